@@ -1,0 +1,62 @@
+package protocol
+
+import "time"
+
+// Op names a command.
+type Op string
+
+// The commands. A view-only viewer may send only OpWorkers.
+const (
+	OpSet     Op = "set"     // apply Patch to Pool, as a trial if For is set
+	OpRenew   Op = "renew"   // replace Pool's workers
+	OpKeep    Op = "keep"    // make the trial Change permanent
+	OpUndo    Op = "undo"    // take back Change
+	OpWorkers Op = "workers" // list Pool's workers and their stacks
+	OpCancel  Op = "cancel"  // cancel the context of Pool's running Task
+)
+
+// A Command is sent by a viewer, and gets exactly one [Reply].
+type Command struct {
+	Version int           `json:"v"`
+	ID      uint64        `json:"id"`
+	Op      Op            `json:"op"`
+	Pool    string        `json:"pool,omitempty"`
+	Patch   Patch         `json:"patch,omitzero"`
+	For     time.Duration `json:"for,omitempty"`
+	Change  uint64        `json:"change,omitempty"`  // an Event's ID
+	Task    uint64        `json:"task,omitempty"`    // a Worker's TaskID
+	Preview bool          `json:"preview,omitempty"` // OpSet: check and answer, but change nothing
+	Confirm bool          `json:"confirm,omitempty"` // go ahead though queued tasks will be dropped
+	By      string        `json:"by,omitempty"`      // who the viewer says it is, for the change log
+}
+
+// A Reply answers the command with the same ID.
+type Reply struct {
+	ID       uint64    `json:"id"`
+	Refusal  *Refusal  `json:"refusal,omitempty"`
+	Settings *Settings `json:"settings,omitempty"` // as applied, or as they would be in a preview
+	Drops    int       `json:"drops,omitempty"`    // queued tasks that the change drops
+	Event    *Event    `json:"event,omitempty"`    // the entry in the change log
+	Workers  *Workers  `json:"workers,omitempty"`
+}
+
+// A Refusal says why a command changed nothing.
+type Refusal struct {
+	Code   Code   `json:"code"`
+	Reason string `json:"reason"`
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// Code is the kind of a refusal.
+type Code string
+
+// The kinds of refusal.
+const (
+	CodeInvalid     Code = "invalid"
+	CodeNotFound    Code = "not-found"
+	CodeViewOnly    Code = "view-only"
+	CodeLimit       Code = "limit"
+	CodeConflict    Code = "conflict"    // someone changed the setting since
+	CodeUnconfirmed Code = "unconfirmed" // see Reply.Drops; send it again with Confirm
+)

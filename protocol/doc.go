@@ -1,0 +1,7 @@
+// Package protocol defines what an agent and its viewers say to each other.
+//
+// Each WebSocket text message is one JSON value: a [Message] from the agent or
+// a [Command] from a viewer. Counters and histograms are cumulative, so a
+// missed frame loses nothing and instances can be added up. Durations are
+// nanoseconds. Readers ignore fields that they do not know.
+package protocol

@@ -1,0 +1,97 @@
+package protocol
+
+import "time"
+
+// An Event is something that happened to a pool. One of Change, Alert and
+// Stacks is set. An event is sent again, with the same ID, when it changes.
+type Event struct {
+	ID     uint64    `json:"id"` // unique within a run
+	Run    string    `json:"run"`
+	Time   time.Time `json:"time"`
+	Pool   string    `json:"pool"`
+	Change *Change   `json:"change,omitempty"`
+	Alert  *Alert    `json:"alert,omitempty"`
+	Stacks *Workers  `json:"stacks,omitempty"` // taken as the pool turned unhealthy
+}
+
+// A Change is an entry in the change log.
+type Change struct {
+	Op     Op           `json:"op"`   // OpSet, OpRenew, OpUndo or OpCancel
+	From   string       `json:"from"` // the viewer's name and address, "application" or "agent"
+	Old    Settings     `json:"old"`
+	New    Settings     `json:"new"`
+	Status ChangeStatus `json:"status"`
+	Until  time.Time    `json:"until,omitzero"`   // when a trial ends
+	Undoes uint64       `json:"undoes,omitempty"` // OpUndo: the event that it takes back
+	Note   string       `json:"note,omitempty"`   // why it has this status, or which task was cancelled
+	Before *Effect      `json:"before,omitempty"`
+	After  *Effect      `json:"after,omitempty"`
+}
+
+// ChangeStatus says whether a change is still in force.
+type ChangeStatus string
+
+// The statuses of a change.
+const (
+	Applied    ChangeStatus = "applied"
+	OnTrial    ChangeStatus = "on-trial"
+	Undone     ChangeStatus = "undone"
+	Superseded ChangeStatus = "superseded" // a later change took over its settings
+)
+
+// Effect is how a pool did over some seconds next to a change.
+type Effect struct {
+	Arrivals  float64       `json:"arrivals"`  // a second
+	Successes float64       `json:"successes"` // a second
+	WaitP99   time.Duration `json:"waitP99"`
+}
+
+// An Alert says that a condition began, or that it is over.
+type Alert struct {
+	Kind      AlertKind `json:"kind"`
+	Recovered bool      `json:"recovered,omitempty"`
+	Summary   string    `json:"summary"`
+}
+
+// AlertKind names the condition of an alert.
+type AlertKind string
+
+// The conditions.
+const (
+	AlertQueueWait  AlertKind = "queue-wait"
+	AlertRejections AlertKind = "rejections"
+	AlertStall      AlertKind = "stall"
+	AlertVerdict    AlertKind = "verdict"
+)
+
+// Workers is a look at what a pool's workers are doing.
+type Workers struct {
+	Workers []Worker `json:"workers"` // longest running first
+	Omitted int      `json:"omitted,omitempty"`
+	Stacks  []Stack  `json:"stacks"` // most shared first
+}
+
+// Worker is one worker of a pool.
+type Worker struct {
+	Name    string        `json:"name"`
+	Born    time.Time     `json:"born"`
+	Stale   bool          `json:"stale,omitempty"`  // waits to be renewed
+	TaskID  uint64        `json:"taskId,omitempty"` // 0 when idle
+	Task    string        `json:"task,omitempty"`
+	Running time.Duration `json:"running,omitempty"`
+}
+
+// Stack is a call stack and the workers that share it.
+type Stack struct {
+	Count   int      `json:"count"`
+	Workers []string `json:"workers"` // may be fewer than Count
+	Idle    bool     `json:"idle,omitempty"`
+	Calls   []Call   `json:"calls"` // innermost first
+}
+
+// Call is one level of a stack.
+type Call struct {
+	Func string `json:"func"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+}

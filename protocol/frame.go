@@ -1,0 +1,160 @@
+package protocol
+
+import (
+	"math"
+	"time"
+)
+
+// Unbounded is the queue capacity of a pool whose queue has no bound.
+const Unbounded = math.MaxInt32
+
+// A Frame is one sample of a process and all its pools. Once published it is
+// shared, and nobody changes it or anything that it points to.
+type Frame struct {
+	Run     string    `json:"run"` // counters from different runs are not comparable
+	Seq     uint64    `json:"seq"`
+	Time    time.Time `json:"time"` // moves with the monotonic clock during a run
+	Process Process   `json:"process"`
+	Pools   []Pool    `json:"pools"` // by name
+
+	// More says that the frame did not fit one message: the next Frame (or the
+	// next Past, for a past one) has the same Seq and further pools.
+	More bool `json:"more,omitempty"`
+}
+
+// Process describes the program that hosts the pools. A nil figure is unknown.
+type Process struct {
+	CPU           *float64 `json:"cpu,omitempty"`        // cores in use over the last interval; 1 is one full core
+	CPULimit      float64  `json:"cpuLimit"`             // cores that the process may use
+	CPULimited    bool     `json:"cpuLimited,omitempty"` // false: CPULimit is the host's
+	Memory        *uint64  `json:"memory,omitempty"`     // resident bytes
+	MemoryLimit   uint64   `json:"memoryLimit"`
+	MemoryLimited bool     `json:"memoryLimited,omitempty"` // false: MemoryLimit is the host's
+	Threads       *int     `json:"threads,omitempty"`
+
+	HostCores    int           `json:"hostCores"`
+	MaxProcs     int           `json:"maxProcs"`
+	Goroutines   int           `json:"goroutines"`
+	Heap         uint64        `json:"heap"`
+	GCCycles     uint64        `json:"gcCycles"`
+	GCPause      time.Duration `json:"gcPause"`               // in total
+	SchedLatency Histogram     `json:"schedLatency,omitzero"` // from runnable to running
+}
+
+// Pool is one sample of a pool.
+type Pool struct {
+	Name      string   `json:"name"`
+	Epoch     uint64   `json:"epoch,omitempty"` // differs when another pool takes over the name
+	Scheduler bool     `json:"scheduler,omitempty"`
+	Ordered   bool     `json:"ordered,omitempty"`
+	State     State    `json:"state"`
+	Settings  Settings `json:"settings"`
+	Limits    Limits   `json:"limits"`
+	Gauges
+	Counters
+	Wait      Histogram `json:"wait,omitzero"` // in the queue, of tasks that started or expired
+	Run       RunTimes  `json:"run,omitzero"`
+	Tasks     []Task    `json:"tasks,omitempty"`
+	Jobs      []Job     `json:"jobs,omitempty"`
+	Diagnosis Diagnosis `json:"diagnosis"`
+}
+
+// State is where a pool is in its life.
+type State string
+
+// The states, in order.
+const (
+	Running    State = "running"
+	Draining   State = "draining"
+	Stopping   State = "stopping"
+	Terminated State = "terminated"
+)
+
+// Limits are the largest sizes that a viewer may set.
+type Limits struct {
+	MaxWorkers    int `json:"maxWorkers"`
+	QueueCapacity int `json:"queueCapacity"`
+}
+
+// Gauges are a pool's figures that describe one instant.
+type Gauges struct {
+	Workers        int           `json:"workers"`
+	Active         int           `json:"active"`
+	Queued         int           `json:"queued"`
+	Blocked        int           `json:"blocked,omitempty"`   // submitters waiting for room
+	Scheduled      int           `json:"scheduled,omitempty"` // timers not yet due
+	RenewalPending int           `json:"renewalPending,omitempty"`
+	LargestWorkers int           `json:"largestWorkers,omitempty"`
+	LargestQueued  int           `json:"largestQueued,omitempty"`
+	OldestQueued   time.Duration `json:"oldestQueued,omitempty"`
+	LongestRunning time.Duration `json:"longestRunning,omitempty"`
+}
+
+// Counters are a pool's totals since it was made.
+type Counters struct {
+	Outcomes
+	Accepted uint64 `json:"accepted,omitempty"`
+	Renewed  uint64 `json:"renewed,omitempty"`
+	Skipped  uint64 `json:"skipped,omitempty"` // ticks of periodic jobs
+}
+
+// Outcomes count how tasks ended. Panicked and Interrupted are parts of Failed;
+// the rest do not overlap.
+type Outcomes struct {
+	Succeeded   uint64 `json:"succeeded,omitempty"`
+	Failed      uint64 `json:"failed,omitempty"`
+	Panicked    uint64 `json:"panicked,omitempty"`
+	Interrupted uint64 `json:"interrupted,omitempty"` // failed with its context ended
+	Rejected    uint64 `json:"rejected,omitempty"`
+	Expired     uint64 `json:"expired,omitempty"`
+	Discarded   uint64 `json:"discarded,omitempty"`
+	Cancelled   uint64 `json:"cancelled,omitempty"` // before it started
+	Abandoned   uint64 `json:"abandoned,omitempty"` // by a shutdown
+	CallerRan   uint64 `json:"callerRan,omitempty"`
+}
+
+// Completed is the number of tasks that a worker ran to an end.
+func (o Outcomes) Completed() uint64 { return o.Succeeded + o.Failed }
+
+// RunTimes splits run time by outcome. The three do not overlap.
+type RunTimes struct {
+	Succeeded   Histogram `json:"succeeded,omitzero"`
+	Failed      Histogram `json:"failed,omitzero"`
+	Interrupted Histogram `json:"interrupted,omitzero"`
+}
+
+// All is the run time of every completed task.
+func (r RunTimes) All() Histogram { return r.Succeeded.Add(r.Failed).Add(r.Interrupted) }
+
+// Task holds the totals of the tasks that share a name. Unnamed tasks have the
+// name "".
+type Task struct {
+	Name  string `json:"name"`
+	Other bool   `json:"other,omitempty"` // stands for all names past the pool's cap
+	Outcomes
+	Wait           Timing `json:"wait,omitzero"`
+	RunSucceeded   Timing `json:"runSucceeded,omitzero"`
+	RunFailed      Timing `json:"runFailed,omitzero"`
+	RunInterrupted Timing `json:"runInterrupted,omitzero"`
+}
+
+// Timing is a number of durations and their sum.
+type Timing struct {
+	Count   uint64  `json:"count"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Job is a scheduler's periodic or delayed task.
+type Job struct {
+	ID        uint64        `json:"id"`
+	Name      string        `json:"name"`
+	Kind      string        `json:"kind"` // "once", "fixed-rate" or "fixed-delay"
+	Period    time.Duration `json:"period,omitempty"`
+	Next      time.Time     `json:"next,omitzero"` // zero while it runs
+	Running   bool          `json:"running,omitempty"`
+	Lateness  time.Duration `json:"lateness,omitempty"` // of the latest run
+	Runs      uint64        `json:"runs,omitempty"`
+	Failures  uint64        `json:"failures,omitempty"`
+	Skipped   uint64        `json:"skipped,omitempty"`
+	LastError string        `json:"lastError,omitempty"`
+}

@@ -1,0 +1,47 @@
+package protocol
+
+import "time"
+
+// Version is the wire version. It rises only when a reader of the previous
+// version would misread a message.
+const Version = 1
+
+// Path is where an agent that runs its own server accepts viewers.
+const Path = "/ws"
+
+// HistoryParam is the query parameter in which a viewer says how much history
+// it wants, as a Go duration. Without it the viewer gets all; with "0", none.
+const HistoryParam = "history"
+
+// Size limits on one WebSocket message, in bytes.
+const (
+	MaxMessageSize = 1 << 20  // from the agent
+	MaxCommandSize = 16 << 10 // from a viewer
+)
+
+// A Message is sent by the agent. One field besides Version is set.
+//
+// A connection starts with Hello and the newest Frame. The kept events and
+// frames follow as Event and Past, oldest first, mixed with live messages, and
+// then Synced.
+type Message struct {
+	Version int    `json:"v"`
+	Hello   *Hello `json:"hello,omitempty"`
+	Frame   *Frame `json:"frame,omitempty"`
+	Past    *Frame `json:"past,omitempty"`
+	Event   *Event `json:"event,omitempty"`
+	Reply   *Reply `json:"reply,omitempty"`
+	Synced  bool   `json:"synced,omitempty"`
+}
+
+// Hello says which process a viewer has reached.
+type Hello struct {
+	Name      string        `json:"name"`
+	Host      string        `json:"host"`
+	PID       int           `json:"pid"`
+	Run       string        `json:"run"` // differs for each start of an agent
+	Started   time.Time     `json:"started"`
+	GoVersion string        `json:"goVersion"`
+	Interval  time.Duration `json:"interval"` // between frames
+	ViewOnly  bool          `json:"viewOnly,omitempty"`
+}
