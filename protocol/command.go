@@ -1,6 +1,9 @@
 package protocol
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Op names a command.
 type Op string
@@ -44,6 +47,11 @@ type Reply struct {
 type Refusal struct {
 	Code   Code   `json:"code"`
 	Reason string `json:"reason"`
+}
+
+// Refuse returns a refusal whose reason is formatted as by [fmt.Sprintf].
+func Refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
 }
 
 func (r *Refusal) Error() string { return r.Reason }

@@ -19,6 +19,12 @@ const (
 	MaxCommandSize = 16 << 10 // from a viewer
 )
 
+// MaxPools is the most pools that one agent serves.
+const MaxPools = 2000
+
+// MaxNameLength is the most bytes in the name of a pool, task or job.
+const MaxNameLength = 200
+
 // A Message is sent by the agent. One field besides Version is set.
 //
 // A connection starts with Hello and the newest Frame. The kept events and

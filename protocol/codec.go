@@ -1,0 +1,173 @@
+package protocol
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrMalformed matches the error for a message that cannot be used. The
+// messages after it may be good.
+var ErrMalformed = errors.New("malformed message")
+
+// A VersionError says that the other side speaks another wire version.
+type VersionError struct{ Got int }
+
+func (e *VersionError) Error() string {
+	if e.Got > Version {
+		return fmt.Sprintf("got protocol version %d, but this program speaks version %d; upgrade this program", e.Got, Version)
+	}
+	return fmt.Sprintf("got protocol version %d, but this program speaks version %d; upgrade the other side", e.Got, Version)
+}
+
+func malformed(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrMalformed, fmt.Errorf(format, args...))
+}
+
+// Encode returns m, with its version set, as WebSocket messages of at most
+// [MaxMessageSize] bytes. Only a Frame or Past can need more than one, and a
+// sender puts no other frame of the same kind between them.
+func Encode(m Message) ([][]byte, error) {
+	m.Version = Version
+	data, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) <= MaxMessageSize {
+		return [][]byte{data}, nil
+	}
+	slot := &m.Frame
+	if m.Past != nil {
+		slot = &m.Past
+	}
+	whole := *slot
+	if whole == nil || len(whole.Pools) < 2 {
+		return nil, fmt.Errorf("a message of %d bytes is over the limit of %d", len(data), MaxMessageSize)
+	}
+
+	// Parts are aimed at half the limit, so that uneven pools seldom need a second split.
+	perPart := max(1, int(float64(len(whole.Pools))*MaxMessageSize/2/float64(len(data))))
+	var parts [][]byte
+	left := len(whole.Pools)
+	for pools := range slices.Chunk(whole.Pools, perPart) {
+		left -= len(pools)
+		part := *whole
+		part.Pools, part.More = pools, whole.More || left > 0
+		*slot = &part
+		encoded, err := Encode(m)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, encoded...)
+	}
+	return parts, nil
+}
+
+// A Decoder reads the messages of one connection, in order. The zero value is
+// ready to use.
+type Decoder struct {
+	live, past joiner
+}
+
+// Decode checks one WebSocket message and returns it. For a part of a split
+// frame ok is false, until the last part yields the whole frame. An error is a
+// [*VersionError] or matches [ErrMalformed].
+func (d *Decoder) Decode(data []byte) (m Message, ok bool, err error) {
+	if err := unmarshal(data, MaxMessageSize, &m, &m.Version); err != nil {
+		return Message{}, false, err
+	}
+	switch {
+	case m.Frame != nil && m.Past != nil:
+		err = malformed("it has both a live and a past frame")
+	case m.Frame != nil:
+		m.Frame, err = d.live.join(m.Frame)
+		ok = m.Frame != nil
+	case m.Past != nil:
+		m.Past, err = d.past.join(m.Past)
+		ok = m.Past != nil
+	default:
+		ok = true
+	}
+	if !ok {
+		return Message{}, false, err
+	}
+	return m, true, nil
+}
+
+// DecodeCommand reads a command. With an error it still returns what it could
+// read, so that the refusal can carry the command's ID.
+func DecodeCommand(data []byte) (Command, error) {
+	var c Command
+	err := unmarshal(data, MaxCommandSize, &c, &c.Version)
+	return c, err
+}
+
+// unmarshal puts a wrong version before a wrong field, which it would explain.
+func unmarshal[T Message | Command](data []byte, limit int, into *T, version *int) error {
+	if len(data) > limit {
+		return malformed("%d bytes is over the limit of %d", len(data), limit)
+	}
+	err := json.Unmarshal(data, into)
+	switch {
+	case *version != 0 && *version != Version:
+		return &VersionError{Got: *version}
+	case err != nil:
+		return malformed("%w", err)
+	case *version == 0:
+		return malformed(`it has no version; "v" should be %d`, Version)
+	}
+	return nil
+}
+
+// A joiner puts the parts of one frame at a time together.
+type joiner struct {
+	partial *Frame
+	spoiled bool // a part of partial was bad, so the rest is skipped
+}
+
+func (j *joiner) join(part *Frame) (*Frame, error) {
+	if p := j.partial; p == nil || p.Run != part.Run || p.Seq != part.Seq {
+		*j = joiner{partial: part}
+	} else if !j.spoiled {
+		p.Pools, p.More = append(p.Pools, part.Pools...), part.More
+	}
+	f, spoiled := j.partial, j.spoiled
+	if !part.More {
+		*j = joiner{}
+	}
+	switch {
+	case spoiled:
+		return nil, nil
+	case part.More && len(f.Pools) <= MaxPools:
+		return nil, nil
+	}
+	if err := f.Check(); err != nil {
+		j.spoiled = part.More
+		return nil, err
+	}
+	return f, nil
+}
+
+// Check reports what makes f unsafe to compute with, as an error that matches
+// [ErrMalformed]. Odd figures, such as negative gauges, pass.
+func (f *Frame) Check() error {
+	if len(f.Pools) > MaxPools {
+		return malformed("the frame has more than %d pools", MaxPools)
+	}
+	if !f.Process.SchedLatency.Valid() {
+		return malformed("the scheduler latency histogram is impossible")
+	}
+	seen := make(map[string]bool, len(f.Pools))
+	for i := range f.Pools {
+		p := &f.Pools[i]
+		if seen[p.Name] {
+			return malformed("pool %.40q is in the frame twice", p.Name)
+		}
+		seen[p.Name] = true
+		if !p.Wait.Valid() || !p.Run.Succeeded.Valid() || !p.Run.Failed.Valid() || !p.Run.Interrupted.Valid() {
+			return malformed("pool %.40q has an impossible histogram", p.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package protocol
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Unknown stands in for a figure that has no value.
+const Unknown = "–"
+
+// FormatDuration rounds d for reading: "850 µs", "1.2 s", "2 min 30 s".
+func FormatDuration(d time.Duration) string {
+	switch {
+	case d == 0:
+		return "0 s"
+	case d < 0:
+		return "-" + FormatDuration(-max(d, -math.MaxInt64))
+	case d < 999_500*time.Microsecond:
+		return scaled(float64(d), 1000, " ns", " µs", " ms")
+	case d < 59_500*time.Millisecond:
+		return rounded(d.Seconds()) + " s"
+	case d.Round(time.Second) < time.Hour:
+		return sixtieths(int64(d.Round(time.Second)/time.Second), " min", " s")
+	}
+	return sixtieths(int64(d.Round(time.Minute)/time.Minute), " h", " min")
+}
+
+// FormatNumber rounds n for reading: "0.25", "7.5", "120", "1.2k", "34M".
+func FormatNumber(n float64) string { return scaled(n, 1000, "", "k", "M", "G", "T", "P", "E") }
+
+// FormatRate rounds a rate for reading: "1.2k/s".
+func FormatRate(perSecond float64) string {
+	return scaled(perSecond, 1000, "/s", "k/s", "M/s", "G/s", "T/s", "P/s", "E/s")
+}
+
+// FormatBytes rounds a size for reading: "512 MiB".
+func FormatBytes(n uint64) string {
+	return scaled(float64(n), 1024, " B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB")
+}
+
+// FormatPercent rounds a share, of which 1 is the whole, for reading: "42%".
+func FormatPercent(share float64) string { return scaled(100*share, 1000, "%") }
+
+// FormatCapacity gives a queue capacity exactly, or as "unbounded".
+func FormatCapacity(n int) string {
+	if n == Unbounded {
+		return "unbounded"
+	}
+	return strconv.Itoa(n)
+}
+
+func scaled(n, step float64, units ...string) string {
+	if math.IsNaN(n) || math.IsInf(n, 0) {
+		return Unknown
+	}
+	for len(units) > 1 && math.Abs(n) >= step-0.5 {
+		n, units = n/step, units[1:]
+	}
+	return rounded(n) + units[0]
+}
+
+// rounded keeps whole numbers from 10 up, and two digits below that.
+func rounded(n float64) string {
+	scale := 1.0
+	switch size := math.Abs(n); {
+	case size < 0.005:
+		return "0"
+	case size < 1:
+		scale = 100
+	case size < 10:
+		scale = 10
+	case size >= 1e6:
+		return strconv.FormatFloat(n, 'g', 2, 64)
+	}
+	return strconv.FormatFloat(math.Round(n*scale)/scale, 'f', -1, 64)
+}
+
+func sixtieths(n int64, whole, part string) string {
+	s := strconv.FormatInt(n/60, 10) + whole
+	if n%60 != 0 {
+		s += " " + strconv.FormatInt(n%60, 10) + part
+	}
+	return s
+}
+
+// OneLine makes any text safe to show on one line of a terminal, window or
+// log. Line ends and tabs become spaces. Other control characters, marks that
+// turn the direction of writing and invalid UTF-8 become U+FFFD.
+func OneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

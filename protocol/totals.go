@@ -1,0 +1,108 @@
+package protocol
+
+import (
+	"math"
+	"time"
+)
+
+// Totals are added across instances and subtracted across time. No difference
+// falls below zero.
+
+func plus(a, b uint64) uint64  { return a + b }
+func minus(a, b uint64) uint64 { return a - min(a, b) }
+
+func (o Outcomes) combine(p Outcomes, op func(a, b uint64) uint64) Outcomes {
+	return Outcomes{
+		Succeeded:   op(o.Succeeded, p.Succeeded),
+		Failed:      op(o.Failed, p.Failed),
+		Panicked:    op(o.Panicked, p.Panicked),
+		Interrupted: op(o.Interrupted, p.Interrupted),
+		Rejected:    op(o.Rejected, p.Rejected),
+		Expired:     op(o.Expired, p.Expired),
+		Discarded:   op(o.Discarded, p.Discarded),
+		Cancelled:   op(o.Cancelled, p.Cancelled),
+		Abandoned:   op(o.Abandoned, p.Abandoned),
+		CallerRan:   op(o.CallerRan, p.CallerRan),
+	}
+}
+
+// Add returns the outcomes of o and p together.
+func (o Outcomes) Add(p Outcomes) Outcomes { return o.combine(p, plus) }
+
+// Sub returns what o has gained since it was earlier.
+func (o Outcomes) Sub(earlier Outcomes) Outcomes { return o.combine(earlier, minus) }
+
+// Dropped is the number of accepted tasks that the pool gave up on.
+func (o Outcomes) Dropped() uint64 { return o.Expired + o.Discarded + o.Abandoned }
+
+func (c Counters) combine(d Counters, op func(a, b uint64) uint64) Counters {
+	return Counters{
+		Outcomes: c.Outcomes.combine(d.Outcomes, op),
+		Accepted: op(c.Accepted, d.Accepted),
+		Renewed:  op(c.Renewed, d.Renewed),
+		Skipped:  op(c.Skipped, d.Skipped),
+	}
+}
+
+// Add returns the counts of c and d together.
+func (c Counters) Add(d Counters) Counters { return c.combine(d, plus) }
+
+// Sub returns what c has gained since it was earlier.
+func (c Counters) Sub(earlier Counters) Counters { return c.combine(earlier, minus) }
+
+// Arrived is the number of tasks that were offered to the pool.
+func (c Counters) Arrived() uint64 { return c.Accepted + c.Rejected }
+
+// Add returns the durations of t and u together.
+func (t Timing) Add(u Timing) Timing {
+	return Timing{Count: t.Count + u.Count, Seconds: t.Seconds + u.Seconds}
+}
+
+// Sub returns what t has gained since it was earlier.
+func (t Timing) Sub(earlier Timing) Timing {
+	return Timing{Count: minus(t.Count, earlier.Count), Seconds: max(0, t.Seconds-earlier.Seconds)}
+}
+
+// Mean returns the mean duration, or 0 if there are none.
+func (t Timing) Mean() time.Duration {
+	if t.Count == 0 || !(t.Seconds > 0) {
+		return 0
+	}
+	return time.Duration(min(t.Seconds/float64(t.Count)*float64(time.Second), math.MaxInt64/2))
+}
+
+// Mean returns the mean duration, or 0 if there are none.
+func (h Histogram) Mean() time.Duration { return Timing{Count: h.Count(), Seconds: h.Seconds}.Mean() }
+
+// Add returns the run times of r and o together.
+func (r RunTimes) Add(o RunTimes) RunTimes {
+	return RunTimes{r.Succeeded.Add(o.Succeeded), r.Failed.Add(o.Failed), r.Interrupted.Add(o.Interrupted)}
+}
+
+// Sub returns what r has gained since it was earlier.
+func (r RunTimes) Sub(earlier RunTimes) RunTimes {
+	return RunTimes{r.Succeeded.Sub(earlier.Succeeded), r.Failed.Sub(earlier.Failed), r.Interrupted.Sub(earlier.Interrupted)}
+}
+
+// Add returns the totals of t and u together, under t's name.
+func (t Task) Add(u Task) Task {
+	t.Outcomes = t.Outcomes.Add(u.Outcomes)
+	return t.combineTimings(u, Timing.Add)
+}
+
+// Sub returns what t has gained since it was earlier.
+func (t Task) Sub(earlier Task) Task {
+	t.Outcomes = t.Outcomes.Sub(earlier.Outcomes)
+	return t.combineTimings(earlier, Timing.Sub)
+}
+
+func (t Task) combineTimings(u Task, op func(a, b Timing) Timing) Task {
+	t.Wait = op(t.Wait, u.Wait)
+	t.RunSucceeded = op(t.RunSucceeded, u.RunSucceeded)
+	t.RunFailed = op(t.RunFailed, u.RunFailed)
+	t.RunInterrupted = op(t.RunInterrupted, u.RunInterrupted)
+	return t
+}
+
+// RunTime is the run time of every completed task of this name.
+func (t Task) RunTime() Timing { return t.RunSucceeded.Add(t.RunFailed).Add(t.RunInterrupted) }
