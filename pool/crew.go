@@ -1,0 +1,152 @@
+package pool
+
+import (
+	"slices"
+	"time"
+)
+
+// Workers are woken one at a time. Each wakes the next once it has a task, if
+// more are waiting. So short tasks share a few warm workers, and tasks that
+// block still all get their own.
+
+// hasSpareWorkerLocked reports whether a worker could be woken or started. It
+// needs the outbox lock.
+func (p *Pool) hasSpareWorkerLocked() bool {
+	o := &p.out
+	return len(o.idle) > 0 || len(o.workers) < o.startBelow
+}
+
+// wakeNextLocked is offerWakeLocked for a caller that has only the outbox lock.
+func (p *Pool) wakeNextLocked() {
+	switch o := &p.out; {
+	case o.waking != nil || !p.hasSpareWorkerLocked():
+	case o.queue.len() > 0:
+		o.waking = p.wakeLocked()
+	default:
+		p.lockInbox()
+		empty := o.queue.len() == 0
+		p.in.needWake = empty
+		p.in.mu.Unlock()
+		if !empty {
+			o.waking = p.wakeLocked()
+		}
+	}
+}
+
+// offerWakeLocked wakes a worker if a task waits, or else leaves that to the
+// next submitter.
+func (p *Pool) offerWakeLocked() {
+	o := &p.out
+	p.in.needWake = o.waking == nil && p.hasSpareWorkerLocked()
+	if p.in.needWake && o.queue.len() > 0 {
+		p.in.needWake = false
+		o.waking = p.wakeLocked()
+	}
+}
+
+// wakeLocked sends a spare worker to the queue, which must hold a task. It
+// needs the outbox lock.
+func (p *Pool) wakeLocked() *worker {
+	o := &p.out
+	if n := len(o.idle) - 1; n >= 0 {
+		w := o.idle[n]
+		o.idle[n], o.idle = nil, o.idle[:n]
+		w.wake <- struct{}{}
+		return w
+	}
+	// A new worker takes its task with it, since its start hook may be slow.
+	w := p.addWorkerLocked()
+	o.queue.pop(&w.entry)
+	w.assignLocked()
+	w.start()
+	return w
+}
+
+// settleLocked hands every task that is owed a worker to one, so that what is
+// left in the queue is exactly what counts as queued.
+func (p *Pool) settleLocked() {
+	o := &p.out
+	give := func(w *worker) {
+		if p.owedLocked() > 0 && !w.busy() {
+			o.queue.pop(&w.entry)
+			w.assignLocked()
+		}
+	}
+	if o.waking != nil && !o.waking.retired {
+		give(o.waking)
+	}
+	for p.owedLocked() > 0 && p.hasSpareWorkerLocked() {
+		give(p.wakeLocked())
+	}
+	for i := 0; p.owedLocked() > 0; i++ {
+		give(o.workers[i]) // the rest are away
+	}
+}
+
+// addWorkerLocked needs the outbox lock.
+func (p *Pool) addWorkerLocked() *worker {
+	o := &p.out
+	w := &worker{pool: p, wake: make(chan struct{}, 1), index: len(o.workers)}
+	w.life = p.newLifeLocked(w)
+	o.workers = append(o.workers, w)
+	o.largestWorkers = max(o.largestWorkers, len(o.workers))
+	return w
+}
+
+func (p *Pool) prestartLocked() {
+	w := p.addWorkerLocked()
+	w.life.parked = true
+	p.out.idle = append(p.out.idle, w)
+	w.start()
+}
+
+// retireLocked takes a worker that is neither busy nor parked out of the pool.
+// It needs the outbox lock.
+func (p *Pool) retireLocked(w *worker) {
+	o := &p.out
+	n := len(o.workers) - 1
+	last := o.workers[n]
+	o.workers[w.index], last.index = last, w.index
+	o.workers[n], o.workers = nil, o.workers[:n]
+	w.retired = true
+}
+
+// retireIdleLocked ends up to n idle workers, those that have idled longest.
+func (p *Pool) retireIdleLocked(n int) {
+	o := &p.out
+	n = max(0, min(n, len(o.idle)))
+	for _, w := range o.idle[:n] {
+		p.retireLocked(w)
+		w.wake <- struct{}{}
+	}
+	o.idle = slices.Delete(o.idle, 0, n)
+}
+
+// surplusLocked is the number of workers that KeepAlive may end.
+func (p *Pool) surplusLocked() int {
+	o := &p.out
+	if o.settings.CoreTimeout {
+		return len(o.idle)
+	}
+	return min(len(o.idle), len(o.workers)-o.settings.CoreWorkers)
+}
+
+// timeoutLocked is when KeepAlive next ends a worker.
+func (p *Pool) timeoutLocked() time.Duration {
+	if p.surplusLocked() <= 0 {
+		return never
+	}
+	return later(p.out.idle[0].idleSince, p.out.settings.KeepAlive)
+}
+
+func (p *Pool) timeOutLocked(now time.Duration) {
+	if p.timeoutLocked() > now {
+		return
+	}
+	p.settleLocked()
+	o, n := &p.out, 0
+	for n < p.surplusLocked() && now-o.idle[n].idleSince >= o.settings.KeepAlive {
+		n++
+	}
+	p.retireIdleLocked(n)
+}

@@ -1,0 +1,126 @@
+package pool
+
+import "time"
+
+const (
+	// scanInterval is how often queued tasks are checked for an ended context.
+	// Watching each context instead would cost more than running the task.
+	scanInterval = 40 * time.Millisecond
+
+	// sweepSlice is how many entries a sweep looks at before it lets others in.
+	sweepSlice = 1024
+)
+
+// QueuedLongerThan returns the number of queued tasks that a MaxQueueWait of d
+// would drop now.
+func (p *Pool) QueuedLongerThan(d time.Duration) int {
+	p.lock()
+	owed := p.owedLocked()
+	p.in.mu.Unlock()
+	defer p.out.mu.Unlock()
+	n, now := 0, p.now()
+	for c := p.out.queue.cursor; c.seq < p.out.queue.end; {
+		e := c.advance()
+		if e.task == nil {
+			continue
+		}
+		if now-e.at <= d {
+			break
+		}
+		n++
+	}
+	return max(0, n-owed)
+}
+
+// staleLocked reports whether e has waited longer than MaxQueueWait. It needs
+// the outbox lock.
+func (p *Pool) staleLocked(e *entry, now time.Duration) bool {
+	limit := p.out.settings.MaxQueueWait
+	return limit > 0 && now-e.at > limit
+}
+
+func (p *Pool) staleHeadLocked(now time.Duration) bool {
+	return p.out.queue.len() > 0 && p.staleLocked(p.out.queue.peek(), now)
+}
+
+func (p *Pool) endedReason(err error) error { return &reason{p.name, endedInQueue{err}} }
+
+func (p *Pool) expireHeadLocked(now time.Duration) {
+	var e entry
+	p.out.queue.pop(&e)
+	p.expireLocked(&e, now, p.out.reasons.stale)
+}
+
+func (p *Pool) expireLocked(e *entry, now time.Duration, why error) {
+	if e.weight > 0 {
+		p.noteWaitLocked(e, now)
+	}
+	p.dropLocked(e, expired, why)
+}
+
+func (p *Pool) hasTiedLocked() bool {
+	return p.out.queue.len() > 0 && p.in.lastTied > p.out.queue.seq
+}
+
+func (p *Pool) nextSweepLocked(now time.Duration) time.Duration {
+	o, next := &p.out, never
+	if o.settings.MaxQueueWait > 0 && o.queue.len() > 0 {
+		next = max(p.staleAtLocked(o.queue.peek()), now+clockTick)
+	}
+	if p.hasTiedLocked() {
+		next = min(next, max(o.scanAt, now+clockTick))
+	}
+	return next
+}
+
+// sweepLocked drops the queued tasks that nobody waits for any more, without
+// waiting for a worker to reach them. It lets go of the locks now and then.
+// Only one sweep runs at a time, so a slow OnError cannot pile up goroutines.
+func (p *Pool) sweepLocked(now time.Duration) {
+	o := &p.out
+	if o.sweeping {
+		return
+	}
+	o.sweeping = true
+	defer func() { o.sweeping = false }()
+	pause := func() {
+		defer p.lock()
+		p.unlock()
+	}
+
+	for n := 1; p.staleHeadLocked(now); n++ {
+		if p.owedLocked() > 0 {
+			p.settleLocked()
+		} else {
+			p.expireHeadLocked(now)
+		}
+		if n%sweepSlice == 0 {
+			pause()
+		}
+	}
+	if now >= o.scanAt && p.hasTiedLocked() {
+		o.scanAt = now + scanInterval
+		for c, left := o.queue.cursor, p.in.lastTied-o.queue.seq; left > 0; left -= sweepSlice {
+			p.scanLocked(&c, now)
+			pause()
+		}
+	}
+	if len(o.reports) > 0 {
+		pause()
+	}
+}
+
+// scanLocked drops the tasks whose context has ended from one slice of the queue.
+func (p *Pool) scanLocked(c *cursor, now time.Duration) {
+	q := &p.out.queue
+	if c.seq <= q.seq { // the head has overtaken c, whose chunk may be gone
+		*c = q.cursor
+	}
+	for end := min(q.end, c.seq+sweepSlice); c.seq < end; {
+		slot := c.advance()
+		if err := slot.ended(); err != nil {
+			e := q.remove(slot)
+			p.expireLocked(&e, now, p.endedReason(err))
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package pool
+
+import (
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+)
+
+// reportLocked books a report, which the holder of the lock delivers once it
+// has let go.
+func (p *Pool) reportLocked(name nameID, err error) {
+	p.out.reports = append(p.out.reports, &TaskError{Pool: p.name, Task: p.tasks[name].Name, Err: err})
+}
+
+func (p *Pool) takeReportsLocked() []error {
+	reports := p.out.reports
+	p.out.reports = nil
+	return reports
+}
+
+func (p *Pool) deliver(reports ...error) {
+	for _, err := range reports {
+		if p.config.OnError == nil {
+			p.log.write(err)
+		} else if failure := catch(func() { p.config.OnError(err) }); failure != nil {
+			p.log.write(&TaskError{Pool: p.name, Err: failure})
+		}
+	}
+}
+
+// callHook runs code of the application's that is not a task.
+func (p *Pool) callHook(hook func()) {
+	if failure := catch(hook); failure != nil {
+		p.deliver(&TaskError{Pool: p.name, Err: failure})
+	}
+}
+
+func catch(f func()) (failure *PanicError) {
+	defer func() {
+		if v := recover(); v != nil {
+			failure = &PanicError{Value: v, Stack: debug.Stack()}
+		}
+	}()
+	f()
+	return nil
+}
+
+const (
+	logWindow = 10 * time.Second
+	logBurst  = 10
+)
+
+// errorLog is the default OnError.
+type errorLog struct {
+	mu       sync.Mutex
+	until    time.Time
+	written  int // in the window that ends at until
+	unlogged int
+}
+
+func (l *errorLog) write(err error) {
+	l.mu.Lock()
+	if now := time.Now(); now.After(l.until) {
+		l.until, l.written = now.Add(logWindow), 0
+	}
+	if l.written == logBurst {
+		l.unlogged++
+		l.mu.Unlock()
+		return
+	}
+	l.written++
+	unlogged := l.unlogged
+	l.unlogged = 0
+	l.mu.Unlock()
+
+	log := slog.Default()
+	if unlogged > 0 {
+		log = log.With("earlier_not_logged", unlogged)
+	}
+	log.Error("task failed or was dropped", "error", err)
+}
