@@ -1,0 +1,2 @@
+// Package assets holds the files that are built into the programs.
+package assets

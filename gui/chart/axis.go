@@ -1,0 +1,118 @@
+package chart
+
+import (
+	"math"
+	"time"
+)
+
+// An Axis says how values are scaled and worded.
+type Axis struct {
+	Scale  Scale
+	Format func(float64) string
+}
+
+// Scale is the spacing of an axis.
+type Scale int
+
+// The scales. All but Decades are linear and start at zero.
+const (
+	Decimal Scale = iota
+	Whole         // ticks are whole numbers
+	Binary        // ticks are powers of two, for bytes
+	Decades       // logarithmic, for durations in seconds
+)
+
+// leastDecade is the floor of a logarithmic axis. Waits below 10 µs are the
+// Go scheduler's noise, and would take room from the ones that matter.
+const leastDecade = -5
+
+// A ruler places values on an axis.
+type ruler struct {
+	log    bool
+	lo, hi float64 // exponents if log
+	ticks  []float64
+}
+
+// ruler fits the axis to the values lo to hi with at most steps intervals.
+func (a Axis) ruler(lo, hi float64, steps int) ruler {
+	if a.Scale == Decades {
+		return decadeRuler(lo, hi, steps)
+	}
+	if hi <= 0 {
+		hi = 1
+	}
+	step := roundStep(hi / float64(steps))
+	switch a.Scale {
+	case Whole:
+		step = max(step, 1)
+	case Binary:
+		step = math.Exp2(max(0, math.Ceil(math.Log2(hi/float64(steps)))))
+	case Decimal, Decades:
+	}
+	n := max(1, int(math.Ceil(hi/step-1e-6)))
+	r := ruler{hi: float64(n) * step}
+	for i := range n + 1 {
+		r.ticks = append(r.ticks, float64(i)*step)
+	}
+	return r
+}
+
+func decadeRuler(lo, hi float64, steps int) ruler {
+	if hi <= 0 {
+		lo, hi = 1e-3, 1
+	}
+	r := ruler{log: true, lo: max(math.Floor(math.Log10(lo)), leastDecade)}
+	r.hi = max(math.Ceil(math.Log10(hi)), r.lo+1)
+	stride := math.Ceil((r.hi - r.lo) / float64(steps))
+	for e := r.hi; e >= r.lo; e -= stride {
+		r.ticks = append(r.ticks, math.Pow(10, e))
+	}
+	return r
+}
+
+// roundStep returns the least of 1, 2 and 5 times a power of ten that reaches v.
+func roundStep(v float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(v)))
+	for _, m := range []float64{1, 2, 5} {
+		if v <= m*unit*(1+1e-9) {
+			return m * unit
+		}
+	}
+	return 10 * unit
+}
+
+// share returns how far up the axis v lies, from 0 to 1.
+func (r *ruler) share(v float64) float64 {
+	if r.log {
+		v = math.Log10(v)
+	}
+	return min(max((v-r.lo)/(r.hi-r.lo), 0), 1)
+}
+
+var timeSteps = []time.Duration{
+	time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 15 * time.Second, 30 * time.Second,
+	time.Minute, 2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 2 * time.Hour, 6 * time.Hour, 12 * time.Hour,
+}
+
+// timeTicks returns at most about n round moments in a range, and the layout
+// that tells them apart.
+func timeTicks(from, to time.Time, n int) (ticks []time.Time, layout string) {
+	least := to.Sub(from) / time.Duration(n)
+	step, layout := least.Truncate(24*time.Hour)+24*time.Hour, "Jan 2"
+	for _, s := range timeSteps {
+		if s >= least {
+			step, layout = s, "15:04"
+			break
+		}
+	}
+	if step < time.Minute {
+		layout = time.TimeOnly
+	}
+	_, offset := from.Zone()
+	zone := time.Duration(offset) * time.Second
+	for t := from.Add(zone).Truncate(step).Add(step - zone); !t.After(to) && len(ticks) <= n; t = t.Add(step) {
+		ticks = append(ticks, t)
+	}
+	return ticks, layout
+}

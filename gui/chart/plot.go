@@ -1,0 +1,73 @@
+package chart
+
+import (
+	"image/color"
+	"math"
+	"time"
+)
+
+// A Plot is what one chart shows.
+type Plot struct {
+	From, To time.Time
+	Times    []int64 // of the samples, in Unix nanoseconds, rising
+	Gaps     []bool  // Gaps[i]: nothing is known between samples i-1 and i
+	Series   []Series
+	Axis     Axis
+	Marks    []Mark
+	Cursor   time.Time // zero: none
+}
+
+// A Series has a value for each of its plot's Times. One that is negative,
+// infinite or NaN is unknown, and leaves a hole.
+type Series struct {
+	Values []float32
+	Color  color.NRGBA
+	Style  Style
+}
+
+// Style says how a series is drawn.
+type Style int
+
+// The styles.
+const (
+	Line    Style = iota
+	Thin          // a finer line, for a figure of second rank
+	Area          // a line with a tint below it
+	Dashed        // a limit
+	Dotted        // a lesser limit
+	Stacked       // a band on top of the earlier stacked series
+)
+
+// A Mark is a moment to point out, such as a change of settings.
+type Mark struct {
+	Time  time.Time
+	Color color.NRGBA
+}
+
+// Known reports whether v is a value that a chart draws.
+func Known(v float32) bool { return v >= 0 && v <= math.MaxFloat32 }
+
+// extent returns the smallest positive and the largest value in view.
+func (p *Plot) extent() (lo, hi float64) {
+	least, most := float32(math.MaxFloat32), float32(0)
+	for i := range p.Times {
+		var stack float32
+		for s := range p.Series {
+			v := p.Series[s].Values[i]
+			if !Known(v) || v == 0 {
+				continue
+			}
+			if p.Series[s].Style == Stacked {
+				stack = min(stack+v, math.MaxFloat32)
+				v = stack
+			}
+			if v < least {
+				least = v
+			}
+			if v > most {
+				most = v
+			}
+		}
+	}
+	return float64(min(least, most)), float64(most)
+}

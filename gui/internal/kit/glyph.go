@@ -1,0 +1,112 @@
+package kit
+
+import (
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A Shape is a small picture: SVG on a grid of 16, with INK for its colour and
+// CUT for the surface's. Each status has a shape of its own, so that none is
+// told by colour alone.
+type Shape string
+
+const pen = `fill="none" stroke-linecap="round" stroke-linejoin="round" `
+
+// The shapes.
+const (
+	Tick     Shape = `<circle cx="8" cy="8" r="6.3" fill="none" stroke="INK" stroke-width="1.4"/><path d="M5.2 8.2l2 2 3.6-4.1" ` + pen + `stroke="INK" stroke-width="1.5"/>`
+	Triangle Shape = `<path d="M8 2L14.6 13.6H1.4Z" fill="INK" stroke="INK" stroke-width="1.8" stroke-linejoin="round"/><path d="M8 5.6V9.2" ` + pen + `stroke="CUT" stroke-width="1.7"/><circle cx="8" cy="11.9" r="1" fill="CUT"/>`
+	Octagon  Shape = `<path d="M5 .7h6L15.3 5v6L11 15.3H5L.7 11V5Z" fill="INK"/><path d="M5.6 5.6l4.8 4.8M10.4 5.6l-4.8 4.8" ` + pen + `stroke="CUT" stroke-width="1.7"/>`
+	Ring     Shape = `<circle cx="8" cy="8" r="6.3" fill="none" stroke="INK" stroke-width="1.4"/><path d="M5.4 8h5.2" ` + pen + `stroke="INK" stroke-width="1.5"/>`
+	Clock    Shape = `<circle cx="8" cy="8" r="6.3" fill="none" stroke="INK" stroke-width="1.4"/><path d="M8 4.6V8.2l2.4 1.5" ` + pen + `stroke="INK" stroke-width="1.4"/>`
+	Dot      Shape = `<circle cx="8" cy="8" r="4" fill="INK"/>`
+	Diamond  Shape = `<path d="M8 3l5 5-5 5-5-5Z" fill="INK"/>`
+	Lock     Shape = `<path d="M3 7h10v7.5H3Z" fill="INK"/><path d="M5.2 7V5a2.8 2.8 0 0 1 5.6 0v2" ` + pen + `stroke="INK" stroke-width="1.5"/>`
+	Play     Shape = `<path d="M4.5 2.8L13 8l-8.5 5.2Z" fill="INK"/>`
+	Layers   Shape = `<path d="M8 2l6.3 3.2L8 8.4 1.7 5.2ZM1.7 8.2L8 11.4l6.3-3.2M1.7 11.1L8 14.3l6.3-3.2" ` + pen + `stroke="INK" stroke-width="1.3"/>`
+	Chevron  Shape = `<path d="M6 3.5L10.5 8 6 12.5" ` + pen + `stroke="INK" stroke-width="1.6"/>`
+
+	// These stand for the styles of series in a legend.
+	KeyLine   Shape = `<path d="M1 7h14v2.5H1Z" fill="INK"/>`
+	KeyThin   Shape = `<path d="M1 7.4h14v1.4H1Z" fill="INK"/>`
+	KeyDashed Shape = `<path d="M1 7.3h5.5v1.6H1ZM9.5 7.3H15v1.6H9.5Z" fill="INK"/>`
+	KeyDotted Shape = `<path d="M1 7.3h2.4v1.6H1ZM6.8 7.3h2.4v1.6H6.8ZM12.6 7.3H15v1.6h-2.4Z" fill="INK"/>`
+	KeyBand   Shape = `<rect x="2.5" y="2.5" width="11" height="11" rx="2.5" ry="2.5" fill="INK"/>`
+)
+
+// A Glyph shows a shape in a tone.
+type Glyph struct {
+	widget.BaseWidget
+	shape Shape
+	tone  Tone
+	side  float32
+	image canvas.Image
+}
+
+// NewGlyph returns a square glyph.
+func NewGlyph(shape Shape, tone Tone, side float32) *Glyph {
+	g := &Glyph{shape: shape, tone: tone, side: side}
+	g.ExtendBaseWidget(g)
+	return g
+}
+
+// Set changes the glyph.
+func (g *Glyph) Set(shape Shape, tone Tone) {
+	if shape != g.shape || tone != g.tone {
+		g.shape, g.tone = shape, tone
+		g.paint()
+	}
+}
+
+// MinSize implements [fyne.CanvasObject].
+func (g *Glyph) MinSize() fyne.Size { return fyne.NewSquareSize(g.side) }
+
+// CreateRenderer implements [fyne.Widget].
+func (g *Glyph) CreateRenderer() fyne.WidgetRenderer { return render(g) }
+
+func (g *Glyph) parts() []fyne.CanvasObject { return []fyne.CanvasObject{&g.image} }
+
+func (g *Glyph) arrange(size fyne.Size) {
+	place(&g.image, float32(int(size.Width-g.side)/2), float32(int(size.Height-g.side)/2), g.side, g.side)
+}
+
+func (g *Glyph) paint() {
+	hex := func(t Tone) string {
+		c := Color(t)
+		return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+	}
+	body := strings.NewReplacer("INK", hex(g.tone), "CUT", hex(Surface)).Replace(string(g.shape))
+	// Fyne caches a drawn SVG by its name, so the name is the whole picture.
+	name := body + ".svg"
+	if g.image.Resource == nil || g.image.Resource.Name() != name {
+		g.image.Resource = fyne.NewStaticResource(name, []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">`+body+`</svg>`))
+		g.image.Refresh()
+	}
+}
+
+// A Pill is a status: a shape and a word on a tint.
+type Pill struct {
+	*fyne.Container
+	box   *Box
+	glyph *Glyph
+	text  *Text
+}
+
+// NewPill returns an empty pill. Add its Container to a layout.
+func NewPill() *Pill {
+	p := &Pill{box: NewBox(Track, Clear, 11), glyph: NewGlyph(Ring, Muted, 12), text: NewText("", Caption)}
+	p.Container = Stack(p.box, Inset(3, 10, 3, 7, Row(5, p.glyph, p.text)))
+	return p
+}
+
+// Set changes the status.
+func (p *Pill) Set(shape Shape, tone Tone, text string) {
+	p.box.SetFill(Tint(tone))
+	p.glyph.Set(shape, tone)
+	p.text.Set(text)
+	p.text.SetTone(tone)
+}

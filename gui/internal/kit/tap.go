@@ -1,0 +1,83 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A Tap makes its content clickable, with a highlight under the pointer.
+type Tap struct {
+	widget.BaseWidget
+	content       *fyne.Container
+	ground, hover *Box
+	action        func()
+}
+
+// NewTap returns content that calls action when clicked.
+func NewTap(content fyne.CanvasObject, radius float32, action func()) *Tap {
+	t := &Tap{ground: NewBox(Clear, Clear, radius), hover: NewBox(Clear, Clear, radius), action: action}
+	t.content = Stack(t.ground, t.hover, content)
+	t.ExtendBaseWidget(t)
+	return t
+}
+
+// SetFill changes the colour behind the content.
+func (t *Tap) SetFill(tone Tone) { t.ground.SetFill(tone) }
+
+// CreateRenderer implements [fyne.Widget].
+func (t *Tap) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(t.content) }
+
+// Tapped implements [fyne.Tappable].
+func (t *Tap) Tapped(*fyne.PointEvent) { t.action() }
+
+// Cursor implements [desktop.Cursorable].
+func (*Tap) Cursor() desktop.Cursor { return desktop.PointerCursor }
+
+// MouseIn implements [desktop.Hoverable].
+func (t *Tap) MouseIn(*desktop.MouseEvent) { t.hover.SetFill(Hover) }
+
+// MouseMoved implements [desktop.Hoverable].
+func (*Tap) MouseMoved(*desktop.MouseEvent) {}
+
+// MouseOut implements [desktop.Hoverable].
+func (t *Tap) MouseOut() { t.hover.SetFill(Clear) }
+
+// Tabs is a strip of choices, of which one is current.
+type Tabs struct {
+	*fyne.Container
+	taps  []*Tap
+	texts []*Text
+}
+
+// NewTabs returns tabs that report a click to choose. Add their Container to
+// a layout.
+func NewTabs(labels []string, choose func(int)) *Tabs {
+	t := new(Tabs)
+	var items []fyne.CanvasObject
+	for i, label := range labels {
+		text := NewText(label, Style{Size: 12, Font: Strong.Font, Tone: Muted})
+		tap := NewTap(Pad(10, 5, text), 6, func() { choose(i) })
+		t.taps, t.texts, items = append(t.taps, tap), append(t.texts, text), append(items, tap)
+	}
+	t.Container = Row(2, items...)
+	return t
+}
+
+// Select highlights one tab, or none if there is no such tab.
+func (t *Tabs) Select(current int) {
+	for i, tap := range t.taps {
+		fill, ink := Clear, Muted
+		if i == current {
+			fill, ink = Tint(Accent), Accent
+		}
+		tap.SetFill(fill)
+		t.texts[i].SetTone(ink)
+	}
+}
+
+// SetLabel renames a tab. An empty label hides it.
+func (t *Tabs) SetLabel(i int, label string) {
+	t.texts[i].Set(label)
+	Show(t.taps[i], label != "")
+}

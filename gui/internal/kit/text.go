@@ -1,0 +1,182 @@
+package kit
+
+import (
+	"math"
+	"sort"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A Style is a step of the type scale.
+type Style struct {
+	Size  float32
+	Font  fyne.TextStyle
+	Tone  Tone
+	Align fyne.TextAlign
+}
+
+// The type scale.
+var (
+	Figure  = Style{Size: 21, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
+	Title   = Style{Size: 17, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
+	Strong  = Style{Size: 13, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
+	Body    = Style{Size: 13, Tone: Ink}
+	Small   = Style{Size: 12, Tone: Muted}
+	Caption = Style{Size: 11, Font: fyne.TextStyle{Bold: true}, Tone: Faint}
+	Code    = Style{Size: 12, Font: fyne.TextStyle{Monospace: true}, Tone: Ink}
+)
+
+// In returns s in another tone.
+func (s Style) In(t Tone) Style { s.Tone = t; return s }
+
+// Right returns s aligned to the right.
+func (s Style) Right() Style { s.Align = fyne.TextAlignTrailing; return s }
+
+// Centered returns s aligned to the middle.
+func (s Style) Centered() Style { s.Align = fyne.TextAlignCenter; return s }
+
+func (s Style) lineHeight() float32 { return float32(math.Ceil(float64(s.Size) * 1.37)) }
+
+func (s Style) width(text string) float32 {
+	if text == "" {
+		return 0
+	}
+	return float32(math.Ceil(float64(fyne.MeasureText(text, s.Size, s.Font).Width)))
+}
+
+// maxLineRunes is more than any screen shows in one line. Cutting there keeps a
+// huge error message from being shaped whole.
+const maxLineRunes = 400
+
+// fit shortens text to a width, ending it with an ellipsis.
+func (s Style) fit(text string, width float32) string {
+	runes := []rune(text)
+	runes = runes[:min(len(runes), maxLineRunes)]
+	cut := func(n int) string { return strings.TrimRight(string(runes[:n]), " ") + "…" }
+	n := sort.Search(len(runes), func(n int) bool { return s.width(cut(n+1)) > width })
+	if n == 0 {
+		return ""
+	}
+	return cut(n)
+}
+
+// wrap breaks text into at most limit lines.
+func (s Style) wrap(text string, width float32, limit int) (lines []string) {
+	words := strings.Fields(text)
+	space := s.width("x x") - s.width("xx")
+	for len(words) > 0 {
+		// Words are measured singly, because Fyne remembers each measurement
+		// and the words of a sentence outlast its numbers.
+		n, used := 1, s.width(words[0])
+		for ; n < len(words) && used+space+s.width(words[n]) <= width; n++ {
+			used += space + s.width(words[n])
+		}
+		if len(lines) == limit-1 && n < len(words) {
+			n = len(words)
+		}
+		line := strings.Join(words[:n], " ")
+		if s.width(line) > width {
+			line = s.fit(line, width)
+		}
+		lines, words = append(lines, line), words[n:]
+	}
+	return lines
+}
+
+// Text shows plain text: one line, or wrapped up to a number of lines. What
+// does not fit ends in an ellipsis.
+type Text struct {
+	widget.BaseWidget
+	style    Style
+	maxLines int
+	given    string
+	text     string  // given, made safe
+	natural  float32 // the width of text in one line
+	fitted   float32 // the width that lines were made for; negative if none
+	lines    []string
+	objects  []fyne.CanvasObject
+}
+
+// NewText returns one line of text.
+func NewText(text string, style Style) *Text { return NewParagraph(text, style, 1) }
+
+// NewParagraph returns text that wraps to the width that it is given.
+func NewParagraph(text string, style Style, maxLines int) *Text {
+	t := &Text{style: style, maxLines: maxLines}
+	t.ExtendBaseWidget(t)
+	t.Set(text)
+	return t
+}
+
+// String returns the whole text, though less may be shown.
+func (t *Text) String() string { return t.text }
+
+// Set changes the text.
+func (t *Text) Set(text string) {
+	if text == t.given {
+		return
+	}
+	t.given, t.text, t.fitted = text, protocol.OneLine(text), -1
+	if t.maxLines == 1 {
+		t.natural = t.style.width(t.text)
+	}
+	t.arrange(t.Size())
+}
+
+// SetTone changes the colour.
+func (t *Text) SetTone(tone Tone) {
+	if tone != t.style.Tone {
+		t.style.Tone = tone
+		t.paint()
+	}
+}
+
+// MinSize is the size of one whole line, or the height of a paragraph.
+func (t *Text) MinSize() fyne.Size {
+	return fyne.NewSize(t.natural, t.style.lineHeight()*float32(max(len(t.lines), 1)))
+}
+
+// CreateRenderer implements [fyne.Widget].
+func (t *Text) CreateRenderer() fyne.WidgetRenderer { return render(t) }
+
+func (t *Text) parts() []fyne.CanvasObject { return t.objects[:len(t.lines)] }
+
+func (t *Text) arrange(size fyne.Size) {
+	if size.Width != t.fitted && size.Width > 0 {
+		t.fitted = size.Width
+		switch {
+		case t.maxLines > 1:
+			t.lines = t.style.wrap(t.text, size.Width, t.maxLines)
+		case t.natural > size.Width:
+			t.lines = append(t.lines[:0], t.style.fit(t.text, size.Width))
+		default:
+			t.lines = append(t.lines[:0], t.text)
+		}
+		t.paint()
+	} else if size.Width <= 0 {
+		t.lines, t.fitted = t.lines[:0], -1
+	}
+	height := t.style.lineHeight()
+	top := float32(int(max(0, size.Height-height*float32(len(t.lines))) / 2))
+	for i, o := range t.parts() {
+		place(o, 0, top+float32(i)*height, size.Width, height)
+	}
+}
+
+func (t *Text) paint() {
+	for len(t.objects) < len(t.lines) {
+		t.objects = append(t.objects, &canvas.Text{TextSize: t.style.Size, TextStyle: t.style.Font, Alignment: t.style.Align})
+	}
+	ink := Color(t.style.Tone)
+	for i, o := range t.parts() {
+		if line, ok := o.(*canvas.Text); ok {
+			line.Text, line.Color = t.lines[i], ink
+		}
+	}
+	canvas.Refresh(t)
+}
