@@ -1,10 +1,12 @@
 package protocol
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // ErrMalformed matches the error for a message that cannot be used. The
@@ -25,41 +27,85 @@ func malformed(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrMalformed, fmt.Errorf(format, args...))
 }
 
+// How a message with a frame begins, and how its last and other parts end.
+var (
+	liveOpening = fmt.Sprintf(`{"v":%d,"frame":`, Version)
+	pastOpening = fmt.Sprintf(`{"v":%d,"past":`, Version)
+)
+
+const (
+	lastClosing = `]}}`
+	moreClosing = `],"more":true}}`
+)
+
 // Encode returns m, with its version set, as WebSocket messages of at most
 // [MaxMessageSize] bytes. Only a Frame or Past can need more than one, and a
 // sender puts no other frame of the same kind between them.
 func Encode(m Message) ([][]byte, error) {
+	switch {
+	case m.Frame != nil:
+		return encodeFrame(liveOpening, m.Frame)
+	case m.Past != nil:
+		return encodeFrame(pastOpening, m.Past)
+	}
 	m.Version = Version
 	data, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) <= MaxMessageSize {
-		return [][]byte{data}, nil
-	}
-	slot := &m.Frame
-	if m.Past != nil {
-		slot = &m.Past
-	}
-	whole := *slot
-	if whole == nil || len(whole.Pools) < 2 {
+	if len(data) > MaxMessageSize {
 		return nil, fmt.Errorf("a message of %d bytes is over the limit of %d", len(data), MaxMessageSize)
 	}
+	return [][]byte{data}, nil
+}
 
-	// Parts are aimed at half the limit, so that uneven pools seldom need a second split.
-	perPart := max(1, int(float64(len(whole.Pools))*MaxMessageSize/2/float64(len(data))))
+// AppendPast appends to buf a part of a Frame from [Encode], turned into that
+// part of a Past. It lets a sender keep its history in encoded form.
+func AppendPast(buf, live []byte) []byte {
+	return append(append(buf, pastOpening...), live[len(liveOpening):]...)
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// encodeFrame encodes each pool once, and starts a new part when one does not fit.
+func encodeFrame(opening string, f *Frame) ([][]byte, error) {
+	shared, err := json.Marshal(struct {
+		*Frame
+		Pools []Pool `json:"pools,omitempty"` // these two hide the frame's
+		More  bool   `json:"more,omitempty"`
+	}{Frame: f})
+	if err != nil {
+		return nil, err
+	}
+	buf := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buf)
+	buf.Reset()
+	fmt.Fprintf(buf, `%s%s,"pools":[`, opening, shared[:len(shared)-1])
+	head, encoder := buf.Len(), json.NewEncoder(buf)
+
 	var parts [][]byte
-	left := len(whole.Pools)
-	for pools := range slices.Chunk(whole.Pools, perPart) {
-		left -= len(pools)
-		part := *whole
-		part.Pools, part.More = pools, whole.More || left > 0
-		*slot = &part
-		encoded, err := Encode(m)
-		if err != nil {
+	cut := func(end int, closing string) {
+		parts = append(parts, slices.Concat(bytes.TrimSuffix(buf.Bytes()[:end], []byte(",")), []byte(closing)))
+	}
+	for i := range f.Pools {
+		start := buf.Len()
+		if err := encoder.Encode(&f.Pools[i]); err != nil {
 			return nil, err
 		}
-		parts = append(parts, encoded...)
+		data := buf.Bytes()
+		data[len(data)-1] = ',' // in place of the encoder's line end
+		if size := len(data) - start; head+size+len(moreClosing) > MaxMessageSize {
+			return nil, fmt.Errorf("pool %.40q takes %d bytes, and a message is limited to %d", f.Pools[i].Name, size, MaxMessageSize)
+		}
+		if len(data)+len(moreClosing) > MaxMessageSize {
+			cut(start, moreClosing)
+			buf.Truncate(head + copy(data[head:], data[start:]))
+		}
+	}
+	if f.More {
+		cut(buf.Len(), moreClosing)
+	} else {
+		cut(buf.Len(), lastClosing)
 	}
 	return parts, nil
 }

@@ -32,6 +32,7 @@ type Process struct {
 	MemoryLimited bool     `json:"memoryLimited,omitempty"` // false: MemoryLimit is the host's
 	Threads       *int     `json:"threads,omitempty"`
 
+	HostCPU      *float64      `json:"hostCpu,omitempty"` // cores in use on the whole host over the last interval
 	HostCores    int           `json:"hostCores"`
 	MaxProcs     int           `json:"maxProcs"`
 	Goroutines   int           `json:"goroutines"`

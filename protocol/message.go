@@ -10,7 +10,8 @@ const Version = 1
 const Path = "/ws"
 
 // HistoryParam is the query parameter in which a viewer says how much history
-// it wants, as a Go duration. Without it the viewer gets all; with "0", none.
+// it wants, as a Go duration. Without it the viewer gets all the kept frames;
+// with "0", none. It gets the kept events either way.
 const HistoryParam = "history"
 
 // Size limits on one WebSocket message, in bytes.
