@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -243,3 +244,26 @@ func bubble(t *testing.T, name string, test func(*testing.T)) {
 	t.Helper()
 	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
 }
+
+func update(t testing.TB, s pool.Service, edit func(*pool.Settings)) {
+	t.Helper()
+	_, err := s.Update(func(s *pool.Settings) error { edit(s); return nil })
+	must(t, err)
+}
+
+// pass lets d of fake time go by, and the pool settle.
+func pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func sleeper(d time.Duration) pool.Task {
+	return func(context.Context) error { time.Sleep(d); return nil }
+}
+
+func untilCancelled(ctx context.Context) error {
+	<-ctx.Done()
+	return context.Cause(ctx)
+}
+
+var policies = []pool.Rejection{pool.Abort, pool.Block, pool.CallerRuns, pool.Discard, pool.DiscardOldest}
