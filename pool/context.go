@@ -7,8 +7,8 @@ import (
 )
 
 // Each task gets a context of its own, so that one kept after its task has
-// returned never shows another task's values or cancellation. The costly part,
-// a context that can be cancelled, is derived only if somebody asks for it.
+// returned never shows another task's values or cancellation. The costly parts
+// are made only if somebody asks for them.
 
 // taskContext is the context of a task whose submitter had nothing to pass on.
 type taskContext struct {
@@ -23,45 +23,46 @@ type valueContext struct {
 }
 
 // tiedContext adds the submitter's deadline and cancellation.
-type tiedContext struct{ valueContext }
-
-type signal struct {
-	ctx    context.Context
-	cancel context.CancelCauseFunc
+type tiedContext struct {
+	life   *life
+	parent context.Context
+	signal signal
 }
 
-// returned is the signal of every tied task that ended before anyone listened.
-var returned = func() *signal {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	cancel(nil)
-	return &signal{ctx, cancel}
-}()
-
-// taskKey finds the innermost *taskContext.
+// taskKey finds the innermost task's own context.
 type taskKey struct{}
+
+// An ownContext is any of the three.
+type ownContext interface {
+	context.Context
+	owner() *life
+	cancel(why context.Context)
+}
 
 // contextsPerBlock is how many valueless contexts one allocation makes.
 const contextsPerBlock = 255
 
 // newContextLocked needs the outbox lock.
 func (p *Pool) newContextLocked(l *life, e *entry) context.Context {
-	parent := e.ctx
-	if e.hasJob {
-		parent = e.job().Context
-	}
-	switch {
-	case e.tied:
-		return &tiedContext{valueContext{taskContext{life: l}, parent}}
-	case parent != nil:
-		// Not from a block, where a kept context would hold on to its neighbours' values.
-		return &valueContext{taskContext{life: l}, parent}
+	if e.ctx != nil {
+		parent := e.ctx
+		if j := e.job(); j != nil {
+			parent = j.Context
+		}
+		if e.tied() {
+			return &tiedContext{life: l, parent: parent}
+		}
+		if parent != nil {
+			// Not from a block, where a kept context would hold on to its neighbours' values.
+			return &valueContext{taskContext{life: l}, parent}
+		}
 	}
 	o := &p.out
-	if len(o.contexts) == 0 {
-		o.contexts = make([]taskContext, contextsPerBlock)
+	if o.contextsLeft == 0 {
+		o.contexts, o.contextsLeft = new([contextsPerBlock]taskContext), contextsPerBlock
 	}
-	c := &o.contexts[len(o.contexts)-1]
-	o.contexts = o.contexts[:len(o.contexts)-1]
+	c := &o.contexts[contextsPerBlock-o.contextsLeft]
+	o.contextsLeft--
 	c.life = l
 	return c
 }
@@ -81,45 +82,16 @@ func valuesOf(ctx context.Context) context.Context {
 	return ctx
 }
 
-// cancelContext cancels a context that newContextLocked made.
-func cancelContext(ctx context.Context, cause error) {
-	ctx.(interface{ listen() *signal }).listen().cancel(cause)
-}
+// cancelTask cancels the context of w's task. It needs the outbox lock.
+func (w *worker) cancelTask(cause error) { w.ctx.(ownContext).cancel(endedBy(cause)) }
 
-func (c *taskContext) derive(from context.Context) *signal {
-	if s := c.signal.Load(); s != nil {
-		return s
-	}
-	s := new(signal)
-	s.ctx, s.cancel = context.WithCancelCause(from)
-	if !c.signal.CompareAndSwap(nil, s) {
-		s.cancel(nil)
-	}
-	return c.signal.Load()
-}
-
-func (c *taskContext) listen() *signal { return c.derive(context.Background()) }
-
-func (c *taskContext) Deadline() (time.Time, bool) { return time.Time{}, false }
-
-func (c *taskContext) Done() <-chan struct{} { return c.listen().ctx.Done() }
-
-func (c *taskContext) Err() error {
-	if s := c.signal.Load(); s != nil {
-		return s.ctx.Err()
-	}
-	return nil
-}
-
-func (c *taskContext) Value(key any) any { return c.value(key, nil) }
-
-func (c *taskContext) value(key any, parent context.Context) any {
+func lookUp(key any, c ownContext, s *signal, parent context.Context) any {
 	if key == (taskKey{}) {
 		return c
 	}
-	// The context package finds a cancellation's cause through Value.
-	if s := c.signal.Load(); s != nil {
-		if v := s.ctx.Value(key); v != nil {
+	// context.Cause finds the cause through Value.
+	if s != nil && s.ended.Load() {
+		if v := s.why.Value(key); v != nil {
 			return v
 		}
 	}
@@ -129,30 +101,63 @@ func (c *taskContext) value(key any, parent context.Context) any {
 		}
 	}
 	// With the worker's labels here, pprof.Do in a task adds to them.
-	if labels := c.life.labels; labels != nil {
+	if labels := c.owner().labels; labels != nil {
 		return labels.Value(key)
 	}
 	return nil
 }
 
-func (c *valueContext) Value(key any) any { return c.value(key, c.parent) }
+func (c *taskContext) listen() *signal {
+	if c.signal.Load() == nil {
+		c.signal.CompareAndSwap(nil, new(signal))
+	}
+	return c.signal.Load()
+}
 
-func (c *tiedContext) listen() *signal { return c.derive(c.parent) }
+func (c *taskContext) owner() *life                { return c.life }
+func (c *taskContext) cancel(why context.Context)  { c.listen().end(why) }
+func (c *taskContext) Deadline() (time.Time, bool) { return time.Time{}, false }
+func (c *taskContext) Done() <-chan struct{}       { return c.listen().channel(func() {}) }
+func (c *taskContext) Err() error                  { return c.signal.Load().err() }
+func (c *taskContext) Value(key any) any           { return lookUp(key, c, c.signal.Load(), nil) }
 
+// AfterFunc lets the context package derive from c without a goroutine.
+func (c *taskContext) AfterFunc(f func()) (stop func() bool) { return c.listen().afterFunc(f) }
+
+func (c *valueContext) Value(key any) any { return lookUp(key, c, c.signal.Load(), c.parent) }
+
+func (c *tiedContext) owner() *life                { return c.life }
 func (c *tiedContext) Deadline() (time.Time, bool) { return c.parent.Deadline() }
+func (c *tiedContext) Value(key any) any           { return lookUp(key, c, &c.signal, c.parent) }
 
-func (c *tiedContext) Done() <-chan struct{} { return c.listen().ctx.Done() }
+func (c *tiedContext) Done() <-chan struct{} {
+	done := c.signal.channel(func() { c.life.relay.follow(c) })
+	c.catchUp()
+	return done
+}
 
 func (c *tiedContext) Err() error {
-	if c.signal.Load() == nil && c.parent.Err() == nil {
-		return nil
-	}
-	return c.listen().ctx.Err()
+	c.catchUp()
+	return c.signal.err()
 }
 
-// end cancels c, which unhooks it from its parent.
-func (c *tiedContext) end() {
-	if c.parent.Err() != nil || !c.signal.CompareAndSwap(nil, returned) {
-		c.listen().cancel(nil)
+// AfterFunc lets the context package derive from c without a goroutine.
+func (c *tiedContext) AfterFunc(f func()) (stop func() bool) {
+	c.Done()
+	return c.signal.afterFunc(f)
+}
+
+// catchUp ends c if its parent has ended.
+func (c *tiedContext) catchUp() {
+	if c.parent.Err() != nil {
+		c.signal.end(c.parent)
 	}
 }
+
+func (c *tiedContext) cancel(why context.Context) {
+	c.catchUp()
+	c.signal.end(why)
+}
+
+// returned is why a tied task's context ends when the task does.
+var returned = endedBy(nil)

@@ -48,6 +48,7 @@ func (p *Pool) offerWakeLocked() {
 // needs the outbox lock.
 func (p *Pool) wakeLocked() *worker {
 	o := &p.out
+	o.flood.wokenAt = o.taskID
 	if n := len(o.idle) - 1; n >= 0 {
 		w := o.idle[n]
 		o.idle[n], o.idle = nil, o.idle[:n]

@@ -20,7 +20,7 @@ func (p *Pool) QueuedLongerThan(d time.Duration) int {
 	defer p.out.mu.Unlock()
 	n, now := 0, p.now()
 	for c := p.out.queue.cursor; c.seq < p.out.queue.end; {
-		e := c.advance()
+		e := c.advance().slot()
 		if e.task == nil {
 			continue
 		}
@@ -34,7 +34,7 @@ func (p *Pool) QueuedLongerThan(d time.Duration) int {
 
 // staleLocked reports whether e has waited longer than MaxQueueWait. It needs
 // the outbox lock.
-func (p *Pool) staleLocked(e *entry, now time.Duration) bool {
+func (p *Pool) staleLocked(e *slot, now time.Duration) bool {
 	limit := p.out.settings.MaxQueueWait
 	return limit > 0 && now-e.at > limit
 }
@@ -117,9 +117,12 @@ func (p *Pool) scanLocked(c *cursor, now time.Duration) {
 		*c = q.cursor
 	}
 	for end := min(q.end, c.seq+sweepSlice); c.seq < end; {
-		slot := c.advance()
-		if err := slot.ended(); err != nil {
-			e := q.remove(slot)
+		pl := c.advance()
+		if s := pl.slot(); s.task == nil || !s.tied() {
+			continue
+		}
+		if err := pl.chunk.contexts[pl.index].Err(); err != nil {
+			e := q.remove(pl)
 			p.expireLocked(&e, now, p.endedReason(err))
 		}
 	}

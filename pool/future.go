@@ -11,7 +11,7 @@ type job struct {
 	context.Context // the submitter's, or nil; a queue entry holds the job in its place
 
 	pool     *Pool
-	slot     *entry  // while it is queued
+	queued   place   // while it is queued
 	worker   *worker // while it runs
 	timer    *timer  // if it was scheduled
 	err      error
@@ -23,19 +23,19 @@ type job struct {
 // attach makes j the job of e.
 func (j *job) attach(p *Pool, e *entry) {
 	j.pool, j.Context = p, e.ctx
-	e.ctx, e.hasJob = j, true
+	e.ctx, e.flags = j, e.flags|hasContext|hasJob
 }
 
 func (j *job) startLocked(w *worker) {
 	if j.timer != nil {
 		j.timer.startLocked()
 	}
-	j.slot, j.worker = nil, w
+	j.queued, j.worker = place{}, w
 }
 
 func (j *job) completeLocked(err error, ran bool) {
 	j.err, j.ran = err, ran
-	j.Context, j.slot, j.worker = nil, nil, nil
+	j.Context, j.queued, j.worker = nil, place{}, nil
 	j.finished.Store(true)
 	if j.done != nil {
 		close(j.done)
@@ -77,10 +77,10 @@ func (j *job) cancel(d drop, why error) (dropped bool) {
 	case j.finished.Load():
 		return false
 	case j.worker != nil:
-		cancelContext(j.worker.ctx, why)
+		j.worker.cancelTask(why)
 		return false
-	case j.slot != nil:
-		e := p.out.queue.remove(j.slot)
+	case j.queued.chunk != nil:
+		e := p.out.queue.remove(j.queued)
 		p.dropLocked(&e, d, why)
 	default:
 		p.dropTimerLocked(j.timer, d, why)

@@ -24,6 +24,7 @@ type life struct {
 	parked bool // it is born idle
 
 	locals locals
+	relay  relay
 }
 
 // newLifeLocked needs the outbox lock.
@@ -77,5 +78,10 @@ func (l *life) end() {
 	if hook := p.config.OnWorkerStop; hook != nil {
 		defer p.callHook(func() { hook(p.service, l.info()) })
 	}
+	l.release()
+}
+
+func (l *life) release() {
+	l.relay.unhook()
 	l.closeLocals()
 }

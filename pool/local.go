@@ -28,11 +28,11 @@ func NewLocal[T any](open func(context.Context) (T, error), close func(T)) *Loca
 // tried again at the next Get. A task that its submitter runs, under
 // [CallerRuns], gets a resource of its own, which is closed after it.
 func (l *Local[T]) Get(ctx context.Context) (value T, err error) {
-	task, ok := ctx.Value(taskKey{}).(*taskContext)
-	if !ok || !task.running() {
+	task, ok := ctx.Value(taskKey{}).(ownContext)
+	if !ok || !task.owner().worker.runs(task) {
 		return value, ErrNotInTask
 	}
-	held := &task.life.locals
+	held := &task.owner().locals
 	slot := l.slotIn(held)
 	select {
 	case slot.turn <- struct{}{}:
@@ -110,9 +110,9 @@ func (l *life) closeLocals() {
 	}
 }
 
-func (c *taskContext) running() bool {
-	w := c.life.worker
+// runs reports whether ctx is that of w's running task.
+func (w *worker) runs(ctx context.Context) bool {
 	w.pool.out.mu.Lock()
 	defer w.pool.out.mu.Unlock()
-	return w.busy() && w.ctx.Value(taskKey{}) == c
+	return w.ctx == ctx
 }

@@ -13,7 +13,7 @@ func (p *Pool) overflowAndUnlock(e *entry) error {
 		}
 	case DiscardOldest:
 		p.settleLocked()
-		if o.queue.len() > 0 && !o.queue.peek().periodic() { // a periodic task would keep its place
+		if o.queue.len() > 0 && !o.queue.startsWithPeriodic() { // a periodic task would keep its place
 			var oldest entry
 			o.queue.pop(&oldest)
 			p.dropLocked(&oldest, discarded, o.reasons.discarded)
@@ -72,7 +72,7 @@ func (p *Pool) runInCallerAndUnlock(e *entry) {
 			err = &PanicError{Value: ErrGoexit, Stack: debug.Stack()}
 		}
 		w.endContext()
-		w.life.closeLocals()
+		w.life.release()
 		p.lock()
 		delete(o.callers, w)
 		p.concludeLocked(&w.entry, err, true)

@@ -45,7 +45,7 @@ type cacheLinePad [128]byte
 // inbox is the submitters' side of a pool.
 type inbox struct {
 	mu         sync.Mutex
-	queue      tail
+	queue      cursor
 	admitBelow int64 // a task fits while queue.seq is below this; it may be too low, never too high
 	accepted   uint64
 	needWake   bool // the next submitter has to wake a worker
@@ -59,15 +59,17 @@ type inbox struct {
 
 // outbox is the workers' side of a pool.
 type outbox struct {
-	mu       sync.Mutex
-	queue    head
-	running  int     // workers that hold a task
-	waking   *worker // the one worker on its way to the queue
-	taskID   uint64
-	ticks    uint64
-	sampler  sampler
-	contexts []taskContext // unused ones; see newContextLocked
-	reports  []error
+	mu           sync.Mutex
+	queue        head
+	running      int     // workers that hold a task
+	waking       *worker // the one worker on its way to the queue
+	taskID       uint64
+	ticks        uint64
+	flood        flood
+	sampler      sampler
+	contexts     *[contextsPerBlock]taskContext
+	contextsLeft int
+	reports      []error
 
 	settings   Settings
 	startBelow int // queued tasks get new workers while there are fewer than this

@@ -6,75 +6,95 @@ import (
 	"time"
 )
 
-// An entry is an accepted task. One with no task is a hole, left by a removal.
+// An entry is an accepted task.
 type entry struct {
-	task   Task
-	ctx    context.Context // the submitter's; nil if it has nothing to pass on; a *job if hasJob
-	at     time.Duration   // when it was accepted, or a little later if not timed
-	name   nameID
-	weight uint8 // how many tasks its wait stands for; 0 if it is not timed
-	tied   bool
-	hasJob bool
+	slot
+	ctx context.Context // the submitter's; nil if it has nothing to pass on; a *job if hasJob
 }
 
+// A slot is the part of an entry that every task needs. One with no task is a
+// hole, left by a removal.
+type slot struct {
+	task Task
+	at   time.Duration // when it was accepted, or a little later if it is not timed
+	marks
+}
+
+type marks struct {
+	name   nameID
+	weight uint8 // how many tasks its wait stands for; 0 if it is not timed
+	flags  flags
+}
+
+type flags uint8
+
+const (
+	hasContext flags = 1 << iota
+	hasJob
+	isTied
+)
+
+func (m marks) tied() bool { return m.flags&isTied != 0 }
+
 func (e *entry) job() *job {
-	if !e.hasJob {
+	if e.flags&hasJob == 0 {
 		return nil
 	}
 	return e.ctx.(*job)
 }
 
-// ended returns the error of a tied task's context.
-func (e *entry) ended() error {
-	if !e.tied {
-		return nil
-	}
-	return e.ctx.Err()
-}
-
 // chunkSize makes a chunk fill the allocator's 4,096-byte size class.
-const chunkSize = 102
+const chunkSize = 169
 
 type chunk struct {
-	entries [chunkSize]entry
-	next    *chunk
+	next     *chunk
+	contexts *[chunkSize]context.Context // made for the first task that has one
+	slots    [chunkSize]slot
 }
 
 var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
 
 // recycleBelow is the backlog above which used chunks go to the collector, so
 // that the memory of a long queue is given back as it drains.
-const recycleBelow = 1 << 15
+const recycleBelow = 1 << 16
+
+// A place is where a task is in the queue.
+type place struct {
+	chunk *chunk
+	index int
+}
+
+func (pl place) slot() *slot { return &pl.chunk.slots[pl.index] }
+
+// moveTo empties the place into e.
+func (pl place) moveTo(e *entry) {
+	s := pl.slot()
+	e.slot, s.task = *s, nil
+	if e.flags&hasContext != 0 {
+		ctx := &pl.chunk.contexts[pl.index]
+		e.ctx, *ctx = *ctx, nil
+	}
+}
 
 // The queue is one list of chunks with a lock at each end. Submitters add at the
 // tail. Workers take from the head, and look at the tail only when they have
 // used up what they last saw there, so the two seldom share a cache line.
 
-// A cursor is a position in the queue.
+// A cursor moves along the queue. Its index is chunkSize when its place is the
+// start of the next chunk.
 type cursor struct {
-	chunk *chunk
-	index int   // chunkSize when the position is the start of the next chunk
-	seq   int64 // the number of entries before it, ever
+	place
+	seq int64 // the number of places before it, ever
 }
 
-// advance returns the entry at c, which must exist, and moves past it.
-func (c *cursor) advance() *entry {
+// advance returns c's place, which must exist, and moves past it.
+func (c *cursor) advance() place {
 	if c.index == chunkSize {
 		c.chunk, c.index = c.chunk.next, 0
 	}
 	c.index++
 	c.seq++
-	return &c.chunk.entries[c.index-1]
-}
-
-type tail struct{ cursor }
-
-// add returns a new, empty entry at the end of the queue.
-func (t *tail) add() *entry {
-	if t.index == chunkSize {
-		t.chunk.next = spareChunks.Get().(*chunk)
-	}
-	return t.advance()
+	return place{c.chunk, c.index - 1}
 }
 
 type head struct {
@@ -86,17 +106,16 @@ type head struct {
 // len is the number of tasks that the head knows of.
 func (h *head) len() int64 { return h.end - h.seq - h.holes }
 
-// peek returns the oldest task's entry. There must be one.
-func (h *head) peek() *entry {
+// peek returns the oldest task's slot. There must be one.
+func (h *head) peek() *slot {
 	for {
 		if h.index == chunkSize {
 			h.nextChunk()
 		}
-		if e := &h.chunk.entries[h.index]; e.task != nil {
-			return e
+		if s := h.slot(); s.task != nil {
+			return s
 		}
-		h.index++
-		h.seq++
+		h.advance()
 		h.holes--
 	}
 }
@@ -109,18 +128,19 @@ func (h *head) nextChunk() {
 	}
 }
 
-// pop moves the oldest task into e. There must be one.
+// pop moves the oldest task, which must exist, into e, which must have no ctx.
 func (h *head) pop(e *entry) {
-	slot := h.peek()
-	*e, *slot = *slot, entry{}
+	if h.holes > 0 || h.index == chunkSize {
+		h.peek()
+	}
+	h.moveTo(e)
 	h.index++
 	h.seq++
 }
 
 // remove takes a task out of the middle of the queue.
-func (h *head) remove(slot *entry) entry {
-	e := *slot
-	*slot = entry{}
+func (h *head) remove(pl place) (e entry) {
+	pl.moveTo(&e)
 	h.holes++
 	return e
 }
@@ -133,15 +153,12 @@ func (p *Pool) compactLocked() {
 	if q.holes < max(n, chunkSize) {
 		return
 	}
-	var e entry
 	for range n {
+		var e entry
 		q.pop(&e)
 		p.placeLocked(&e)
 	}
-	for q.seq < q.end { // only holes are left of the old entries
-		if q.index == chunkSize {
-			q.nextChunk()
-		}
+	for q.seq < q.end { // only holes are left of the old places
 		q.advance()
 	}
 	q.end, q.holes = p.in.queue.seq, 0
@@ -149,13 +166,25 @@ func (p *Pool) compactLocked() {
 
 // placeLocked puts e at the end of the queue. It needs the inbox lock.
 func (p *Pool) placeLocked(e *entry) {
-	in := &p.in
-	slot := in.queue.add()
-	*slot = *e
-	if e.hasJob {
-		e.job().slot = slot
+	tail := &p.in.queue
+	if tail.index == chunkSize {
+		tail.chunk.next = spareChunks.Get().(*chunk)
 	}
-	if e.tied {
-		in.lastTied = in.queue.seq
+	pl := tail.advance()
+	// Field by field, since a wide load of what was just stored stalls the processor.
+	s := pl.slot()
+	s.task, s.at, s.name, s.weight, s.flags = e.task, e.at, e.name, e.weight, e.flags
+	if e.flags == 0 {
+		return
+	}
+	if pl.chunk.contexts == nil {
+		pl.chunk.contexts = new([chunkSize]context.Context)
+	}
+	pl.chunk.contexts[pl.index] = e.ctx
+	if j := e.job(); j != nil {
+		j.queued = pl
+	}
+	if e.tied() {
+		p.in.lastTied = tail.seq
 	}
 }

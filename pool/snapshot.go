@@ -84,7 +84,7 @@ func (p *Pool) CancelTask(id uint64) bool {
 	defer p.out.mu.Unlock()
 	for _, w := range p.out.workers {
 		if w.busy() && w.taskID == id {
-			cancelContext(w.ctx, ErrTaskCancelled)
+			w.cancelTask(ErrTaskCancelled)
 			return true
 		}
 	}
@@ -110,14 +110,17 @@ func (p *Pool) noteWaitLocked(e *entry, now time.Duration) {
 // the clock. It needs the outbox lock.
 func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 	p, weight := w.pool, uint64(w.weight)
-	if weight == 0 {
+	switch weight {
+	case 0:
 		ended = p.now()
-	} else {
-		// The queue is at its longest just before a task ends.
+	case 1: // the queue is at its longest just before a task ends
 		p.lockInbox()
 		p.in.mu.Unlock()
 	}
 	ran := ended - w.started
+	if weight > 0 {
+		p.out.flood.note(ran, weight > 1)
+	}
 	if ran >= longRun {
 		weight = 1
 	}

@@ -59,11 +59,11 @@ func (p *Pool) ShutdownNow() []Task {
 	unrun = append(unrun, p.abandonTimersLocked()...)
 	for _, w := range o.workers {
 		if w.busy() {
-			cancelContext(w.ctx, p.errShutdown)
+			w.cancelTask(p.errShutdown)
 		}
 	}
 	for w := range o.callers {
-		cancelContext(w.ctx, p.errShutdown)
+		w.cancelTask(p.errShutdown)
 	}
 	return unrun
 }
@@ -81,7 +81,7 @@ func (p *Pool) closeLocked(s State) {
 // abandonLocked counts a task that a shutdown leaves unrun. OnError does not
 // hear of it: it has a Future, or ShutdownNow returns it.
 func (p *Pool) abandonLocked(e *entry) {
-	if e.hasJob {
+	if e.job() != nil {
 		p.dropLocked(e, abandoned, p.errShutdown)
 	} else {
 		p.tasks[e.name].countDrop(abandoned)

@@ -3,10 +3,14 @@ package pool
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 )
 
-var errNoTask = errors.New("the task or its context is nil")
+var (
+	errNoTask      = errors.New("the task or its context is nil")
+	backgroundType = reflect.TypeOf(context.Background())
+)
 
 // Execute hands t to the pool. If it returns nil, t runs once or its drop is
 // reported to OnError. If it returns an error, t never runs: the error matches
@@ -32,11 +36,13 @@ func (p *Pool) prepare(ctx context.Context, t Task, o *Option, e *entry) error {
 	e.task = t
 	switch {
 	case o.set&setTied != 0:
-		e.ctx, e.tied = ctx, true
-	case ctx == context.Background():
+		e.ctx, e.flags = ctx, hasContext|isTied
+	case reflect.TypeOf(ctx) == backgroundType: // quicker than comparing the values
 		return nil
 	default:
-		e.ctx = valuesOf(ctx)
+		if e.ctx = valuesOf(ctx); e.ctx != nil {
+			e.flags = hasContext
+		}
 	}
 	return ctx.Err()
 }
@@ -89,11 +95,11 @@ func (p *Pool) acceptLocked(e *entry) {
 // enqueueLocked needs the inbox lock.
 func (p *Pool) enqueueLocked(e *entry) {
 	p.placeLocked(e)
-	if e.tied {
+	if e.tied() {
 		p.setAlarmLocked(e.at + scanInterval)
 	}
 	if p.in.maxWait > 0 {
-		p.setAlarmLocked(p.staleAtLocked(e))
+		p.setAlarmLocked(p.staleAtLocked(&e.slot))
 	}
 }
 
@@ -193,6 +199,6 @@ func (p *Pool) publishRoomLocked() {
 
 // staleAtLocked is the first time at which e has waited too long. It needs
 // either lock, and MaxQueueWait on.
-func (p *Pool) staleAtLocked(e *entry) time.Duration {
+func (p *Pool) staleAtLocked(e *slot) time.Duration {
 	return later(e.at+1, p.out.settings.MaxQueueWait)
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// A timer is a scheduled task. It is in the heap, in the queue (job.slot), on a
+// A timer is a scheduled task. It is in the heap, in the queue (job.queued), on a
 // worker (job.worker) or finished. The outbox lock guards it.
 type timer struct {
 	job     job
@@ -16,8 +16,7 @@ type timer struct {
 	stopped error       // why no further run may start
 	unwatch func() bool // stops watching a tied context
 	index   int32       // in the heap
-	name    nameID
-	tied    bool
+	marks
 }
 
 // repeat is the state of a periodic task.
@@ -66,20 +65,23 @@ func (ts *timers) setQueued(r *repeat, queued bool) {
 }
 
 func (e *entry) timer() *timer {
-	if !e.hasJob {
-		return nil
+	if j := e.job(); j != nil {
+		return j.timer
 	}
-	return e.job().timer
+	return nil
 }
 
-func (e *entry) periodic() bool {
-	t := e.timer()
+func (h *head) startsWithPeriodic() bool {
+	if h.peek().flags&hasJob == 0 {
+		return false
+	}
+	t := h.chunk.contexts[h.index].(*job).timer
 	return t != nil && t.repeat != nil
 }
 
 // entry returns the queue entry for t's next run.
 func (t *timer) entry() entry {
-	return entry{task: t.task, ctx: &t.job, at: t.due, name: t.name, weight: 1, tied: t.tied, hasJob: true}
+	return entry{slot{t.task, t.due, t.marks}, &t.job}
 }
 
 func (p *Pool) offerTimerLocked(t *timer, e *entry) bool {
@@ -94,13 +96,13 @@ func (p *Pool) offerTimerLocked(t *timer, e *entry) bool {
 func (p *Pool) addTimerLocked(t *timer, e *entry) {
 	ts := p.out.timers
 	ts.lastID++
-	t.id, t.task, t.name, t.tied = ts.lastID, e.task, e.name, e.tied
+	t.id, t.task, t.marks = ts.lastID, e.task, marks{name: e.name, weight: 1, flags: e.flags}
 	if t.repeat != nil {
 		ts.periodic[t] = struct{}{}
 	} else {
 		ts.oneShots++
 	}
-	if t.tied {
+	if t.tied() {
 		ctx := t.job.Context
 		t.unwatch = context.AfterFunc(ctx, func() { t.job.cancel(expired, p.endedReason(ctx.Err())) })
 	}
@@ -159,7 +161,7 @@ func (p *Pool) repeatLocked(t *timer, err error, ran bool) (stopped error) {
 	case t.stopped != nil:
 	case p.out.state != Running:
 		t.stopped = p.errShutdown
-	case t.tied && t.job.Err() != nil:
+	case t.tied() && t.job.Err() != nil:
 		t.stopped = p.endedReason(t.job.Err())
 	}
 	if ran {
@@ -177,7 +179,7 @@ func (p *Pool) repeatLocked(t *timer, err error, ran bool) (stopped error) {
 	t.due, skipped = t.following(p.now())
 	r.skipped += skipped
 	ts.skipped += skipped
-	t.job.slot, t.job.worker = nil, nil
+	t.job.queued, t.job.worker = place{}, nil
 	p.setTimerLocked(t)
 	return nil
 }
@@ -225,8 +227,8 @@ func (p *Pool) abandonTimersLocked() (unrun []Task) {
 		return nil
 	}
 	for t := range ts.periodic {
-		if t.job.slot != nil {
-			e := p.out.queue.remove(t.job.slot)
+		if t.job.queued.chunk != nil {
+			e := p.out.queue.remove(t.job.queued)
 			p.abandonLocked(&e)
 		}
 	}

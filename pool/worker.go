@@ -73,6 +73,7 @@ func (w *worker) nextLocked(l *life) bool {
 	p, o := w.pool, &w.pool.out
 	for woken := false; ; {
 		if o.waking == w {
+			w.standByLocked()
 			o.waking, woken = nil, true
 		}
 		switch {
@@ -92,13 +93,16 @@ func (w *worker) nextLocked(l *life) bool {
 			p.lockInbox()
 			p.renewLocked(w, p.now())
 			p.in.mu.Unlock()
+		case !woken && w.crowdedLocked():
+			w.stepAsideLocked()
+			woken = true
 		case o.queue.len() > 0:
 			o.queue.pop(&w.entry)
 			w.assignLocked()
 			if w.beginLocked(!woken) {
 				return true
 			}
-		default:
+		case !p.letBatchGrowLocked():
 			w.restLocked()
 		}
 	}
@@ -123,7 +127,7 @@ func (w *worker) beginLocked(mayBeStale bool) bool {
 	w.weight = 0
 	if o.sampler.pick() {
 		w.weight = o.sampler.take(p.now())
-		if o.sampler.skipping() {
+		if w.weight == 1 && o.sampler.skipping() {
 			p.lockInbox()
 			p.setAlarmLocked(o.sampler.now + clockTick)
 			p.in.mu.Unlock()
@@ -135,12 +139,12 @@ func (w *worker) beginLocked(mayBeStale bool) bool {
 	if e.weight > 0 {
 		p.noteWaitLocked(e, now)
 	}
-	if err := e.ended(); err != nil {
-		w.dropLocked(p.endedReason(err))
+	if e.tied() && e.ctx.Err() != nil {
+		w.dropLocked(p.endedReason(e.ctx.Err()))
 		return false
 	}
 	// A task that had a worker coming to it was never queued.
-	if mayBeStale && p.staleLocked(e, now) && !p.hasSpareWorkerLocked() {
+	if mayBeStale && p.staleLocked(&e.slot, now) && (!p.hasSpareWorkerLocked() || p.queuedLocked() > 0) {
 		w.dropLocked(o.reasons.stale)
 		return false
 	}
@@ -178,22 +182,33 @@ func (w *worker) restLocked() {
 	if o.blocked.len > 0 {
 		p.admitBlockedLocked()
 	}
+	o.flood.noteBatch(o.queue.len())
 	switch {
 	case o.queue.len() > 0:
 	case o.state != Running:
 		p.retireLocked(w)
+		p.retireIdleLocked(len(o.idle))
 	default:
-		w.idleSince = p.now()
-		o.idle = append(o.idle, w)
-		p.setAlarmLocked(p.timeoutLocked())
-		p.publishRoomLocked()
-		p.in.needWake = o.waking == nil
-		p.release()
-		<-w.wake
-		o.mu.Lock()
+		w.parkAndRelock()
 		return
 	}
 	p.in.mu.Unlock()
+}
+
+// parkAndRelock lets go of both locks until w is woken, and returns with the
+// outbox lock held.
+func (w *worker) parkAndRelock() {
+	p, o := w.pool, &w.pool.out
+	w.idleSince = p.now()
+	o.idle = append(o.idle, w)
+	p.setAlarmLocked(p.timeoutLocked())
+	p.publishRoomLocked()
+	p.in.needWake = o.waking == nil
+	relay := &w.life.relay
+	p.release()
+	relay.unhook()
+	<-w.wake
+	o.mu.Lock()
 }
 
 // call runs w's task.
@@ -226,8 +241,8 @@ func (p *Pool) wrap(task Task, id nameID) Task {
 }
 
 func (w *worker) endContext() {
-	if w.entry.tied {
-		w.ctx.(*tiedContext).end()
+	if w.entry.tied() {
+		w.ctx.(*tiedContext).cancel(returned)
 	}
 }
 
@@ -245,7 +260,7 @@ func (w *worker) finishAndLock(err error, how ending) {
 		w.noteRunLocked(ended, how)
 	}
 	p.tasks[e.name].countEnding(how)
-	if e.hasJob || err != nil {
+	if e.flags&hasJob != 0 || err != nil {
 		if e.timer() != nil {
 			p.lockInbox()
 			defer p.in.mu.Unlock()
