@@ -1,11 +1,17 @@
 package diagnose
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// A backlog that is gone within drainHorizon seconds is a burst being
 	// worked off.
 	drainHorizon = 30.0
+
+	// A backlog whose tasks wait less than noticeableWait does no harm.
+	noticeableWait = 100 * time.Millisecond
 
 	// lossShare is the share of arrivals that a pool may turn away unremarked.
 	lossShare = 0.02
@@ -20,12 +26,11 @@ func (e *exam) stillOverloaded() bool {
 	if l := e.losses(); l.slots > 0 && l.since <= max(1, 1.5*l.gap) && l.share >= lossShare/4 {
 		return true
 	}
-	if e.brief.blocked > e.brief.seconds/4 {
+	if e.brief.blocked > e.brief.seconds/4 && e.saturated(e.brief, 0.8) {
 		return true
 	}
-	// After a resize only what followed it says whether the backlog clears.
-	trend := e.last(min(sustained, max(briefly, e.now-e.resized)))
-	return e.brief.leastWaiting > 0 && !(e.clears(trend, drainHorizon/2) && e.clears(e.brief, drainHorizon/2))
+	return e.brief.leastWaiting > 0 && e.pool.OldestQueued >= noticeableWait/2 &&
+		(!e.clears(e.long, drainHorizon/2) || !e.clears(e.brief, drainHorizon/2))
 }
 
 // pressed reports whether the pool is short of workers just now.
@@ -83,7 +88,13 @@ func (e *exam) throttling() bool {
 	if e.latest().blocked == 0 || !e.long.covers(sustained) {
 		return false
 	}
-	return e.long.blocked >= 0.9*e.long.seconds || e.backlogFor >= sustained && e.brief.blocked >= 0.9*e.brief.seconds
+	return e.saturated(e.long, 0.93) && e.brief.blocked >= 0.3*e.brief.seconds &&
+		(e.long.blocked >= 0.3*e.long.seconds && e.long.growth >= 0 || e.brief.blocked >= 0.9*e.brief.seconds)
+}
+
+// saturated reports whether at least this share of the workers was busy over s.
+func (e *exam) saturated(s span, share float64) bool {
+	return s.rate(s.active) >= share*e.workers()
 }
 
 // standing reports whether a backlog has lasted, and will not be gone within
@@ -94,14 +105,17 @@ func (e *exam) standing(horizon float64) bool {
 }
 
 // clears reports whether the backlog, shrinking as it did over s, is gone
-// within horizon seconds. Where tasks are too long for s to show a trend, the
-// arrivals tell.
+// within horizon seconds.
 func (e *exam) clears(s span, horizon float64) bool {
 	return e.drainRate(s)*horizon >= float64(waiting(&e.pool))
 }
 
+// drainRate is how fast the backlog shrinks. If s takes in a resize, or too few
+// tasks to show a trend, that is worked out from the workers and the arrivals.
 func (e *exam) drainRate(s span) float64 {
-	if run := e.whole.expected(); s.finished < 10 && run > 0 && e.quiet < 2*run+1 {
+	run := e.whole.expected()
+	unclear := s.finished < 10 || run > s.seconds/4 || e.resized > 0 && e.now-e.resized <= s.seconds+run
+	if unclear && run > 0 && e.quiet < 2*run+1 {
 		return max(e.workers()/run-s.rate(s.arrivals()), s.rate(-s.growth))
 	}
 	return s.rate(-s.growth)
@@ -114,13 +128,13 @@ func (e *exam) fallingBehind() bool {
 		return false
 	}
 	long := e.brief.leastWait >= 1
-	growing := e.pool.OldestQueued.Seconds() >= 0.1 && e.long.growth >= 0.5*float64(waiting(&e.pool))
-	return (long || growing) && e.beyondChance()
+	growing := e.pool.OldestQueued >= noticeableWait && e.long.growth >= 0.5*float64(waiting(&e.pool))
+	return (long || growing) && e.beyondChance(drainHorizon)
 }
 
 // beyondChance reports whether the backlog is longer than a pool with enough
 // workers builds up now and then.
-func (e *exam) beyondChance() bool {
+func (e *exam) beyondChance(horizon float64) bool {
 	episode := e.last(e.backlogFor)
 	run := e.whole.expected()
 	capacity := ratio(e.workers()*episode.seconds, run)
@@ -129,8 +143,14 @@ func (e *exam) beyondChance() bool {
 	// A few unusually long tasks hold up a pool that has room for its load.
 	// They do not explain a backlog that goes on and on, or that of a batch.
 	backlog := float64(waiting(&e.pool))
-	if arrivals < 0.9*capacity && e.backlogFor < 15 && backlog*run < drainHorizon*e.workers() {
+	if arrivals < 0.9*capacity && e.backlogFor < 15 && backlog*run < horizon*e.workers() {
 		return false
+	}
+
+	// One that stays level while many tasks pass is kept up by callers that
+	// each wait for their answer.
+	if backlog >= 4 && e.long.leastWaiting >= 0.75*backlog && e.long.finished >= max(30, 2*backlog) {
+		return true
 	}
 
 	// A queue's length wanders by the square root of the tasks that pass

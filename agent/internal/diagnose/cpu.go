@@ -51,7 +51,7 @@ func (e *exam) starved(s span, strictness float64) bool {
 	busy := s.rate(s.active)
 	if beyond := busy - float64(e.proc.MaxProcs); beyond >= 1 {
 		inLine := s.rate(s.runnable) * schedSampling
-		return used >= 0.1*strictness*limit && inLine >= 0.5*strictness*beyond
+		return used >= 0.05*strictness*limit && inLine >= 0.5*strictness*beyond
 	}
 	// Each worker has a thread, so the line is the kernel's, out of sight.
 	hostFull := s.hostCPU.n > 0 && s.hostCPU.mean() >= (0.75+0.2*strictness)*float64(e.proc.HostCores)

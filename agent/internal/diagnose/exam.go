@@ -44,8 +44,10 @@ func (e *exam) add(at time.Time, p *protocol.Pool, proc *protocol.Process, stuck
 	e.pool, e.proc = *p, *proc
 	closed := e.history.add(at, p, proc)
 	if first {
-		// What the pool did before the first sample is its earlier level.
-		e.paces.add(0, p, e.totals.run, true)
+		// What the pool did before is its earlier level, and took at least
+		// this long.
+		age := ratio(e.totals.run.all().sum, float64(p.LargestWorkers))
+		e.paces.add(-age, p, e.totals.run, true)
 	}
 	if !closed {
 		return false
@@ -62,7 +64,10 @@ func (e *exam) add(at time.Time, p *protocol.Pool, proc *protocol.Process, stuck
 		e.quiet, e.quietSlots = 0, 0
 	}
 	e.backlogFor += slot.seconds
-	if slot.leastWaiting == 0 {
+	if e.idled() {
+		e.brief.leastWaiting = 0
+	}
+	if slot.leastWaiting == 0 || e.idled() {
 		e.backlogFor = 0
 	}
 	if all := slot.run.all(); all.n > 0 {
@@ -72,6 +77,14 @@ func (e *exam) add(at time.Time, p *protocol.Pool, proc *protocol.Process, stuck
 		e.lastSuccess = slot.run.succeeded.mean()
 	}
 	return true
+}
+
+// idled reports whether the run times prove that workers stood idle. Bursts
+// that keep step with the samples can show a backlog in every one.
+func (e *exam) idled() bool {
+	s, run := e.brief, e.brief.run.all()
+	return s.finished >= 40 && run.mean() >= 0.001 && e.pool.LongestRunning.Seconds() < s.seconds/10 &&
+		e.now-e.resized > s.seconds && run.sum < 0.8*e.workers()*s.seconds
 }
 
 // workers is the number of workers that share the load.

@@ -94,7 +94,7 @@ type span struct {
 
 	// Integrals over the samples, in seconds.
 	backlogged float64 // some task waited for a worker
-	blocked    float64 // some submitter waited for room
+	blocked    float64 // submitters waited for room
 	active     float64
 	cpu        timing // n is the time for which the figure was known
 	hostCPU    timing
@@ -193,11 +193,16 @@ func sampleSpan(dt float64, p *protocol.Pool, proc *protocol.Process) span {
 	if waiting(p) > 0 {
 		s.backlogged = dt
 	}
-	if p.Blocked > 0 && !p.Scheduler {
+	// A submitter that pauses between tasks is not always caught waiting.
+	full := p.Settings.Rejection == protocol.Block && p.Queued > 0 && float64(p.Queued) >= 0.8*float64(p.Settings.QueueCapacity)
+	if (p.Blocked > 0 || full) && !p.Scheduler {
 		s.blocked = dt
 	}
 	if proc.CPU != nil {
 		s.cpu = timing{dt, dt * *proc.CPU}
+	}
+	if proc.HostCPU != nil {
+		s.hostCPU = timing{dt, dt * *proc.HostCPU}
 	}
 	return s
 }

@@ -31,12 +31,11 @@ func (l *level) merge(o level) {
 }
 
 // spread is the variance of one task's run time over the square of the mean: 0
-// if all take as long, 1 if exponential. Few slots can agree by chance, so it
+// if all take as long, 1 if exponential. A few slots can agree by chance, so it
 // starts high.
 func (l *level) spread() float64 {
 	m := l.mean()
-	measured := ratio(max(0, l.ss-2*m*l.ns+m*m*l.nn), l.n*m*m)
-	return measured + ratio(2, l.slots)
+	return ratio(max(0, l.ss-2*m*l.ns+m*m*l.nn), l.n*m*m) + ratio(2, l.slots)
 }
 
 // A pace follows the run time of a pool, or of the tasks that share a name.
@@ -81,11 +80,15 @@ func (p *pace) add(now float64, r runs, longest float64) {
 			p.first = now
 		}
 		p.last, p.score = now, min(p.score+2, maxScore)
+		if p.hits == 1 && t.mean() > 2*suspectRatio*p.usual.mean() {
+			p.score += 2 // a real slowdown's second task may be quick by luck
+		}
 	} else {
 		p.score -= 3
 	}
 	switch {
-	case p.score <= 0:
+	case p.score <= 0, !p.confirmed && p.streak.slots > max(2*p.usual.slots, 20):
+		// The second case is a usual level that was learned from too little.
 		if !p.confirmed {
 			p.usual.merge(p.streak)
 		}
@@ -117,20 +120,26 @@ func (p *pace) endStreak() {
 // than a busy machine.
 func (p *pace) risen(pressed bool) bool {
 	usual, recent := p.usual.mean(), p.recent.mean()
-	if pressed {
-		return recent >= 1.8*usual && recent-usual >= 0.002 || recent > 5*usual
+	if pressed && (min(recent, p.streak.mean()) >= 1.9*usual && recent-usual >= 0.002 || recent > 5*usual) {
+		return true
 	}
 	return recent >= 2.5*usual && recent-usual >= 0.005
 }
 
-// lasting reports whether the streak is too long and too far out to be chance.
+// lasting reports whether the streak is more than a passing pause.
 func (p *pace) lasting() bool {
-	seen := p.last - p.first
-	if seen < 2.5 || seen+p.recent.mean() < 4.5 || p.hits < 3 && p.streak.n < 8 {
-		return false
-	}
-	chance := math.Sqrt(p.usual.spread() * (1/p.streak.n + 1/p.usual.n))
-	return min(p.recent.mean(), p.streak.mean()) >= p.usual.mean()*(1+5*chance)
+	// It must outlast its own tasks. When new tasks hang, all that finishes for
+	// a while is the long ones that had started before.
+	seen, run := p.last-p.first, p.recent.mean()
+	return seen >= max(2.5, 0.8*run) && seen+run >= 4.5 && (p.hits >= 3 || p.streak.n >= 8)
+}
+
+// sigmas is how many standard errors the streak lies above the usual run time.
+func (p *pace) sigmas() float64 {
+	// A few tasks may all have missed a rare slow kind.
+	spread := p.usual.spread() + 20/p.usual.n
+	chance := math.Sqrt(spread * (1/p.streak.n + 1/p.usual.n))
+	return ratio(ratio(min(p.recent.mean(), p.streak.mean()), p.usual.mean())-1, chance)
 }
 
 // current reports whether a slow task has finished lately.
@@ -143,7 +152,7 @@ func (p *pace) extra() float64 { return p.recent.sum - p.recent.n*p.usual.mean()
 
 // expected is the best guess at the next task's run time.
 func (p *pace) expected() float64 {
-	if p.score > 0 && p.lasting() {
+	if p.score > 0 && p.lasting() && p.sigmas() >= 3 {
 		return p.recent.mean()
 	}
 	return p.usual.plus(p.streak.timing).mean()

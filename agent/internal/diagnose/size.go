@@ -26,7 +26,7 @@ func (e *exam) unreachable() bool {
 		return false
 	}
 	atCore := e.pool.Workers <= max(e.pool.Settings.CoreWorkers, 1)
-	held := atCore && e.standing(soonHorizon) && e.long.leastWait >= 0.05 && e.beyondChance()
+	held := atCore && e.standing(soonHorizon) && e.brief.leastWait >= noticeableWait.Seconds() && e.beyondChance(soonHorizon)
 	return (held || e.overloaded()) && e.sizeIsTheCause()
 }
 

@@ -21,6 +21,9 @@ func (e *exam) slowed(p *pace) bool {
 	if p.last != e.now || !p.risen(e.pressed()) || !p.lasting() {
 		return false
 	}
+	if sigmas := p.sigmas(); sigmas < 4 || sigmas < 6 && e.backlogFor < briefly {
+		return false
+	}
 	// A task that takes little of the pool's time may vary as it likes.
 	if p != &e.whole && (p.recent.mean()-p.usual.mean())*ratio(p.streak.n, p.last-p.first) < 0.2*e.brief.rate(e.brief.run.all().sum) {
 		return false
@@ -59,12 +62,12 @@ func (e *exam) slowest(test func(*pace) bool) (*pace, *taskKey) {
 }
 
 // turningStale reports whether stale-work is about to take precedence.
-func (e *exam) turningStale() bool { return e.staleOver(e.last(1), 2*staleShare) }
+func (e *exam) turningStale() bool { return e.staleOver(e.last(1), staleShare) }
 
 // turningSlow reports whether slow-tasks may be about to take precedence.
 func (e *exam) turningSlow() bool {
 	p := &e.whole
-	return p.current(e.now) && p.risen(true) && e.now-p.first < sustained
+	return p.current(e.now) && p.risen(true) && p.sigmas() >= 2 && e.now-p.first < sustained+briefly
 }
 
 // heaviest returns the name that lately took the most worker time.

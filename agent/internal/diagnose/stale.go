@@ -12,7 +12,7 @@ import (
 const staleShare = 0.25
 
 func (e *exam) stale() bool {
-	if !e.staleOver(e.brief, staleShare) || e.missed(*e.latest()) == 0 {
+	if !e.staleOver(e.brief, staleShare) || e.missed(*e.latest()) == 0 || e.stalling() {
 		return false
 	}
 	// A burst that outruns its deadlines is over once they have passed, so the

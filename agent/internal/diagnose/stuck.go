@@ -34,7 +34,11 @@ func (e *exam) stuck() bool {
 	if waiting(&e.pool) == 0 && e.long.lost() == 0 && e.mayBeLongJob(stalled) {
 		return false
 	}
-	return stalled >= 2.5*max(e.longUsualRun(), e.lastRun)
+	usual := e.longUsualRun()
+	if e.lastRun >= stuckAfter {
+		usual = max(usual, e.lastRun) // tasks that became this slow do finish
+	}
+	return stalled >= 2.5*usual
 }
 
 func (e *exam) stillStuck() bool { return e.stalledFor() >= stuckAfter }

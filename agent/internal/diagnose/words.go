@@ -18,9 +18,11 @@ func (e *exam) explainHealthy() protocol.Diagnosis {
 		summary = "The pool has shut down."
 	case s.finished == 0 && e.pool.Active+backlog == 0:
 		summary = "No tasks are running or waiting."
-	case e.brief.leastWaiting > 0 && drain > 0:
+	case e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
 		summary = fmt.Sprintf("A backlog of %s is being worked off, and should be gone in %s.",
 			count(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
+	case e.pressed() && e.backlogFor >= sustained:
+		summary = fmt.Sprintf("The workers are busy and %s, with no clear sign that they fall behind.", e.harmOr("tasks queue"))
 	case e.pressed():
 		summary = fmt.Sprintf("The workers are busy and %s, which so far looks like a burst.", e.harmOr("tasks queue"))
 	case s.finished == 0:

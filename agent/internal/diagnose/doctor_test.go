@@ -1,0 +1,113 @@
+package diagnose_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/agent/internal/diagnose"
+	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Above 20,000 tasks a second a pool times only a sample of them.
+func TestFiftyThousandASecond(t *testing.T) {
+	stream := traffic{rate: 50_000, burst: 10, run: 100 * time.Microsecond}
+	scenario(t, "undersized", pool.Fixed(2, 1000), func(r *rig) {
+		r.feed(stream)
+		r.becomes(protocol.Undersized)
+		r.says("50k tasks arrive a second and take 100 µs each")
+	})
+	scenario(t, "healthy, then slow", pool.Fixed(8, 1000), func(r *rig) {
+		r.feed(stream)
+		r.stays(protocol.Healthy, 2*second)
+		r.slowDown("", 10)
+		r.becomes(protocol.SlowTasks)
+	})
+}
+
+func TestAFixIsWithdrawnOnceSettingsChange(t *testing.T) {
+	scenario(t, "resize", pool.Fixed(4, 1000), func(r *rig) {
+		r.feed(traffic{rate: 80, run: 100 * ms})
+		r.becomes(protocol.Undersized)
+		r.applyFix()
+		for r.sample().Verdict != protocol.Healthy {
+			if fix := r.latest.Diagnosis.Fix; !fix.IsZero() {
+				r.Fatalf("it still advises %v\n%s", fix, r.story())
+			}
+		}
+	})
+}
+
+func TestASuspendedProcessIsNotStuck(t *testing.T) {
+	doctor, at := diagnose.New(), time.Now()
+	p := protocol.Pool{State: protocol.Running, Gauges: protocol.Gauges{Workers: 2, Active: 2, Queued: 1}}
+	for range 41 {
+		finish(&p, 100)
+		at = at.Add(250 * ms)
+		doctor.Observe(at, p, protocol.Process{})
+	}
+	p.LongestRunning, p.OldestQueued = time.Minute, time.Minute
+	for i := range 2 {
+		at = at.Add(p.LongestRunning)
+		if d := doctor.Observe(at, p, protocol.Process{}); (d.Verdict == protocol.Stuck) != (i == 1) {
+			t.Errorf("got %+v, want stuck only at the second sample with nothing finished", d)
+		}
+	}
+}
+
+// finish counts n more successes of 5 ms under each of the pool's names.
+func finish(p *protocol.Pool, n uint64) {
+	p.Succeeded += n
+	p.Run.Succeeded = protocol.Histogram{First: protocol.BucketOf(5 * ms), Counts: []uint64{p.Succeeded}, Seconds: float64(p.Succeeded) * 0.005}
+	for i := range p.Tasks {
+		p.Tasks[i].RunSucceeded = protocol.Timing{Count: p.Succeeded, Seconds: p.Run.Succeeded.Seconds}
+	}
+}
+
+func TestNonsenseGivesASentenceAllTheSame(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		doctor, at := diagnose.New(), time.Now()
+		size := func() int { return pick(random, 0, 0, 1, 3, 1000, protocol.Unbounded) }
+		var p protocol.Pool
+		for range 100 {
+			at = at.Add(pick(random, -second, 0, 250*ms, second, time.Hour))
+			finish(&p, uint64(size()))
+			p.State = protocol.Running
+			p.Gauges = protocol.Gauges{Workers: size(), Active: size(), Queued: size(), Blocked: size(), LongestRunning: time.Duration(size()) * second}
+			p.Rejected, p.Expired = uint64(size()), p.Expired+uint64(size())
+			p.Settings.MaxWorkers = size()
+			p.Tasks = make([]protocol.Task, random.IntN(3))
+			d := doctor.Observe(at, p, protocol.Process{CPU: new(float64(size())), CPULimit: float64(size())})
+			if d.Verdict == "" || !strings.HasSuffix(d.Summary, ".") || strings.Contains(d.Summary+d.Advice, protocol.Unknown) {
+				t.Fatalf("got %+v", d)
+			}
+		}
+	}
+}
+
+func BenchmarkObserve(b *testing.B) {
+	for _, tt := range []struct {
+		name         string
+		names, tasks int
+	}{{"idle", 0, 0}, {"busy", 4, 100}, {"busy with 64 names", 64, 100}} {
+		b.Run(tt.name, func(b *testing.B) {
+			doctor, at := diagnose.New(), time.Now()
+			p := protocol.Pool{State: protocol.Running}
+			for i := range tt.names {
+				p.Tasks = append(p.Tasks, protocol.Task{Name: fmt.Sprint("task-", i)})
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				if tt.tasks > 0 {
+					finish(&p, uint64(tt.tasks))
+				}
+				at = at.Add(250 * ms)
+				doctor.Observe(at, p, protocol.Process{})
+			}
+		})
+	}
+}
