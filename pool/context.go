@@ -39,8 +39,21 @@ type ownContext interface {
 	cancel(why context.Context)
 }
 
-// contextsPerBlock is how many valueless contexts one allocation makes.
-const contextsPerBlock = 255
+// A contextBlock makes valueless contexts, 255 to an allocation.
+type contextBlock struct {
+	contexts *[255]taskContext
+	left     uint8
+}
+
+func (b *contextBlock) next(l *life) *taskContext {
+	if b.left == 0 {
+		b.contexts, b.left = new([255]taskContext), 255
+	}
+	c := &b.contexts[255-b.left]
+	b.left--
+	c.life = l
+	return c
+}
 
 // newContextLocked needs the outbox lock.
 func (p *Pool) newContextLocked(l *life, e *entry) context.Context {
@@ -57,14 +70,7 @@ func (p *Pool) newContextLocked(l *life, e *entry) context.Context {
 			return &valueContext{taskContext{life: l}, parent}
 		}
 	}
-	o := &p.out
-	if o.contextsLeft == 0 {
-		o.contexts, o.contextsLeft = new([contextsPerBlock]taskContext), contextsPerBlock
-	}
-	c := &o.contexts[contextsPerBlock-o.contextsLeft]
-	o.contextsLeft--
-	c.life = l
-	return c
+	return p.out.contexts.next(l)
 }
 
 // valuesOf returns a context with ctx's values, or nil if it has none. It
@@ -85,7 +91,7 @@ func valuesOf(ctx context.Context) context.Context {
 // cancelTask cancels the context of w's task. It needs the outbox lock.
 func (w *worker) cancelTask(cause error) { w.ctx.(ownContext).cancel(endedBy(cause)) }
 
-func lookUp(key any, c ownContext, s *signal, parent context.Context) any {
+func lookUp(parent context.Context, c ownContext, s *signal, key any) any {
 	if key == (taskKey{}) {
 		return c
 	}
@@ -95,10 +101,8 @@ func lookUp(key any, c ownContext, s *signal, parent context.Context) any {
 			return v
 		}
 	}
-	if parent != nil {
-		if v := parent.Value(key); v != nil {
-			return v
-		}
+	if v := parent.Value(key); v != nil {
+		return v
 	}
 	// With the worker's labels here, pprof.Do in a task adds to them.
 	if labels := c.owner().labels; labels != nil {
@@ -119,16 +123,18 @@ func (c *taskContext) cancel(why context.Context)  { c.listen().end(why) }
 func (c *taskContext) Deadline() (time.Time, bool) { return time.Time{}, false }
 func (c *taskContext) Done() <-chan struct{}       { return c.listen().channel(func() {}) }
 func (c *taskContext) Err() error                  { return c.signal.Load().err() }
-func (c *taskContext) Value(key any) any           { return lookUp(key, c, c.signal.Load(), nil) }
+func (c *taskContext) Value(key any) any {
+	return lookUp(context.Background(), c, c.signal.Load(), key)
+}
 
 // AfterFunc lets the context package derive from c without a goroutine.
 func (c *taskContext) AfterFunc(f func()) (stop func() bool) { return c.listen().afterFunc(f) }
 
-func (c *valueContext) Value(key any) any { return lookUp(key, c, c.signal.Load(), c.parent) }
+func (c *valueContext) Value(key any) any { return lookUp(c.parent, c, c.signal.Load(), key) }
 
 func (c *tiedContext) owner() *life                { return c.life }
 func (c *tiedContext) Deadline() (time.Time, bool) { return c.parent.Deadline() }
-func (c *tiedContext) Value(key any) any           { return lookUp(key, c, &c.signal, c.parent) }
+func (c *tiedContext) Value(key any) any           { return lookUp(c.parent, c, &c.signal, key) }
 
 func (c *tiedContext) Done() <-chan struct{} {
 	done := c.signal.channel(func() { c.life.relay.follow(c) })

@@ -57,8 +57,7 @@ func (p *Pool) wakeLocked() *worker {
 	}
 	// A new worker takes its task with it, since its start hook may be slow.
 	w := p.addWorkerLocked()
-	o.queue.pop(&w.entry)
-	w.assignLocked()
+	w.takeLocked()
 	w.start()
 	return w
 }
@@ -69,8 +68,7 @@ func (p *Pool) settleLocked() {
 	o := &p.out
 	give := func(w *worker) {
 		if p.owedLocked() > 0 && !w.busy() {
-			o.queue.pop(&w.entry)
-			w.assignLocked()
+			w.takeLocked()
 		}
 	}
 	if o.waking != nil && !o.waking.retired {

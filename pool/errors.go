@@ -3,6 +3,7 @@ package pool
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Errors to match with [errors.Is]. The errors returned wrap them, and name the
@@ -42,6 +43,14 @@ func (e *TaskError) Unwrap() error { return e.Err }
 type PanicError struct {
 	Value any
 	Stack []byte
+}
+
+// newPanicError takes what recover returned, which is nil for runtime.Goexit.
+func newPanicError(v any) *PanicError {
+	if v == nil {
+		v = ErrGoexit
+	}
+	return &PanicError{Value: v, Stack: debug.Stack()}
 }
 
 func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v\n\n%s", e.Value, e.Stack) }

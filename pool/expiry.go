@@ -58,6 +58,27 @@ func (p *Pool) expireLocked(e *entry, now time.Duration, why error) {
 	p.dropLocked(e, expired, why)
 }
 
+// expireLocked drops the task that w is about to start if nobody waits for it
+// any more. MaxQueueWait spares one that had a worker coming to it, since that
+// was never queued. It needs the outbox lock.
+func (w *worker) expireLocked(owed bool) bool {
+	p, e := w.pool, &w.entry
+	var why error
+	switch {
+	case e.tied() && e.ctx.Err() != nil:
+		why = p.endedReason(e.ctx.Err())
+	case !p.staleLocked(&e.slot, p.out.sampler.now), owed, p.hasSpareWorkerLocked() && p.queuedLocked() == 0:
+		return false
+	default:
+		why = p.out.reasons.stale
+	}
+	p.lockInbox()
+	p.dropLocked(e, expired, why)
+	p.in.mu.Unlock()
+	w.freeLocked()
+	return true
+}
+
 func (p *Pool) hasTiedLocked() bool {
 	return p.out.queue.len() > 0 && p.in.lastTied > p.out.queue.seq
 }

@@ -100,11 +100,10 @@ func (f *flood) noteBatch(tasks int64) {
 
 // pause busies the processor without touching memory. A sleep this short would
 // last a millisecond.
-//
-//go:noinline
-func pause() (x uint64) {
+func pause() {
+	var x uint64
 	for range pauseSpins {
 		x = x*x + 1
 	}
-	return x
+	runtime.KeepAlive(x == 0)
 }

@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -82,7 +83,7 @@ func InvokeAny[T any](ctx context.Context, s Service, tasks []func(context.Conte
 // cancelAll goes from the newest, so that a worker that it frees does not start
 // a task that is about to be cancelled.
 func cancelAll[T any](futures []*Future[T]) {
-	for i := len(futures) - 1; i >= 0; i-- {
-		futures[i].Cancel()
+	for _, f := range slices.Backward(futures) {
+		f.Cancel()
 	}
 }

@@ -21,6 +21,7 @@ type life struct {
 
 	// Only its goroutine uses these once it has started.
 	hooked bool
+	over   bool
 	parked bool // it is born idle
 
 	locals locals

@@ -20,7 +20,7 @@ type Local[T any] struct {
 
 // NewLocal returns a Local. open gets the ctx of the task that first needs the
 // resource, which the resource must not keep. close may be nil.
-func NewLocal[T any](open func(context.Context) (T, error), close func(T)) *Local[T] { //nolint:revive // the name reads best in the signature
+func NewLocal[T any](open func(context.Context) (T, error), close func(T)) *Local[T] {
 	return &Local[T]{open: open, close: close}
 }
 
@@ -106,7 +106,7 @@ func (l *life) closeLocals() {
 	h.slots, h.closers, h.closed = nil, nil, true
 	h.mu.Unlock()
 	for _, closer := range closers {
-		defer l.worker.pool.callHook(closer) //nolint:gocritic // deferred, so that runtime.Goexit in one skips none
+		defer l.worker.pool.callHook(closer) // deferred, so that runtime.Goexit in one skips none
 	}
 }
 

@@ -1,7 +1,5 @@
 package pool
 
-import "runtime/debug"
-
 // overflowAndUnlock applies the rejection policy to a task that has no room.
 func (p *Pool) overflowAndUnlock(e *entry) error {
 	o := &p.out
@@ -69,7 +67,7 @@ func (p *Pool) runInCallerAndUnlock(e *entry) {
 	)
 	defer func() {
 		if !returned {
-			err = &PanicError{Value: ErrGoexit, Stack: debug.Stack()}
+			err = newPanicError(recover())
 		}
 		w.endContext()
 		w.life.release()
@@ -79,6 +77,6 @@ func (p *Pool) runInCallerAndUnlock(e *entry) {
 		w.entry, w.ctx = entry{}, nil
 		p.unlock()
 	}()
-	err, _ = w.call()
+	err = w.task()(w.ctx)
 	returned = true
 }

@@ -59,17 +59,16 @@ type inbox struct {
 
 // outbox is the workers' side of a pool.
 type outbox struct {
-	mu           sync.Mutex
-	queue        head
-	running      int     // workers that hold a task
-	waking       *worker // the one worker on its way to the queue
-	taskID       uint64
-	ticks        uint64
-	flood        flood
-	sampler      sampler
-	contexts     *[contextsPerBlock]taskContext
-	contextsLeft int
-	reports      []error
+	mu       sync.Mutex
+	queue    head
+	running  int     // workers that hold a task
+	waking   *worker // the one worker on its way to the queue
+	taskID   uint64
+	ticks    uint64
+	flood    flood
+	sampler  sampler
+	contexts contextBlock
+	reports  []error
 
 	settings   Settings
 	startBelow int // queued tasks get new workers while there are fewer than this

@@ -92,9 +92,13 @@ func (c *cursor) advance() place {
 	if c.index == chunkSize {
 		c.chunk, c.index = c.chunk.next, 0
 	}
+	c.step()
+	return place{c.chunk, c.index - 1}
+}
+
+func (c *cursor) step() {
 	c.index++
 	c.seq++
-	return place{c.chunk, c.index - 1}
 }
 
 type head struct {
@@ -130,13 +134,13 @@ func (h *head) nextChunk() {
 
 // pop moves the oldest task, which must exist, into e, which must have no ctx.
 func (h *head) pop(e *entry) {
-	if h.holes > 0 || h.index == chunkSize {
-		h.peek()
-	}
+	h.peek()
 	h.moveTo(e)
-	h.index++
-	h.seq++
+	h.step()
 }
+
+// ready reports that the head is at a task, so that peek has nothing to do.
+func (h *head) ready() bool { return h.holes == 0 && h.index < chunkSize }
 
 // remove takes a task out of the middle of the queue.
 func (h *head) remove(pl place) (e entry) {

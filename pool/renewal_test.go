@@ -32,7 +32,8 @@ func newResources() *resources {
 }
 
 func raise(most *atomic.Int64, n int64) {
-	for old := most.Load(); n > old && !most.CompareAndSwap(old, n); old = most.Load() {
+	for old := most.Load(); n > old; old = most.Load() {
+		most.CompareAndSwap(old, n)
 	}
 }
 

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 )
@@ -39,7 +38,7 @@ func (p *Pool) callHook(hook func()) {
 func catch(f func()) (failure *PanicError) {
 	defer func() {
 		if v := recover(); v != nil {
-			failure = &PanicError{Value: v, Stack: debug.Stack()}
+			failure = newPanicError(v)
 		}
 	}()
 	f()

@@ -7,11 +7,13 @@ import (
 )
 
 const (
-	// In each window the first samplesPerStep tasks are all timed, which covers
-	// 20,000 a second. After each further samplesPerStep samples the chance of
-	// being timed halves, down to one in 1<<maxSampleShift.
+	// In each window the first exactSamples tasks are all timed. From then on
+	// the chance of being timed halves whenever stepSamples are taken within
+	// stepTime, which is 100,000 a second, down to one in 1<<maxSampleShift.
 	sampleWindow   = 50 * time.Millisecond
-	samplesPerStep = 1000
+	exactSamples   = 1024
+	stepSamples    = 128
+	stepTime       = stepSamples * 10 * time.Microsecond
 	maxSampleShift = 6
 
 	// clockTick bounds the age of a sampler's clock while it skips tasks.
@@ -31,7 +33,8 @@ type sampler struct {
 	random uint64
 	shift  uint8
 	now    time.Duration // the clock's latest reading
-	taken  int           // samples at this shift
+	taken  int           // samples in this window
+	stepAt time.Duration
 	until  time.Duration // the end of the window
 }
 
@@ -47,9 +50,11 @@ func (s *sampler) pick() bool {
 func (s *sampler) take(now time.Duration) (weight uint8) {
 	weight = 1 << s.shift
 	s.tick(now)
-	if s.taken++; s.taken > samplesPerStep && s.shift < maxSampleShift {
-		s.taken = 0
-		s.shift++
+	if s.taken++; s.taken%stepSamples == 0 {
+		if s.taken >= exactSamples && now-s.stepAt < stepTime && s.shift < maxSampleShift {
+			s.shift++
+		}
+		s.stepAt = now
 	}
 	return weight
 }

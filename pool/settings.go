@@ -62,7 +62,7 @@ func (p *Pool) Update(edit func(*Settings) error) (Settings, error) {
 // ResizePool sets the core and the maximum number of workers together. Queued
 // tasks start at once on the workers that they gain. Workers above a lower
 // maximum end as they finish their tasks.
-func (p *Pool) ResizePool(core, max int) error { //nolint:revive // the name reads best in the signature
+func (p *Pool) ResizePool(core, max int) error {
 	if p.config.Ordered {
 		return p.invalid("an ordered pool has one worker and cannot be resized")
 	}

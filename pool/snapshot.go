@@ -98,34 +98,3 @@ func (w *worker) runningLocked(now time.Duration) time.Duration {
 	}
 	return max(0, now-w.started)
 }
-
-// noteWaitLocked needs the outbox lock.
-func (p *Pool) noteWaitLocked(e *entry, now time.Duration) {
-	wait := max(0, now-e.at)
-	p.out.wait.add(wait, uint64(e.weight))
-	p.tasks[e.name].Wait.add(wait, uint64(e.weight))
-}
-
-// noteRunLocked times a task that was sampled, or that has outlived a tick of
-// the clock. It needs the outbox lock.
-func (w *worker) noteRunLocked(ended time.Duration, how ending) {
-	p, weight := w.pool, uint64(w.weight)
-	switch weight {
-	case 0:
-		ended = p.now()
-	case 1: // the queue is at its longest just before a task ends
-		p.lockInbox()
-		p.in.mu.Unlock()
-	}
-	ran := ended - w.started
-	if weight > 0 {
-		p.out.flood.note(ran, weight > 1)
-	}
-	if ran >= longRun {
-		weight = 1
-	}
-	if weight > 0 {
-		p.out.run.of(how).add(ran, weight)
-		p.tasks[w.entry.name].Run.of(how).add(ran, weight)
-	}
-}

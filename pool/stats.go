@@ -11,7 +11,7 @@ import "time"
 //
 // Each field of Outcomes is also the sum of that field over Tasks.
 //
-// Counts are exact. Every task is timed up to about 20,000 a second. Above
+// Counts are exact. Every task is timed up to about 100,000 a second. Above
 // that a fair random sample is, and the timings are scaled to stand for all.
 type Stats struct {
 	Settings Settings

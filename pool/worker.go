@@ -2,8 +2,8 @@ package pool
 
 import (
 	"context"
-	"runtime/debug"
 	"runtime/pprof"
+	"slices"
 	"time"
 )
 
@@ -36,35 +36,56 @@ func (w *worker) start() { go w.run(w.life) }
 
 // run is a worker's goroutine.
 func (w *worker) run(l *life) {
-	var inTask, over bool
 	defer func() {
-		switch {
-		case over:
+		if l.over {
 			l.end()
-		case inTask:
-			defer l.end()
-			w.replaceAfterGoexit()
-		default: // a hook called runtime.Goexit
+		} else { // a hook called runtime.Goexit
 			go w.run(l)
 		}
 	}()
 	l.begin()
-
-	mu := &w.pool.out.mu
-	mu.Lock()
-	for w.nextLocked(l) {
-		mu.Unlock()
-		inTask = true
-		err, how := w.call()
-		inTask = false
-		if w.weight > 0 {
-			pprof.SetGoroutineLabels(l.labels) // the task may have changed them
-		}
-		w.finishAndLock(err, how)
+	w.pool.out.mu.Lock()
+	for !l.over {
+		w.serveLocked(l)
 	}
-	over = true
 	w.pool.lockInbox()
 	w.pool.unlock()
+}
+
+// serveLocked runs tasks until the life l is over or a task panics. It needs
+// the outbox lock, and lets go of it for each task.
+func (w *worker) serveLocked(l *life) {
+	p, o := w.pool, &w.pool.out
+	inTask := false
+	defer func() {
+		if !inTask {
+			return
+		}
+		v := recover()
+		w.finishAndLock(newPanicError(v), panicked)
+		if v == nil { // runtime.Goexit cannot be stopped
+			p.lockInbox()
+			l.over, w.life = true, p.newLifeLocked(w)
+			p.unlock()
+		}
+	}()
+	for w.nextLocked(l) {
+		o.mu.Unlock()
+		inTask = true
+		err := w.task()(w.ctx)
+		inTask = false
+		if err != nil || w.weight > 0 || w.entry.flags&(hasJob|isTied) != 0 {
+			w.finishAndLock(err, w.ending(err))
+			continue
+		}
+		o.mu.Lock()
+		if w.tick != o.ticks {
+			w.noteRunLocked(0, succeeded)
+		}
+		p.tasks[w.entry.name].Succeeded++
+		w.freeLocked()
+	}
+	l.over = true
 }
 
 // nextLocked makes w busy with a task that is ready to run, or reports that the
@@ -80,32 +101,64 @@ func (w *worker) nextLocked(l *life) bool {
 		case w.retired || w.life != l:
 			return false
 		case w.busy():
-			if w.beginLocked(false) {
-				return true
-			}
+			woken = true
 		case len(o.reports) > 0:
 			p.lockInbox()
 			p.unlock() // delivers them, and lets another worker have the queue meanwhile
 			o.mu.Lock()
+			continue
 		case len(o.workers) > o.settings.MaxWorkers:
 			p.retireLocked(w)
+			continue
 		case o.renewal.due && o.renewal.stale(l):
 			p.lockInbox()
 			p.renewLocked(w, p.now())
 			p.in.mu.Unlock()
+			continue
 		case !woken && w.crowdedLocked():
 			w.stepAsideLocked()
 			woken = true
-		case o.queue.len() > 0:
-			o.queue.pop(&w.entry)
-			w.assignLocked()
-			if w.beginLocked(!woken) {
-				return true
+			continue
+		case o.queue.len() == 0:
+			if !p.letBatchGrowLocked() {
+				w.restLocked()
 			}
-		case !p.letBatchGrowLocked():
-			w.restLocked()
+			continue
+		default:
+			w.takeLocked()
 		}
+
+		w.weight = 0
+		if timed := o.sampler.pick(); timed || w.entry.weight > 0 {
+			w.noteStartLocked(timed)
+		}
+		if (w.entry.tied() || o.settings.MaxQueueWait > 0) && w.expireLocked(woken) {
+			woken = false
+			continue
+		}
+		w.started, w.tick = o.sampler.now, o.ticks
+		if o.blocked.len > 0 {
+			p.lockInbox()
+			p.admitBlockedLocked()
+			p.in.mu.Unlock()
+		}
+		if o.waking == nil && p.hasSpareWorkerLocked() {
+			p.wakeNextLocked()
+		}
+		return true
 	}
+}
+
+// takeLocked makes w busy with the oldest task in the queue. It needs the
+// outbox lock.
+func (w *worker) takeLocked() {
+	q := &w.pool.out.queue
+	if !q.ready() {
+		q.peek()
+	}
+	q.moveTo(&w.entry)
+	q.step()
+	w.assignLocked()
 }
 
 // assignLocked makes w busy with the task in w.entry. It needs the outbox lock.
@@ -114,59 +167,14 @@ func (w *worker) assignLocked() {
 	o.running++
 	o.taskID++
 	w.taskID, w.started = o.taskID, never
+	if w.entry.flags == 0 {
+		w.ctx = o.contexts.next(w.life)
+		return
+	}
 	w.ctx = w.pool.newContextLocked(w.life, &w.entry)
 	if j := w.entry.job(); j != nil {
 		j.startLocked(w)
 	}
-}
-
-// beginLocked does the bookkeeping for the start of w's task, or drops the task
-// if nobody waits for it any more. It needs the outbox lock.
-func (w *worker) beginLocked(mayBeStale bool) bool {
-	p, o, e := w.pool, &w.pool.out, &w.entry
-	w.weight = 0
-	if o.sampler.pick() {
-		w.weight = o.sampler.take(p.now())
-		if w.weight == 1 && o.sampler.skipping() {
-			p.lockInbox()
-			p.setAlarmLocked(o.sampler.now + clockTick)
-			p.in.mu.Unlock()
-		}
-	} else if e.weight > 0 {
-		o.sampler.now = p.now()
-	}
-	now := o.sampler.now
-	if e.weight > 0 {
-		p.noteWaitLocked(e, now)
-	}
-	if e.tied() && e.ctx.Err() != nil {
-		w.dropLocked(p.endedReason(e.ctx.Err()))
-		return false
-	}
-	// A task that had a worker coming to it was never queued.
-	if mayBeStale && p.staleLocked(&e.slot, now) && (!p.hasSpareWorkerLocked() || p.queuedLocked() > 0) {
-		w.dropLocked(o.reasons.stale)
-		return false
-	}
-	w.started, w.tick = now, o.ticks
-	if o.blocked.len > 0 {
-		p.lockInbox()
-		p.admitBlockedLocked()
-		p.in.mu.Unlock()
-	}
-	if o.waking == nil {
-		p.wakeNextLocked()
-	}
-	return true
-}
-
-// dropLocked gives up w's task as expired. It needs the outbox lock.
-func (w *worker) dropLocked(why error) {
-	p := w.pool
-	p.lockInbox()
-	p.dropLocked(&w.entry, expired, why)
-	p.in.mu.Unlock()
-	w.freeLocked()
 }
 
 func (w *worker) freeLocked() {
@@ -211,33 +219,32 @@ func (w *worker) parkAndRelock() {
 	o.mu.Lock()
 }
 
-// call runs w's task.
-func (w *worker) call() (err error, how ending) { //nolint:revive,staticcheck // the error is the task's result, not call's
-	defer func() {
-		if v := recover(); v != nil {
-			err, how = &PanicError{Value: v, Stack: debug.Stack()}, panicked
-		}
-	}()
-	task := w.entry.task
-	if len(w.pool.config.Middleware) > 0 {
-		task = w.pool.wrap(task, w.entry.name)
+// task returns w's task inside the pool's middleware.
+func (w *worker) task() Task {
+	if len(w.pool.config.Middleware) == 0 {
+		return w.entry.task
 	}
-	switch err = task(w.ctx); {
-	case err == nil:
-		return nil, succeeded
-	case w.ctx.Err() != nil:
-		return err, interrupted
-	}
-	return err, failed
+	return w.wrappedTask()
 }
 
-func (p *Pool) wrap(task Task, id nameID) Task {
-	name := p.tasks[id].Name
-	for i := len(p.config.Middleware) - 1; i >= 0; i-- {
-		middleware, next := p.config.Middleware[i], task
+func (w *worker) wrappedTask() Task {
+	p, task := w.pool, w.entry.task
+	name := p.tasks[w.entry.name].Name
+	for _, middleware := range slices.Backward(p.config.Middleware) {
+		next := task
 		task = func(ctx context.Context) error { return middleware(ctx, name, next) }
 	}
 	return task
+}
+
+func (w *worker) ending(err error) ending {
+	switch {
+	case err == nil:
+		return succeeded
+	case w.ctx.Err() != nil:
+		return interrupted
+	}
+	return failed
 }
 
 func (w *worker) endContext() {
@@ -254,6 +261,7 @@ func (w *worker) finishAndLock(err error, how ending) {
 	var ended time.Duration
 	if w.weight > 0 {
 		ended = p.now()
+		pprof.SetGoroutineLabels(w.life.labels) // the task may have changed them
 	}
 	o.mu.Lock()
 	if w.weight > 0 || w.tick != o.ticks {
@@ -268,12 +276,4 @@ func (w *worker) finishAndLock(err error, how ending) {
 		p.concludeLocked(e, err, true)
 	}
 	w.freeLocked()
-}
-
-func (w *worker) replaceAfterGoexit() {
-	p := w.pool
-	w.finishAndLock(&PanicError{Value: ErrGoexit, Stack: debug.Stack()}, panicked)
-	p.lockInbox()
-	w.life = p.newLifeLocked(w)
-	p.unlock()
 }

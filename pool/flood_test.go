@@ -1,0 +1,54 @@
+package pool_test
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+
+	"github.com/lifeguard-pools/lifeguard/pool"
+)
+
+// Workers step aside in a flood of tiny tasks. These tasks can only finish if
+// every one of them comes back.
+func TestTasksThatBlockInAFloodAllGetAWorker(t *testing.T) {
+	const workers = 16
+	for _, shutDownFirst := range []bool{false, true} {
+		p, _ := newPool(t, pool.Fixed(workers, pool.Unbounded))
+		var rounds [3]sync.WaitGroup
+		for round := range rounds {
+			together := &rounds[round]
+			together.Add(workers)
+			for i := range workers * 2000 {
+				task := nothing
+				if i%2000 == 1999 {
+					task = func(context.Context) error { together.Done(); together.Wait(); return nil }
+				}
+				if err := p.Execute(background, task); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		if !shutDownFirst {
+			rounds[len(rounds)-1].Wait()
+		}
+		must(t, p.Shutdown(background))
+		equal(t, "succeeded", p.Stats().Succeeded, uint64(len(rounds)*workers*2000))
+	}
+}
+
+func TestExecuteDoesNotAllocateForEachTask(t *testing.T) {
+	p, _ := newPool(t, pool.Fixed(4, pool.Unbounded))
+	var err error
+	perThousand := testing.AllocsPerRun(20, func() {
+		for range 1000 {
+			if e := p.Execute(background, nothing, pool.Named("tiny")); e != nil {
+				err = errors.Join(err, e)
+			}
+		}
+	})
+	must(t, err)
+	if perThousand > 30 {
+		t.Errorf("%v allocations for 1,000 tasks", perThousand)
+	}
+}
