@@ -1,0 +1,93 @@
+package sample
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const posterTime = 40 * time.Millisecond
+
+var (
+	errBounced   = errors.New("the mailbox is full")
+	errWithdrawn = errors.New("the job was withdrawn")
+)
+
+func sleep(ctx context.Context, d time.Duration) error {
+	t := time.NewTimer(d)
+	defer t.Stop()
+	select {
+	case <-t.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// roundTrip stands in for a call to another service, with a tail of slow ones.
+func roundTrip(ctx context.Context, mean time.Duration) error {
+	const sigma = 0.3
+	return sleep(ctx, time.Duration(float64(mean)*math.Exp(sigma*rand.NormFloat64()-sigma*sigma/2)))
+}
+
+func call(mean time.Duration) pool.Task {
+	return func(ctx context.Context) error { return roundTrip(ctx, mean) }
+}
+
+func (s *shop) chargeCard(ctx context.Context) error {
+	if s.during(protocol.StaleWork) {
+		return sleep(ctx, 190*time.Millisecond+rand.N(20*time.Millisecond))
+	}
+	return roundTrip(ctx, 20*time.Millisecond)
+}
+
+func (s *shop) queryIndex(ctx context.Context) error {
+	if s.during(protocol.SlowTasks) {
+		return roundTrip(ctx, 600*time.Millisecond)
+	}
+	return roundTrip(ctx, 30*time.Millisecond)
+}
+
+func sendReceipt(ctx context.Context) error {
+	if err := roundTrip(ctx, 120*time.Millisecond); err != nil {
+		return err
+	}
+	if rand.N(40) == 0 {
+		return errBounced
+	}
+	return nil
+}
+
+// sendNewsletter gives up once its incident is over, so the backlog goes with it.
+func (s *shop) sendNewsletter(ctx context.Context) error {
+	if !s.during(protocol.MaxUnreachable) {
+		return errWithdrawn
+	}
+	return roundTrip(ctx, 140*time.Millisecond)
+}
+
+// renderPoster burns about posterTime of CPU.
+func (s *shop) renderPoster(ctx context.Context) error {
+	const slice = time.Millisecond
+	var pixels [sha256.Size]byte
+	for range posterTime / slice {
+		if !s.during(protocol.CPUBound) {
+			return errWithdrawn
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for began := time.Now(); time.Since(began) < slice; {
+			pixels = sha256.Sum256(pixels[:])
+		}
+		runtime.Gosched() // the monitor's window may share this process
+	}
+	return nil
+}
