@@ -38,6 +38,9 @@ type Target struct {
 // the agent only, never another program that takes over its port.
 func Local(e discovery.Entry) Target { return Target{Addr: e.Addr, Token: e.Token, local: &e} }
 
+// IsLocal reports whether t came from [Local].
+func (t Target) IsLocal() bool { return t.local != nil }
+
 // String leaves the token out.
 func (t Target) String() string { return t.Addr }
 

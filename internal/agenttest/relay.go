@@ -1,0 +1,97 @@
+package agenttest
+
+import (
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// A Relay passes TCP connections on to a server of the test's, as a tunnel does,
+// and can spoil them.
+type Relay struct {
+	listener net.Listener
+	running  sync.WaitGroup
+	rate     atomic.Int64
+	frozen   atomic.Bool
+
+	mu    sync.Mutex
+	conns []net.Conn
+}
+
+// StartRelay returns a relay to addr. It ends with the test.
+func StartRelay(t testing.TB, addr string) *Relay {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &Relay{listener: listener}
+	var accepting sync.WaitGroup
+	accepting.Go(func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			far, err := new(net.Dialer).DialContext(t.Context(), "tcp", addr)
+			if err != nil {
+				_ = near.Close()
+				continue
+			}
+			r.mu.Lock()
+			r.conns = append(r.conns, near, far)
+			r.mu.Unlock()
+			r.running.Go(func() { r.copy(near, far) })
+			r.running.Go(func() { r.copy(far, near) })
+		}
+	})
+	t.Cleanup(func() {
+		_ = listener.Close()
+		accepting.Wait()
+		r.Cut()
+		r.running.Wait()
+	})
+	return r
+}
+
+// Addr is the relay's host:port.
+func (r *Relay) Addr() string { return r.listener.Addr().String() }
+
+// Throttle limits each direction to so many bytes a second; 0 lifts the limit.
+func (r *Relay) Throttle(bytesPerSecond int64) { r.rate.Store(bytesPerSecond) }
+
+// Freeze makes links half open: they stay up, and all that is sent is lost.
+// Those that have lost anything stay so after Freeze(false).
+func (r *Relay) Freeze(on bool) { r.frozen.Store(on) }
+
+// Cut closes the links that there are. New ones go through.
+func (r *Relay) Cut() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.conns {
+		_ = c.Close()
+	}
+	r.conns = nil
+}
+
+func (r *Relay) copy(to, from net.Conn) {
+	buffer := make([]byte, 2<<10)
+	lost := false
+	for {
+		n, err := from.Read(buffer)
+		lost = lost || r.frozen.Load()
+		if rate := r.rate.Load(); rate > 0 {
+			time.Sleep(time.Duration(int64(n) * int64(time.Second) / rate))
+		}
+		if err == nil && !lost {
+			_, err = to.Write(buffer[:n])
+		}
+		if err != nil {
+			if !lost {
+				_ = to.Close()
+			}
+			return
+		}
+	}
+}

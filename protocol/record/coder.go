@@ -1,0 +1,193 @@
+package record
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+)
+
+// A column is one number's course through the frames of a block.
+type column struct {
+	last   int64
+	trend  int64  // the mean step, in 16ths
+	spread uint64 // the mean coded error, in 16ths
+	age    uint8  // frames seen, up to settledAge
+}
+
+// A model says how a column's next value is predicted.
+type model uint8
+
+const (
+	fixed model = iota // as the last, and a change is a rare event
+	level              // as the last
+	total              // as the last plus the mean step
+)
+
+const (
+	settledAge = 15
+	// busySpread is the spread from which a column is coded in every frame.
+	// Below it, only its errors are, as exceptions.
+	busySpread = 5
+)
+
+// A coder writes or reads the numbers and strings of frames. The same calls do
+// both, so that the two cannot disagree: each takes the value when writing, and
+// returns it either way.
+type coder struct {
+	reading bool
+	bad     bool
+	size    int64 // decompressed, of this frame so far
+	limit   int64 // on size
+	columns int   // made for this block
+
+	text              []byte
+	busyOut, quietOut bitWriter
+	busyIn, quietIn   bitReader
+	// run counts quiet columns: since the last exception when writing, and up to
+	// and with the next one when reading.
+	run uint64
+}
+
+func (c *coder) number(col *column, m model, v int64) int64 {
+	c.size += 8
+	guess := col.last
+	if m == total {
+		guess += (col.trend + 8) >> 4
+	}
+	// The error is folded so that 0, 1, -1, 2 become 0, 1, 2, 3.
+	miss := guess - v
+	code := uint64(miss<<1 ^ miss>>63)
+	switch {
+	case col.spread >= busySpread:
+		k := uint(bits.Len64((col.spread + col.spread/4) >> 5))
+		if c.reading {
+			code = c.busyIn.getRice(k)
+		} else {
+			c.busyOut.putRice(code, k)
+		}
+	case c.reading:
+		code = 0
+		if c.run--; c.run == 0 {
+			code, c.run = c.quietIn.getDelta(), c.quietIn.getDelta()
+		}
+	default:
+		if c.run++; code != 0 {
+			c.quietOut.putDelta(c.run)
+			c.quietOut.putDelta(code)
+			c.run = 0
+		}
+	}
+	v = guess - (int64(code>>1) ^ -int64(code&1))
+	if m != fixed && (code != 0 || col.age < settledAge || col.spread != 0 || col.trend != 0) {
+		col.learn(v, code)
+	}
+	col.last = v
+	return v
+}
+
+// learn moves the means towards this frame, quickly while the column is young.
+// The first value is a total, not a step, and teaches nothing.
+func (col *column) learn(v int64, code uint64) {
+	if col.age > 0 {
+		shift := bits.Len8(col.age) - 1
+		col.trend += ((v-col.last)<<4 - col.trend + 1<<shift>>1) >> shift
+		col.spread = uint64(int64(col.spread) + (int64(min(code, 1<<58)<<4)-int64(col.spread))>>shift)
+	}
+	col.age = min(col.age+1, settledAge)
+}
+
+// length codes the length of a list whose items take at least itemSize each.
+func (c *coder) length(col *column, n, most int, itemSize int64) int {
+	v := c.number(col, fixed, int64(n))
+	if v < 0 || v > int64(most) || c.size+v*itemSize > c.limit {
+		c.bad = true
+	}
+	if c.bad {
+		return 0
+	}
+	return int(v)
+}
+
+// extend makes list at least n long. Each item holds so many columns.
+func extend[T any](c *coder, list []T, n, columns int) []T {
+	if more := n - len(list); more > 0 {
+		if c.columns += more * columns; c.columns > MaxRecordSize/8 {
+			c.bad = true
+		}
+		list = append(list, make([]T, more)...)
+	}
+	return list
+}
+
+// A phrase is one string's course through the frames of a block. A change is
+// stored as the words that differ, since a verdict's sentence keeps all but its
+// numbers.
+type phrase struct {
+	last    string
+	changes column
+}
+
+func (c *coder) string(p *phrase, s string) string {
+	before := p.changes.last
+	after := before
+	if s != p.last {
+		after++
+	}
+	switch {
+	case c.number(&p.changes, fixed, after) == before:
+	case c.reading:
+		p.last = c.readWords(strings.Split(p.last, " "))
+		c.size += int64(len(p.last))
+	default:
+		c.writeWords(strings.Split(p.last, " "), strings.Split(s, " "))
+		p.last = s
+		c.size += int64(len(s))
+	}
+	return p.last
+}
+
+// writeWords writes pairs of a number of words that stay and a new word. The
+// length of a word is stored plus one, and 0 ends the string.
+func (c *coder) writeWords(old, words []string) {
+	var kept uint64
+	for i, word := range words {
+		if i < len(old) && old[i] == word {
+			kept++
+			continue
+		}
+		c.text = append(binary.AppendUvarint(binary.AppendUvarint(c.text, kept), uint64(len(word))+1), word...)
+		kept = 0
+	}
+	c.text = append(binary.AppendUvarint(c.text, kept), 0)
+}
+
+func (c *coder) readWords(old []string) string {
+	var words []string
+	for !c.bad && c.size <= c.limit && int64(len(words)) <= c.limit/8 {
+		if kept := c.readVarint(); kept > uint64(max(len(old)-len(words), 0)) {
+			break
+		} else if kept > 0 {
+			words = append(words, old[len(words):][:kept]...)
+		}
+		length := c.readVarint()
+		if length == 0 {
+			return strings.Join(words, " ")
+		}
+		if length-1 > uint64(len(c.text)) {
+			break
+		}
+		words, c.text = append(words, string(c.text[:length-1])), c.text[length-1:]
+	}
+	c.bad = true
+	return ""
+}
+
+func (c *coder) readVarint() uint64 {
+	v, n := binary.Uvarint(c.text)
+	if n <= 0 {
+		c.bad = true
+		return 0
+	}
+	c.text = c.text[n:]
+	return v
+}
