@@ -25,13 +25,20 @@ func Share(weight float32, o fyne.CanvasObject) fyne.CanvasObject {
 	return item{o, rule{weight: weight}}
 }
 
+// ShareUpTo is [Grow] with a cap on the length.
+func ShareUpTo(length float32, o fyne.CanvasObject) fyne.CanvasObject {
+	return item{o, rule{weight: 1, most: length}}
+}
+
 // Fixed gives o a width in a row, or a height in a column.
 func Fixed(length float32, o fyne.CanvasObject) fyne.CanvasObject {
 	return item{o, rule{fixed: length}}
 }
 
 // AtMost caps o's width in a row, or its height in a column.
-func AtMost(length float32, o fyne.CanvasObject) fyne.CanvasObject { return item{o, rule{most: length}} }
+func AtMost(length float32, o fyne.CanvasObject) fyne.CanvasObject {
+	return item{o, rule{most: length}}
+}
 
 // Spring is empty room that grows.
 func Spring() fyne.CanvasObject { return Grow(Blank()) }
@@ -119,6 +126,9 @@ func (f *flex) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		length, breadth := f.mins[i].Width, size.Height
 		if weight := f.rules[i].weight; weight > 0 {
 			length = float32(int(spare * weight / weights)) // whole units keep edges sharp
+			if most := f.rules[i].most; most > 0 {
+				length = min(length, most)
+			}
 			spare, weights = spare-length, weights-weight
 		}
 		if f.centre {
@@ -151,6 +161,9 @@ func Stack(objects ...fyne.CanvasObject) *fyne.Container {
 func Sized(w, h float32, objects ...fyne.CanvasObject) *fyne.Container {
 	return &fyne.Container{Layout: stack{asks: fyne.NewSize(w, h)}, Objects: objects}
 }
+
+// Resize changes the size that a [Sized] container asks for.
+func Resize(sized *fyne.Container, w, h float32) { sized.Layout = stack{asks: fyne.NewSize(w, h)} }
 
 type stack struct {
 	top, right, bottom, left float32

@@ -24,9 +24,11 @@ type Style struct {
 var (
 	Figure  = Style{Size: 21, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
 	Title   = Style{Size: 17, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
+	Heading = Style{Size: 15, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
 	Strong  = Style{Size: 13, Font: fyne.TextStyle{Bold: true}, Tone: Ink}
 	Body    = Style{Size: 13, Tone: Ink}
 	Small   = Style{Size: 12, Tone: Muted}
+	Tiny    = Style{Size: 11, Tone: Muted}
 	Caption = Style{Size: 11, Font: fyne.TextStyle{Bold: true}, Tone: Faint}
 	Code    = Style{Size: 12, Font: fyne.TextStyle{Monospace: true}, Tone: Ink}
 )
@@ -93,7 +95,7 @@ func (s Style) wrap(text string, width float32, limit int) (lines []string) {
 type Text struct {
 	widget.BaseWidget
 	style    Style
-	maxLines int
+	maxLines int // 0 unless it is a paragraph
 	given    string
 	text     string  // given, made safe
 	natural  float32 // the width of text in one line
@@ -103,7 +105,7 @@ type Text struct {
 }
 
 // NewText returns one line of text.
-func NewText(text string, style Style) *Text { return NewParagraph(text, style, 1) }
+func NewText(text string, style Style) *Text { return NewParagraph(text, style, 0) }
 
 // NewParagraph returns text that wraps to the width that it is given.
 func NewParagraph(text string, style Style, maxLines int) *Text {
@@ -122,10 +124,18 @@ func (t *Text) Set(text string) {
 		return
 	}
 	t.given, t.text, t.fitted = text, protocol.OneLine(text), -1
-	if t.maxLines == 1 {
+	if t.maxLines == 0 {
 		t.natural = t.style.width(t.text)
 	}
 	t.arrange(t.Size())
+}
+
+// SetLines changes how many lines a paragraph may take.
+func (t *Text) SetLines(maxLines int) {
+	if maxLines != t.maxLines {
+		t.maxLines, t.fitted = maxLines, -1
+		t.arrange(t.Size())
+	}
 }
 
 // SetTone changes the colour.
@@ -150,7 +160,7 @@ func (t *Text) arrange(size fyne.Size) {
 	if size.Width != t.fitted && size.Width > 0 {
 		t.fitted = size.Width
 		switch {
-		case t.maxLines > 1:
+		case t.maxLines > 0:
 			t.lines = t.style.wrap(t.text, size.Width, t.maxLines)
 		case t.natural > size.Width:
 			t.lines = append(t.lines[:0], t.style.fit(t.text, size.Width))

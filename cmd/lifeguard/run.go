@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image/png"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+
+	"github.com/lifeguard-pools/lifeguard/gui"
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/internal/sample"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+const appID = "io.github.lifeguard_pools.lifeguard"
+
+// screenshotPatience is how long --screenshot waits for data.
+const screenshotPatience = 20 * time.Second
+
+const noDisplayAdvice = `Run it on a desktop, or through "ssh -X". In a terminal, "lifeguardctl top" shows the same pools.
+For a screenshot on a server, put "xvfb-run" in front of the command`
+
+func run(ctx context.Context, r request) (err error) {
+	options := gui.Options{Monitor: state.New(state.Options{}), Theme: r.theme}
+	defer options.Monitor.Close()
+	if r.file != "" {
+		if options.Replay, err = state.OpenReplay(r.file); err != nil {
+			return err
+		}
+	}
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY") == "" {
+		return errors.New("there is no display to open a window on (DISPLAY is not set).\n" + noDisplayAdvice)
+	}
+	if r.demo {
+		shop, err := sample.Start(sample.Options{Incident: r.incident})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = shop.Close() }() // nothing of the sample app outlives the process
+		options.Demo, r.targets = demo(shop), []client.Target{{Addr: shop.Addr(), Token: shop.Token()}}
+	}
+	saved, warning := state.OpenSaved("")
+	if warning == nil {
+		options.Saved = saved
+	}
+
+	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Lifeguard", Version: cli.Version(), Icon: gui.Icon, Migrations: map[string]bool{"fyneDo": true}})
+	a := app.NewWithID(appID)
+	w := gui.New(a, options)
+	defer func() { err = errors.Join(err, w.Close()) }()
+	switch {
+	case len(r.targets) > 0:
+		if err := w.Connect(r.targets...); err != nil {
+			return err
+		}
+	case r.file == "":
+		warning = errors.Join(warning, options.Monitor.FollowLocal())
+		w.Reconnect()
+	}
+	if warning != nil {
+		w.Warn(warning)
+	}
+	if r.pool != "" {
+		w.OpenPool(r.pool)
+	}
+	return show(ctx, a, w, r.screenshot)
+}
+
+// show runs the window until it is closed, ctx ends or the screenshot is saved.
+func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (err error) {
+	if err := open(w); err != nil {
+		return err
+	}
+	ctx, closed := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		if screenshot != "" {
+			err = saveScreenshot(ctx, w, screenshot)
+		} else {
+			<-ctx.Done()
+		}
+		fyne.Do(a.Quit)
+	})
+	a.Run()
+	closed()
+	watcher.Wait()
+	return err
+}
+
+// open turns Fyne's panic over a display that does not answer into an error.
+func open(w *gui.Window) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("cannot open a window on the display %q (%v).\n%s", os.Getenv("DISPLAY"), cause, noDisplayAdvice)
+		}
+	}()
+	w.Show()
+	return nil
+}
+
+func saveScreenshot(ctx context.Context, w *gui.Window, path string) error {
+	ctx, cancel := context.WithTimeout(ctx, screenshotPatience)
+	defer cancel()
+	picture, err := w.Screenshot(ctx)
+	if err != nil {
+		return fmt.Errorf("no screenshot: %w", err)
+	}
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, picture); err != nil {
+		return err
+	}
+	return os.WriteFile(path, encoded.Bytes(), 0o666)
+}
+
+func demo(shop *sample.App) *gui.Demo {
+	d := &gui.Demo{Stage: shop.Stage, Staged: shop.Staged, Calm: shop.Calm}
+	for _, in := range sample.Incidents() {
+		d.Incidents = append(d.Incidents, gui.Incident(in))
+	}
+	return d
+}

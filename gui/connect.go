@@ -1,0 +1,158 @@
+package gui
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+// showConnect opens the dialog for remote agents: new ones, or one to correct.
+func (w *Window) showConnect(editing *state.Instance) {
+	var m *modal
+	var connect func()
+	submit := func() { connect() }
+	addr, token, ca := kit.NewEntry("host:port or wss://host/path", submit), kit.NewEntry("", submit), kit.NewEntry("optional", submit)
+	token.Password = true
+	remember, answer := widget.NewCheck("Remember, with the token in the system keyring", nil), newNotice()
+	remember.Checked = true
+	kit.Show(remember, w.saved != nil)
+	var replaces state.ID
+	first := addr
+	if editing != nil {
+		replaces = editing.ID
+		known := w.targets[replaces]
+		addr.SetText(editing.Addr)
+		token.SetText(known.Token)
+		ca.SetText(known.CAFile)
+		if editing.NeedsToken {
+			first = token
+		}
+	}
+	browse := kit.NewButton("Browse…", nil, func() {
+		d := dialog.NewFileOpen(func(f fyne.URIReadCloser, err error) {
+			if f != nil {
+				ca.SetText(f.URI().Path())
+				err = f.Close()
+			}
+			w.report(err)
+		}, w.win)
+		d.Show()
+		d.Resize(fileDialogSize)
+	})
+	connect = func() {
+		var targets []client.Target
+		for text := range strings.SplitSeq(strings.Trim(addr.Text, ", "), ",") {
+			targets = append(targets, client.Target{Addr: text, Token: token.Text, CAFile: strings.TrimSpace(ca.Text)})
+		}
+		if err := w.connect(targets, replaces, remember.Checked && w.saved != nil); err != nil {
+			answer.fail(sentence(err))
+			m.settle()
+			return
+		}
+		m.close()
+	}
+	m = w.showModal("Connect to an app", 500, kit.Column(12,
+		formRow("Address", addr, "For a fleet, give several with commas between."),
+		formRow("Token", token, "The agent's Config.Token, or LIFEGUARD_TOKEN where the app runs."),
+		formRow("CA file", kit.Split(6, kit.Grow(ca), browse), "PEM certificates to trust, if the agent uses TLS with your own CA."),
+		remember, answer.content,
+	), kit.NewPrimary("Connect", submit))
+	w.win.Canvas().Focus(first)
+}
+
+// Connect follows agents, and shows them: several as one fleet. An error is
+// about an address, and nothing is connected then.
+func (w *Window) Connect(targets ...client.Target) error { return w.connect(targets, "", false) }
+
+func (w *Window) connect(targets []client.Target, replaces state.ID, remember bool) error {
+	for _, t := range targets {
+		if _, err := t.URL(); err != nil {
+			return err
+		}
+	}
+	ids, err := w.follows(targets)
+	if err != nil {
+		return err
+	}
+	if replaces != "" && !slices.Contains(ids, replaces) {
+		w.remove(replaces)
+	}
+	if w.player.replay != nil {
+		w.showReplay(nil)
+	}
+	w.goTo(place{instance: ids[0], fleet: len(ids) > 1})
+	if remember {
+		w.spawn(func(context.Context) func() {
+			var failure error
+			for _, t := range targets {
+				if err := w.saved.Remember(t); err != nil {
+					failure = err
+				}
+			}
+			return func() {
+				if failure != nil {
+					w.toast.warn(sentence(failure))
+				}
+			}
+		})
+	}
+	return nil
+}
+
+func (w *Window) follows(targets []client.Target) ([]state.ID, error) {
+	ids, err := w.live.ConnectAll(targets...)
+	for i, id := range ids {
+		w.targets[id] = targets[i]
+	}
+	return ids, err
+}
+
+// Reconnect follows the remembered agents, once the keyring has given their tokens.
+func (w *Window) Reconnect() {
+	if w.saved == nil {
+		return
+	}
+	w.spawn(func(context.Context) func() {
+		var targets []client.Target
+		for _, c := range w.saved.List() {
+			targets = append(targets, w.saved.Target(c))
+		}
+		return func() {
+			_, err := w.follows(targets)
+			w.report(err)
+		}
+	})
+}
+
+// disconnect drops the chosen instance, and forgets it if it was remembered.
+func (w *Window) disconnect() {
+	if s := &w.scene; len(s.chosen) == 1 && !s.replay {
+		w.remove(s.chosen[0].ID)
+		w.goTo(place{})
+	}
+}
+
+func (w *Window) remove(id state.ID) {
+	_, remote := w.targets[id]
+	delete(w.targets, id)
+	w.spawn(func(context.Context) func() {
+		w.live.Remove(id)
+		var err error
+		if remote && w.saved != nil {
+			if err = w.saved.Forget(string(id)); errors.Is(err, fs.ErrNotExist) {
+				err = nil
+			}
+		}
+		return func() { w.report(err) }
+	})
+}

@@ -1,0 +1,87 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A Button is Fyne's, with room beside its label. Enter presses it, and keys
+// that it has no use for go to the window.
+type Button struct{ widget.Button }
+
+// NewButton returns a button. It needs no icon.
+func NewButton(label string, icon fyne.Resource, action func()) *Button {
+	b := &Button{widget.Button{Text: label, Icon: icon, OnTapped: action}}
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+// NewPrimary returns a button for the action that is most likely wanted.
+func NewPrimary(label string, action func()) *Button {
+	b := NewButton(label, nil, action)
+	b.Importance = widget.HighImportance
+	return b
+}
+
+// Set changes the button's look.
+func (b *Button) Set(label string, icon fyne.Resource, primary bool) {
+	importance := widget.MediumImportance
+	if primary {
+		importance = widget.HighImportance
+	}
+	if label != b.Text || icon != b.Icon || importance != b.Importance {
+		b.Text, b.Icon, b.Importance = label, icon, importance
+		b.Refresh()
+	}
+}
+
+// MinSize implements [fyne.CanvasObject].
+func (b *Button) MinSize() fyne.Size { return b.Button.MinSize().AddWidthHeight(12, 0) }
+
+// TypedKey implements [fyne.Focusable].
+func (b *Button) TypedKey(e *fyne.KeyEvent) {
+	switch e.Name {
+	case fyne.KeySpace, fyne.KeyReturn, fyne.KeyEnter:
+		b.Tapped(nil)
+	default:
+		passOn(b, e)
+	}
+}
+
+func passOn(from fyne.CanvasObject, e *fyne.KeyEvent) {
+	if c := fyne.CurrentApp().Driver().CanvasForObject(from); c != nil && c.OnTypedKey() != nil {
+		c.OnTypedKey()(e)
+	}
+}
+
+// NewLink returns a word to click, for an action of second rank.
+func NewLink(label string, action func()) *Tap {
+	return NewTap(Pad(7, 3, NewText(label, Style{Size: 12, Font: Strong.Font, Tone: Accent})), 5, action)
+}
+
+// An Entry is Fyne's, but passes Escape on to the window.
+type Entry struct{ widget.Entry }
+
+// NewEntry returns an empty entry of one line, which calls submit on Enter.
+func NewEntry(placeholder string, submit func()) *Entry {
+	e := new(Entry)
+	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.OnSubmitted = func(string) { submit() }
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// TypedKey implements [fyne.Focusable].
+func (e *Entry) TypedKey(key *fyne.KeyEvent) {
+	if key.Name == fyne.KeyEscape {
+		passOn(e, key)
+	} else {
+		e.Entry.TypedKey(key)
+	}
+}
+
+// FocusGained selects the text, so that typing replaces it.
+func (e *Entry) FocusGained() {
+	e.Entry.FocusGained()
+	e.TypedShortcut(new(fyne.ShortcutSelectAll))
+}

@@ -1,0 +1,154 @@
+package gui
+
+import (
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+var logCols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Width: 130}, {Title: "WHAT", Share: 1}, {Title: "STATUS", Width: 156}, {Width: 104}}
+
+// The logPage lists the changes, the alerts, or all that happened to one pool.
+type logPage struct {
+	w       *Window
+	content *fyne.Container
+	table   *kit.Table
+	rows    []state.Event
+	firing  map[eventKey]bool
+}
+
+type eventKey struct {
+	run string
+	id  uint64
+}
+
+// firing returns the alerts that have had no recovery yet. Events are newest first.
+func firing(events []state.Event, instances []state.Instance) map[eventKey]bool {
+	type condition struct {
+		run, pool string
+		kind      protocol.AlertKind
+	}
+	running, seen, alerts := map[string]bool{}, map[condition]bool{}, map[eventKey]bool{}
+	for i := range instances {
+		running[instances[i].Hello.Run] = true
+	}
+	for _, e := range events {
+		if e.Alert == nil || !running[e.Run] {
+			continue
+		}
+		c := condition{e.Run, e.Pool, e.Alert.Kind}
+		if !seen[c] && !e.Alert.Recovered {
+			alerts[eventKey{e.Run, e.ID}] = true
+		}
+		seen[c] = true
+	}
+	return alerts
+}
+
+func newLogPage(w *Window) *logPage {
+	p := &logPage{w: w}
+	p.table = kit.NewTable(logCols, p.newRow)
+	p.content = tableCard(p.table)
+	return p
+}
+
+func (p *logPage) view() fyne.CanvasObject { return p.content }
+
+func (p *logPage) update(s *scene) {
+	section, pool := p.w.place.section, ""
+	if s.pool != nil {
+		pool = s.pool.Name
+	}
+	events := s.monitor.Events(pool, s.ids...)
+	p.firing, p.rows = firing(events, s.chosen), p.rows[:0]
+	for _, e := range events {
+		if section == poolSection || (section == changesSection) == (e.Change != nil) {
+			p.rows = append(p.rows, e)
+		}
+	}
+	ifEmpty := map[bool]string{true: "No settings have been changed since the app started.", false: "There have been no alerts."}[section == changesSection]
+	if section == poolSection {
+		ifEmpty = "This pool has had no changes and no alerts."
+	}
+	p.table.Update(len(p.rows), func(i int) float32 {
+		if c := p.rows[i].Change; c != nil && effect(c) != "" {
+			return 66
+		}
+		return 50
+	}, ifEmpty)
+}
+
+func (p *logPage) status(e *state.Event, now time.Time) status {
+	switch {
+	case e.Change != nil && e.Change.Status == protocol.OnTrial:
+		return status{kit.Clock, kit.Accent, changeStatus(e.Change, now)}
+	case e.Change != nil && e.Change.Status == protocol.Applied:
+		return status{kit.Diamond, kit.Accent, changeStatus(e.Change, now)}
+	case e.Change != nil:
+		return status{kit.Ring, kit.Muted, changeStatus(e.Change, now)}
+	case e.Alert == nil:
+		return status{kit.Layers, kit.Muted, "evidence"}
+	case e.Alert.Recovered:
+		return status{kit.Tick, kit.Good, "recovered"}
+	case p.firing[eventKey{e.Run, e.ID}]:
+		return status{kit.Triangle, kit.Warn, "firing"}
+	default:
+		return status{kit.Ring, kit.Muted, "over"}
+	}
+}
+
+func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
+	var e state.Event
+	when, day, pool, instance := kit.NewText("", kit.Body), kit.NewText("", kit.Tiny), kit.NewText("", kit.Strong), kit.NewText("", kit.Tiny)
+	what, detail, result, pill := kit.NewParagraph("", kit.Body, 2), kit.NewText("", kit.Small), kit.NewText("", kit.Small), kit.NewPill()
+	keep := kit.NewLink("Keep", func() { p.w.settleChanges(protocol.OpKeep, []state.Event{e}) })
+	undo := kit.NewLink("Undo", func() { p.w.settleChanges(protocol.OpUndo, []state.Event{e}) })
+	stacks := kit.NewLink("Show stacks", func() { p.w.openCapture(e) })
+	row := kit.NewTap(ruled(logCols.Cells(
+		kit.Column(0, when, day), kit.Column(0, pool, instance), kit.Column(0, what, detail, result),
+		kit.Row(0, pill.Container), kit.Row(2, kit.Spring(), keep, undo, stacks),
+	)), 0, func() { p.w.openTab(e.Pool, chartsTab) })
+	optional := func(t *kit.Text, text string) {
+		t.Set(text)
+		kit.Show(t, text != "")
+	}
+	return row, func(i int) {
+		s := &p.w.scene
+		e = p.rows[i]
+		var date, label, from, after string
+		if d := e.Time.Local().Format("Jan 2"); d != time.Now().Format("Jan 2") {
+			date = d
+		}
+		if s.fleet() {
+			label = e.Label
+		}
+		c := e.Change
+		if c != nil {
+			from, after = "by "+c.From, effect(c)
+			if c.Op != protocol.OpCancel {
+				from = dotted(from, c.Note)
+			}
+			what.SetLines(1)
+		} else {
+			what.SetLines(2)
+		}
+		when.Set(clock(e.Time))
+		pool.Set(e.Pool)
+		what.Set(e.String())
+		optional(day, date)
+		optional(instance, label)
+		optional(detail, from)
+		optional(result, after)
+		p.status(&e, s.now).showIn(pill)
+		// An event's ID means something only to the run that gave it.
+		changeable := c != nil && !s.replay && slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Hello.Run == e.Run && in.Controllable() })
+		kit.Show(keep, changeable && c.Status == protocol.OnTrial)
+		kit.Show(undo, changeable && undoable(c))
+		kit.Show(stacks, e.Stacks != nil)
+	}
+}

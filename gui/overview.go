@@ -1,0 +1,295 @@
+package gui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A tile is one large figure.
+type tile struct {
+	content     *fyne.Container
+	value, note *kit.Text
+}
+
+func newTile(title string) *tile {
+	t := &tile{value: kit.NewText("", kit.Figure), note: kit.NewText("", kit.Small)}
+	t.content = kit.Card(kit.Pad(14, 10, kit.Column(0, kit.NewText(title, kit.Caption), t.value, t.note)))
+	return t
+}
+
+func (t *tile) set(value string, tone kit.Tone, note string) {
+	t.value.Set(value)
+	t.value.SetTone(tone)
+	t.note.Set(note)
+}
+
+// A gauge is a figure over a bar.
+type gauge struct {
+	content *fyne.Container
+	text    *kit.Text
+	meter   *kit.Meter
+}
+
+func newGauge() *gauge {
+	g := &gauge{text: kit.NewText("", kit.Body), meter: kit.NewMeter()}
+	g.content = kit.Column(2, g.text, g.meter)
+	return g
+}
+
+func (g *gauge) set(part, whole int, stale bool) {
+	tone := kit.Blue
+	switch {
+	case stale:
+		tone = kit.Faint
+	case float64(part) >= 0.9*float64(whole):
+		tone = kit.Amber
+	}
+	g.text.Set(outOf(part, whole))
+	g.text.SetTone(figureTone(stale))
+	g.meter.Set(float64(part), float64(whole), tone)
+}
+
+// vitals are the cells that sum up a pool, or one instance of it.
+type vitals struct {
+	workers, queue        *gauge
+	done, lost, wait, run *kit.Text
+}
+
+var vitalCols = kit.Cols{
+	{Title: "BUSY / MAX", Width: 92}, {Title: "QUEUED / CAP", Width: 100}, {Title: "DONE", Width: 54, Right: true},
+	{Title: "LOST", Width: 54, Right: true}, {Title: "P99 WAIT", Width: 72, Right: true}, {Title: "P99 RUN", Width: 66, Right: true},
+}
+
+func newVitals() *vitals {
+	figure := func() *kit.Text { return kit.NewText("", kit.Body.Right()) }
+	return &vitals{newGauge(), newGauge(), figure(), figure(), figure(), figure()}
+}
+
+func (v *vitals) cells() []fyne.CanvasObject {
+	return []fyne.CanvasObject{v.workers.content, v.queue.content, v.done, v.lost, v.wait, v.run}
+}
+
+func (v *vitals) set(g *protocol.Gauges, sizes state.Sizes, f *state.Figures, stale bool) {
+	v.workers.set(g.Active, sizes.Max, stale)
+	v.queue.set(g.Queued, sizes.Capacity, stale)
+	v.done.Set(knownRate(f.Known, f.Rates.Succeeded))
+	v.lost.Set(knownRate(f.Known, lost(f.Rates)))
+	v.lost.SetTone(alarmTone(lost(f.Rates)))
+	v.wait.Set(p99(f.Wait))
+	v.run.Set(p99(f.Run))
+	for _, t := range []*kit.Text{v.done, v.wait, v.run} {
+		t.SetTone(figureTone(stale))
+	}
+}
+
+// lost is the rate of tasks that failed or never ran.
+func lost(r state.Rates) float64 { return r.Failed + r.Rejected + r.Dropped() }
+
+const (
+	poolRowHeight    = 44
+	verdictRowHeight = 42
+	sparkPoints      = 60
+)
+
+var overviewCols = slices.Concat(
+	kit.Cols{{Title: "POOL", Share: 1}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 0.9}})
+
+// The overviewPage has a row for each pool, those in trouble first.
+type overviewPage struct {
+	w                                   *Window
+	content                             *fyne.Container
+	filter                              *kit.Entry
+	health, done, lost, queued, process *tile
+	table                               *kit.Table
+	rows                                []*state.Pool
+}
+
+func newOverviewPage(w *Window) *overviewPage {
+	p := &overviewPage{
+		w: w, health: newTile("POOLS"), done: newTile("DONE"), lost: newTile("LOST"), queued: newTile("QUEUED"), process: newTile("CPU"),
+	}
+	p.filter = kit.NewEntry("Find a pool", func() {
+		if len(p.rows) > 0 {
+			w.OpenPool(p.rows[0].Name)
+		}
+	})
+	p.filter.OnChanged = func(string) { w.refresh() }
+	p.table = kit.NewTable(overviewCols, p.newRow)
+	p.content = kit.Column(gutter,
+		kit.Split(gutter, kit.Grow(p.health.content), kit.Grow(p.done.content), kit.Grow(p.lost.content), kit.Grow(p.queued.content), kit.Grow(p.process.content)),
+		kit.Grow(kit.Card(kit.Inset(1, 1, 4, 1, p.table))))
+	return p
+}
+
+func (p *overviewPage) view() fyne.CanvasObject { return p.content }
+
+func inTrouble(p *state.Pool) bool { return !p.Stale && unhealthy(p.Diagnosis.Verdict) }
+
+func (p *overviewPage) update(s *scene) {
+	wanted := strings.ToLower(strings.TrimSpace(p.filter.Text))
+	p.rows = p.rows[:0]
+	for i := range s.pools {
+		if wanted == "" || strings.Contains(strings.ToLower(s.pools[i].Name), wanted) {
+			p.rows = append(p.rows, &s.pools[i])
+		}
+	}
+	// Newer trouble goes below older, so that no button moves under the pointer.
+	slices.SortStableFunc(p.rows, func(a, b *state.Pool) int {
+		switch {
+		case inTrouble(a) && inTrouble(b):
+			return a.Diagnosis.Since.Compare(b.Diagnosis.Since)
+		case inTrouble(a):
+			return -1
+		case inTrouble(b):
+			return 1
+		}
+		return 0
+	})
+	ifEmpty := "This app has registered no pools. Pass them to agent.Start, or to the agent's Register."
+	if len(s.pools) > 0 {
+		ifEmpty = "No pool has “" + wanted + "” in its name."
+	}
+	p.table.Update(len(p.rows), func(i int) float32 {
+		if inTrouble(p.rows[i]) {
+			return poolRowHeight + verdictRowHeight
+		}
+		return poolRowHeight
+	}, ifEmpty)
+	p.summarise(s)
+}
+
+// totals are the sums over a scene's pools.
+type totals struct {
+	known, stale                     bool
+	ailing, active, workers, queued  int
+	done, arrived, failed, turnedOff float64
+	oldest                           time.Duration
+}
+
+func (s *scene) totals() totals {
+	t := totals{stale: !slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Status == state.Live })}
+	for i := range s.pools {
+		p := &s.pools[i]
+		if p.Stale && !t.stale {
+			continue
+		}
+		if inTrouble(p) {
+			t.ailing++
+		}
+		r := &p.Current.Rates
+		t.known, t.oldest = t.known || p.Current.Known, max(t.oldest, p.OldestQueued)
+		t.active, t.workers, t.queued = t.active+p.Active, t.workers+p.Workers, t.queued+p.Queued
+		t.done, t.arrived, t.failed, t.turnedOff = t.done+r.Succeeded, t.arrived+r.Arrived, t.failed+r.Failed, t.turnedOff+r.Rejected+r.Dropped()
+	}
+	return t
+}
+
+func (p *overviewPage) summarise(s *scene) {
+	t := s.totals()
+	ink := figureTone(t.stale)
+	switch {
+	case t.stale:
+		p.health.set("Unknown", ink, plural(len(s.pools), "pool")+" when last seen")
+	case len(s.pools) == 0:
+		p.health.set("None", kit.Faint, "")
+	case t.ailing > 0:
+		p.health.set(count(t.ailing)+" in trouble", verdictStatus(worst(s.pools)).tone, count(len(s.pools)-t.ailing)+" healthy")
+	default:
+		p.health.set("All healthy", kit.Good, plural(len(s.pools), "pool"))
+	}
+	p.done.set(knownRate(t.known, t.done), ink, "of "+knownRate(t.known, t.arrived)+" arriving")
+	lostTone := ink
+	if t.failed+t.turnedOff > 0 && !t.stale {
+		lostTone = kit.Bad
+	}
+	p.lost.set(knownRate(t.known, t.failed+t.turnedOff), lostTone, knownRate(t.known, t.failed)+" fail, "+knownRate(t.known, t.turnedOff)+" never run")
+	oldest := "nothing waits"
+	if t.queued > 0 {
+		oldest = "the oldest for " + protocol.FormatDuration(t.oldest)
+	}
+	p.queued.set(count(t.queued), ink, oldest)
+
+	var used, limit float64
+	for i := range s.chosen {
+		if in := &s.chosen[i]; in.Frame != nil && in.Frame.Process.CPU != nil && (t.stale || in.Status == state.Live) {
+			used, limit = used+*in.Frame.Process.CPU, limit+in.Frame.Process.CPULimit
+		}
+	}
+	if limit > 0 {
+		p.process.set(protocol.FormatPercent(used/limit), ink, "of "+cores(limit))
+	} else {
+		p.process.set(protocol.Unknown, ink, "not known")
+	}
+}
+
+func worst(pools []state.Pool) (v protocol.Verdict) {
+	for i := range pools {
+		if p := &pools[i]; inTrouble(p) && verdictStatus(v).tone != kit.Bad {
+			v = p.Diagnosis.Verdict
+		}
+	}
+	return v
+}
+
+func (p *overviewPage) newRow() (fyne.CanvasObject, func(int)) {
+	var pool string
+	var fix protocol.Patch
+	glyph, name, verdict := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong), kit.NewText("", kit.Body)
+	vitals, spark, summary := newVitals(), kit.NewSparkline(), kit.NewParagraph("", kit.Small.In(kit.Ink), 2)
+	spark.Plot = chart.Plot{From: time.Unix(0, 0), To: time.Unix(0, sparkPoints-1), Series: []chart.Series{{Style: chart.Area}}}
+	apply := kit.NewPrimary("", func() { p.w.send(protocol.Command{Op: protocol.OpSet, Pool: pool, Patch: fix}, p.w.toToast, nil) })
+	try := kit.NewButton(tryLabel, nil, func() {
+		p.w.send(protocol.Command{Op: protocol.OpSet, Pool: pool, Patch: fix, For: usualTrial}, p.w.toToast, nil)
+	})
+	actions := kit.Row(6, try, apply)
+	advice := kit.Inset(0, 14, 8, 38, kit.Row(14, kit.Grow(summary), actions))
+	cells := slices.Concat([]fyne.CanvasObject{kit.Row(8, glyph, kit.Grow(name)), verdict}, vitals.cells(), []fyne.CanvasObject{spark})
+	row := kit.NewTap(kit.Column(0, kit.Fixed(poolRowHeight-1, overviewCols.Cells(cells...)), kit.Fixed(verdictRowHeight, advice), kit.Rule()), 0,
+		func() { p.w.OpenPool(pool) })
+
+	return row, func(i int) {
+		s, at := &p.w.scene, p.rows[i]
+		st := poolStatus(&at.Pool, at.Stale)
+		pool, fix = at.Name, at.Diagnosis.Fix
+		glyph.Set(st.shape, st.tone)
+		name.Set(at.Name)
+		verdict.Set(st.word)
+		verdict.SetTone(st.tone)
+		vitals.set(&at.Gauges, at.Total, &at.Current, at.Stale)
+		setSpark(spark, s.monitor.Sparkline(at.Name, sparkPoints, s.ids...), at.Stale)
+
+		kit.Show(advice, inTrouble(at))
+		if !inTrouble(at) {
+			row.SetFill(kit.Clear)
+			return
+		}
+		row.SetFill(kit.Tint(st.tone))
+		summary.Set(cmp.Or(at.Diagnosis.Summary, at.Diagnosis.Advice))
+		kit.Show(actions, hasFix(at))
+		apply.Set("Apply "+fix.String(), nil, true)
+		kit.Enable(apply, s.locked() == "")
+		kit.Enable(try, s.locked() == "")
+	}
+}
+
+func setSpark(spark *kit.Picture, rates []float64, stale bool) {
+	p, tone := &spark.Plot, kit.Green
+	if stale {
+		tone = kit.Faint
+	}
+	line := &p.Series[0]
+	p.Times, line.Values, line.Color = p.Times[:0], line.Values[:0], kit.Color(tone)
+	for i, rate := range rates {
+		p.Times, line.Values = append(p.Times, int64(sparkPoints-len(rates)+i)), append(line.Values, float32(rate))
+	}
+	spark.Refresh()
+}

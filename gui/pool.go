@@ -1,0 +1,85 @@
+package gui
+
+import (
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+type poolLine = lineSpec[state.Point]
+
+func rateLine(name string, tone kit.Tone, style chart.Style, rare bool, rate func(*state.Rates) float64) poolLine {
+	return poolLine{name, tone, style, func(p *state.Point) float64 { return when(p.Figures.Known, rate(&p.Figures.Rates)) }, rare}
+}
+
+var poolCharts = [4]chartSpec[state.Point]{
+	{"Workers", "", countAxis, []poolLine{
+		{"busy", kit.Blue, chart.Area, func(p *state.Point) float64 { return float64(p.Active) }, false},
+		{"alive", kit.Violet, chart.Thin, func(p *state.Point) float64 { return float64(p.Workers) }, false},
+		{"core", kit.Muted, chart.Dotted, func(p *state.Point) float64 { return float64(p.Sizes.Core) }, false},
+		{"max", kit.Ink, chart.Dashed, func(p *state.Point) float64 { return float64(p.Sizes.Max) }, false},
+	}},
+	{"Queue", "tasks", countAxis, []poolLine{
+		{"queued", kit.Amber, chart.Area, func(p *state.Point) float64 { return float64(p.Queued) }, false},
+		{"capacity", kit.Ink, chart.Dashed, func(p *state.Point) float64 {
+			return when(p.Sizes.Capacity < protocol.Unbounded, float64(p.Sizes.Capacity))
+		}, true},
+	}},
+	{"Throughput", "tasks a second", rateAxis, []poolLine{
+		rateLine("done", kit.Green, chart.Stacked, false, func(r *state.Rates) float64 { return r.Succeeded }),
+		rateLine("failed", kit.Red, chart.Stacked, true, func(r *state.Rates) float64 { return r.Failed }),
+		rateLine("rejected", kit.Amber, chart.Stacked, true, func(r *state.Rates) float64 { return r.Rejected }),
+		rateLine("dropped", kit.Violet, chart.Stacked, true, func(r *state.Rates) float64 { return r.Dropped() + r.Cancelled }),
+		rateLine("by caller", kit.Blue, chart.Stacked, true, func(r *state.Rates) float64 { return r.CallerRan }),
+		rateLine("arriving", kit.Muted, chart.Thin, false, func(r *state.Rates) float64 { return r.Arrived }),
+	}},
+	{"Wait and run time", "log scale", durationAxis, []poolLine{
+		{"wait p50", kit.Amber, chart.Dotted, func(p *state.Point) float64 { return when(p.Figures.Wait.Known, p.Figures.Wait.P50.Seconds()) }, false},
+		{"wait p99", kit.Amber, chart.Line, func(p *state.Point) float64 { return when(p.Figures.Wait.Known, p.Figures.Wait.P99.Seconds()) }, false},
+		{"run p50", kit.Blue, chart.Dotted, func(p *state.Point) float64 { return when(p.Figures.Run.Known, p.Figures.Run.P50.Seconds()) }, false},
+		{"run p99", kit.Blue, chart.Line, func(p *state.Point) float64 { return when(p.Figures.Run.Known, p.Figures.Run.P99.Seconds()) }, false},
+	}},
+}
+
+// The poolPage has a pool's verdict, its charts and its controls.
+type poolPage struct {
+	w        *Window
+	content  *fyne.Container
+	verdict  *verdictBanner
+	trial    *trialStrip
+	charts   *chartGrid[state.Point]
+	controls *controls
+	events   []state.Event
+}
+
+func newPoolPage(w *Window) *poolPage {
+	p := &poolPage{w: w, verdict: newVerdictBanner(w), trial: newTrialStrip(w), charts: newChartGrid(w, poolCharts), controls: newControls(w)}
+	p.content = kit.Split(gutter,
+		kit.Grow(kit.Column(gutter, p.verdict.content, p.trial.content, kit.Grow(p.charts.content))),
+		kit.Fixed(244, p.controls.content))
+	return p
+}
+
+func (p *poolPage) view() fyne.CanvasObject { return p.content }
+
+func (p *poolPage) plot(s *scene) {
+	var onset time.Time
+	if inTrouble(s.pool) {
+		onset = s.pool.Diagnosis.Since
+	}
+	p.events = s.monitor.Events(s.pool.Name, s.ids...)
+	points := s.monitor.Series(s.pool.Name, p.charts.span(s, onset), s.ids...)
+	p.charts.plot(points, func(p *state.Point) (time.Time, bool) { return p.Time, p.Gap }, p.events)
+}
+
+func (p *poolPage) update(s *scene) {
+	p.verdict.update(s)
+	p.trial.update(s, p.events)
+	p.charts.readOut()
+	p.controls.update(s)
+}

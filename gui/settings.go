@@ -1,0 +1,68 @@
+package gui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// showSettings opens the dialog that changes any of a pool's settings at once.
+// It sends only those that the user changed.
+func (w *Window) showSettings() {
+	if w.scene.pool == nil {
+		return
+	}
+	name, shown := w.scene.pool.Name, w.scene.pool.Settings
+	fields, answer, trial := state.Fields(), newNotice(), newTrialChoice()
+	typed := make([]*string, len(fields))
+	var m *modal
+	submit := func() {
+		changed := map[string]string{}
+		for i, f := range fields {
+			if *typed[i] != f.Format(shown) {
+				changed[f.Name] = *typed[i]
+			}
+		}
+		patch, err := state.ParsePatch(changed)
+		switch {
+		case len(changed) == 0:
+			m.close()
+		case err != nil:
+			answer.fail(failure(err))
+			m.settle()
+		default:
+			outlet := func() *notice {
+				if m.open() {
+					return answer
+				}
+				return w.toast
+			}
+			w.send(protocol.Command{Op: protocol.OpSet, Pool: name, Patch: patch, For: trialLengths[trial.SelectedIndex()]}, outlet, m.close)
+		}
+	}
+
+	var rows []fyne.CanvasObject
+	var first fyne.Focusable
+	for i, f := range fields {
+		var input fyne.CanvasObject
+		if len(f.Choices) > 0 {
+			choice := widget.NewSelect(f.Choices, nil)
+			choice.Selected = f.Format(shown)
+			input, typed[i] = choice, &choice.Selected
+		} else {
+			entry := kit.NewEntry("", submit)
+			entry.SetText(f.Format(shown))
+			input, typed[i] = entry, &entry.Text
+			if first == nil {
+				first = entry
+			}
+		}
+		rows = append(rows, kit.Fixed(34, kit.Row(12,
+			kit.Fixed(112, kit.NewText(f.Label, kit.Body)), kit.Fixed(140, input), kit.Grow(kit.NewParagraph(sentence(f.Help), kit.Tiny, 2)))))
+	}
+	m = w.showModal("Settings of "+name, 660, kit.Column(10, kit.Column(3, rows...), answer.content), kit.Fixed(170, trial), kit.NewPrimary("Apply", submit))
+	w.win.Canvas().Focus(first)
+}
