@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A Plan is a change to one pool on one or more instances.
+type Plan struct {
+	Command protocol.Command // for every instance that has the pool, unless there are steps
+	steps   []step
+}
+
+type step struct {
+	instance state.ID
+	command  protocol.Command
+	effect   string // for a command whose preview the agent does not word
+}
+
+// Advice applies each instance's own advice.
+func Advice(p state.Pool) (Plan, error) {
+	plan := Plan{Command: protocol.Command{Op: protocol.OpSet, Pool: p.Name}}
+	for _, m := range p.Members {
+		if command := plan.Command; !m.Diagnosis.Fix.IsZero() {
+			command.Patch = m.Diagnosis.Fix
+			plan.steps = append(plan.steps, step{instance: m.Instance, command: command})
+		}
+	}
+	if plan.steps == nil {
+		return Plan{}, fmt.Errorf("no setting is advised for %q, which is %s; nothing was changed", p.Name, p.Diagnosis.Verdict)
+	}
+	return plan, nil
+}
+
+// Latest keeps each instance's newest trial on a pool, or undoes its newest
+// change of settings that is still in force.
+func Latest(m *state.Monitor, op protocol.Op, pool string) (Plan, error) {
+	plan := Plan{Command: protocol.Command{Op: op, Pool: pool}}
+	for _, in := range m.Instances() {
+		events := changes(m, in, pool)
+		if i := slices.IndexFunc(events, func(e state.Event) bool {
+			c := e.Change
+			return c.Op == protocol.OpSet && (c.Status == protocol.OnTrial || op == protocol.OpUndo && c.Status == protocol.Applied)
+		}); i >= 0 {
+			plan.steps = append(plan.steps, revisit(op, events[i]))
+		}
+	}
+	switch {
+	case plan.steps != nil:
+		return plan, nil
+	case op == protocol.OpKeep:
+		return Plan{}, fmt.Errorf("%q has no change on trial", pool)
+	}
+	return Plan{}, fmt.Errorf("%q has no change to undo", pool)
+}
+
+// Numbered keeps or undoes the change with an ID.
+func Numbered(m *state.Monitor, op protocol.Op, id uint64) (Plan, error) {
+	instances := m.Instances()
+	if len(instances) != 1 {
+		return Plan{}, errors.New("each instance numbers its own changes; choose one instance, or name the pool in place of a number")
+	}
+	for _, e := range changes(m, instances[0], "") {
+		if e.ID == id {
+			return Plan{Command: protocol.Command{Op: op, Pool: e.Pool}, steps: []step{revisit(op, e)}}, nil
+		}
+	}
+	return Plan{}, fmt.Errorf("the log has no change %d", id)
+}
+
+// changes leaves out earlier runs, whose IDs would name other changes now.
+func changes(m *state.Monitor, in state.Instance, pool string) []state.Event {
+	return slices.DeleteFunc(m.Events(pool, in.ID), func(e state.Event) bool { return e.Change == nil || e.Run != in.Hello.Run })
+}
+
+func revisit(op protocol.Op, e state.Event) step {
+	return step{e.Instance, protocol.Command{Op: op, Pool: e.Pool, Change: e.ID}, fmt.Sprintf("%s change %d (%s)", op, e.ID, e)}
+}
+
+// For returns p as a trial of a length.
+func (p Plan) For(trial time.Duration) Plan {
+	p.Command.For = trial
+	return p
+}
+
+// Preview says what Apply would do, and changes nothing.
+func (p Plan) Preview(ctx context.Context, m *state.Monitor) state.Report {
+	return p.send(ctx, m, nil, func(c *protocol.Command) { c.Preview = true })
+}
+
+// Apply makes the change on the instances with ids, or on all that it is for.
+// Unless drops is set, an agent refuses a change that would drop queued tasks.
+func (p Plan) Apply(ctx context.Context, m *state.Monitor, drops bool, ids ...state.ID) state.Report {
+	return p.send(ctx, m, ids, func(c *protocol.Command) { c.Confirm = drops })
+}
+
+// Retry applies the change again where it failed, and returns r brought up to date.
+func (p Plan) Retry(ctx context.Context, m *state.Monitor, drops bool, r state.Report) state.Report {
+	failed := r.Failed()
+	if failed == nil {
+		return r
+	}
+	r.Results = slices.Clone(r.Results)
+	for _, again := range p.Apply(ctx, m, drops, failed...).Results {
+		r.Results[slices.IndexFunc(r.Results, func(old state.Result) bool { return old.Instance == again.Instance })] = again
+	}
+	return r
+}
+
+func (p Plan) send(ctx context.Context, m *state.Monitor, ids []state.ID, mark func(*protocol.Command)) state.Report {
+	report := state.Report{Command: p.Command}
+	mark(&report.Command)
+	if p.steps == nil {
+		return m.Apply(ctx, report.Command, ids...)
+	}
+	steps := slices.DeleteFunc(slices.Clone(p.steps), func(s step) bool { return ids != nil && !slices.Contains(ids, s.instance) })
+	results := make([][]state.Result, len(steps))
+	var sending sync.WaitGroup
+	for i, s := range steps {
+		s.command.For = p.Command.For
+		mark(&s.command)
+		sending.Go(func() { results[i] = m.Apply(ctx, s.command, s.instance).Results })
+	}
+	sending.Wait()
+	report.Results = slices.Concat(results...)
+	return report
+}
+
+// Describe says what the change did, or would do, on one instance.
+func (p Plan) Describe(r state.Result) string {
+	e := r.Reply.Event
+	switch i := slices.IndexFunc(p.steps, func(s step) bool { return s.instance == r.Instance }); {
+	case r.Err != nil:
+		return r.String()
+	case e == nil && i >= 0 && p.steps[i].effect != "":
+		return p.steps[i].effect
+	case e == nil && p.Command.Op == protocol.OpRenew:
+		return protocol.Change{Op: protocol.OpRenew}.String()
+	case e == nil && p.Command.Op == protocol.OpCancel:
+		return fmt.Sprintf("cancel task %d", p.Command.Task)
+	case e == nil || e.Change == nil:
+		return r.String()
+	case p.Command.Op == protocol.OpKeep:
+		return fmt.Sprintf("kept %s (change %d)", r, e.ID)
+	case e.Change.Status == protocol.OnTrial:
+		return fmt.Sprintf("%s (change %d, on trial for %s)", r, e.ID, protocol.FormatDuration(p.Command.For))
+	}
+	return fmt.Sprintf("%s (change %d)", r, e.ID)
+}
+
+// Unconfirmed reports whether an agent held back because tasks would be dropped.
+func Unconfirmed(r state.Report) bool {
+	return slices.ContainsFunc(r.Results, func(r state.Result) bool {
+		return r.Reply.Refusal != nil && r.Reply.Refusal.Code == protocol.CodeUnconfirmed
+	})
+}

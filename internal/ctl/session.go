@@ -1,0 +1,243 @@
+package ctl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+// How much history a command asks for. Less is quicker.
+const (
+	noHistory     = -1
+	recentHistory = state.Window + time.Second
+	allHistory    = 0
+)
+
+// needs are what a command wants of its session.
+type needs struct {
+	history   time.Duration
+	anyLocal  bool // with no choice, take all local agents, or none
+	lasting   bool // follow local applications through restarts, and keep trying those that fail
+	impatient bool // start with the first frame from any instance
+}
+
+// A session is one run of a command, on live agents or a recording.
+type session struct {
+	*state.Monitor
+	*console
+	*options
+	recording *state.Replay       // nil when live
+	flags     map[state.ID]string // the flag that chooses an instance alone
+	missed    error               // of the instances that did not answer
+}
+
+// An action is the work of a command.
+type action func(ctx context.Context, s *session, args []string) error
+
+// run does act on the chosen agents. Those that do not answer fail the command,
+// but only after it has done what it can with the rest.
+func (o *options) run(n needs, act action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		s := &session{console: newConsole(cmd), options: o}
+		defer s.close()
+		if err := s.open(cmd.Context(), n); err != nil {
+			return err
+		}
+		if err := act(cmd.Context(), s, args); err != nil || n.lasting {
+			return err
+		}
+		return s.missed
+	}
+}
+
+// reading gives cmd, which changes nothing, the flags to work on a recording.
+func (o *options) reading(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&o.replay, "replay", "", "read this recording `file`, at its end, in place of an agent")
+	cmd.Flags().StringVar(&o.at, "at", "", "read it at this `moment`: 14:03:20, 90s in, or -90s from the end")
+	return cmd
+}
+
+func (s *session) close() {
+	if s.recording != nil {
+		s.recording.Close()
+	} else if s.Monitor != nil {
+		s.Close()
+	}
+}
+
+func (s *session) open(ctx context.Context, n needs) error {
+	switch {
+	case s.replay != "" && s.chosen():
+		return cli.Usagef("--replay reads a file, so it takes no --addr, --app, --all or --saved")
+	case s.replay != "":
+		return s.openRecording()
+	case s.at != "":
+		return cli.Usagef("--at needs --replay; for a live agent's past, use the history command")
+	}
+	targets, err := s.targets(ctx, s.console, n.anyLocal)
+	if err != nil {
+		return err
+	}
+	s.Monitor = state.New(state.Options{History: n.history, By: viewerName(), Timeout: s.timeout})
+	if err := s.connect(targets, n.lasting); err != nil {
+		return err
+	}
+	s.missed = s.await(ctx, n.impatient)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if s.missed != nil && slices.ContainsFunc(s.Instances(), func(in state.Instance) bool { return in.NeedsToken }) {
+		s.missed = fmt.Errorf("%w\n%s", s.missed, s.tokenHint())
+	}
+	if !s.answered() {
+		return s.missed
+	}
+	return nil
+}
+
+// await waits for the instances. If impatient, it gives slow ones and history
+// only a moment once there is something to show.
+func (s *session) await(ctx context.Context, impatient bool) error {
+	for impatient {
+		moment, stop := context.WithTimeout(ctx, 300*time.Millisecond)
+		err := s.Wait(moment)
+		settled := moment.Err() == nil
+		stop()
+		if settled || ctx.Err() != nil || s.answered() {
+			return err
+		}
+	}
+	return s.Wait(ctx)
+}
+
+func (s *session) answered() bool {
+	return slices.ContainsFunc(s.Instances(), func(in state.Instance) bool { return in.Frame != nil })
+}
+
+func (s *session) connect(targets []target, lasting bool) error {
+	var names []string
+	if lasting {
+		targets = slices.DeleteFunc(targets, func(t target) bool {
+			if t.local != "" {
+				names = append(names, t.local)
+			}
+			return t.local != ""
+		})
+	}
+	ids, err := s.ConnectAll(each(targets, func(t target) client.Target { return t.Target })...)
+	if err != nil {
+		return err
+	}
+	s.flags = make(map[state.ID]string, len(ids))
+	for i, id := range ids {
+		s.flags[id] = targets[i].flag
+	}
+	switch {
+	case names == nil:
+		return nil
+	case s.all:
+		return s.FollowLocal()
+	}
+	return s.FollowLocal(names...)
+}
+
+func (s *session) tokenHint() string {
+	switch {
+	case s.tokens != nil:
+		return "Check --token."
+	case os.Getenv(tokenEnv) != "":
+		return "The token came from " + tokenEnv + "."
+	}
+	return "Give it with --token or " + tokenEnv + ". An agent on this machine needs none: leave out --addr, or use --app."
+}
+
+// viewerName is who the change log says made a change.
+func viewerName() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username + " (lifeguardctl)"
+	}
+	return "lifeguardctl"
+}
+
+func (s *session) fleet() bool { return len(s.Instances()) > 1 }
+
+// pool returns the pool that a person means by typed.
+func (s *session) pool(typed string) (state.Pool, error) {
+	if p, ok := s.Pool(typed); ok {
+		return p, nil
+	}
+	name, err := protocol.FindPool(typed, s.poolNames())
+	if err != nil {
+		return state.Pool{}, errors.Join(err, s.missed)
+	}
+	p, _ := s.Pool(name)
+	return p, nil
+}
+
+// pools returns the pool that args name, or all of them.
+func (s *session) pools(args []string) ([]state.Pool, error) {
+	if len(args) == 0 {
+		return s.Pools(), nil
+	}
+	p, err := s.pool(args[0])
+	return []state.Pool{p}, err
+}
+
+func (s *session) poolNames() (names []string) {
+	for _, p := range s.Pools() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// limited ends ctx after d, unless d is 0.
+func limited(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	if d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, d)
+}
+
+// errDone ends a watch without an error.
+var errDone = errors.New("done")
+
+// watch calls look many times a second, until it fails or ctx ends.
+// It says when an instance is lost or back, so that silence can be trusted.
+func (s *session) watch(ctx context.Context, look func() error) error {
+	pace := time.NewTicker(50 * time.Millisecond)
+	defer pace.Stop()
+	lost := map[state.ID]bool{}
+	for {
+		for _, in := range s.Instances() {
+			if down := in.Status == state.Stale || in.Err != nil; down && !lost[in.ID] {
+				s.note(view.Link(in))
+				lost[in.ID] = true
+			} else if in.Status == state.Live && lost[in.ID] {
+				s.note(in.Label + " is back")
+				delete(lost, in.ID)
+			}
+		}
+		if err := look(); errors.Is(err, errDone) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		select {
+		case <-pace.C:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}

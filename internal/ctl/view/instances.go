@@ -1,0 +1,110 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Instances is a table with a row for each agent.
+func Instances(instances []state.Instance) Table {
+	reached := func(cell func(state.Instance) string) func(state.Instance) string {
+		return func(in state.Instance) string {
+			if in.Frame == nil {
+				return protocol.Unknown
+			}
+			return cell(in)
+		}
+	}
+	return NewTable(instances,
+		prose("APP", 0, reached(func(in state.Instance) string { return in.Hello.Name })),
+		figure("PID", 0, reached(func(in state.Instance) string { return fmt.Sprint(in.Hello.PID) })),
+		prose("HOST", 2, reached(func(in state.Instance) string { return in.Hello.Host })),
+		text("ADDRESS", 0, func(in state.Instance) string { return in.Addr }),
+		figure("UP", 1, reached(func(in state.Instance) string { return age(in.Frame.Time.Sub(in.Hello.Started) + in.Skew) })),
+		Column[state.Instance]{Title: "VERDICT", Cell: func(in state.Instance) Span {
+			switch {
+			case in.Status == state.Connecting && in.Err != nil:
+				return Warning.Of("(unreachable)")
+			case in.Status != state.Live:
+				return Warning.Of("(" + in.Status.String() + ")")
+			}
+			return verdict(in.Verdict)
+		}},
+		prose("POOLS", 0, reached(func(in state.Instance) string {
+			names := make([]string, len(in.Frame.Pools))
+			for i, p := range in.Frame.Pools {
+				names[i] = p.Name
+			}
+			return strings.Join(names, ", ")
+		})),
+	)
+}
+
+// Heading adds two lines that say whose figures follow: one process with its
+// use of the machine, or a fleet.
+func (s *Sheet) Heading(m *state.Monitor) {
+	instances := m.Instances()
+	at := Faint.Of(" at " + Clock(m.Now()))
+	if len(instances) == 1 && instances[0].Frame != nil {
+		in := instances[0]
+		about := fmt.Sprintf(", pid %d on %s,", in.Hello.PID, in.Hello.Host)
+		if in.Hello.ViewOnly {
+			about += " view-only,"
+		}
+		s.Line(Strong.Of(in.Hello.Name), Faint.Of(about), at)
+		s.Line(Plain.Of(process(in.Frame.Process)))
+		return
+	}
+	var live, unhealthy int
+	for _, in := range instances {
+		if in.Status == state.Live {
+			live++
+			unhealthy += min(1, state.Severity(in.Verdict))
+		}
+	}
+	s.Line(Strong.Of(Count(len(instances), "instance")), at)
+	s.Line(Plain.Of(fmt.Sprintf("%d live, of which %d unhealthy; %d not answering", live, unhealthy, len(instances)-live)))
+}
+
+// Link says why an instance is not live.
+func Link(in state.Instance) string {
+	text := fmt.Sprintf("%s: %s since %s", in.Label, in.Status, Clock(in.Since))
+	if in.Err != nil {
+		text += ": " + in.Err.Error()
+	}
+	return text
+}
+
+// Trouble adds a line for each instance that is not live.
+func (s *Sheet) Trouble(instances []state.Instance) {
+	for _, in := range instances {
+		if in.Status != state.Live {
+			s.Line(Warning.Of(Link(in)))
+		}
+	}
+}
+
+func process(p protocol.Process) string {
+	cpu, memory, threads := protocol.Unknown, protocol.Unknown, protocol.Unknown
+	if p.CPU != nil {
+		cpu = protocol.FormatNumber(*p.CPU)
+	}
+	if p.Memory != nil {
+		memory = protocol.FormatBytes(*p.Memory)
+	}
+	if p.Threads != nil {
+		threads = fmt.Sprint(*p.Threads)
+	}
+	whose := func(limited bool) string {
+		if limited {
+			return "limit"
+		}
+		return "host"
+	}
+	return fmt.Sprintf("CPU %s cores (%s %s), memory %s (%s %s), %s, %s threads",
+		cpu, whose(p.CPULimited), protocol.FormatNumber(p.CPULimit),
+		memory, whose(p.MemoryLimited), protocol.FormatBytes(p.MemoryLimit), Count(p.Goroutines, "goroutine"), threads)
+}
