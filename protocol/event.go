@@ -28,6 +28,12 @@ type Change struct {
 	After  *Effect      `json:"after,omitempty"`
 }
 
+// Who made a change, when no viewer did.
+const (
+	FromApplication = "application"
+	FromAgent       = "agent"
+)
+
 // ChangeStatus says whether a change is still in force.
 type ChangeStatus string
 

@@ -1,0 +1,150 @@
+package agent
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/lifeguard-pools/lifeguard/agent/internal/process"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/watch"
+	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// ErrClosed matches the error of [Agent.Register] after [Agent.Close].
+var ErrClosed = watch.ErrClosed
+
+// An Agent serves an application's pools to viewers. It is safe for concurrent use.
+type Agent struct {
+	config   Config
+	hello    protocol.Hello
+	gate     *gate
+	watch    *watch.Watch
+	notifier *notifier
+	server   *server // nil for an agent from New
+	timing   timing
+
+	closing   context.Context // ends when viewers have to leave
+	dismiss   context.CancelFunc
+	closeOnce sync.Once
+	closeErr  error
+
+	mu      sync.Mutex // guards seats, and orders viewers.Add before viewers.Wait
+	seats   int        // taken
+	viewers sync.WaitGroup
+}
+
+// Start starts an agent for the pools, and listens at c.Addr.
+func Start(c Config, pools ...pool.Service) (*Agent, error) {
+	a, err := newAgent(c, pools)
+	if err != nil {
+		return nil, fmt.Errorf("agent: %w", err)
+	}
+	if err := a.listen(); err != nil {
+		return nil, errors.Join(fmt.Errorf("agent: %w", err), a.Close())
+	}
+	return a, nil
+}
+
+// New starts an agent that has no listener. Mount it, as an [http.Handler], on
+// the application's own server, at a path that ends in /ws. Nobody can discover
+// it, so it needs a token from c or the environment, or [Agent.Token] handed out.
+func New(c Config, pools ...pool.Service) (*Agent, error) {
+	if c.Addr != "" || c.TLS != nil {
+		return nil, errors.New("agent: New has no listener, so Addr and TLS would do nothing; leave them out or use Start")
+	}
+	a, err := newAgent(c, pools)
+	if err != nil {
+		return nil, fmt.Errorf("agent: %w", err)
+	}
+	return a, nil
+}
+
+func newAgent(c Config, pools []pool.Service) (*Agent, error) {
+	c, err := c.complete()
+	if err != nil {
+		return nil, err
+	}
+	g, err := newGate(c)
+	if err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname()
+	a := &Agent{
+		config:   c,
+		hello:    protocol.Hello{Name: c.Name, Host: host, PID: os.Getpid(), Run: rand.Text(), GoVersion: runtime.Version()},
+		gate:     g,
+		notifier: newNotifier(c, host),
+		timing:   standardTiming,
+	}
+	a.closing, a.dismiss = context.WithCancel(context.Background())
+	a.watch = watch.Start(watch.Config{
+		Run:      a.hello.Run,
+		Interval: c.Interval,
+		History:  c.History,
+		Alerts:   c.Alerts.rules(),
+		Limits:   c.Limits.of,
+		Process:  process.NewSampler().Sample,
+		Notify:   a.notifier.event,
+		Trouble:  a.notifier.trouble,
+	})
+	for _, p := range pools {
+		if err := a.watch.Register(p); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	return a, nil
+}
+
+// Addr returns the host:port at which the agent listens, or "" for an agent
+// from [New]. The WebSocket is at /ws and takes "Authorization: Bearer TOKEN".
+func (a *Agent) Addr() string {
+	if a.server == nil {
+		return ""
+	}
+	return a.server.addr
+}
+
+// Token returns the token that gives full control.
+func (a *Agent) Token() string { return a.config.Token }
+
+// Register adds a pool. Its name has to be free, or belong to a pool that has
+// been shut down, which it then replaces.
+func (a *Agent) Register(p pool.Service) error {
+	if err := a.watch.Register(p); err != nil {
+		return fmt.Errorf("agent: %w", err)
+	}
+	return nil
+}
+
+// Remove undoes the named pool's changes that are on trial, and stops serving
+// it. The pool goes on running. Remove reports whether there was such a pool.
+func (a *Agent) Remove(name string) bool { return a.watch.Remove(name) }
+
+// Pools returns the registered pools, by name.
+func (a *Agent) Pools() []pool.Service { return a.watch.Pools() }
+
+// Diagnosis returns the latest diagnosis of the named pool, if it is registered.
+func (a *Agent) Diagnosis(name string) (protocol.Diagnosis, bool) { return a.watch.Diagnosis(name) }
+
+// Close undoes the changes that are still on trial, tells the viewers, and
+// stops the agent. The pools go on running. It waits only briefly for a viewer,
+// callback or webhook that hangs, and is safe to call more than once.
+func (a *Agent) Close() error {
+	a.closeOnce.Do(func() {
+		if a.server != nil {
+			a.closeErr = a.server.close()
+		}
+		a.watch.Close()
+		a.mu.Lock()
+		a.dismiss()
+		a.mu.Unlock()
+		a.viewers.Wait()
+		a.notifier.close()
+	})
+	return a.closeErr
+}

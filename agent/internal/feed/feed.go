@@ -1,0 +1,117 @@
+package feed
+
+import (
+	"sync"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A Feed is safe for concurrent use.
+type Feed struct {
+	// mu guards the fields below and those of every Subscription.
+	mu      sync.Mutex
+	subs    map[*Subscription]struct{}
+	latest  *protocol.Frame
+	encoded Parts // of latest; nil until someone needs it
+	history history
+	log     eventLog
+}
+
+// Parts are the WebSocket messages of one [protocol.Message]. They are shared,
+// and nobody changes them.
+type Parts [][]byte
+
+// Size is the memory that p holds, in bytes.
+func (p Parts) Size() (n int) {
+	const sliceHeader = 24
+	for _, part := range p {
+		n += sliceHeader + cap(part)
+	}
+	return n
+}
+
+// New returns a feed that keeps frames for span.
+func New(span time.Duration) *Feed {
+	return &Feed{subs: map[*Subscription]struct{}{}, history: history{span: span, budget: MaxHistoryBytes}}
+}
+
+// Frame publishes the next frame.
+func (f *Feed) Frame(frame *protocol.Frame) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.latest, f.encoded = frame, nil
+	keep := f.history.wants(frame.Time)
+	if !keep && len(f.subs) == 0 {
+		return nil
+	}
+	if err := f.encodeLocked(); err != nil {
+		return err
+	}
+	if keep {
+		f.history.add(kept{frame.Seq, frame.Time, f.encoded})
+	}
+	for s := range f.subs {
+		s.pushFrameLocked(f.encoded)
+	}
+	return nil
+}
+
+func (f *Feed) encodeLocked() (err error) {
+	if f.encoded == nil {
+		f.encoded, err = protocol.Encode(protocol.Message{Frame: f.latest})
+	}
+	return err
+}
+
+// Event publishes a new event, or a new version of one. Nobody may change what
+// e points to afterwards.
+func (f *Feed) Event(e protocol.Event) error {
+	parts, err := protocol.Encode(protocol.Message{Event: &e})
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.log.put(e, parts)
+	for s := range f.subs {
+		s.pushLocked(parts)
+	}
+	return nil
+}
+
+// Lookup returns the event with this ID, if it is still kept.
+func (f *Feed) Lookup(id uint64) (protocol.Event, bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if i, ok := f.log.find(id); ok {
+		return f.log.entries[i].event, true
+	}
+	return protocol.Event{}, false
+}
+
+// Subscribe starts a viewer off with hello and the newest frame, of which there
+// has to be one. Its backlog is the kept events, and the kept frames of the last span.
+func (f *Feed) Subscribe(hello protocol.Hello, span time.Duration) (*Subscription, error) {
+	greeting, err := protocol.Encode(protocol.Message{Hello: &hello})
+	if err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.encodeLocked(); err != nil {
+		return nil, err
+	}
+	s := &Subscription{
+		feed:      f,
+		ready:     make(chan struct{}, 1),
+		overrun:   make(chan struct{}),
+		lastEvent: f.log.lastID,
+		nextFrame: f.history.firstSince(f.latest.Time.Add(-span)),
+		firstLive: f.latest.Seq,
+	}
+	f.subs[s] = struct{}{}
+	s.pushLocked(greeting)
+	s.pushFrameLocked(f.encoded)
+	return s, nil
+}

@@ -1,0 +1,3 @@
+// Package guard keeps a panic in the agent, or in code that it calls, from
+// ending the program that hosts it.
+package guard

@@ -1,0 +1,128 @@
+package trial
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const (
+	pointGap  = 200 * time.Millisecond
+	pointSpan = 30 * time.Second
+
+	// shortest is the least time that says anything about a pool.
+	shortest = time.Second
+
+	// The effect before a change covers one or two of these.
+	beforeStep = 5 * time.Second
+
+	// The effect after a change is told early, and again without those first
+	// seconds, in which the pool is still settling.
+	afterEarly, afterFinal = 3 * time.Second, 10 * time.Second
+)
+
+// A point is a pool's totals at one time.
+type point struct {
+	at         time.Time
+	succeeded  uint64
+	lost       uint64
+	completed  uint64
+	runSeconds float64
+	backlog    int
+}
+
+func pointOf(at time.Time, p *protocol.Pool) point {
+	return point{
+		at:         at,
+		succeeded:  p.Succeeded,
+		lost:       p.Failed + p.Rejected + p.Expired + p.Discarded,
+		completed:  p.Completed(),
+		runSeconds: p.Run.Succeeded.Seconds + p.Run.Failed.Seconds + p.Run.Interrupted.Seconds,
+		backlog:    p.Queued + p.Blocked,
+	}
+}
+
+// A mark is what an effect is measured from.
+type mark struct {
+	at                 time.Time
+	arrived, succeeded uint64
+	wait               protocol.Histogram
+}
+
+func markOf(at time.Time, p *protocol.Pool) mark { return mark{at, p.Arrived(), p.Succeeded, p.Wait} }
+
+func (m mark) effect(at time.Time, p *protocol.Pool) *protocol.Effect {
+	span := at.Sub(m.at)
+	if span < shortest {
+		return nil
+	}
+	return &protocol.Effect{
+		Arrivals:  float64(p.Arrived()-m.arrived) / span.Seconds(),
+		Successes: float64(p.Succeeded-m.succeeded) / span.Seconds(),
+		WaitP99:   p.Wait.Sub(m.wait).Quantile(0.99),
+	}
+}
+
+// A Meter follows one pool. It is not safe for concurrent use.
+type Meter struct {
+	points       []point // oldest first; the first stays, for pools whose tasks are rare
+	older, newer mark
+
+	changed time.Time
+	after   *mark // nil once the latest change has its final effect
+}
+
+// NewMeter starts from the pool's first sample.
+func NewMeter(at time.Time, p *protocol.Pool) *Meter {
+	return &Meter{points: []point{pointOf(at, p)}, older: markOf(at, p), newer: markOf(at, p)}
+}
+
+// Observe takes a sample. It returns the effect of the latest change when
+// there is a new figure for it.
+func (m *Meter) Observe(at time.Time, p *protocol.Pool) (after *protocol.Effect) {
+	if at.Sub(m.points[len(m.points)-1].at) >= pointGap {
+		if len(m.points) > 1 && at.Sub(m.points[1].at) > pointSpan {
+			m.points = slices.Delete(m.points, 1, 2)
+		}
+		m.points = append(m.points, pointOf(at, p))
+	}
+	if at.Sub(m.newer.at) >= beforeStep {
+		m.older, m.newer = m.newer, markOf(at, p)
+	}
+	switch since := at.Sub(m.changed); {
+	case m.after == nil:
+	case since >= afterFinal:
+		after, m.after = m.after.effect(at, p), nil
+	case since >= afterEarly && m.after.at.Equal(m.changed):
+		after, m.after = m.after.effect(at, p), new(markOf(at, p))
+	}
+	return after
+}
+
+// Changed takes a sample from the moment of a change. It returns how the pool
+// did up to then, or nil if that is unknown. If the change before still lacked
+// its final effect, it returns that too.
+func (m *Meter) Changed(at time.Time, p *protocol.Pool) (before, afterPrevious *protocol.Effect) {
+	if m.after != nil {
+		afterPrevious = m.after.effect(at, p)
+	}
+	m.forget(at)
+	before = m.older.effect(at, p)
+	m.changed, m.after, m.newer = at, new(markOf(at, p)), markOf(at, p)
+	return before, afterPrevious
+}
+
+// forget drops what came before the latest change, once there is enough since.
+// Changes in quick succession count as one.
+func (m *Meter) forget(now time.Time) {
+	if now.Sub(m.changed) < shortest {
+		return
+	}
+	if m.older.at.Before(m.changed) {
+		m.older = m.newer
+	}
+	if i := slices.IndexFunc(m.points, func(p point) bool { return !p.at.Before(m.changed) }); i > 0 {
+		m.points = slices.Delete(m.points, 0, i)
+	}
+}
