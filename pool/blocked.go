@@ -50,7 +50,15 @@ func (l *submitters) remove(s *submitter) {
 // blockAndUnlock waits until e is admitted, ctx ends (the error), the time is up
 // or the pool changes.
 func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, timed bool, wait time.Duration) (admitted bool, err error) {
-	s := &submitter{entry: *e, timed: timed, admitted: make(chan bool, 1)}
+	s, ok := p.spareSubmitters.Get().(*submitter)
+	if !ok {
+		s = &submitter{admitted: make(chan bool, 1)}
+	}
+	defer func() {
+		s.entry = entry{}
+		p.spareSubmitters.Put(s)
+	}()
+	s.entry, s.timed = *e, timed
 	p.out.blocked.push(s)
 	p.unlock()
 

@@ -10,19 +10,14 @@ import (
 // returned never shows another task's values or cancellation. The costly parts
 // are made only if somebody asks for them.
 
-// taskContext is the context of a task whose submitter had nothing to pass on.
-type taskContext struct {
+// A valueContext has the submitter's values.
+type valueContext struct {
 	life   *life
+	parent context.Context
 	signal atomic.Pointer[signal]
 }
 
-// valueContext adds the submitter's values.
-type valueContext struct {
-	taskContext
-	parent context.Context
-}
-
-// tiedContext adds the submitter's deadline and cancellation.
+// A tiedContext has the submitter's deadline and cancellation too.
 type tiedContext struct {
 	life   *life
 	parent context.Context
@@ -32,45 +27,27 @@ type tiedContext struct {
 // taskKey finds the innermost task's own context.
 type taskKey struct{}
 
-// An ownContext is any of the three.
+// An ownContext is a bareContext, a valueContext or a tiedContext.
 type ownContext interface {
 	context.Context
 	owner() *life
 	cancel(why context.Context)
 }
 
-// A contextBlock makes valueless contexts, 255 to an allocation.
-type contextBlock struct {
-	contexts *[255]taskContext
-	left     uint8
-}
-
-func (b *contextBlock) next(l *life) *taskContext {
-	if b.left == 0 {
-		b.contexts, b.left = new([255]taskContext), 255
+// newContext returns the context for the task in w.entry. It needs the outbox
+// lock.
+func (w *worker) newContext() context.Context {
+	parent := w.entry.ctx
+	if j := w.entry.job(); j != nil {
+		parent = j.Context
 	}
-	c := &b.contexts[255-b.left]
-	b.left--
-	c.life = l
-	return c
-}
-
-// newContextLocked needs the outbox lock.
-func (p *Pool) newContextLocked(l *life, e *entry) context.Context {
-	if e.ctx != nil {
-		parent := e.ctx
-		if j := e.job(); j != nil {
-			parent = j.Context
-		}
-		if e.tied() {
-			return &tiedContext{life: l, parent: parent}
-		}
-		if parent != nil {
-			// Not from a block, where a kept context would hold on to its neighbours' values.
-			return &valueContext{taskContext{life: l}, parent}
-		}
+	switch {
+	case w.entry.tied():
+		return &tiedContext{life: w.life, parent: parent}
+	case parent != nil:
+		return &valueContext{life: w.life, parent: parent}
 	}
-	return p.out.contexts.next(l)
+	return w.nextBareContext()
 }
 
 // valuesOf returns a context with ctx's values, or nil if it has none. It
@@ -78,7 +55,7 @@ func (p *Pool) newContextLocked(l *life, e *entry) context.Context {
 // endless chain of them.
 func valuesOf(ctx context.Context) context.Context {
 	switch c := ctx.(type) {
-	case *taskContext:
+	case *bareContext:
 		return nil
 	case *valueContext:
 		return c.parent
@@ -111,26 +88,24 @@ func lookUp(parent context.Context, c ownContext, s *signal, key any) any {
 	return nil
 }
 
-func (c *taskContext) listen() *signal {
+func (c *valueContext) listen() *signal {
 	if c.signal.Load() == nil {
 		c.signal.CompareAndSwap(nil, new(signal))
 	}
 	return c.signal.Load()
 }
 
-func (c *taskContext) owner() *life                { return c.life }
-func (c *taskContext) cancel(why context.Context)  { c.listen().end(why) }
-func (c *taskContext) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (c *taskContext) Done() <-chan struct{}       { return c.listen().channel(func() {}) }
-func (c *taskContext) Err() error                  { return c.signal.Load().err() }
-func (c *taskContext) Value(key any) any {
-	return lookUp(context.Background(), c, c.signal.Load(), key)
+func (c *valueContext) owner() *life                { return c.life }
+func (c *valueContext) cancel(why context.Context)  { c.listen().end(why) }
+func (c *valueContext) Deadline() (time.Time, bool) { return time.Time{}, false }
+func (c *valueContext) Done() <-chan struct{}       { return c.listen().channel(func() {}) }
+func (c *valueContext) Err() error                  { return c.signal.Load().err() }
+func (c *valueContext) Value(key any) any {
+	return lookUp(c.parent, c, c.signal.Load(), key)
 }
 
 // AfterFunc lets the context package derive from c without a goroutine.
-func (c *taskContext) AfterFunc(f func()) (stop func() bool) { return c.listen().afterFunc(f) }
-
-func (c *valueContext) Value(key any) any { return lookUp(c.parent, c, c.signal.Load(), key) }
+func (c *valueContext) AfterFunc(f func()) (stop func() bool) { return c.listen().afterFunc(f) }
 
 func (c *tiedContext) owner() *life                { return c.life }
 func (c *tiedContext) Deadline() (time.Time, bool) { return c.parent.Deadline() }

@@ -56,6 +56,28 @@ func TestP21KeptContextShowsNothingOfLaterTasks(t *testing.T) {
 	}
 }
 
+func TestEveryTaskHasItsOwnCancellation(t *testing.T) {
+	p, _ := newPool(t, with(pool.Single(10), pool.Block))
+	kept := make([]context.Context, 1000)
+	cancels := func(i int) bool { return i%13 == 0 && i > 500 }
+	for i := range kept {
+		must(t, p.Execute(background, func(ctx context.Context) error {
+			if kept[i] = ctx; cancels(i) {
+				p.CancelTask(p.Workers()[0].TaskID)
+			}
+			return nil
+		}))
+	}
+	must(t, p.Shutdown(background))
+	liveHeap()
+	for i, ctx := range kept {
+		child, cancel := context.WithCancel(ctx)
+		equal(t, "done", isClosed(ctx.Done()), cancels(i))
+		equal(t, "its child's cause", errors.Is(context.Cause(child), pool.ErrTaskCancelled), cancels(i))
+		cancel()
+	}
+}
+
 func TestTiedTaskSeesItsDeadline(t *testing.T) {
 	for name, wait := range map[string]pool.Task{
 		"listening": func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() },

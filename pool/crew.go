@@ -86,7 +86,7 @@ func (p *Pool) settleLocked() {
 func (p *Pool) addWorkerLocked() *worker {
 	o := &p.out
 	w := &worker{pool: p, wake: make(chan struct{}, 1), index: len(o.workers)}
-	w.life = p.newLifeLocked(w)
+	w.newLifeLocked()
 	o.workers = append(o.workers, w)
 	o.largestWorkers = max(o.largestWorkers, len(o.workers))
 	return w

@@ -23,7 +23,10 @@ const (
 	// the queue slows the submitters more than it helps.
 	smallBatch = 64
 
-	pauseSpins = 4000 // a few microseconds
+	// A pause lasts at most a few microseconds, and less than it takes to submit
+	// pauseTasks.
+	pauseTasks   = 512
+	spinsPerTask = 8
 )
 
 // flood is what the workers know of the tasks' pace. The outbox lock guards it.
@@ -63,10 +66,10 @@ func (w *worker) stepAsideLocked() {
 func (w *worker) standByLocked() {
 	p, o := w.pool, &w.pool.out
 	for fast := o.taskID-o.flood.wokenAt >= floodEvidence; fast && !w.busy(); {
-		from := o.taskID
+		from, spins := o.taskID, p.pauseLocked()
 		o.mu.Unlock()
 		start := p.now()
-		pause()
+		pause(spins)
 		runtime.Gosched()
 		took := p.now() - start
 		o.mu.Lock()
@@ -83,8 +86,9 @@ func (p *Pool) letBatchGrowLocked() (waited bool) {
 		return false
 	}
 	o.flood.trickles = 0
+	spins := p.pauseLocked()
 	o.mu.Unlock()
-	pause()
+	pause(spins)
 	o.mu.Lock()
 	return true
 }
@@ -98,11 +102,15 @@ func (f *flood) noteBatch(tasks int64) {
 	}
 }
 
+// pauseLocked is the length of a pause, which must not let the queue fill up. It
+// needs the outbox lock.
+func (p *Pool) pauseLocked() int { return spinsPerTask * min(p.out.settings.QueueCapacity, pauseTasks) }
+
 // pause busies the processor without touching memory. A sleep this short would
 // last a millisecond.
-func pause() {
+func pause(spins int) {
 	var x uint64
-	for range pauseSpins {
+	for range spins {
 		x = x*x + 1
 	}
 	runtime.KeepAlive(x == 0)

@@ -28,15 +28,15 @@ type life struct {
 	relay  relay
 }
 
-// newLifeLocked needs the outbox lock.
-func (p *Pool) newLifeLocked(w *worker) *life {
-	o := &p.out
+// newLifeLocked gives w its next life. It needs the outbox lock.
+func (w *worker) newLifeLocked() {
+	p, o := w.pool, &w.pool.out
 	o.lives++
 	o.lastLife++
 	l := &life{worker: w, id: o.lastLife, born: time.Now()}
 	l.name = p.name + "-" + strconv.FormatUint(l.id, 10)
 	l.labels = pprof.WithLabels(context.Background(), pprof.Labels(PoolLabel, p.name, WorkerLabel, l.name))
-	return l
+	w.life, w.contextsLeft = l, 0
 }
 
 func (l *life) info() WorkerInfo { return WorkerInfo{Name: l.name, Born: l.born} }

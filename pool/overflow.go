@@ -55,7 +55,7 @@ func (p *Pool) runInCallerAndUnlock(e *entry) {
 	o := &p.out
 	w := &worker{pool: p, entry: *e}
 	w.life = &life{worker: w}
-	w.ctx = p.newContextLocked(w.life, e)
+	w.ctx = w.newContext()
 	o.callers[w] = struct{}{}
 	p.in.accepted++
 	p.tasks[e.name].CallerRan++

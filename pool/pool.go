@@ -36,7 +36,8 @@ type Pool struct {
 	out outbox
 	_   cacheLinePad
 
-	log errorLog
+	log             errorLog
+	spareSubmitters sync.Pool
 }
 
 // cacheLinePad is two lines long, since processors fetch them in pairs.
@@ -59,16 +60,17 @@ type inbox struct {
 
 // outbox is the workers' side of a pool.
 type outbox struct {
-	mu       sync.Mutex
-	queue    head
-	running  int     // workers that hold a task
-	waking   *worker // the one worker on its way to the queue
-	taskID   uint64
-	ticks    uint64
-	flood    flood
-	sampler  sampler
-	contexts contextBlock
-	reports  []error
+	// Every task writes these, so they stay together.
+	mu      sync.Mutex
+	running int // workers that hold a task
+	taskID  uint64
+	queue   head
+	sampler sampler
+
+	waking  *worker // the one worker on its way to the queue
+	ticks   uint64
+	flood   flood
+	reports []error
 
 	settings   Settings
 	startBelow int // queued tasks get new workers while there are fewer than this

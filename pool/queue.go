@@ -56,7 +56,7 @@ var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
 
 // recycleBelow is the backlog above which used chunks go to the collector, so
 // that the memory of a long queue is given back as it drains.
-const recycleBelow = 1 << 16
+const recycleBelow = 1 << 15
 
 // A place is where a task is in the queue.
 type place struct {

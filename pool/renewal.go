@@ -99,7 +99,7 @@ func (p *Pool) advanceRenewalLocked(now time.Duration) {
 func (p *Pool) renewLocked(w *worker, now time.Duration) {
 	r := &p.out.renewal
 	w.life.renewed = true
-	w.life = p.newLifeLocked(w)
+	w.newLifeLocked()
 	delay := p.out.settings.RenewalDelay
 	if delay < 0 { // turned off since this round began
 		delay = defaultRenewalDelay

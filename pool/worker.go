@@ -25,6 +25,9 @@ type worker struct {
 	tick    uint64 // outbox.ticks when the task started
 	weight  uint8  // how many tasks its run time stands for; 0 if it is not timed
 
+	contexts     *contextBlock
+	contextsLeft uint8
+
 	retired   bool
 	index     int // in outbox.workers
 	idleSince time.Duration
@@ -65,7 +68,8 @@ func (w *worker) serveLocked(l *life) {
 		w.finishAndLock(newPanicError(v), panicked)
 		if v == nil { // runtime.Goexit cannot be stopped
 			p.lockInbox()
-			l.over, w.life = true, p.newLifeLocked(w)
+			l.over = true
+			w.newLifeLocked()
 			p.unlock()
 		}
 	}()
@@ -168,10 +172,10 @@ func (w *worker) assignLocked() {
 	o.taskID++
 	w.taskID, w.started = o.taskID, never
 	if w.entry.flags == 0 {
-		w.ctx = o.contexts.next(w.life)
+		w.ctx = w.nextBareContext()
 		return
 	}
-	w.ctx = w.pool.newContextLocked(w.life, &w.entry)
+	w.ctx = w.newContext()
 	if j := w.entry.job(); j != nil {
 		j.startLocked(w)
 	}
