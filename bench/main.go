@@ -70,6 +70,7 @@ func tables(shrink int) []table {
 		realWork(shrink),
 		timers(shrink),
 		memory(1_000_000 / shrink),
+		agentCost(shrink),
 	}
 }
 
