@@ -3,14 +3,15 @@ package agent
 import (
 	"bufio"
 	"fmt"
-	"math"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/lifeguard-pools/lifeguard/agent/internal/feed"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -36,7 +37,7 @@ func (a *Agent) serve(w http.ResponseWriter, r *http.Request) *denial {
 	if d != nil {
 		return d
 	}
-	history, d := wantedHistory(r)
+	past, d := wantedPast(r.URL.Query())
 	if d != nil {
 		return d
 	}
@@ -50,7 +51,7 @@ func (a *Agent) serve(w http.ResponseWriter, r *http.Request) *denial {
 
 	hello := a.hello
 	hello.ViewOnly = viewOnly
-	sub, err := a.watch.Subscribe(hello, history)
+	sub, err := a.watch.Subscribe(hello, past)
 	if err != nil {
 		return &denial{http.StatusServiceUnavailable, err.Error()}
 	}
@@ -70,16 +71,20 @@ func (a *Agent) serve(w http.ResponseWriter, r *http.Request) *denial {
 	return nil
 }
 
-func wantedHistory(r *http.Request) (time.Duration, *denial) {
-	text := strings.TrimSpace(r.URL.Query().Get(protocol.HistoryParam))
-	if text == "" {
-		return math.MaxInt64, nil
+func wantedPast(query url.Values) (feed.Past, *denial) {
+	past := feed.Past{Span: longestHistory}
+	for param, field := range map[string]*time.Duration{protocol.HistoryParam: &past.Span, protocol.StepParam: &past.Step} {
+		text := strings.TrimSpace(query.Get(param))
+		if text == "" {
+			continue
+		}
+		d, err := time.ParseDuration(text)
+		if err != nil || d < 0 {
+			return past, &denial{http.StatusBadRequest, fmt.Sprintf("%s=%.40q is not a length of time such as 0, 90s or 5m", param, text)}
+		}
+		*field = min(d, longestHistory)
 	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 {
-		return 0, &denial{http.StatusBadRequest, fmt.Sprintf("%s=%.40q is not a length of time such as 0, 90s or 5m", protocol.HistoryParam, text)}
-	}
-	return d, nil
+	return past, nil
 }
 
 func (a *Agent) takeSeat() *denial {

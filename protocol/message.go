@@ -14,6 +14,10 @@ const Path = "/ws"
 // with "0", none. It gets the kept events either way.
 const HistoryParam = "history"
 
+// StepParam is the query parameter in which a viewer asks for past frames that
+// are at least a Go duration apart, starting with the oldest.
+const StepParam = "step"
+
 // Size limits on one WebSocket message, in bytes.
 const (
 	MaxMessageSize = 1 << 20  // from the agent

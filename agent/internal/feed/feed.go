@@ -49,7 +49,7 @@ func (f *Feed) Frame(frame *protocol.Frame) error {
 		return err
 	}
 	if keep {
-		f.history.add(kept{frame.Seq, frame.Time, f.encoded})
+		f.history.add(kept{frame.Time, f.encoded})
 	}
 	for s := range f.subs {
 		s.pushFrameLocked(f.encoded)
@@ -90,9 +90,15 @@ func (f *Feed) Lookup(id uint64) (protocol.Event, bool) {
 	return protocol.Event{}, false
 }
 
+// Past says which of the kept frames a viewer wants.
+type Past struct {
+	Span time.Duration // how far back
+	Step time.Duration // the least time between two
+}
+
 // Subscribe starts a viewer off with hello and the newest frame, of which there
-// has to be one. Its backlog is the kept events, and the kept frames of the last span.
-func (f *Feed) Subscribe(hello protocol.Hello, span time.Duration) (*Subscription, error) {
+// has to be one. Its backlog is the kept events and the frames that it wants.
+func (f *Feed) Subscribe(hello protocol.Hello, past Past) (*Subscription, error) {
 	greeting, err := protocol.Encode(protocol.Message{Hello: &hello})
 	if err != nil {
 		return nil, err
@@ -107,8 +113,9 @@ func (f *Feed) Subscribe(hello protocol.Hello, span time.Duration) (*Subscriptio
 		ready:     make(chan struct{}, 1),
 		overrun:   make(chan struct{}),
 		lastEvent: f.log.lastID,
-		nextFrame: f.history.firstSince(f.latest.Time.Add(-span)),
-		firstLive: f.latest.Seq,
+		nextFrame: f.latest.Time.Add(-past.Span),
+		firstLive: f.latest.Time,
+		step:      max(past.Step, time.Nanosecond),
 	}
 	f.subs[s] = struct{}{}
 	s.pushLocked(greeting)

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -22,11 +21,10 @@ const (
 	// Short of room, the spacing of frames grows with their age plus this.
 	ageBias = 2 * time.Minute
 
-	keptSize = 2 * 56 // a kept in a slice that may be half empty
+	keptSize = 2 * 48 // a kept in a slice that may be half empty
 )
 
 type kept struct {
-	seq   uint64
 	at    time.Time
 	parts Parts
 }
@@ -80,17 +78,9 @@ func (h *history) leastMissed(now time.Time) (index int) {
 	return index
 }
 
-// firstSince returns the Seq of the oldest frame after t.
-func (h *history) firstSince(t time.Time) uint64 {
-	if i := slices.IndexFunc(h.frames, func(k kept) bool { return k.at.After(t) }); i >= 0 {
-		return h.frames[i].seq
-	}
-	return math.MaxUint64
-}
-
-// from returns the oldest frame whose Seq is at least seq.
-func (h *history) from(seq uint64) (kept, bool) {
-	i, _ := slices.BinarySearchFunc(h.frames, seq, func(k kept, seq uint64) int { return cmp.Compare(k.seq, seq) })
+// from returns the oldest frame that is not before t.
+func (h *history) from(t time.Time) (kept, bool) {
+	i, _ := slices.BinarySearchFunc(h.frames, t, func(k kept, t time.Time) int { return k.at.Compare(t) })
 	if i == len(h.frames) {
 		return kept{}, false
 	}

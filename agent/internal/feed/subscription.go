@@ -29,7 +29,8 @@ type Subscription struct {
 	// The backlog is a place in the feed and not a copy, so that a slow viewer
 	// holds on to nothing that the feed has let go of.
 	nextEvent, lastEvent uint64
-	nextFrame, firstLive uint64
+	nextFrame, firstLive time.Time
+	step                 time.Duration
 }
 
 type queued struct {
@@ -136,8 +137,8 @@ func (s *Subscription) NextKept() (parts Parts, frame bool) {
 		s.nextEvent = f.log.entries[i].event.ID + 1
 		return f.log.entries[i].parts, false
 	}
-	if k, ok := f.history.from(s.nextFrame); ok && k.seq < s.firstLive {
-		s.nextFrame = k.seq + 1
+	if k, ok := f.history.from(s.nextFrame); ok && k.at.Before(s.firstLive) {
+		s.nextFrame = k.at.Add(s.step)
 		return k.parts, true
 	}
 	return nil, false

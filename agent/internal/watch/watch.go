@@ -98,7 +98,7 @@ func (w *Watch) Close() {
 }
 
 // Subscribe adds a viewer. Its first frame shows every change made so far.
-func (w *Watch) Subscribe(hello protocol.Hello, history time.Duration) (*feed.Subscription, error) {
+func (w *Watch) Subscribe(hello protocol.Hello, past feed.Past) (*feed.Subscription, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
@@ -108,7 +108,7 @@ func (w *Watch) Subscribe(hello protocol.Hello, history time.Duration) (*feed.Su
 		w.sampleLocked()
 	}
 	hello.Run, hello.Started, hello.Interval = w.config.Run, w.started, w.config.Interval
-	return w.feed.Subscribe(hello, history)
+	return w.feed.Subscribe(hello, past)
 }
 
 // now is the time for frames and events. Setting the wall clock does not move it.
