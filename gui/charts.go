@@ -29,7 +29,12 @@ type lineSpec[P any] struct {
 }
 
 var (
-	countAxis    = chart.Axis{Scale: chart.Whole, Format: formatCount}
+	countAxis = chart.Axis{Scale: chart.Whole, Format: func(n float64) string {
+		if n >= 10_000 {
+			return protocol.FormatNumber(n)
+		}
+		return formatCount(n)
+	}}
 	rateAxis     = chart.Axis{Scale: chart.Decimal, Format: protocol.FormatNumber}
 	durationAxis = chart.Axis{Scale: chart.Decades, Format: func(s float64) string {
 		return protocol.FormatDuration(time.Duration(min(s, 1e9) * float64(time.Second)))
@@ -62,6 +67,7 @@ type chartGrid[P any] struct {
 	gaps    []bool
 	changes []state.Event // in view
 	marks   []chart.Mark
+	present *P      // what the legends give for now, if not the last point
 	share   float64 // where the pointer is
 }
 
@@ -103,7 +109,9 @@ func newChartGrid[P any](w *Window, specs [4]chartSpec[P]) *chartGrid[P] {
 func (g *chartGrid[P]) span(s *scene, onset time.Time) state.Range {
 	t := &g.w.timeline
 	t.fit(s.monitor.Oldest(s.ids...), s.now, onset)
-	return state.Range{From: t.from, To: t.to, Points: max(int(g.cards[0].chart.Size().Width), 300)}
+	// Rates over less than a second, or points closer than a line is wide, are noise.
+	points := min(max(int(t.to.Sub(t.from)/time.Second), 30), max(int(g.cards[0].chart.Size().Width)/3, 120))
+	return state.Range{From: t.from, To: t.to, Points: points}
 }
 
 func (g *chartGrid[P]) plot(points []P, stamp func(*P) (at time.Time, gap bool), events []state.Event) {
@@ -175,6 +183,7 @@ func (g *chartGrid[P]) nearest(at time.Time) int {
 	return i
 }
 
+// readOut fills in the legends.
 func (g *chartGrid[P]) readOut() {
 	t := &g.w.timeline
 	at, change := len(g.times)-1, ""
@@ -196,14 +205,25 @@ func (g *chartGrid[P]) readOut() {
 			c.note.Set(c.spec.unit)
 			c.note.SetTone(kit.Faint)
 		}
+		format := c.spec.axis.Format
+		if c.spec.axis.Scale == chart.Whole {
+			format = formatCount
+		}
 		for i, line := range c.spec.lines {
 			values, text := c.chart.Plot.Series[i].Values, protocol.Unknown
-			if at >= 0 && chart.Known(values[at]) {
-				text = c.spec.axis.Format(float64(values[at]))
+			value := float32(-1)
+			switch {
+			case g.present != nil && t.cursor.IsZero() && !t.paused():
+				value = float32(line.value(g.present))
+			case at >= 0:
+				value = values[at]
+			}
+			if chart.Known(value) {
+				text = format(float64(value))
 			}
 			c.values[i].Set(text)
 			c.values[i].SetTone(figureTone(stale))
-			kit.Show(c.keys[i], !line.rare || slices.ContainsFunc(values, func(v float32) bool { return v > 0 }))
+			kit.Show(c.keys[i], !line.rare || value > 0 || slices.ContainsFunc(values, func(v float32) bool { return v > 0 }))
 		}
 	}
 }

@@ -18,13 +18,17 @@ var trialLengths = []time.Duration{0, 30 * time.Second, time.Minute, usualTrial,
 // newTrialChoice returns the choice of how long a change lasts. Its
 // SelectedIndex is into trialLengths.
 func newTrialChoice() *widget.Select {
-	labels := []string{"Keep the change"}
+	labels := []string{"until changed"}
 	for _, d := range trialLengths[1:] {
-		labels = append(labels, "Try it for "+protocol.FormatDuration(d))
+		labels = append(labels, protocol.FormatDuration(d)+" trial")
 	}
 	choice := widget.NewSelect(labels, nil)
 	choice.SetSelectedIndex(0)
 	return choice
+}
+
+func trialRow(choice *widget.Select) *fyne.Container {
+	return kit.Row(10, kit.NewText("For how long", kit.Small), kit.Grow(kit.Outlined(choice)))
 }
 
 func field(name string) state.Field {
@@ -98,7 +102,7 @@ func newControls(w *Window) *controls {
 			kit.Column(3, heading("Workers", c.workersNow),
 				kit.Split(6, kit.Grow(labelled("core", c.core.Entry)), kit.Grow(labelled("max", c.max.Entry)), labelled("", c.resize))),
 			kit.Inset(4, 0, 0, 0, kit.Column(5, heading("Queue", c.queueNow), kit.Split(6, kit.Grow(c.queue.Entry), c.resizeQueue))),
-			kit.Inset(4, 0, 0, 0, c.trial), c.notice.content),
+			kit.Inset(4, 0, 0, 0, trialRow(c.trial)), c.notice.content),
 		kit.Rule(),
 		part(kit.Column(3, rows...), c.more),
 		kit.Rule(),

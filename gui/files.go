@@ -16,6 +16,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
 	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/record"
 )
 
 var fileDialogSize = fyne.NewSize(820, 520)
@@ -92,7 +93,7 @@ func (r *recorder) toggle() {
 	case r.active != nil:
 		r.stop()
 	case s.hasData() && !s.replay:
-		r.w.chooseNewFile(s.chosen[0].Hello.Name, ".lifeguard", func(f io.WriteCloser, path string) {
+		r.w.chooseNewFile(s.chosen[0].Hello.Name, record.Extension, func(f io.WriteCloser, path string) {
 			r.w.report(errors.Join(f.Close(), r.start(path, s.ids)))
 		})
 	}

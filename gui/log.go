@@ -11,7 +11,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-var logCols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Width: 130}, {Title: "WHAT", Share: 1}, {Title: "STATUS", Width: 156}, {Width: 104}}
+var logCols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Width: 130}, {Title: "WHAT", Share: 1}, {Title: "STATUS", Width: 176}, {Width: 104}}
 
 // The logPage lists the changes, the alerts, or all that happened to one pool.
 type logPage struct {
@@ -60,21 +60,22 @@ func newLogPage(w *Window) *logPage {
 func (p *logPage) view() fyne.CanvasObject { return p.content }
 
 func (p *logPage) update(s *scene) {
-	section, pool := p.w.place.section, ""
+	at, pool := p.w.place.section, ""
 	if s.pool != nil {
 		pool = s.pool.Name
 	}
 	events := s.monitor.Events(pool, s.ids...)
 	p.firing, p.rows = firing(events, s.chosen), p.rows[:0]
 	for _, e := range events {
-		if section == poolSection || (section == changesSection) == (e.Change != nil) {
+		if at == poolSection || (at == changesSection) == (e.Change != nil) {
 			p.rows = append(p.rows, e)
 		}
 	}
-	ifEmpty := map[bool]string{true: "No settings have been changed since the app started.", false: "There have been no alerts."}[section == changesSection]
-	if section == poolSection {
-		ifEmpty = "This pool has had no changes and no alerts."
-	}
+	ifEmpty := map[section]string{
+		changesSection: "No settings have been changed since the app started.",
+		alertsSection:  "There have been no alerts.",
+		poolSection:    "This pool has had no changes and no alerts.",
+	}[at]
 	p.table.Update(len(p.rows), func(i int) float32 {
 		if c := p.rows[i].Change; c != nil && effect(c) != "" {
 			return 66
@@ -139,7 +140,11 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 		}
 		when.Set(clock(e.Time))
 		pool.Set(e.Pool)
-		what.Set(e.String())
+		if e.Stacks != nil {
+			what.Set(sentence(e.String()))
+		} else {
+			what.Set(e.String())
+		}
 		optional(day, date)
 		optional(instance, label)
 		optional(detail, from)

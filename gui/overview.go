@@ -66,7 +66,7 @@ type vitals struct {
 
 var vitalCols = kit.Cols{
 	{Title: "BUSY / MAX", Width: 92}, {Title: "QUEUED / CAP", Width: 100}, {Title: "DONE", Width: 54, Right: true},
-	{Title: "LOST", Width: 54, Right: true}, {Title: "P99 WAIT", Width: 72, Right: true}, {Title: "P99 RUN", Width: 66, Right: true},
+	{Title: "NOT DONE", Width: 64, Right: true}, {Title: "P99 WAIT", Width: 72, Right: true}, {Title: "P99 RUN", Width: 66, Right: true},
 }
 
 func newVitals() *vitals {
@@ -97,11 +97,11 @@ func lost(r state.Rates) float64 { return r.Failed + r.Rejected + r.Dropped() }
 const (
 	poolRowHeight    = 44
 	verdictRowHeight = 42
-	sparkPoints      = 60
+	sparkPoints      = 40
 )
 
 var overviewCols = slices.Concat(
-	kit.Cols{{Title: "POOL", Share: 1}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 0.9}})
+	kit.Cols{{Title: "POOL", Share: 1}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 0.85}})
 
 // The overviewPage has a row for each pool, those in trouble first.
 type overviewPage struct {
@@ -111,11 +111,12 @@ type overviewPage struct {
 	health, done, lost, queued, process *tile
 	table                               *kit.Table
 	rows                                []*state.Pool
+	unknown                             int // how many of a sparkline's points are from before the history
 }
 
 func newOverviewPage(w *Window) *overviewPage {
 	p := &overviewPage{
-		w: w, health: newTile("POOLS"), done: newTile("DONE"), lost: newTile("LOST"), queued: newTile("QUEUED"), process: newTile("CPU"),
+		w: w, health: newTile("POOLS"), done: newTile("DONE"), lost: newTile("NOT DONE"), queued: newTile("QUEUED"), process: newTile("CPU"),
 	}
 	p.filter = kit.NewEntry("Find a pool", func() {
 		if len(p.rows) > 0 {
@@ -154,6 +155,7 @@ func (p *overviewPage) update(s *scene) {
 		}
 		return 0
 	})
+	p.unknown = sparkPoints - int(min(max(s.now.Sub(s.monitor.Oldest(s.ids...)), 0), time.Minute)*sparkPoints/time.Minute)
 	ifEmpty := "This app has registered no pools. Pass them to agent.Start, or to the agent's Register."
 	if len(s.pools) > 0 {
 		ifEmpty = "No pool has “" + wanted + "” in its name."
@@ -265,7 +267,7 @@ func (p *overviewPage) newRow() (fyne.CanvasObject, func(int)) {
 		verdict.Set(st.word)
 		verdict.SetTone(st.tone)
 		vitals.set(&at.Gauges, at.Total, &at.Current, at.Stale)
-		setSpark(spark, s.monitor.Sparkline(at.Name, sparkPoints, s.ids...), at.Stale)
+		setSpark(spark, s.monitor.Sparkline(at.Name, sparkPoints, s.ids...)[p.unknown:], at.Stale)
 
 		kit.Show(advice, inTrouble(at))
 		if !inTrouble(at) {

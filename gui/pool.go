@@ -74,6 +74,11 @@ func (p *poolPage) plot(s *scene) {
 	}
 	p.events = s.monitor.Events(s.pool.Name, s.ids...)
 	points := s.monitor.Series(s.pool.Name, p.charts.span(s, onset), s.ids...)
+	// The newest step is still filling. Its rates would jump about, and the axis with them.
+	if n := len(points); n > 2 && !points[n-1].Gap && points[n-1].Time.Sub(points[n-2].Time) < points[n-2].Time.Sub(points[n-3].Time)*2/3 {
+		points[n-1].Figures = points[n-2].Figures
+	}
+	p.charts.present = &state.Point{Workers: s.pool.Workers, Active: s.pool.Active, Queued: s.pool.Queued, Sizes: s.pool.Total, Figures: s.pool.Current}
 	p.charts.plot(points, func(p *state.Point) (time.Time, bool) { return p.Time, p.Gap }, p.events)
 }
 

@@ -51,7 +51,7 @@ func (w *Window) showSettings() {
 		if len(f.Choices) > 0 {
 			choice := widget.NewSelect(f.Choices, nil)
 			choice.Selected = f.Format(shown)
-			input, typed[i] = choice, &choice.Selected
+			input, typed[i] = kit.Outlined(choice), &choice.Selected
 		} else {
 			entry := kit.NewEntry("", submit)
 			entry.SetText(f.Format(shown))
@@ -60,9 +60,14 @@ func (w *Window) showSettings() {
 				first = entry
 			}
 		}
-		rows = append(rows, kit.Fixed(34, kit.Row(12,
-			kit.Fixed(112, kit.NewText(f.Label, kit.Body)), kit.Fixed(140, input), kit.Grow(kit.NewParagraph(sentence(f.Help), kit.Tiny, 2)))))
+		rows = append(rows, settingRow(f.Label, input, sentence(f.Help)))
 	}
-	m = w.showModal("Settings of "+name, 660, kit.Column(10, kit.Column(3, rows...), answer.content), kit.Fixed(170, trial), kit.NewPrimary("Apply", submit))
+	m = w.showModal("Settings of "+name, 660, kit.Column(10, kit.Column(3, rows...), kit.Rule(),
+		settingRow("For how long", kit.Outlined(trial), "The agent undoes a trial when it ends, or sooner if fewer tasks succeed."), answer.content,
+	), kit.NewPrimary("Apply", submit))
 	w.win.Canvas().Focus(first)
+}
+
+func settingRow(label string, input fyne.CanvasObject, help string) fyne.CanvasObject {
+	return kit.Fixed(34, kit.Row(12, kit.Fixed(112, kit.NewText(label, kit.Body)), kit.Fixed(140, input), kit.Grow(kit.NewParagraph(help, kit.Tiny, 2))))
 }

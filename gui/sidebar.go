@@ -37,10 +37,11 @@ type navRow struct {
 	tap        *kit.Tap
 	glyph      *kit.Glyph
 	name, note *kit.Text
+	lit        kit.Tone // while it is the current one
 }
 
 func newNavRow(shape kit.Shape, name string, action func()) *navRow {
-	r := &navRow{glyph: kit.NewGlyph(shape, kit.Muted, 14), name: kit.NewText(name, kit.Body), note: kit.NewText("", kit.Tiny)}
+	r := &navRow{lit: kit.Accent, glyph: kit.NewGlyph(shape, kit.Muted, 14), name: kit.NewText(name, kit.Body), note: kit.NewText("", kit.Tiny)}
 	r.tap = kit.NewTap(kit.Pad(8, 0, kit.Row(8, r.glyph, kit.Grow(r.name), kit.AtMost(92, r.note))), 6, action)
 	return r
 }
@@ -48,7 +49,7 @@ func newNavRow(shape kit.Shape, name string, action func()) *navRow {
 func (r *navRow) set(current bool, note string, noteTone kit.Tone) {
 	fill, ink := kit.Clear, kit.Ink
 	if current {
-		fill, ink = kit.Tint(kit.Accent), kit.Accent
+		fill, ink = kit.Tint(r.lit), r.lit
 	}
 	r.tap.SetFill(fill)
 	r.name.SetTone(ink)
@@ -62,6 +63,7 @@ func newSidebar(w *Window) *sidebar {
 	b.apps, b.pools = kit.NewTable(nil, b.newAppRow), kit.NewTable(nil, b.newPoolRow)
 	b.appsBox = kit.Stack(b.apps)
 	b.fleet = newNavRow(kit.Layers, "All instances", w.openFleet)
+	b.fleet.lit = kit.Ink
 
 	var rows []fyne.CanvasObject
 	for i, shape := range []kit.Shape{kit.Tiles, kit.Chip, kit.Sliders, kit.Bell} {
@@ -91,6 +93,7 @@ func newSidebar(w *Window) *sidebar {
 func (b *sidebar) newAppRow() (fyne.CanvasObject, func(int)) {
 	var id state.ID
 	row := newNavRow(kit.Ring, "", func() { b.w.openInstance(id) })
+	row.lit = kit.Ink
 	return row.tap, func(i int) {
 		s := &b.w.scene
 		in := &s.instances[i]

@@ -37,7 +37,7 @@ type verdictBanner struct {
 
 func newVerdictBanner(w *Window) *verdictBanner {
 	v := &verdictBanner{
-		box: kit.NewBox(kit.Surface, kit.Clear, 8), glyph: kit.NewGlyph(kit.Ring, kit.Muted, 16), word: kit.NewText("", kit.Heading),
+		box: kit.NewBox(kit.Surface, kit.Border, 8), glyph: kit.NewGlyph(kit.Ring, kit.Muted, 16), word: kit.NewText("", kit.Heading),
 		since: kit.NewText("", kit.Small), summary: kit.NewParagraph("", kit.Body, 2), advice: kit.NewParagraph("", kit.Small, 2),
 	}
 	v.try = kit.NewButton(tryLabel, nil, func() { w.followAdvice(usualTrial) })
@@ -58,7 +58,11 @@ func (w *Window) followAdvice(trial time.Duration) {
 func (v *verdictBanner) update(s *scene) {
 	p := s.pool
 	d, st := &p.Diagnosis, poolStatus(&p.Pool, p.Stale)
-	v.box.SetFill(kit.Tint(st.tone))
+	if inTrouble(p) {
+		v.box.SetFill(kit.Tint(st.tone))
+	} else {
+		v.box.SetFill(kit.Surface)
+	}
 	v.glyph.Set(st.shape, st.tone)
 	v.word.Set(st.word)
 	v.word.SetTone(st.tone)

@@ -79,6 +79,7 @@ func newWindow(app fyne.App, o Options, post func(func())) *Window {
 	w.win = app.NewWindow("Lifeguard")
 	w.win.SetIcon(Icon)
 	w.win.SetPadded(false)
+	w.win.SetOnClosed(w.end)
 
 	w.recorder, w.player, w.toast = newRecorder(w), newPlayer(w), newToast()
 	w.pages = newPages(w)

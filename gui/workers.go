@@ -20,7 +20,7 @@ const workersInterval = 2 * time.Second
 // mostCaptures is how many of the newest captures fit beside "Now".
 const mostCaptures = 4
 
-var workerCols = kit.Cols{{Title: "WORKER", Share: 1}, {Title: "TASK", Share: 1.2}, {Title: "RUNNING", Width: 76, Right: true}, {Width: 52}}
+var workerCols = kit.Cols{{Title: "WORKER", Share: 1}, {Title: "TASK", Share: 1.2}, {Title: "RUNNING", Width: 76, Right: true}, {Width: 56}}
 
 // The workersPage shows who runs what, and the stacks that the workers share:
 // now, or as the agent captured them when the pool turned unhealthy.

@@ -55,7 +55,10 @@ func run(ctx context.Context, r request) (err error) {
 
 	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Lifeguard", Version: cli.Version(), Icon: gui.Icon, Migrations: map[string]bool{"fyneDo": true}})
 	a := app.NewWithID(appID)
-	w := gui.New(a, options)
+	w, err := open(a, options)
+	if err != nil {
+		return err
+	}
 	defer func() { err = errors.Join(err, w.Close()) }()
 	switch {
 	case len(r.targets) > 0:
@@ -77,10 +80,8 @@ func run(ctx context.Context, r request) (err error) {
 
 // show runs the window until it is closed, ctx ends or the screenshot is saved.
 func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (err error) {
-	if err := open(w); err != nil {
-		return err
-	}
-	ctx, closed := context.WithCancel(ctx)
+	running, closed := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		if screenshot != "" {
@@ -88,23 +89,26 @@ func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (er
 		} else {
 			<-ctx.Done()
 		}
-		fyne.Do(a.Quit)
+		if running.Err() == nil {
+			fyne.Do(a.Quit)
+		}
 	})
+	w.Show()
 	a.Run()
 	closed()
+	cancel()
 	watcher.Wait()
 	return err
 }
 
 // open turns Fyne's panic over a display that does not answer into an error.
-func open(w *gui.Window) (err error) {
+func open(a fyne.App, options gui.Options) (w *gui.Window, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("cannot open a window on the display %q (%v).\n%s", os.Getenv("DISPLAY"), cause, noDisplayAdvice)
 		}
 	}()
-	w.Show()
-	return nil
+	return gui.New(a, options), nil
 }
 
 func saveScreenshot(ctx context.Context, w *gui.Window, path string) error {

@@ -11,7 +11,7 @@ import (
 // Margins around the plotting area, before scaling. They are the same for all
 // charts, so that a moment is at the same place in each.
 const (
-	marginLeft   = 48
+	marginLeft   = 52
 	marginRight  = 4
 	marginTop    = 12
 	marginBottom = 20
@@ -101,10 +101,13 @@ func (pt *Painter) axes(look Look) {
 	}
 	s.fill(image.Rect(area.Min.X, area.Max.Y, area.Max.X, area.Max.Y+1), faded(look.Label, 70))
 	ticks, layout := timeTicks(pt.plot.From, pt.plot.To, max(area.Dx()/pt.px(62), 1))
+	tag := min(pt.x(pt.plot.Cursor), s.Rect.Max.X-pt.px(26)) // the middle of the cursor's label
 	for _, t := range ticks {
 		x, label := pt.x(t), t.Format(layout)
 		s.fill(image.Rect(x, area.Max.Y, x+1, area.Max.Y+pt.px(4)), faded(look.Label, 110))
-		if half := font.width(label) / 2; x+half < s.Rect.Max.X {
+		half := font.width(label) / 2
+		covered := !pt.plot.Cursor.IsZero() && max(x-tag, tag-x) < half+pt.px(30)
+		if x+half < s.Rect.Max.X && !covered {
 			font.write(s, label, x-half, area.Max.Y+pt.px(12), look.Label)
 		}
 	}
@@ -257,7 +260,6 @@ func (pt *Painter) cursor(look Look) {
 	label := p.Cursor.Format(time.TimeOnly)
 	w := look.Font.width(label) + pt.px(10)
 	left, top := min(x-w/2, s.Rect.Max.X-w), pt.area.Max.Y+pt.px(4)
-	s.fill(image.Rect(left-pt.px(3), top, left+w+pt.px(3), s.Rect.Max.Y), look.Background)
 	s.fill(image.Rect(left, top, left+w, s.Rect.Max.Y), look.Ink)
 	look.Font.write(s, label, left+pt.px(5), pt.area.Max.Y+pt.px(12), look.Background)
 }

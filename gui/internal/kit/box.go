@@ -3,6 +3,7 @@ package kit
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -25,6 +26,11 @@ func Rule() fyne.CanvasObject { return Fixed(1, NewBox(Border, Clear, 0)) }
 
 // Card puts o on a raised surface.
 func Card(o fyne.CanvasObject) *fyne.Container { return Stack(NewBox(Surface, Border, 8), o) }
+
+// Outlined gives o the edge that an entry has.
+func Outlined(o fyne.CanvasObject) *fyne.Container {
+	return Stack(o, NewBox(Clear, theme.ColorNameInputBorder, sizes[theme.SizeNameInputRadius]))
+}
 
 // SetFill changes the box's colour.
 func (b *Box) SetFill(fill Tone) {

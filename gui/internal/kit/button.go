@@ -35,6 +35,9 @@ func (b *Button) Set(label string, icon fyne.Resource, primary bool) {
 	}
 }
 
+// String returns the label.
+func (b *Button) String() string { return b.Text }
+
 // MinSize implements [fyne.CanvasObject].
 func (b *Button) MinSize() fyne.Size { return b.Button.MinSize().AddWidthHeight(12, 0) }
 
@@ -85,3 +88,6 @@ func (e *Entry) FocusGained() {
 	e.Entry.FocusGained()
 	e.TypedShortcut(new(fyne.ShortcutSelectAll))
 }
+
+// String returns what has been typed.
+func (e *Entry) String() string { return e.Text }

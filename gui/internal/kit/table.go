@@ -22,7 +22,11 @@ type Cols []Col
 func (cols Cols) Cells(cells ...fyne.CanvasObject) *fyne.Container {
 	items := make([]fyne.CanvasObject, len(cols))
 	for i, c := range cols {
-		items[i] = item{cells[i], rule{weight: c.Share, fixed: c.Width}}
+		cell := cells[i]
+		if i > 0 && cols[i-1].Right && !c.Right && c.Title != "" {
+			cell = Inset(0, 0, 0, 12, cell) // or the two would read as one
+		}
+		items[i] = item{cell, rule{weight: c.Share, fixed: c.Width}}
 	}
 	return Pad(14, 0, Row(14, items...))
 }

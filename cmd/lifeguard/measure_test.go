@@ -1,0 +1,128 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/process"
+
+	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+)
+
+var watch = flag.Duration("watch", 0, "how long TestMemoryStaysFlat watches the real window")
+
+// TestMemoryStaysFlat keeps the real window open on 50 busy pools with full
+// history, going from page to page, and reads its resident memory.
+func TestMemoryStaysFlat(t *testing.T) {
+	if *watch == 0 {
+		t.Skip("a measurement: run it with -watch 30m -timeout 40m -v")
+	}
+	const limit, drift = 250e6, 0.03
+	startDisplay(t)
+	a := windowtest.BusyAgent(t, 50, windowtest.FullHistory)
+	a.Run(agenttest.Interval, windowtest.Load)
+	w := openWindow(t, "--addr", a.Addr(), "--token", agenttest.Token)
+	w.shows("50 POOLS")
+	p, err := process.NewProcess(int32(w.cmd.Process.Pid))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	// Each page is open for longer than Fyne keeps what it drew.
+	const stay = 75
+	tour := []func(){
+		func() { w.xdotool("key", "ctrl+1") },
+		func() { w.xdotool("key", "Down"); w.click("15m") },
+		func() { w.xdotool("key", "ctrl+t", "ctrl+t") },
+		func() { w.xdotool("key", "ctrl+2") },
+	}
+	var peaks []float64 // of each tour
+	second := time.NewTicker(time.Second)
+	defer second.Stop()
+	for n := range int(*watch / time.Second) {
+		if n%(stay*len(tour)) == 0 {
+			peaks = append(peaks, 0)
+		}
+		if n%stay == 0 {
+			tour[n/stay%len(tour)]()
+		}
+		<-second.C
+		memory, err := p.MemoryInfo()
+		if err != nil {
+			t.Fatal(err)
+		}
+		peaks[len(peaks)-1] = max(peaks[len(peaks)-1], float64(memory.RSS))
+		if n%stay == stay-1 {
+			cpu, _ := p.Percent(0)
+			t.Logf("%6s  %.0f MB  %.0f%% of a core", time.Duration(n+1)*time.Second, float64(memory.RSS)/1e6, cpu)
+		}
+	}
+	w.shows("50 POOLS")
+	t.Logf("the peak of each tour, in bytes: %.0f", peaks)
+	if peak := slices.Max(peaks); peak > limit {
+		t.Errorf("resident memory reached %.0f MB, want under %.0f", peak/1e6, limit/1e6)
+	}
+	if last := peaks[len(peaks)-1]; len(peaks) > 2 && last > peaks[1]*(1+drift) {
+		t.Errorf("resident memory grew from %.0f MB on the second tour to %.0f on the last", peaks[1]/1e6, last/1e6)
+	}
+}
+
+// BenchmarkFirstView times the real window from Enter in the connect dialog
+// until it lists all the pools of a busy agent.
+func BenchmarkFirstView(b *testing.B) {
+	for _, pools := range []int{50, 500} {
+		b.Run(strconv.Itoa(pools), func(b *testing.B) {
+			startDisplay(b)
+			a := windowtest.BusyAgent(b, pools, 240)
+			a.Run(agenttest.Interval, windowtest.Load)
+			for b.Loop() {
+				b.StopTimer()
+				b.Setenv("XDG_CONFIG_HOME", b.TempDir()) // or it would remember the agent
+				w := openWindow(b)
+				w.shows("No apps yet")
+				w.fill("ctrl+n", a.Addr())
+				w.fill("Tab", agenttest.Token)
+				b.StartTimer()
+				w.xdotool("key", "Return")
+				w.until("all pools", func(s windowtest.Screen) bool { return s.Has(fmt.Sprintf("%d POOLS", pools)) && s.Has("/ 1000") })
+				b.StopTimer()
+				w.quit()
+				b.StartTimer()
+			}
+		})
+	}
+}
+
+// BenchmarkFleetInput times the real window, with 100 busy agents of 7 pools,
+// from a key until it shows another page.
+func BenchmarkFleetInput(b *testing.B) {
+	startDisplay(b)
+	addrs := make([]string, 100)
+	for i := range addrs {
+		a := windowtest.BusyAgent(b, 7, 240)
+		a.Run(agenttest.Interval, windowtest.Load)
+		addrs[i] = a.Addr()
+	}
+	w := openWindow(b, "--addr", strings.Join(addrs, ","), "--token", agenttest.Token)
+	w.shows("100 live")
+	var times []time.Duration
+	for b.Loop() {
+		key, text := "Down", "Throughput"
+		if len(times)%2 == 1 {
+			key, text = "Escape", "LAST MINUTE"
+		}
+		start := time.Now()
+		w.xdotool("key", key)
+		w.shows(text)
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(times[len(times)-1].Seconds()*1000, "worst-ms")
+}
