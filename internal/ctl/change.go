@@ -112,7 +112,7 @@ func (s *session) report(p plan.Plan, r state.Report) error {
 	case err != nil || r.Err() == nil:
 		return err
 	case plan.Unconfirmed(r) && !s.fleet():
-		return fmt.Errorf("%w\nNothing was changed. Add --yes to go ahead.", r.Err())
+		return fmt.Errorf("%w (add --yes); nothing was changed", r.Err())
 	case !s.fleet() || failed == nil:
 		return r.Err()
 	case len(failed) == len(r.Results):

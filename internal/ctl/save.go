@@ -53,7 +53,7 @@ Open the file with "lifeguard FILE", or with --replay here.`,
 			File   string `json:"file"`
 			Frames int    `json:"frames"`
 			Bytes  uint64 `json:"bytes"`
-		}{path, int(saved.Frames), uint64(saved.Bytes)}
+		}{path, saved.Frames, uint64(saved.Bytes)}
 		return show(s, result, func(sheet *view.Sheet) {
 			sheet.Text(view.Plain.Of(fmt.Sprintf("Saved %s, %s, to %s", view.Count(result.Frames, "frame"), protocol.FormatBytes(result.Bytes), path)))
 		})

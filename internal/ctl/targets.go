@@ -94,11 +94,14 @@ func (o *options) remoteTargets(ctx context.Context, c *console) ([]target, erro
 		if own {
 			t.Token = o.tokens[i]
 		}
-		url, err := t.URL()
+		_, err := t.URL()
 		if err != nil {
 			return nil, cli.Usagef("%w", err)
 		}
-		if i := slices.IndexFunc(connections, func(c state.Connection) bool { return c.Addr == url }); i >= 0 {
+		if i := slices.IndexFunc(connections, func(c state.Connection) bool {
+			url, _ := client.Target{Addr: t.Addr, CAFile: cmp.Or(t.CAFile, c.CAFile)}.URL() // a CA turns TLS on
+			return url == c.Addr
+		}); i >= 0 {
 			t.CAFile = cmp.Or(t.CAFile, connections[i].CAFile)
 			if !given && !own {
 				t.Token = saved.Target(connections[i]).Token

@@ -129,7 +129,7 @@ func (m *model) list(room int) []string {
 	s.Line(view.Faint.Of(strings.Join(scope, ", ")))
 
 	m.summary(below, m.pools[row])
-	lines := append(s.Lines, exactly(below.Lines, verdictLines)...)
+	lines := slices.Concat(s.Lines, exactly(below.Lines, verdictLines))
 	if left := room - len(lines); left >= chartLines {
 		charts := m.sheet()
 		charts.Charts(m.Monitor, m.selected, spans[m.span], left)

@@ -44,6 +44,7 @@ type model struct {
 
 	pools    []state.Pool // those that pass the filter, in order
 	selected string       // a pool's name, so that it stays selected as rows move
+	touched  bool         // a key was pressed, so the selection no longer goes to trouble by itself
 	filter   string
 	order    int // in orders
 
@@ -68,9 +69,6 @@ type (
 func newModel(ctx context.Context, c Config) *model {
 	m := &model{Config: c, ctx: ctx, selected: c.Pool, open: c.Pool != "", width: 80, height: 24}
 	m.refresh()
-	if i := slices.IndexFunc(m.pools, unhealthy); i >= 0 && !m.open {
-		m.selected = m.pools[i].Name
-	}
 	return m
 }
 
@@ -95,6 +93,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case update:
 		msg(m)
 	case tea.KeyPressMsg:
+		m.touched = true
 		cmd = m.press(msg)
 	case tea.PasteMsg:
 		if m.prompt != nil {
@@ -131,6 +130,9 @@ func (m *model) refresh() {
 	m.pools = slices.DeleteFunc(m.Monitor.Pools(), func(p state.Pool) bool { return !strings.Contains(strings.ToLower(p.Name), filter) })
 	if size := orders[m.order].size; m.order > 0 {
 		slices.SortStableFunc(m.pools, func(a, b state.Pool) int { return cmp.Compare(size(b), size(a)) })
+	}
+	if i := slices.IndexFunc(m.pools, unhealthy); i >= 0 && !m.open && !m.touched {
+		m.selected = m.pools[i].Name
 	}
 	if m.row() < 0 && !m.open && len(m.pools) > 0 {
 		m.selected = m.pools[0].Name
