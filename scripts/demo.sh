@@ -13,7 +13,7 @@ if [[ -n ${DISPLAY-} || $(uname) == Darwin ]]; then
 	exec bin/lifeguard --demo "$@"
 fi
 
-echo "There is no display (DISPLAY is not set), so the pools are shown in the terminal."
+echo "There is no display (DISPLAY is not set), so the pools show in the terminal."
 echo "Building lifeguardctl and the sample app."
 build headless
 
@@ -28,7 +28,7 @@ trap stop EXIT
 trap 'exit 0' INT TERM HUP
 
 bin/lifeguard-demo "$@" >"$log" 2>&1 &
-app=$!
+app=$! tries=0
 until bin/lifeguardctl list --app "$app" >/dev/null 2>&1; do
 	if ! kill -0 "$app" 2>/dev/null || ((++tries > 300)); then
 		echo "The sample app did not start, or cannot be found. It said:" >&2
