@@ -46,6 +46,7 @@ func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
 	painted, signal := context.WithCancel(ctx)
 	defer signal()
 	w.await(ctx, func() {
+		w.win.Canvas().Capture() // Mesa keeps a readable front buffer only once it has been asked for one
 		probe := canvas.NewRaster(func(int, int) image.Image {
 			signal()
 			return image.Transparent

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -26,10 +27,17 @@ const appID = "io.github.lifeguard_pools.lifeguard"
 // screenshotPatience is how long --screenshot waits for data.
 const screenshotPatience = 20 * time.Second
 
+// gcPercent trades a little CPU for memory, as the window stays open for days
+// and most of its heap is fonts and history that never become garbage.
+const gcPercent = 35
+
 const noDisplayAdvice = `Run it on a desktop, or through "ssh -X". In a terminal, "lifeguardctl top" shows the same pools.
 For a screenshot on a server, put "xvfb-run" in front of the command`
 
 func run(ctx context.Context, r request) (err error) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	options := gui.Options{Monitor: state.New(state.Options{}), Theme: r.theme}
 	defer options.Monitor.Close()
 	if r.file != "" {

@@ -1,0 +1,64 @@
+package gui
+
+import (
+	"testing"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+)
+
+// BenchmarkRedraw times what the window does for a sample at which every figure
+// changes: reading the monitor, setting and laying out the widgets, and drawing
+// the charts' pixels. Putting them on the screen is the GPU's work.
+func BenchmarkRedraw(b *testing.B) {
+	fleet := func(agents, pools, frames int) func(*testing.B) []*agenttest.Agent {
+		return func(b *testing.B) (all []*agenttest.Agent) {
+			for range agents {
+				all = append(all, windowtest.BusyAgent(b, pools, frames))
+			}
+			return all
+		}
+	}
+	for _, size := range []struct {
+		name  string
+		start func(*testing.B) []*agenttest.Agent
+	}{
+		{"50 pools", fleet(1, 50, windowtest.FullHistory)},
+		{"500 pools", fleet(1, 500, 240)},
+		{"100 agents", fleet(100, 7, 240)},
+	} {
+		b.Run(size.name, func(b *testing.B) {
+			agents := size.start(b)
+			f := open(b, Options{}, agents...)
+			f.timeline.span = 15 * time.Minute
+			for _, page := range []struct {
+				name string
+				at   section
+			}{{"overview", overviewSection}, {"pool", poolSection}, {"process", processSection}} {
+				b.Run(page.name, func(b *testing.B) {
+					f.goTo(place{fleet: true, section: page.at, pool: "pool-001"})
+					for b.Loop() {
+						b.StopTimer()
+						sample(f, agents)
+						b.StartTimer()
+						f.refresh()
+						f.paint()
+					}
+				})
+			}
+		})
+	}
+}
+
+// sample has each agent send a frame, and waits for them without redrawing.
+func sample(f *fixture, agents []*agenttest.Agent) {
+	for _, a := range agents {
+		a.Step(windowtest.Load)
+	}
+	for i, a := range agents {
+		for f.live.Instances()[i].Frame.Seq < a.Frame().Seq {
+			time.Sleep(100 * time.Microsecond)
+		}
+	}
+}
