@@ -94,8 +94,10 @@ func (p *Pool) addWorkerLocked() *worker {
 
 func (p *Pool) prestartLocked() {
 	w := p.addWorkerLocked()
-	w.life.parked = true
-	p.out.idle = append(p.out.idle, w)
+	if p.config.OnWorkerStart == nil { // nobody should be sent to a worker that is still in its hook
+		w.life.parked = true
+		p.out.idle = append(p.out.idle, w)
+	}
 	w.start()
 }
 

@@ -65,7 +65,7 @@ func (w *worker) stepAsideLocked() {
 // tasks. It needs the outbox lock, and lets go of it to wait.
 func (w *worker) standByLocked() {
 	p, o := w.pool, &w.pool.out
-	for fast := o.taskID-o.flood.wokenAt >= floodEvidence; fast && !w.busy(); {
+	for fast := o.flood.on && o.taskID-o.flood.wokenAt >= floodEvidence; fast && !w.busy(); {
 		from, spins := o.taskID, p.pauseLocked()
 		o.mu.Unlock()
 		start := p.now()

@@ -3,6 +3,8 @@ package pool_test
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -50,5 +52,40 @@ func TestExecuteDoesNotAllocateForEachTask(t *testing.T) {
 	must(t, err)
 	if perThousand > 30 {
 		t.Errorf("%v allocations for 1,000 tasks", perThousand)
+	}
+}
+
+func TestFloodSurvivesLiveChanges(t *testing.T) {
+	const submitters, each = 4, 20_000
+	for seed := range uint64(6) {
+		p, reports := newPool(t, with(sized(2, 6, 2000), pool.Block))
+		var (
+			runs counter
+			wg   sync.WaitGroup
+		)
+		for submitter := range uint64(submitters) {
+			wg.Go(func() {
+				random := rand.New(rand.NewPCG(seed, submitter))
+				for i := range each {
+					task := runs.task
+					if i%1000 == 999 {
+						task = func(context.Context) error { runs.Add(1); runtime.Goexit(); return nil }
+						s := randomSettings(random)
+						s.Rejection, s.MaxQueueWait, s.QueueCapacity = pool.Block, 0, s.QueueCapacity*500
+						_, updateErr := p.Update(func(old *pool.Settings) error { *old = s; return nil })
+						if _, err := p.ContextStopping(); err != nil || updateErr != nil {
+							t.Error(err, updateErr)
+						}
+					}
+					if err := p.Execute(background, task); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		wg.Wait()
+		must(t, p.Shutdown(background))
+		equal(t, "runs", runs.Load(), submitters*each)
+		equal(t, "reports", reports.count(pool.ErrGoexit), submitters*each/1000)
 	}
 }

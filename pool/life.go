@@ -51,7 +51,7 @@ func (l *life) begin() {
 	if hook := p.config.OnWorkerStart; hook != nil && !l.hooked {
 		l.hooked = true
 		p.lock()
-		if p.out.waking == w && !l.parked {
+		if p.out.waking == w {
 			p.out.waking = nil // the other workers need not wait for this hook
 		}
 		p.unlock()

@@ -89,6 +89,24 @@ func TestSlowStartHooksRunSideBySide(t *testing.T) {
 	})
 }
 
+func TestStuckStartHookHoldsUpNoOtherWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGate(t)
+		defer g.open()
+		c := pool.Fixed(2, 10)
+		c.Prestart = true
+		c.OnWorkerStart = func(_ pool.Service, w pool.WorkerInfo) {
+			if w.Name == "test-2" {
+				<-g.pass
+			}
+		}
+		p, _ := newPool(t, c)
+		for range 3 {
+			inTask(t, p, nothing)
+		}
+	})
+}
+
 func TestHooksMayCallBackPanicOrExit(t *testing.T) {
 	for name, misbehave := range map[string]func(){"return": func() {}, "panic": func() { panic(errBoom) }, "Goexit": runtime.Goexit} {
 		bubble(t, name, func(t *testing.T) {
