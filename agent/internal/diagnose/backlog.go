@@ -3,6 +3,8 @@ package diagnose
 import (
 	"math"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const (
@@ -23,7 +25,7 @@ func (e *exam) overloaded() bool { return e.shedding() || e.throttling() || e.fa
 
 // stillOverloaded is the lenient form of overloaded.
 func (e *exam) stillOverloaded() bool {
-	if l := e.losses(); l.slots > 0 && l.since <= max(1, 1.5*l.gap) && l.share >= lossShare/4 {
+	if l := e.losses(); l.slots > 0 && l.since <= max(1, 1.5*l.gap) && l.share >= lossShare/4 && !e.callersTakeBursts() {
 		return true
 	}
 	if e.brief.blocked > e.brief.seconds/4 && e.saturated(e.brief, 0.8) {
@@ -75,11 +77,17 @@ func (e *exam) losses() losses {
 // shedding reports whether the pool keeps turning work away. The seconds in
 // which its queue filled count too, or a long queue would delay the verdict.
 func (e *exam) shedding() bool {
-	if e.latest().lost() == 0 {
+	if e.latest().lost() == 0 || e.callersTakeBursts() {
 		return false
 	}
 	l := e.losses()
 	return l.slots >= 3 && l.count >= 4 && l.share >= lossShare && max(l.spread+0.5, e.backlogFor) >= sustained-0.25
+}
+
+// callersTakeBursts reports whether CallerRuns only takes the tops off a load
+// for which there are workers enough. That loses nothing.
+func (e *exam) callersTakeBursts() bool {
+	return e.pool.Settings.Rejection == protocol.CallerRuns && e.long.expired == 0 && !e.saturated(e.long, 0.6)
 }
 
 // throttling reports whether submitters are kept waiting for room, which is
@@ -101,7 +109,7 @@ func (e *exam) saturated(s span, share float64) bool {
 // horizon seconds.
 func (e *exam) standing(horizon float64) bool {
 	return e.backlogFor >= sustained-0.25 && e.long.covers(sustained) &&
-		!e.clears(e.long, horizon) && !e.clears(e.brief, horizon)
+		!e.clears(e.long, horizon) && !e.clears(e.brief, horizon) && !e.clears(e.last(1), horizon)
 }
 
 // clears reports whether the backlog, shrinking as it did over s, is gone
@@ -168,7 +176,7 @@ func (e *exam) arrivalSpread() float64 {
 	for i := len(e.slots) - 1; i >= 0 && seconds < episode.seconds-0.01; i-- {
 		s := &e.slots[i]
 		off := s.arrivals() - rate*s.seconds
-		// Counting in whole tasks puts even a clock's arrivals off by a half.
+		// Counting in whole tasks puts even a clock's arrivals a little off.
 		off = max(0, math.Abs(off)-0.25)
 		squares, seconds = squares+off*off, seconds+s.seconds
 	}

@@ -44,10 +44,7 @@ func (e *exam) add(at time.Time, p *protocol.Pool, proc *protocol.Process, stuck
 	e.pool, e.proc = *p, *proc
 	closed := e.history.add(at, p, proc)
 	if first {
-		// What the pool did before is its earlier level, and took at least
-		// this long.
-		age := ratio(e.totals.run.all().sum, float64(p.LargestWorkers))
-		e.paces.add(-age, p, e.totals.run, true)
+		e.begin(p, e.totals.run)
 	}
 	if !closed {
 		return false

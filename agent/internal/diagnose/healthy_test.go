@@ -72,11 +72,11 @@ func TestBurstsAreHealthy(t *testing.T) {
 				r.stays(protocol.Healthy, 40*second)
 			})
 		}
-		scenario(t, fmt.Sprint(growth, " three times the capacity for three seconds"), c, func(r *rig) {
+		scenario(t, fmt.Sprint(growth, " twice the capacity for five seconds"), c, func(r *rig) {
 			r.feed(traffic{rate: 12, run: 100 * ms})
 			r.stays(protocol.Healthy, 5*second)
-			stop := r.feed(traffic{rate: 108, run: 100 * ms})
-			r.stays(protocol.Healthy, 3*second)
+			stop := r.feed(traffic{rate: 68, run: 100 * ms})
+			r.stays(protocol.Healthy, 5*second)
 			stop()
 			r.stays(protocol.Healthy, 20*second)
 		})
@@ -87,6 +87,12 @@ func TestBurstsAreHealthy(t *testing.T) {
 			r.stays(protocol.Healthy, 10*second)
 			r.says("worked off")
 			r.stays(protocol.Healthy, 15*second)
+		})
+	}
+	for _, policy := range []pool.Rejection{pool.Block, pool.CallerRuns} {
+		scenario(t, fmt.Sprint("bursts held back by ", policy), pool.Config{CoreWorkers: 4, QueueCapacity: 10, Rejection: policy}, func(r *rig) {
+			r.feed(traffic{rate: 20, burst: 40, run: 100 * ms})
+			r.stays(protocol.Healthy, 30*second)
 		})
 	}
 	scenario(t, "one burst that overflows", pool.Fixed(4, 50), func(r *rig) {
@@ -129,6 +135,14 @@ func TestLongTasksAreHealthy(t *testing.T) {
 		r.batch(1, 20*second)
 		r.stays(protocol.Healthy, 40*second)
 	})
+	for seed := range uint64(10) {
+		scenario(t, fmt.Sprint("one in a hundred is long, seed ", seed), pool.Fixed(20, 100), func(r *rig) {
+			r.seed = seed << 8
+			r.feed(traffic{rate: 200, run: 10 * ms})
+			r.feed(traffic{rate: 2, gaps: exponential, run: 2 * second})
+			r.stays(protocol.Healthy, 15*second)
+		})
+	}
 	scenario(t, "half are long from the start", pool.Fixed(100, 100), func(r *rig) {
 		r.feed(traffic{rate: 10, run: 10 * ms})
 		r.feed(traffic{rate: 10, run: 4 * second})

@@ -10,6 +10,7 @@ const (
 	usualMemory  = 600.0 // slots with a finished task: five minutes of a busy pool
 	recentFade   = 0.8   // what a slot's weight in a streak keeps at each later one
 	suspectRatio = 1.5   // a slot this far above the usual run time is held apart
+	youngSlots   = 20
 	maxScore     = 12
 	newNormal    = 600.0 // seconds after which a slower pace becomes the usual one
 )
@@ -41,7 +42,7 @@ func (l *level) spread() float64 {
 // A pace follows the run time of a pool, or of the tasks that share a name.
 type pace struct {
 	usual   level
-	born    float64 // when it learned its first slot
+	born    float64 // when its first slot began
 	settled bool    // usual can be compared with
 
 	// A streak is a run of slots that were mostly slower than usual. It is kept
@@ -85,9 +86,14 @@ func (p *pace) add(now float64, r runs, longest float64) {
 		}
 	} else {
 		p.score -= 3
+		// Several tasks at the usual pace show that the slow ones are a rare
+		// kind, which a young level may just not have met.
+		if t.n >= 4 && !p.confirmed && p.usual.slots < youngSlots {
+			p.score = 0
+		}
 	}
 	switch {
-	case p.score <= 0, !p.confirmed && p.streak.slots > max(2*p.usual.slots, 20):
+	case p.score <= 0, !p.confirmed && p.streak.slots > max(2*p.usual.slots, youngSlots):
 		// The second case is a usual level that was learned from too little.
 		if !p.confirmed {
 			p.usual.merge(p.streak)
@@ -101,12 +107,12 @@ func (p *pace) add(now float64, r runs, longest float64) {
 
 func (p *pace) learn(now float64, t timing, longest float64) {
 	if p.usual.n == 0 {
-		p.born = now
+		p.born = now - slotLength.Seconds()
 	}
 	p.usual.learn(t)
 	// The first tasks to finish are the quick ones, so the mean is too low
 	// until the slow ones have had time to finish as well.
-	if p.usual.n >= 3 && now-p.born >= min(max(1, 2*longest), 60) {
+	if p.usual.n >= 3 && now-p.born >= min(max(0.9, 2*longest), 60) {
 		p.settled = true
 	}
 }
@@ -175,6 +181,17 @@ type namedPace struct {
 type paces struct {
 	whole pace
 	named []namedPace // in the order of the pool's Tasks
+}
+
+// begin takes what the pool did before its first sample as its earlier level.
+func (ps *paces) begin(p *protocol.Pool, totals runs) {
+	ps.add(0, p, totals, true)
+	if all := totals.all(); all.n >= 30 && p.LongestRunning.Seconds() <= 10*all.mean() {
+		ps.whole.settled = true
+		for i := range ps.named {
+			ps.named[i].settled = ps.named[i].usual.n >= 30
+		}
+	}
 }
 
 // add takes a slot. Unless it counts, it only moves the totals on.

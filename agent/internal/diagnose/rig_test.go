@@ -58,9 +58,10 @@ type traffic struct {
 type tie int
 
 const (
-	honours tie = iota // tied, and stops when ctx ends
-	ignores            // tied, and succeeds however late
-	private            // not tied: the pool cannot see the deadline
+	honours  tie = iota // tied, and stops when ctx ends
+	ignores             // tied, and succeeds however late
+	overruns            // tied, and runs to its end before it looks
+	private             // not tied: the pool cannot see the deadline
 )
 
 // A rig drives a real pool on a fake clock, and samples it as the agent does.
@@ -155,7 +156,7 @@ func (r *rig) submit(tr traffic, run time.Duration) {
 	_ = r.pool.Execute(ctx, func(own context.Context) error { // a refusal is counted by the pool
 		defer cancel()
 		switch tr.tie {
-		case ignores:
+		case ignores, overruns:
 			own = r.ctx
 		case private:
 			own = ctx
@@ -163,6 +164,8 @@ func (r *rig) submit(tr traffic, run time.Duration) {
 		err := r.work(own, tr.name, run)
 		if err == nil && ctx.Err() == nil {
 			r.inTime.Add(1)
+		} else if tr.tie == overruns {
+			return ctx.Err()
 		}
 		return err
 	}, options...)
@@ -267,22 +270,21 @@ func (r *rig) applyFix() {
 	}
 }
 
-// until samples until the verdict is want, for at most limit, and returns how
-// long that took.
-func (r *rig) until(want protocol.Verdict, limit time.Duration) (took time.Duration, ok bool) {
+// until samples until the verdict is want, for at most limit.
+func (r *rig) until(want protocol.Verdict, limit time.Duration) bool {
 	for began := time.Now(); time.Since(began) < limit; {
 		if r.sample().Verdict == want {
-			return time.Since(began), true
+			return true
 		}
 	}
-	return limit, false
+	return false
 }
 
 // becomes wants the verdict in time, with no other on the way.
 func (r *rig) becomes(want protocol.Verdict) protocol.Diagnosis {
 	r.Helper()
 	before := max(len(r.log), 1)
-	if _, ok := r.until(want, promised); !ok || len(r.log) != before+1 {
+	if !r.until(want, promised) || len(r.log) != before+1 {
 		r.Fatalf("want %s next, within %v\n%s", want, promised, r.story())
 	}
 	return r.latest.Diagnosis

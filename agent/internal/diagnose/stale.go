@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -18,8 +19,8 @@ func (e *exam) stale() bool {
 	// A burst that outruns its deadlines is over once they have passed, so the
 	// misses must have gone on, with new tasks still coming.
 	var earlier span
-	for i := len(e.slots) - 1; i >= 0; i-- {
-		if earlier = earlier.then(e.slots[i]); earlier.covers(2*briefly) && e.missed(e.slots[i]) > 0 {
+	for _, slot := range slices.Backward(e.slots) {
+		if earlier = earlier.then(slot); earlier.covers(2*briefly) && e.missed(slot) > 0 {
 			return e.missed(earlier) >= 4 && e.staleOver(earlier, staleShare) && e.brief.arrivals() > 0
 		}
 	}
@@ -65,8 +66,13 @@ func (e *exam) explainStale() protocol.Diagnosis {
 			duration(s.wait.mean()), protocol.FormatPercent(ratio(e.missed(s), s.finished+s.expired)),
 			protocol.FormatNumber(s.rate(s.run.succeeded.n)), protocol.FormatNumber(s.rate(s.arrivals()))),
 	}
+	// If deadlines pass in the queue, the wait is the deadline, and a task that
+	// starts runs past it.
+	deadline := s.wait.mean()
+	if e.missed(s)-e.cutShort(s).n < lossShare*s.finished {
+		deadline += e.cutShort(s).mean()
+	}
 	// Leave a task half its time, and more if the last successes needed it.
-	deadline := s.wait.mean() + e.cutShort(s).mean()
 	wait := max(min(deadline/2, 0.8*(deadline-1.25*e.lastSuccess)), deadline/20)
 	if limit := e.pool.Settings.MaxQueueWait.Seconds(); limit > 0 {
 		wait = min(wait, limit/2)

@@ -46,7 +46,7 @@ func (e *exam) stillStuck() bool { return e.stalledFor() >= stuckAfter }
 // mayBeLongJob reports whether what runs has nothing to be compared with.
 func (e *exam) mayBeLongJob(stalled float64) bool {
 	if !e.pool.Scheduler {
-		return e.totals.finished == 0 && e.pool.Active == 1
+		return e.totals.finished == 0 && e.pool.Active == 1 && e.pool.Settings.MaxWorkers > 1
 	}
 	// A scheduler's jobs have little in common, so each is held to its period.
 	return !slices.ContainsFunc(e.pool.Jobs, func(j protocol.Job) bool {

@@ -63,8 +63,7 @@ func drawTrial(r *rand.Rand, longest time.Duration) trial {
 
 // onset reports whether the verdict comes in time and then stays.
 func onset(r *rig, want protocol.Verdict) bool {
-	_, ok := r.until(want, promised)
-	return ok && r.holds(want, 10*second)
+	return r.until(want, promised) && r.holds(want, 10*second)
 }
 
 // TestSweep tries loads that nobody chose. With a few tasks a second and random

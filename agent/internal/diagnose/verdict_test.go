@@ -28,7 +28,7 @@ func TestStuck(t *testing.T) {
 				r.says("Nothing has finished", "stack")
 				r.slowDown("", 1)
 				r.pass(s.run)
-				if _, ok := r.until(protocol.Healthy, 15*second); !ok {
+				if !r.until(protocol.Healthy, 15*second) {
 					r.Fatal("no recovery\n", r.story())
 				}
 			})
@@ -47,6 +47,10 @@ func TestStuck(t *testing.T) {
 		r.stays(protocol.Healthy, 20*second)
 		r.slowDown("", 5)
 		r.becomes(protocol.SlowTasks)
+	})
+	scenario(t, "the only worker, with no queue", pool.Single(10), func(r *rig) {
+		r.batch(1, time.Hour)
+		r.becomes(protocol.Stuck)
 	})
 	scenario(t, "with workers to spare", pool.Standard(100), func(r *rig) {
 		r.slowDown("", hang)
@@ -71,7 +75,7 @@ func TestStuck(t *testing.T) {
 }
 
 func TestStaleWork(t *testing.T) {
-	for name, tie := range map[string]tie{"honours": honours, "ignores": ignores, "private": private} {
+	for name, tie := range map[string]tie{"honours": honours, "ignores": ignores, "overruns": overruns, "private": private} {
 		scenario(t, "the overload drill, "+name, pool.Fixed(10, 1000), func(r *rig) {
 			r.feed(traffic{rate: 100, run: 20 * ms, deadline: second, tie: tie})
 			r.stays(protocol.Healthy, 5*second)
@@ -101,22 +105,25 @@ func TestStaleWork(t *testing.T) {
 		{size{1, 100 * ms}, 2, 500 * ms},
 		{size{2, 200 * ms}, 3, 300 * ms},
 		{size{4, 20 * ms}, 1.2, 100 * ms},
+		{size{4, 100 * ms}, 2.5, 300 * ms},
 		{size{8, 100 * ms}, 10, 2 * second},
 		{size{200, second}, 3, 3 * second},
 	} {
-		scenario(t, fmt.Sprint(tt, " from the start"), pool.Fixed(tt.workers, pool.Unbounded), func(r *rig) {
-			stream := tt.at(tt.load)
-			stream.deadline = tt.deadline
-			r.feed(stream)
-			r.becomes(protocol.StaleWork)
-			r.applyFix()
-			r.pass(tt.deadline)
-			if got, capacity := r.successes(4*second), tt.at(1).rate; got < 0.8*capacity {
-				r.Errorf("%v successes a second after the fix, of %v possible\n%s", got, capacity, r.story())
-			}
-			r.pass(3 * second)
-			r.stays(protocol.Undersized, 5*second)
-		})
+		for _, tie := range []tie{honours, overruns} {
+			scenario(t, fmt.Sprint(tt, " from the start, tie ", tie), pool.Fixed(tt.workers, pool.Unbounded), func(r *rig) {
+				stream := tt.at(tt.load)
+				stream.deadline, stream.tie = tt.deadline, tie
+				r.feed(stream)
+				r.becomes(protocol.StaleWork)
+				r.applyFix()
+				r.pass(tt.deadline)
+				if got, capacity := r.successes(4*second), tt.at(1).rate; got < 0.8*capacity {
+					r.Errorf("%v successes a second after the fix, of %v possible\n%s", got, capacity, r.story())
+				}
+				r.pass(3 * second)
+				r.stays(protocol.Undersized, 5*second)
+			})
+		}
 	}
 }
 
@@ -141,7 +148,7 @@ func TestSlowTasks(t *testing.T) {
 				r.becomes(protocol.SlowTasks)
 				r.stays(protocol.SlowTasks, 15*second)
 				r.slowDown("", 1)
-				if _, ok := r.until(protocol.Healthy, 20*second); !ok {
+				if !r.until(protocol.Healthy, 20*second) {
 					r.Fatal("no recovery\n", r.story())
 				}
 			})
@@ -171,8 +178,14 @@ func TestSlowTasks(t *testing.T) {
 	})
 	scenario(t, "from before the first sample", pool.Fixed(20, 100), func(r *rig) {
 		r.feed(traffic{rate: 50, run: 20 * ms})
-		time.Sleep(30 * second)
+		time.Sleep(second)
 		r.slowDown("", 10)
+		r.becomes(protocol.SlowTasks)
+	})
+	scenario(t, "after only a second", pool.Fixed(4, 1000), func(r *rig) {
+		r.feed(traffic{rate: 100, run: 5 * ms})
+		r.stays(protocol.Healthy, second)
+		r.slowDown("", 20)
 		r.becomes(protocol.SlowTasks)
 	})
 	scenario(t, "a creeping rise", pool.Fixed(40, 100), func(r *rig) {

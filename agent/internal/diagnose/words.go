@@ -12,19 +12,22 @@ import (
 
 func (e *exam) explainHealthy() protocol.Diagnosis {
 	s, backlog := e.long, waiting(&e.pool)
-	var summary string
+	var summary, harm string
+	if e.pressed() {
+		harm = e.harm()
+	}
 	switch drain := e.drainRate(e.brief); {
 	case e.pool.State == protocol.Terminated:
 		summary = "The pool has shut down."
 	case s.finished == 0 && e.pool.Active+backlog == 0:
 		summary = "No tasks are running or waiting."
-	case e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
+	case backlog > 0 && e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
 		summary = fmt.Sprintf("A backlog of %s is being worked off, and should be gone in %s.",
 			count(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
-	case e.pressed() && e.backlogFor >= sustained:
-		summary = fmt.Sprintf("The workers are busy and %s, with no clear sign that they fall behind.", e.harmOr("tasks queue"))
-	case e.pressed():
-		summary = fmt.Sprintf("The workers are busy and %s, which so far looks like a burst.", e.harmOr("tasks queue"))
+	case harm != "" && e.backlogFor >= sustained:
+		summary = fmt.Sprintf("The workers are busy and %s, with no clear sign that they fall behind.", harm)
+	case harm != "":
+		summary = fmt.Sprintf("The workers are busy and %s, which so far looks like a burst.", harm)
 	case s.finished == 0:
 		summary = fmt.Sprintf("Running %s, with %d waiting.", count(e.pool.Active, "task"), backlog)
 	default:
