@@ -40,7 +40,7 @@ func command() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Addr, "addr", "", "`host:port` for the agent (default: a free port on 127.0.0.1)")
+	flags.StringVar(&options.Addr, "addr", "", "`host:port` or :port on loopback for the agent (default: a free port)")
 	flags.StringVar(&options.Token, "token", "", "the agent's `token` (default: LIFEGUARD_TOKEN, else a random one)")
 	flags.StringVar(&options.Incident, "incident", "", "stage the incident with this `name`")
 	flags.StringVar(&metrics, "metrics", "", "serve Prometheus metrics at /metrics on this `host:port`")

@@ -57,8 +57,8 @@ func find(t *testing.T, pattern, text string) string {
 
 func TestItCanBeFoundUntilItStops(t *testing.T) {
 	t.Setenv("LIFEGUARD_TOKEN", "secret-for-the-demo")
-	greeting, interrupt := start(t, "--incident", "stuck")
-	addr := find(t, `listens on (\S+)`, greeting)
+	greeting, interrupt := start(t, "--incident", "stuck", "--addr", ":0")
+	addr := find(t, `listens on (127\.0\.0\.1:\d+)`, greeting)
 	if !strings.Contains(greeting, "Staging stuck in the pool database") || strings.Contains(greeting, "secret") {
 		t.Errorf("it printed %q", greeting)
 	}

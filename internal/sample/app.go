@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
 )
@@ -13,7 +14,7 @@ const Name = "lifeguard-demo"
 
 // Options are all optional.
 type Options struct {
-	Addr     string       // the agent's; the default is a free port on loopback
+	Addr     string       // the agent's, on loopback; the default is a free port
 	Token    string       // the default is LIFEGUARD_TOKEN, else a random one
 	Incident string       // the Name of an incident to stage
 	Logger   *slog.Logger // gets alerts, changes and rotated connections; nil is silent
@@ -32,7 +33,12 @@ func Start(o Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := agent.Start(agent.Config{Name: Name, Addr: o.Addr, Token: o.Token, Logger: log}, s.services()...)
+	// The app has no TLS, so its agent may only listen on loopback.
+	addr := strings.TrimSpace(o.Addr)
+	if strings.HasPrefix(addr, ":") {
+		addr = "127.0.0.1" + addr
+	}
+	a, err := agent.Start(agent.Config{Name: Name, Addr: addr, Token: o.Token, Logger: log}, s.services()...)
 	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
