@@ -84,11 +84,11 @@ func rank(costs []Cost) []Cost {
 	return costs
 }
 
-// rounded returns t with its sums as a recording keeps them, so that a replay
+// rounded returns t with its sums within reason and as a recording keeps them, so that a replay
 // shows the same figures.
 func rounded(t protocol.Task) protocol.Task {
 	for _, timing := range []*protocol.Timing{&t.Wait, &t.RunSucceeded, &t.RunFailed, &t.RunInterrupted} {
-		timing.Seconds = math.Round(timing.Seconds*1e6) / 1e6
+		timing.Seconds = math.Round(min(max(timing.Seconds, 0), 1e12)*1e6) / 1e6
 	}
 	return t
 }

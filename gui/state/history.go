@@ -27,6 +27,10 @@ func (s span[T]) seconds() float64 { return time.Duration(s.to - s.from).Seconds
 type history[T any] struct {
 	spans  []span[T]
 	tidyAt int // the length at which to thin again
+
+	// doubted is the time of a sample whose counters were impossible. Counting
+	// from it would draw a spike if they come back.
+	doubted int64
 }
 
 // insert adds s unless its time is covered already.

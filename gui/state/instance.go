@@ -51,7 +51,8 @@ type Instance struct {
 // Controllable reports whether the instance can be changed now.
 func (i Instance) Controllable() bool { return i.Status == Live && !i.Hello.ViewOnly && !i.Recorded }
 
-// An instance's fields are guarded by its monitor's lock.
+// An instance's fields are guarded by its monitor's lock, except for id, link,
+// clock and held.
 type instance struct {
 	id     ID
 	label  string
@@ -59,13 +60,13 @@ type instance struct {
 	link   *client.Link // nil in a replay
 	local  *localAgent
 	clock  clock
+	held   held
 
 	status    Status
 	err       error
 	since     time.Time
-	alerting  bool          // new alerts are news: the first backfill is over
-	asked     time.Duration // how much history, if not all
-	knownFrom int64         // it ran before this, but that history was not asked for
+	alerting  bool  // new alerts are news: the first backfill is over
+	knownFrom int64 // in a replay: it ran before this, but that is not loaded
 	timeline
 }
 
@@ -110,11 +111,6 @@ func (in *instance) take(msg protocol.Message, with ingest) (news bool) {
 	case msg.Hello != nil:
 		in.greet(*msg.Hello)
 	case msg.Frame != nil:
-		if in.latest == nil && in.asked > 0 && timed(msg.Frame) {
-			if from := msg.Frame.Time.Add(-in.asked); in.hello.Started.Add(-in.clock.ahead()).Before(from) {
-				in.knownFrom = from.Add(time.Second).UnixNano()
-			}
-		}
 		in.addLive(msg.Frame, with)
 	case msg.Past != nil:
 		in.addPast(msg.Past, with)

@@ -22,9 +22,12 @@ var errClosed = errors.New("the monitor is closed")
 
 // Options configure a monitor. The zero value will do.
 type Options struct {
-	// History is how much of the past to ask each agent for; negative is none.
-	// With 0 it is all, or less in a large fleet. Current figures need [Window].
+	// History is how much of the past to ask each agent for; 0 is all, and
+	// negative is none. Current figures need [Window].
 	History time.Duration
+	// Step is the least time between past frames. With 0 it is none, but grows
+	// with the size of a fleet.
+	Step time.Duration
 	// By names the viewer in the agents' change logs.
 	By string
 	// Timeout is [client.Options.Timeout].
@@ -104,8 +107,8 @@ func (m *Monitor) Connect(t client.Target) (ID, error) {
 	return ids[0], err
 }
 
-// ConnectAll is Connect for many agents, which then all give the same length of
-// history. The ID of one that fails is "".
+// ConnectAll is Connect for many agents, which then share the work of sending
+// history evenly. The ID of one that fails is "".
 func (m *Monitor) ConnectAll(targets ...client.Target) ([]ID, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -136,15 +139,20 @@ func (m *Monitor) addLocked(in *instance, fleet int) error {
 	case len(m.instances) >= MaxInstances:
 		return fmt.Errorf("a monitor follows at most %d agents; use Prometheus for a larger fleet", MaxInstances)
 	}
-	history := m.options.History
-	if history == 0 && fleet > 4 {
-		// All of it from everyone would keep commands waiting behind gigabytes.
-		history = max(time.Hour/time.Duration(fleet), 30*time.Second).Round(time.Second)
+	step := m.options.Step
+	if step == 0 && m.options.History == 0 && fleet > 4 {
+		// Every frame from everyone would be gigabytes.
+		step = time.Duration(min(1+fleet/10, 15)) * time.Second
 	}
-	in.since, in.asked = time.Now(), history
+	in.since = time.Now()
 	in.link = client.Connect(in.target, client.Options{
-		History: history, By: m.options.By, Timeout: m.options.Timeout,
-		OnMessage: func(msg protocol.Message) { m.receive(in, in.clock.correct(msg)) },
+		History: m.options.History, Step: step, By: m.options.By, Timeout: m.options.Timeout,
+		OnMessage: func(msg protocol.Message) {
+			msg = in.clock.correct(msg)
+			if pools := m.receive(in, msg); m.options.History == 0 {
+				in.held.keep(msg, time.Duration(1+pools/64)*time.Second)
+			}
+		},
 	}, func(s Status, err error) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -175,12 +183,12 @@ func (m *Monitor) retargetLocked(in *instance, t client.Target) {
 	m.notifyLocked()
 }
 
-func (m *Monitor) receive(in *instance, msg protocol.Message) {
+// receive applies a message, and returns the number of pools in the monitor.
+func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	pools := 0
 	for _, other := range m.instances {
-		pools += len(other.pools) + 1
+		pools += max(len(other.pools), len(other.current())) + 1
 	}
 	news := in.take(msg, ingest{detailFor(pools), &m.tally})
 	if news && in.alerting && msg.Event.Alert != nil {
@@ -190,6 +198,7 @@ func (m *Monitor) receive(in *instance, msg protocol.Message) {
 		relabel(m.instances)
 	}
 	m.notifyLocked()
+	return pools
 }
 
 // Retry dials an instance again at once.

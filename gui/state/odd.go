@@ -75,15 +75,14 @@ func (y yardstick) mark(members []*Member) {
 		if !known || m.Odd != "" {
 			continue
 		}
-		// The median of the others: the member's own value is stepped over.
-		middle := (len(values) - 1) / 2
-		if v <= values[middle] {
-			middle++
+		// For a value above or below the middle, these are the others' median.
+		usual := values[(len(values)-1)/2]
+		odd := v > oddFactor*usual && v-usual > y.margin
+		if !odd && y.both && len(values) > 2 {
+			usual = values[len(values)/2]
+			odd = usual > oddFactor*v && usual-v > y.margin
 		}
-		usual := values[middle]
-		high := v > oddFactor*usual && v-usual > y.margin
-		low := y.both && len(values) > 2 && usual > oddFactor*v && usual-v > y.margin
-		if high || low {
+		if odd {
 			m.Odd = fmt.Sprintf("%s %s, against %s elsewhere", y.name, y.format(v), y.format(usual))
 		}
 	}

@@ -151,7 +151,7 @@ func (p *Pool) addUp(members []*Member, t *tally) {
 	p.Wait, p.Run = protocol.Histogram{}, protocol.RunTimes{}
 	known := false
 	for _, m := range members {
-		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Counters.Add(m.Counters)
+		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Add(m.Counters)
 		p.Wait, p.Run = p.Wait.Add(m.Wait), p.Run.Add(m.Run)
 		for i, task := range m.Tasks {
 			if j := taskIndex(p.Tasks, task, i); j >= 0 {

@@ -16,7 +16,7 @@ type Recorder struct {
 	m          *Monitor
 	writer     *record.Writer
 	everything bool // instances that are added later are recorded too
-	closing    sync.WaitGroup
+	running    sync.WaitGroup
 
 	taps map[*instance]*tap // guarded by the monitor's lock
 }
@@ -29,8 +29,9 @@ type tap struct {
 	err    error
 }
 
-// Record starts a recording, with the history that each agent holds. With no ids
-// it takes in instances that are added later too. It never overwrites a file: see
+// Record starts a recording, with the history that each agent holds, and what
+// the monitor holds of runs that have ended or are out of reach. With no ids it
+// takes in instances that are added later too. It never overwrites a file: see
 // [record.Create].
 func (m *Monitor) Record(path string, ids ...ID) (*Recorder, error) {
 	m.mu.Lock()
@@ -64,15 +65,23 @@ func (r *Recorder) tapLocked(in *instance) {
 		change()
 		m.notifyLocked()
 	}
+	// What no agent can send any more goes in first.
+	recordings, events, liveRun := in.held.snapshot(), slices.Clone(in.events), ""
+	if in.status == Live {
+		liveRun = in.hello.Run
+	}
+	earlier := sync.OnceFunc(func() { writeHeld(stream, recordings, events, liveRun); recordings, events = nil, nil })
+	r.running.Go(earlier)
 	t.link = client.Connect(in.target, client.Options{
 		Timeout: m.options.Timeout,
 		OnMessage: func(msg protocol.Message) {
+			earlier()
 			if err := stream.Write(in.clock.correct(msg)); err != nil || msg.Synced {
 				update(func() { t.synced, t.err = err == nil, err })
 			}
 		},
 	}, func(_ Status, err error) {
-		if err != nil {
+		if earlier(); err != nil {
 			update(func() { t.err = err })
 		}
 	})
@@ -82,7 +91,7 @@ func (r *Recorder) tapLocked(in *instance) {
 func (r *Recorder) untapLocked(in *instance) {
 	if t := r.taps[in]; t != nil {
 		delete(r.taps, in)
-		r.closing.Go(t.link.Close)
+		r.running.Go(t.link.Close)
 	}
 }
 
@@ -110,6 +119,6 @@ func (r *Recorder) Close() error {
 		r.untapLocked(in)
 	}
 	r.m.mu.Unlock()
-	r.closing.Wait()
+	r.running.Wait()
 	return r.writer.Close()
 }

@@ -27,6 +27,7 @@ type timeline struct {
 	// Spans are made between neighbours in two chains, live and past, which
 	// join once the past has caught up with the first live frame.
 	live, past, firstLive *protocol.Frame
+	before                *protocol.Frame   // the live frame before live
 	stray                 *protocol.Frame   // a live frame that did not follow on
 	recent                []*protocol.Frame // the first of each second, back to before Window
 }
@@ -46,7 +47,7 @@ type ingest struct {
 
 func (t *timeline) greet(h protocol.Hello) {
 	t.hello, t.synced = h, false
-	t.live, t.past, t.firstLive, t.stray, t.recent = nil, nil, nil, nil, nil
+	t.live, t.past, t.firstLive, t.before, t.stray, t.recent = nil, nil, nil, nil, nil, nil
 }
 
 // timed reports whether f's time can be computed with.
@@ -57,31 +58,42 @@ func timed(f *protocol.Frame) bool {
 
 // follows reports whether f can be the next frame after prev.
 func follows(prev, f *protocol.Frame) bool {
-	return prev != nil && f.Time.After(prev.Time) && f.Time.Sub(prev.Time) < Retention
+	return prev != nil && prev.Run == f.Run && f.Time.After(prev.Time) && f.Time.Sub(prev.Time) < Retention
 }
 
 func (t *timeline) addLive(f *protocol.Frame, in ingest) {
-	t.latest = f
-	if !timed(f) {
+	last := t.latest
+	if t.latest = f; !timed(f) {
 		return
 	}
+	prev := t.live
 	switch {
-	case t.live == nil || t.live.Run != f.Run && f.Run != "":
-		// A first frame has nothing to agree with, and may itself be the stray.
-		t.firstLive, t.recent = f, nil
-	case follows(t.live, f):
-		t.link(t.live, f, in)
+	case prev == nil:
+		if t.firstLive = f; last != nil && last.Run != f.Run {
+			t.dropAfter(f.Time.UnixNano()) // the clock of the run before was ahead
+		}
+	case follows(prev, f):
+	case follows(t.before, f) && f.Time.Before(prev.Time) && prev.Time.Sub(t.before.Time) > Window:
+		// The last frame leapt ahead on its own.
+		prev = t.goBackTo(t.before)
 	case follows(t.stray, f):
 		// Two frames agree, so it is the earlier ones that were off.
-		t.dropAfter(t.stray.Time.UnixNano())
-		t.recent = []*protocol.Frame{t.stray}
-		t.link(t.stray, f, in)
+		prev = t.goBackTo(t.stray)
 	default:
 		t.stray = f
 		return
 	}
-	t.live, t.stray, t.now = f, nil, f.Time.UnixNano()
+	if prev != nil {
+		t.link(prev, f, in)
+	}
+	t.before, t.live, t.stray, t.now = prev, f, nil, f.Time.UnixNano()
 	t.remember(f)
+}
+
+func (t *timeline) goBackTo(f *protocol.Frame) *protocol.Frame {
+	t.now, t.live, t.recent = f.Time.UnixNano(), f, []*protocol.Frame{f}
+	t.dropAfter(t.now)
+	return f
 }
 
 func (t *timeline) addPast(f *protocol.Frame, in ingest) {
@@ -95,7 +107,7 @@ func (t *timeline) addPast(f *protocol.Frame, in ingest) {
 		t.link(t.past, f, in)
 	}
 	t.past = f
-	if t.firstLive.Time.Sub(f.Time) <= 2*max(Window, t.hello.Interval) && f.Run == t.live.Run {
+	if t.firstLive.Time.Sub(f.Time) <= 2*max(Window, t.hello.Interval) {
 		t.remember(f)
 	}
 }
@@ -128,7 +140,7 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 	seconds := time.Duration(to - from).Seconds()
 	// Thinned history skips sequence numbers. A frozen process skips only time.
 	expected := max(float64(f.Seq)-float64(prev.Seq), 1) * t.hello.Interval.Seconds()
-	if prev.Run != f.Run || expected > 0 && seconds > max(4*expected, Window.Seconds()) {
+	if expected > 0 && seconds > max(4*expected, Window.Seconds()) {
 		if prev == t.live {
 			t.recent = nil
 		}
@@ -140,14 +152,22 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 	}
 	for i := range f.Pools {
 		p := &f.Pools[i]
-		g, ok := gained(poolIn(prev, p.Name, i), p, seconds)
-		if !ok {
+		old := poolIn(prev, p.Name, i)
+		if old == nil || old.Epoch != p.Epoch {
 			continue
 		}
 		h := t.pools[p.Name]
 		if h == nil {
 			h = new(history[poolSample])
 			t.pools[p.Name] = h
+		}
+		g, ok := gained(old, p, seconds)
+		if h.doubted == from {
+			continue
+		}
+		if !ok {
+			h.doubted = to
+			continue
 		}
 		h.insert(span[poolSample]{from, to, poolSample{
 			gauge(p.Workers), gauge(p.Active), gauge(p.Queued), gauge(p.RenewalPending),
@@ -190,6 +210,9 @@ func (t *timeline) base(p *protocol.Pool, at int) (old *protocol.Pool, g gain, s
 		return nil, "", 0
 	}
 	for _, f := range t.recent {
+		if h := t.pools[p.Name]; h != nil && h.doubted == f.Time.UnixNano() {
+			continue
+		}
 		old, seconds = poolIn(f, p.Name, at), t.latest.Time.Sub(f.Time).Seconds()
 		if g, ok := gained(old, p, seconds); ok {
 			return old, g, seconds

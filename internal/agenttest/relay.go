@@ -15,6 +15,7 @@ type Relay struct {
 	running  sync.WaitGroup
 	rate     atomic.Int64
 	frozen   atomic.Bool
+	hold     atomic.Pointer[func()]
 
 	mu    sync.Mutex
 	conns []net.Conn
@@ -42,8 +43,8 @@ func StartRelay(t testing.TB, addr string) *Relay {
 			r.mu.Lock()
 			r.conns = append(r.conns, near, far)
 			r.mu.Unlock()
-			r.running.Go(func() { r.copy(near, far) })
-			r.running.Go(func() { r.copy(far, near) })
+			r.running.Go(func() { r.copy(near, far, false) })
+			r.running.Go(func() { r.copy(far, near, true) })
 		}
 	})
 	t.Cleanup(func() {
@@ -75,11 +76,24 @@ func (r *Relay) Cut() {
 	r.conns = nil
 }
 
-func (r *Relay) copy(to, from net.Conn) {
+// Hold keeps back a viewer's next command, and closes held once it has it.
+func (r *Relay) Hold() (held <-chan struct{}, release func()) {
+	arrived, released := make(chan struct{}), make(chan struct{})
+	r.hold.Store(new(func() { close(arrived); <-released }))
+	return arrived, sync.OnceFunc(func() { close(released) })
+}
+
+func (r *Relay) copy(to, from net.Conn, fromViewer bool) {
+	const textMessage = 0x81 // the first byte of one, unlike a ping's or a pong's
 	buffer := make([]byte, 2<<10)
 	lost := false
 	for {
 		n, err := from.Read(buffer)
+		if fromViewer && n > 0 && buffer[0] == textMessage {
+			if hold := r.hold.Swap(nil); hold != nil {
+				(*hold)()
+			}
+		}
 		lost = lost || r.frozen.Load()
 		if rate := r.rate.Load(); rate > 0 {
 			time.Sleep(time.Duration(int64(n) * int64(time.Second) / rate))

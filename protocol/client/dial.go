@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -47,20 +48,21 @@ func (t Target) String() string { return t.Addr }
 // URL returns the WebSocket URL that t is dialled at.
 func (t Target) URL() (string, error) {
 	address, err := ParseAddress(t.Addr)
-	rest, plain := strings.CutPrefix(address, "ws://")
-	if err != nil || !plain || t.CAFile == "" {
+	if err != nil || !strings.HasPrefix(address, "ws://") || t.CAFile == "" {
 		return address, err
 	}
 	if strings.Contains(t.Addr, "://") {
 		return "", fmt.Errorf("a CA file is given, but %s does not use TLS; write wss:// or https://", address)
 	}
-	return ParseAddress("wss://" + rest)
+	return ParseAddress("wss://" + strings.TrimFunc(t.Addr, isPadding))
 }
 
 // Options say how to talk to an agent. The zero value will do.
 type Options struct {
 	// History is how much of the past to ask for: 0 is all, negative is none.
 	History time.Duration
+	// Step, if set, is the least time between past frames.
+	Step time.Duration
 	// By names the viewer in the agent's change log.
 	By string
 	// Timeout bounds the handshake and each command. A connection that is
@@ -83,6 +85,10 @@ func Dial(ctx context.Context, t Target, o Options) (*Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, o.Timeout)
 	defer cancel()
 	c, err := handshake(ctx, address, t, o)
+	if errors.Is(err, errNoAgent) && !strings.HasSuffix(address, protocol.Path) {
+		// People give the path that the agent is mounted under.
+		c, err = handshake(ctx, address+protocol.Path, t, o)
+	}
 	if err != nil {
 		if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 			err = fmt.Errorf("no answer in time (%w)", context.DeadlineExceeded)
@@ -101,9 +107,14 @@ func handshake(ctx context.Context, address string, t Target, o Options) (*Conn,
 	if token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
+	query := url.Values{}
 	if o.History != 0 {
-		address += "?" + url.Values{protocol.HistoryParam: {max(o.History, 0).String()}}.Encode()
+		query.Set(protocol.HistoryParam, max(o.History, 0).String())
 	}
+	if o.Step > 0 {
+		query.Set(protocol.StepParam, o.Step.String())
+	}
+	address = strings.TrimSuffix(address+"?"+query.Encode(), "?")
 	roots, err := t.roots()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
@@ -155,7 +166,7 @@ func (t Target) roots() (*x509.CertPool, error) {
 		return nil, fmt.Errorf("cannot read the CA file: %w", err)
 	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(pem) {
+	if !roots.AppendCertsFromPEM(bytes.TrimPrefix(pem, []byte("\ufeff"))) {
 		return nil, fmt.Errorf("the CA file %s holds no PEM certificate", t.CAFile)
 	}
 	return roots, nil
@@ -191,7 +202,7 @@ func explain(err error, response *http.Response) error {
 	case strings.Contains(reason, "HTTPS server"):
 		return fmt.Errorf("%w: it wants TLS; write wss:// before the address", ErrRefused)
 	case code == http.StatusNotFound || code < 400:
-		return fmt.Errorf("%w: no agent answers at this path (HTTP %d); give the full path that it is mounted on", ErrRefused, code)
+		return fmt.Errorf("%w (HTTP %d); give the path that it is mounted on", errNoAgent, code)
 	default:
 		return fmt.Errorf("%w: %s", ErrRefused, reason)
 	}

@@ -24,4 +24,6 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrToken is the refusal of a missing or wrong token.
 	ErrToken = fmt.Errorf("%w: the token is missing or wrong", ErrRefused)
+
+	errNoAgent = fmt.Errorf("%w: no agent answers at this path", ErrRefused)
 )

@@ -9,8 +9,8 @@ import (
 // A column is one number's course through the frames of a block.
 type column struct {
 	last   int64
-	trend  int64  // the mean step, in 16ths
-	spread uint64 // the mean coded error, in 16ths
+	trend  int64  // the mean step, in 256ths
+	spread uint64 // the mean coded error, in 256ths
 	age    uint8  // frames seen, up to settledAge
 }
 
@@ -24,10 +24,10 @@ const (
 )
 
 const (
-	settledAge = 15
+	settledAge = 16
 	// busySpread is the spread from which a column is coded in every frame.
 	// Below it, only its errors are, as exceptions.
-	busySpread = 5
+	busySpread = 64
 )
 
 // A coder writes or reads the numbers and strings of frames. The same calls do
@@ -52,14 +52,14 @@ func (c *coder) number(col *column, m model, v int64) int64 {
 	c.size += 8
 	guess := col.last
 	if m == total {
-		guess += (col.trend + 8) >> 4
+		guess += (col.trend + 128) >> 8
 	}
 	// The error is folded so that 0, 1, -1, 2 become 0, 1, 2, 3.
 	miss := guess - v
 	code := uint64(miss<<1 ^ miss>>63)
 	switch {
 	case col.spread >= busySpread:
-		k := uint(bits.Len64((col.spread + col.spread/4) >> 5))
+		k := uint(bits.Len64(col.spread >> 9))
 		if c.reading {
 			code = c.busyIn.getRice(k)
 		} else {
@@ -78,7 +78,7 @@ func (c *coder) number(col *column, m model, v int64) int64 {
 		}
 	}
 	v = guess - (int64(code>>1) ^ -int64(code&1))
-	if m != fixed && (code != 0 || col.age < settledAge || col.spread != 0 || col.trend != 0) {
+	if m != fixed {
 		col.learn(v, code)
 	}
 	col.last = v
@@ -90,10 +90,31 @@ func (c *coder) number(col *column, m model, v int64) int64 {
 func (col *column) learn(v int64, code uint64) {
 	if col.age > 0 {
 		shift := bits.Len8(col.age) - 1
-		col.trend += ((v-col.last)<<4 - col.trend + 1<<shift>>1) >> shift
-		col.spread = uint64(int64(col.spread) + (int64(min(code, 1<<58)<<4)-int64(col.spread))>>shift)
+		col.trend += ((v-col.last)<<8 - col.trend + 1<<shift>>1) >> shift
+		col.spread = uint64(int64(col.spread) + (int64(min(code, 1<<54)<<8)-int64(col.spread))>>shift)
 	}
 	col.age = min(col.age+1, settledAge)
+	if col.spread == 0 && (col.trend+128)>>8 == 0 {
+		col.trend = 0
+	}
+}
+
+// still is the short way past a column at rest whose value, when writing, is v.
+// Most are, such as the far buckets of a histogram. If it returns true, it has
+// done what number would do.
+func (c *coder) still(col *column, v int64) bool {
+	switch {
+	case col.spread|uint64(col.trend) != 0 || col.age != settledAge:
+		return false
+	case c.reading && c.run > 1:
+		c.run--
+	case !c.reading && v == col.last:
+		c.run++
+	default:
+		return false
+	}
+	c.size += 8
+	return true
 }
 
 // length codes the length of a list whose items take at least itemSize each.

@@ -83,7 +83,7 @@ func (c *Cursor) advanceFrames(to int64, deliver func(protocol.Message)) error {
 	for ; c.block < len(c.x.blocks); c.block, c.frame, c.coder = c.block+1, 0, nil {
 		b := c.x.blocks[c.block]
 		for ; c.frame < len(b.offsets) && b.last >= c.last; c.frame++ {
-			h, sections, err := c.read(b.start + int64(b.offsets[c.frame]))
+			h, sections, err := c.read(b.offsetOf(c.frame))
 			if err != nil || h.time > to {
 				return err
 			}

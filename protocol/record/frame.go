@@ -28,9 +28,13 @@ type (
 	poolColumns struct {
 		own, fix   row
 		histograms [4]histogramColumns
-		tasks      []row
+		tasks      []taskColumns
 		jobIDs     []column
 		jobs       map[uint64]*row // by ID, since their order changes
+	}
+	taskColumns struct {
+		row
+		counts [4]uint64 // of its timings in the last frame
 	}
 	histogramColumns struct {
 		first, length, micros column
@@ -164,7 +168,7 @@ func (c *frameCoder) frame(f *protocol.Frame) {
 	w.histogram(&c.latency, &p.SchedLatency)
 	w.seconds(&c.latency.micros, &p.SchedLatency.Seconds, 0)
 
-	pools := list(&w, &f.Pools, protocol.MaxPools, 512)
+	pools := list(&w, &f.Pools, protocol.MaxPools, 400)
 	c.pools = extend(&c.coder, c.pools, len(pools), 16)
 	for i := 0; i < len(pools) && !c.bad; i++ {
 		c.pool(&c.pools[i], &pools[i])
@@ -188,7 +192,7 @@ func (c *coder) pool(cols *poolColumns, p *protocol.Pool) {
 	var sum protocol.Outcomes
 	var micros [4]int64
 	tasks := list(&w, &p.Tasks, maxRows, 160)
-	cols.tasks = extend(c, cols.tasks, len(tasks), 2)
+	cols.tasks = extend(c, cols.tasks, len(tasks), 3)
 	for i := range tasks {
 		c.task(&cols.tasks[i], &tasks[i], &micros)
 		sum = sum.Add(tasks[i].Outcomes)
@@ -253,8 +257,8 @@ func (c *coder) fix(r *row, fix *protocol.Patch) {
 	optional(w, &fix.Rejection, func(v *protocol.Rejection) { texts(w, v) })
 }
 
-func (c *coder) task(r *row, t *protocol.Task, micros *[4]int64) {
-	w := c.walk(r)
+func (c *coder) task(r *taskColumns, t *protocol.Task, micros *[4]int64) {
+	w := c.walk(&r.row)
 	texts(&w, &t.Name)
 	w.flags(&t.Other)
 	fields := outcomes(&t.Outcomes)
@@ -262,7 +266,14 @@ func (c *coder) task(r *row, t *protocol.Task, micros *[4]int64) {
 	expected := [...]uint64{t.Succeeded + t.Failed + t.Expired, t.Succeeded, t.Failed - t.Interrupted, t.Interrupted}
 	for i, timing := range [...]*protocol.Timing{&t.Wait, &t.RunSucceeded, &t.RunFailed, &t.RunInterrupted} {
 		near(&w, &timing.Count, expected[i])
-		micros[i] += w.seconds(w.nextColumn(), &timing.Seconds, 0)
+		col := w.nextColumn()
+		if timing.Count == r.counts[i] {
+			// A sum moves only with its count, and these frames would blur its mean step.
+			col.last = w.seconds(&column{last: col.last}, &timing.Seconds, 0)
+		} else {
+			w.seconds(col, &timing.Seconds, 0)
+		}
+		r.counts[i], micros[i] = timing.Count, micros[i]+col.last
 	}
 }
 
@@ -289,12 +300,17 @@ func (w *walk) histogram(cols *histogramColumns, h *protocol.Histogram) {
 	columns := cols.buckets[first : first+n]
 	if !w.reading {
 		for i, count := range h.Counts {
-			w.number(&columns[i], total, int64(count))
+			if !w.still(&columns[i], int64(count)) {
+				w.number(&columns[i], total, int64(count))
+			}
 		}
 		return
 	}
 	h.Counts = make([]uint64, n)
 	for i := range columns {
-		h.Counts[i] = uint64(w.number(&columns[i], total, 0))
+		if !w.still(&columns[i], 0) {
+			w.number(&columns[i], total, 0)
+		}
+		h.Counts[i] = uint64(columns[i].last)
 	}
 }

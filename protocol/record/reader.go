@@ -61,6 +61,8 @@ type block struct {
 	offsets     []uint32 // of its frames, from start
 }
 
+func (b *block) offsetOf(frame int) int64 { return b.start + int64(b.offsets[frame]) }
+
 type eventEntry struct{ time, offset, size int64 }
 
 // Open reads through a recording once, to check and index it. An error matches
@@ -189,13 +191,13 @@ func checkRecord(in *bufio.Reader) (h header, sound bool, err error) {
 
 // add indexes a record. It passes over kinds that it does not know.
 func (r *Reader) add(h header, offset int64) error {
-	if h.kind == kindHello && int(h.stream) == len(r.streams) {
+	for int(h.stream) >= len(r.streams) {
 		r.streams = append(r.streams, new(index))
 	}
-	if int(h.stream) >= len(r.streams) || h.time < earliest || h.time > latest || h.textSize > h.size {
+	x := r.streams[h.stream]
+	if h.kind != kindHello && len(x.sessions) == 0 || h.time < earliest || h.time > latest || h.textSize > h.size {
 		return ErrDamaged
 	}
-	x := r.streams[h.stream]
 	switch h.kind {
 	case kindHello:
 		x.sessions, x.live, x.past = append(x.sessions, session{hello: offset}), nil, nil

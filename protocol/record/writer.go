@@ -26,6 +26,12 @@ const (
 	syncEvery = 5 * time.Second
 )
 
+// sharedEncoder serves all writers, since a viewer has one for each instance
+// and an encoder's tables take megabytes.
+var sharedEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
+	return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(256<<10))
+})
+
 // A Writer writes a recording. It and its streams are safe for concurrent use.
 // After a failure it writes nothing more, and every call returns that error.
 type Writer struct {
@@ -73,7 +79,7 @@ func Create(path string) (*Writer, error) {
 
 // NewWriter starts a recording on out, which gets one Write for each record.
 func NewWriter(out io.Writer) (*Writer, error) {
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+	encoder, err := sharedEncoder()
 	if err != nil {
 		return nil, err
 	}
@@ -138,13 +144,18 @@ func (w *Writer) writeLocked(h header, text, busy, quiet []byte) {
 // A Stream is the part of a recording that comes from one instance.
 type Stream struct {
 	w  *Writer
-	id int // -1 until the first Hello
+	id int
 
 	// The Writer's lock guards these.
 	run        string
 	live, past chain
-	now        int64             // of the newest live frame
-	events     map[uint64]uint32 // a checksum of each event of this run, as last written
+	now        int64               // of the newest live frame
+	events     map[eventKey]uint32 // a checksum of each event since the run began, as last written
+}
+
+type eventKey struct {
+	run string
+	id  uint64
 }
 
 // A chain is the block that frames of one kind are being added to.
@@ -156,8 +167,15 @@ type chain struct {
 	names  []string
 }
 
-// Stream returns a new stream.
-func (w *Writer) Stream() *Stream { return &Stream{w: w, id: -1} }
+// Stream returns a new stream. A reader has the instances in this order.
+func (w *Writer) Stream() *Stream {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.streams++; w.streams > MaxInstances {
+		w.failLocked(fmt.Errorf("a recording holds at most %d instances", MaxInstances))
+	}
+	return &Stream{w: w, id: w.streams - 1}
+}
 
 // Write adds a message, in the order in which a connection delivers them. Each
 // connection starts with its Hello. Replies are left out, as are frames with no
@@ -172,7 +190,7 @@ func (s *Stream) Write(m protocol.Message) error {
 		return fs.ErrClosed
 	case m.Hello != nil:
 		w.failLocked(s.hello(m.Hello))
-	case s.id < 0:
+	case s.events == nil:
 		return errors.New("a stream must start with a hello")
 	case m.Frame != nil:
 		s.now = max(s.now, nanos(m.Frame.Time))
@@ -188,15 +206,8 @@ func (s *Stream) Write(m protocol.Message) error {
 }
 
 func (s *Stream) hello(h *protocol.Hello) error {
-	if s.id < 0 {
-		if s.w.streams == MaxInstances {
-			return fmt.Errorf("a recording holds at most %d instances", MaxInstances)
-		}
-		s.id = s.w.streams
-		s.w.streams++
-	}
 	if s.events == nil || h.Run != s.run {
-		s.run, s.events = h.Run, map[uint64]uint32{}
+		s.run, s.events = h.Run, map[eventKey]uint32{}
 	}
 	s.live, s.past, s.now = chain{}, chain{}, 0
 	text, err := json.Marshal(h)
@@ -214,11 +225,12 @@ func (s *Stream) event(e *protocol.Event) error {
 		return err
 	}
 	sum := crc32.Checksum(text, castagnoli)
-	old, seen := s.events[e.ID]
+	key := eventKey{e.Run, e.ID}
+	old, seen := s.events[key]
 	if seen && old == sum {
 		return nil
 	}
-	s.events[e.ID] = sum
+	s.events[key] = sum
 	at := nanos(e.Time)
 	if seen {
 		at = max(at, s.now)
