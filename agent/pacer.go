@@ -28,7 +28,7 @@ type pacer struct {
 }
 
 func newPacer() *pacer {
-	p := &pacer{open: make(chan struct{}, 1), batch: 4 * smallestBatch, began: time.Now()}
+	p := &pacer{open: make(chan struct{}, 1), batch: smallestBatch, began: time.Now()}
 	p.open <- struct{}{}
 	return p
 }

@@ -121,6 +121,8 @@ type Decoder struct {
 // [*VersionError] or matches [ErrMalformed].
 func (d *Decoder) Decode(data []byte) (m Message, ok bool, err error) {
 	if err := unmarshal(data, MaxMessageSize, &m, &m.Version); err != nil {
+		d.live.spoil(m.Frame)
+		d.past.spoil(m.Past)
 		return Message{}, false, err
 	}
 	switch {
@@ -170,6 +172,17 @@ func unmarshal[T Message | Command](data []byte, limit int, into *T, version *in
 type joiner struct {
 	partial *Frame
 	spoiled bool // a part of partial was bad, so the rest is skipped
+}
+
+// spoil follows a bad message, of which part is what could be read. It may have
+// held pools of the frame that is on its way.
+func (j *joiner) spoil(part *Frame) {
+	if part != nil {
+		j.partial = part
+	}
+	if j.spoiled = true; j.partial == nil || !j.partial.More {
+		*j = joiner{}
+	}
 }
 
 func (j *joiner) join(part *Frame) (*Frame, error) {

@@ -98,9 +98,9 @@ func (e Event) String() string {
 	return "an event of an unknown kind"
 }
 
-// String gives the effect's figures: "45/s of 100/s succeed, p99 wait 500 ms".
+// String gives the effect's figures: "100/s arrive, 45/s succeed, p99 wait 500 ms".
 func (e Effect) String() string {
-	return fmt.Sprintf("%s of %s succeed, p99 wait %s", FormatRate(e.Successes), FormatRate(e.Arrivals), FormatDuration(e.WaitP99))
+	return fmt.Sprintf("%s arrive, %s succeed, p99 wait %s", FormatRate(e.Arrivals), FormatRate(e.Successes), FormatDuration(e.WaitP99))
 }
 
 // Label is t's name, fit to show.

@@ -49,7 +49,7 @@ func (f *Feed) Frame(frame *protocol.Frame) error {
 		return err
 	}
 	if keep {
-		f.history.add(kept{frame.Time, f.encoded})
+		f.history.add(frame.Time, f.encoded)
 	}
 	for s := range f.subs {
 		s.pushFrameLocked(f.encoded)

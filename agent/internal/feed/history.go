@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -21,11 +22,11 @@ const (
 	// Short of room, the spacing of frames grows with their age plus this.
 	ageBias = 2 * time.Minute
 
-	keptSize = 2 * 48 // a kept in a slice that may be half empty
+	keptSize = 2 * 32 // a kept in a slice that may be half empty
 )
 
 type kept struct {
-	at    time.Time
+	at    time.Duration // since the history's origin
 	parts Parts
 }
 
@@ -39,50 +40,68 @@ type history struct {
 	budget int
 
 	frames []kept // oldest first
+	coarse int    // how many of them have been thinned for their age
 	bytes  int
+	origin time.Time
 	next   time.Time // no frame is wanted before this
 }
 
 func (h *history) wants(at time.Time) bool { return h.span > 0 && !at.Before(h.next) }
 
-func (h *history) add(k kept) {
-	h.next = k.at.Add(time.Duration(k.size()) * time.Second / intakePerSecond)
+func (h *history) add(at time.Time, parts Parts) {
+	if h.origin.IsZero() {
+		h.origin = at
+	}
+	now := at.Sub(h.origin)
+	k := kept{now, parts}
+	h.next = at.Add(time.Duration(k.size()) * time.Second / intakePerSecond)
 	h.frames, h.bytes = append(h.frames, k), h.bytes+k.size()
 
-	var previous time.Time
-	h.frames = slices.DeleteFunc(h.frames, func(old kept) bool {
-		if age := k.at.Sub(old.at); age > h.span || age > fineSpan && old.at.Sub(previous) < coarseGap {
-			h.bytes -= old.size()
-			return true
+	for now-h.frames[0].at > h.span {
+		h.drop(0)
+	}
+	for now-h.frames[h.coarse].at > fineSpan {
+		if h.coarse > 0 && h.frames[h.coarse].at-h.frames[h.coarse-1].at < coarseGap {
+			h.drop(h.coarse)
+		} else {
+			h.coarse++
 		}
-		previous = old.at
-		return false
-	})
+	}
 	for h.bytes > h.budget {
-		i := h.leastMissed(k.at)
-		h.bytes -= h.frames[i].size()
+		h.drop(h.leastMissed(now))
+	}
+}
+
+func (h *history) drop(i int) {
+	h.bytes -= h.frames[i].size()
+	if i < h.coarse {
+		h.coarse--
+	}
+	if i == 0 {
+		h.frames[0], h.frames = kept{}, h.frames[1:]
+	} else {
 		h.frames = slices.Delete(h.frames, i, i+1)
 	}
 }
 
 // leastMissed picks the frame that leaves the smallest hole for its age. The
 // two ends go last, so that the history covers its whole span.
-func (h *history) leastMissed(now time.Time) (index int) {
+func (h *history) leastMissed(now time.Duration) (index int) {
 	least := math.Inf(1)
 	for i := 1; i < len(h.frames)-1; i++ {
-		hole := h.frames[i+1].at.Sub(h.frames[i-1].at)
-		if cost := float64(hole) / float64(now.Sub(h.frames[i].at)+ageBias); cost < least {
+		hole := h.frames[i+1].at - h.frames[i-1].at
+		if cost := float64(hole) / float64(now-h.frames[i].at+ageBias); cost < least {
 			index, least = i, cost
 		}
 	}
 	return index
 }
 
-// from returns the oldest frame that is not before t.
-func (h *history) from(t time.Time) (kept, bool) {
-	i, _ := slices.BinarySearchFunc(h.frames, t, func(k kept, t time.Time) int { return k.at.Compare(t) })
+// from returns the oldest frame that is not before t, and its time.
+func (h *history) from(t time.Time) (Parts, time.Time) {
+	i, _ := slices.BinarySearchFunc(h.frames, t.Sub(h.origin), func(k kept, t time.Duration) int { return cmp.Compare(k.at, t) })
 	if i == len(h.frames) {
-		return kept{}, false
+		return nil, time.Time{}
 	}
-	return h.frames[i], true
+	return h.frames[i].parts, h.origin.Add(h.frames[i].at)
 }

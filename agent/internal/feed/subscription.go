@@ -137,9 +137,9 @@ func (s *Subscription) NextKept() (parts Parts, frame bool) {
 		s.nextEvent = f.log.entries[i].event.ID + 1
 		return f.log.entries[i].parts, false
 	}
-	if k, ok := f.history.from(s.nextFrame); ok && k.at.Before(s.firstLive) {
-		s.nextFrame = k.at.Add(s.step)
-		return k.parts, true
+	if parts, at := f.history.from(s.nextFrame); parts != nil && at.Before(s.firstLive) {
+		s.nextFrame = at.Add(s.step)
+		return parts, true
 	}
 	return nil, false
 }

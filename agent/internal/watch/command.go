@@ -3,10 +3,12 @@ package watch
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -25,7 +27,11 @@ func (w *Watch) Do(ctx context.Context, cmd protocol.Command, from string) proto
 	}
 	reply.ID = cmd.ID
 	if err != nil && !errors.As(err, &reply.Refusal) {
-		reply.Refusal = &protocol.Refusal{Code: protocol.CodeInvalid, Reason: snapshot.Clip(err.Error(), maxReason)}
+		reason := err.Error()
+		if _, cause, ok := strings.Cut(reason, pool.ErrInvalidConfig.Error()+": "); ok {
+			reason = cause // the viewer knows which pool it asked about
+		}
+		reply.Refusal = &protocol.Refusal{Code: protocol.CodeInvalid, Reason: snapshot.Clip(reason, maxReason)}
 	}
 	return reply
 }

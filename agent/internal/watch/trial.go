@@ -9,7 +9,9 @@ import (
 )
 
 func (w *Watch) beginTrialLocked(p *watched, c *change, before *protocol.Pool, length time.Duration) {
-	c.judge = p.meter.Judge(w.now(), before)
+	now := w.now()
+	p.resetJudges(now, before)
+	c.judge = p.meter.Judge(now, before)
 	c.timer = time.AfterFunc(length, func() {
 		w.locked(func() { w.endTrialLocked(p, c, "the trial ran its time") })
 	})
@@ -51,13 +53,18 @@ func (w *Watch) followChangesLocked(p *watched, at time.Time, s *protocol.Pool) 
 			}
 		}
 		w.endTrialLocked(p, c, harm)
-		// The other trials are not to blame for the rounds so far.
-		for _, other := range p.changes {
-			if other.judge != nil {
-				other.judge.Reset(at, s)
-			}
-		}
+		p.resetJudges(at, s)
 		return
+	}
+}
+
+// resetJudges starts the rounds of all trials together. Harm then shows in all
+// of them at once, and the latest, which is asked first, takes the blame.
+func (p *watched) resetJudges(at time.Time, s *protocol.Pool) {
+	for _, c := range p.changes {
+		if c.judge != nil {
+			c.judge.Reset(at, s)
+		}
 	}
 }
 

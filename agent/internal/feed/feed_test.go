@@ -1,0 +1,158 @@
+package feed
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const interval = 250 * time.Millisecond
+
+func TestHistoryCoversItsSpanWithinItsBudget(t *testing.T) {
+	for _, tt := range []struct {
+		frameSize      int
+		recent, oldest time.Duration // the widest gaps allowed
+	}{
+		{1 << 10, interval, time.Second},
+		{50 << 10, 2 * interval, 5 * time.Second},
+		{1 << 20, 20 * time.Second, 2 * time.Minute},
+	} {
+		h := history{span: 15 * time.Minute, budget: MaxHistoryBytes}
+		now, parts := time.Unix(1_800_000_000, 0), Parts{make([]byte, tt.frameSize)}
+		for range 35 * time.Minute / interval {
+			if now = now.Add(interval); h.wants(now) {
+				h.add(now, parts)
+			}
+			if held := len(h.frames) * tt.frameSize; held > MaxHistoryBytes {
+				t.Fatalf("frames of %d bytes: %d bytes are held", tt.frameSize, held)
+			}
+		}
+		if age := now.Sub(h.origin) - h.frames[0].at; age > h.span+tt.recent || age < h.span-tt.oldest {
+			t.Errorf("frames of %d bytes: the oldest is %v old", tt.frameSize, age)
+		}
+		for i, k := range h.frames[1:] {
+			allowed := tt.oldest
+			if now.Sub(h.origin)-k.at < 30*time.Second {
+				allowed = tt.recent
+			}
+			if gap := k.at - h.frames[i].at; gap > allowed {
+				t.Fatalf("frames of %d bytes: a gap of %v, %v ago", tt.frameSize, gap, now.Sub(h.origin)-k.at)
+			}
+		}
+	}
+}
+
+type fixture struct {
+	*testing.T
+	*Feed
+	seq uint64
+}
+
+func withFeed(t *testing.T, test func(*fixture)) {
+	synctest.Test(t, func(t *testing.T) { test(&fixture{T: t, Feed: New(15 * time.Minute)}) })
+}
+
+func (f *fixture) must(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) frames(n, padding int) {
+	for range n {
+		time.Sleep(interval)
+		f.seq++
+		f.must(f.Frame(&protocol.Frame{Seq: f.seq, Time: time.Now(), Run: strings.Repeat("x", padding)}))
+	}
+}
+
+func (f *fixture) subscribe(past Past) *Subscription {
+	s, err := f.Subscribe(protocol.Hello{}, past)
+	f.must(err)
+	return s
+}
+
+func (f *fixture) decode(parts Parts) protocol.Message {
+	m, _, err := new(protocol.Decoder).Decode(parts[0])
+	f.must(err)
+	return m
+}
+
+func TestTheBacklogIsWhatTheViewerAskedFor(t *testing.T) {
+	withFeed(t, func(f *fixture) {
+		f.frames(41, 0)
+		for past, want := range map[Past][3]uint64{ // how many, the first and the last
+			{}:                      {},
+			{Span: time.Hour}:       {40, 1, 40},
+			{Span: 2 * time.Second}: {8, 33, 40},
+			{Span: 6 * time.Second, Step: 5 * time.Second}: {2, 17, 37},
+		} {
+			var got [3]uint64
+			s := f.subscribe(past)
+			for parts, _ := s.NextKept(); parts != nil; parts, _ = s.NextKept() {
+				if got[0], got[2] = got[0]+1, f.decode(parts).Frame.Seq; got[0] == 1 {
+					got[1] = got[2]
+				}
+			}
+			if got != want {
+				t.Errorf("%+v: got %v, want %v", past, got, want)
+			}
+		}
+	})
+}
+
+func TestA2AViewerThatLagsCostsABoundedQueue(t *testing.T) {
+	withFeed(t, func(f *fixture) {
+		f.frames(1, 0)
+		slow, quick := f.subscribe(Past{}), f.subscribe(Past{})
+		quick.Next()
+		quick.Next()
+		for range 10 {
+			f.frames(1, 900<<10)
+			if parts := quick.Next(); &parts[0][0] != &slow.queue[len(slow.queue)-1].parts[0][0] || slow.frameBytes > MaxQueuedBytes {
+				t.Fatalf("frame %d was encoded twice, or %d bytes wait", f.seq, slow.frameBytes)
+			}
+		}
+		quick.Close()
+		f.frames(100, 0)
+		if n := slow.Queued(); n > 1+int(maxFrameDelay/interval)+1 || f.decode(slow.Next()).Hello == nil {
+			t.Errorf("%d messages wait, or the hello is gone", n)
+		}
+
+		for range MaxQueuedBytes >> 20 {
+			slow.pushLocked(Parts{make([]byte, 1<<20)})
+		}
+		select {
+		case <-slow.Overrun():
+		default:
+			t.Error("the viewer was not dropped")
+		}
+		if f.frames(1, 0); slow.Queued() > 0 {
+			t.Error("a dropped viewer still has a queue")
+		}
+	})
+}
+
+func TestAFloodOfChangesLeavesTrialsAndStacksInTheLog(t *testing.T) {
+	withFeed(t, func(f *fixture) {
+		f.frames(1, 0)
+		f.must(f.Event(protocol.Event{ID: 1, Stacks: &protocol.Workers{}}))
+		f.must(f.Event(protocol.Event{ID: 2, Change: &protocol.Change{Status: protocol.Applied}}))
+		f.must(f.Event(protocol.Event{ID: 2, Change: &protocol.Change{Status: protocol.OnTrial}}))
+		for id := uint64(3); id <= 3000; id++ {
+			f.must(f.Event(protocol.Event{ID: id, Change: &protocol.Change{}}))
+		}
+		var ids []uint64
+		s := f.subscribe(Past{})
+		for parts, _ := s.NextKept(); parts != nil; parts, _ = s.NextKept() {
+			ids = append(ids, f.decode(parts).Event.ID)
+		}
+		if len(ids) != 1001 || ids[0] != 1 || ids[1] != 2 || ids[2] != 2002 {
+			t.Errorf("the log has %d events, from %v", len(ids), ids[:3])
+		}
+	})
+}
