@@ -121,7 +121,7 @@ func (e *exam) clears(s span, horizon float64) bool {
 // drainRate is how fast the backlog shrinks. If s takes in a resize, or too few
 // tasks to show a trend, that is worked out from the workers and the arrivals.
 func (e *exam) drainRate(s span) float64 {
-	run := e.whole.expected()
+	run := max(e.whole.expected(), e.whole.streak.mean())
 	unclear := s.finished < 10 || run > s.seconds/4 || e.resized > 0 && e.now-e.resized <= s.seconds+run
 	if unclear && run > 0 && e.quiet < 2*run+1 {
 		return max(e.workers()/run-s.rate(s.arrivals()), s.rate(-s.growth))

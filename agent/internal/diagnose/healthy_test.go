@@ -148,6 +148,12 @@ func TestLongTasksAreHealthy(t *testing.T) {
 		r.feed(traffic{rate: 10, run: 4 * second})
 		r.stays(protocol.Healthy, 30*second)
 	})
+	scenario(t, "the long ones first finish after ten seconds", pool.Fixed(100, 100), func(r *rig) {
+		r.feed(traffic{rate: 30, run: 300 * ms})
+		r.stays(protocol.Healthy, second)
+		r.feed(traffic{rate: 3, run: 10 * second})
+		r.stays(protocol.Healthy, 40*second)
+	})
 	scenario(t, "the mix shifts to a name that is slower", pool.Fixed(40, 100), func(r *rig) {
 		r.feed(traffic{name: "read", rate: 50, run: 10 * ms})
 		r.stays(protocol.Healthy, 10*second)

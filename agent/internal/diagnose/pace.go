@@ -112,8 +112,11 @@ func (p *pace) learn(now float64, t timing, longest float64) {
 	p.usual.learn(t)
 	// The first tasks to finish are the quick ones, so the mean is too low
 	// until the slow ones have had time to finish as well.
-	if p.usual.n >= 3 && now-p.born >= min(max(0.9, 2*longest), 60) {
+	switch age := now - p.born; {
+	case p.usual.n >= 3 && age >= min(max(0.9, 2*longest), 60):
 		p.settled = true
+	case age < 1.3*longest:
+		p.settled = false
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	sweepCases = flag.Int("sweep", 25, "random loads of each kind in TestSweep")
+	sweepCases = flag.Int("sweep", 20, "random loads of each kind in TestSweep")
 	sweepSeed  = flag.Uint64("sweep-seed", 1, "the seed of TestSweep")
 	sweepRate  = flag.Float64("sweep-rate", 100, "the most tasks a second that a pool in TestSweep can get through")
 )

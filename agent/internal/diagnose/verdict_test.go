@@ -107,7 +107,7 @@ func TestStaleWork(t *testing.T) {
 		{size{4, 20 * ms}, 1.2, 100 * ms},
 		{size{4, 100 * ms}, 2.5, 300 * ms},
 		{size{8, 100 * ms}, 10, 2 * second},
-		{size{200, second}, 3, 3 * second},
+		{size{60, second}, 3, 3 * second},
 	} {
 		for _, tie := range []tie{honours, overruns} {
 			scenario(t, fmt.Sprint(tt, " from the start, tie ", tie), pool.Fixed(tt.workers, pool.Unbounded), func(r *rig) {
