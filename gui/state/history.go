@@ -62,11 +62,14 @@ func (h *history[T]) dropAfter(t int64) {
 
 // detailFor returns how many spans to keep for each doubling of age, so that
 // the histories of all pools together take some 15 MB. Up to 64 pools keep every
-// sample for two minutes.
+// sample for a minute or more.
 func detailFor(pools int) int64 {
-	const budget = 1 << 14
-	return min(max(floorPowerOfTwo(budget/int64(max(pools, 1))), 8), 256)
+	const budget = 1 << 13
+	return min(max(floorPowerOfTwo(budget/int64(max(pools, 1))), 16), 256)
 }
+
+// widthAt returns how long the spans of some age become.
+func widthAt(age, detail int64) int64 { return tick * floorPowerOfTwo(age/detail/tick) }
 
 func floorPowerOfTwo(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
 
@@ -79,7 +82,7 @@ func (h *history[T]) tidy(now, detail int64, merge func([]span[T]) T) {
 	kept := h.spans[:0]
 	for rest := h.spans[h.after(now-int64(Retention)):]; len(rest) > 0; {
 		n := 1
-		if width := tick * floorPowerOfTwo((now-rest[0].to)/detail/tick); width > tick {
+		if width := widthAt(now-rest[0].to, detail); width > tick {
 			n = together(rest, width)
 		}
 		s := rest[0]

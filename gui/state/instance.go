@@ -98,6 +98,9 @@ func Severity(v protocol.Verdict) int {
 	}, v)
 }
 
+// histories counts those of its pools, and its process's.
+func (in *instance) histories() int { return max(len(in.pools), len(in.current())) + 1 }
+
 func (in *instance) setStatus(s Status, err error) {
 	if s != in.status {
 		in.since = time.Now()

@@ -187,9 +187,7 @@ func (m *Monitor) retargetLocked(in *instance, t client.Target) {
 func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, other := range m.instances {
-		pools += max(len(other.pools), len(other.current())) + 1
-	}
+	pools = m.poolsLocked()
 	news := in.take(msg, ingest{detailFor(pools), &m.tally})
 	if news && in.alerting && msg.Event.Alert != nil {
 		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], Event{*msg.Event, in.id, in.label})
@@ -199,6 +197,14 @@ func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
 	}
 	m.notifyLocked()
 	return pools
+}
+
+// poolsLocked counts the histories that share the monitor's memory.
+func (m *Monitor) poolsLocked() (n int) {
+	for _, in := range m.instances {
+		n += in.histories()
+	}
+	return n
 }
 
 // Retry dials an instance again at once.

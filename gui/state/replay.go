@@ -174,7 +174,7 @@ func (p *Replay) readOn(t time.Time) error {
 		if err := cursor.Advance(t, func(msg protocol.Message) {
 			p.mu.Lock()
 			defer p.mu.Unlock()
-			p.instances[i].take(msg, ingest{detailFor(len(p.instances[i].pools) * len(p.instances)), &p.tally})
+			p.instances[i].take(msg, ingest{detailFor(p.poolsLocked()), &p.tally})
 		}); err != nil {
 			return err
 		}
@@ -206,7 +206,7 @@ func (p *Replay) load(t time.Time, glance bool, overtaken func() bool) error {
 			in.greet(*hello)
 			cursor.Rewind(t, history, replayBudget/int64(n))
 			scratch := new(tally)
-			take := func(msg protocol.Message) { in.take(msg, ingest{detailFor(len(in.pools) * n), scratch}) }
+			take := func(msg protocol.Message) { in.take(msg, ingest{detailFor(in.histories() * n), scratch}) }
 			// It goes in stages, to give way to a scrubber that moves again.
 			for left := history; left >= 0 && err == nil; left -= min(history, 30*time.Second) {
 				if overtaken() || p.ctx.Err() != nil {

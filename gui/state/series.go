@@ -114,7 +114,10 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	var points []Point
 	var p Point
 	from, to, step := r.fit(all.first, all.last)
-	all.sweep(max(from, all.first), min(to, all.last), max(step, 2*tick),
+	// Steps finer than the history would only repeat points, at a high price.
+	detail := detailFor(m.poolsLocked())
+	stepAt := func(at int64) int64 { return max(step, 2*tick, widthAt(all.last-at, detail)) }
+	all.sweep(max(from, all.first), min(to, all.last), stepAt,
 		func(spans []span[poolSample], weight func(int) float64) {
 			for i := range spans {
 				t.add(spans[i].data.gain, weight(i)*perSecond)
@@ -144,7 +147,7 @@ func (m *Monitor) Sparkline(pool string, points int, ids ...ID) []float64 {
 	step := max(int64(time.Minute)/int64(points), 1)
 	values := make([]float64, 0, points)
 	var rate float64
-	all.sweep(((all.last-1)/step+1-int64(points))*step, all.last, step,
+	all.sweep(((all.last-1)/step+1-int64(points))*step, all.last, func(int64) int64 { return step },
 		func(spans []span[poolSample], weight func(int) float64) {
 			for i := range spans {
 				rate += float64(spans[i].data.gain.completed()) * weight(i)
@@ -186,7 +189,7 @@ func (m *Monitor) tracksLocked(pool string, ids []ID) tracks {
 // sweep walks from from to to in steps that are fixed in time. In each step it
 // visits every history's spans there, and then calls done. A span's gain times
 // its weight is its part of that history's rate in the step.
-func (all tracks) sweep(from, to, step int64, visit func([]span[poolSample], func(int) float64), done func(end int64)) {
+func (all tracks) sweep(from, to int64, stepAt func(int64) int64, visit func([]span[poolSample], func(int) float64), done func(end int64)) {
 	if len(all.histories) == 0 {
 		return
 	}
@@ -199,6 +202,7 @@ func (all tracks) sweep(from, to, step int64, visit func([]span[poolSample], fun
 	inside := func(i int) int64 { return min(spans[i].to, end) - max(spans[i].from, begin) }
 	weight := func(i int) float64 { return float64(inside(i)) / float64(covered) / spans[i].seconds() }
 	for begin = from; begin < to; begin = end {
+		step := stepAt(begin)
 		end = min((begin/step+1)*step, to)
 		for h := range rest {
 			spans, covered = rest[h], 0

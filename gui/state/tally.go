@@ -72,7 +72,8 @@ func (c *counts) rates(seconds float64) Rates {
 
 // A gain is what a pool's counters and histograms gained between two samples,
 // packed, since a monitor holds some 100,000 of them. It is a row of varints:
-// the counts, then for each histogram pairs of bucket step and count, and a 0.
+// the counts, and then each histogram's buckets. Among those, 0 and n stand for n
+// empty ones, and two zeros end the histogram.
 type gain string
 
 // highestRate is above any real pool's tasks a second. A counter that jumps by
@@ -102,31 +103,38 @@ func gained(old, p *protocol.Pool, seconds float64) (gain, bool) {
 
 // appendGain packs h.Sub(old) without making it, as this runs for every sample.
 func appendGain(packed []byte, old, h protocol.Histogram) []byte {
-	last := -1
+	empty := h.First
 	for i, n := range h.Counts {
-		bucket := h.First + i
-		if j := bucket - old.First; j >= 0 && j < len(old.Counts) {
+		if j := uint(h.First + i - old.First); j < uint(len(old.Counts)) {
 			n -= min(n, old.Counts[j])
 		}
-		if n > 0 {
-			packed = binary.AppendUvarint(binary.AppendUvarint(packed, uint64(bucket-last)), min(n, 1<<44))
-			last = bucket
+		if n == 0 {
+			empty++
+			continue
+		}
+		if empty > 0 {
+			packed, empty = binary.AppendUvarint(append(packed, 0), uint64(empty)), 0
+		}
+		packed = binary.AppendUvarint(packed, min(n, 1<<36))
+	}
+	return append(packed, 0, 0)
+}
+
+// varint returns the number at i, and the index of the next.
+func (g gain) varint(i int) (n uint64, next int) {
+	for shift := uint(0); ; shift += 7 {
+		n |= uint64(g[i]&0x7f) << (shift & 63)
+		if i++; g[i-1] < 0x80 {
+			return n, i
 		}
 	}
-	return append(packed, 0)
 }
 
-func (g *gain) next() uint64 {
-	if b := (*g)[0]; b < 0x80 {
-		*g = (*g)[1:]
-		return uint64(b)
-	}
-	n, size := binary.Uvarint([]byte((*g)[:min(len(*g), binary.MaxVarintLen64)]))
-	*g = (*g)[size:]
-	return n
+func (g gain) completed() uint64 {
+	succeeded, i := g.varint(0)
+	failed, _ := g.varint(i)
+	return succeeded + failed
 }
-
-func (g gain) completed() uint64 { return g.next() + g.next() }
 
 // A tally adds up gains. The zero value is empty.
 type tally struct {
@@ -140,15 +148,31 @@ type tally struct {
 const perSecond = 1 << 20
 
 func (t *tally) add(g gain, weight float64) {
+	var n uint64
+	at := 0
 	for i := range t.counts {
-		t.counts[i] += uint64(float64(g.next())*weight + 0.5)
-	}
-	for i := range t.times {
-		bucket := -1
-		for step := g.next(); step != 0; step = g.next() {
-			bucket += int(step)
-			t.times[i].add(bucket, uint64(float64(g.next())*weight+0.5))
+		if n, at = g.varint(at); n > 0 {
+			t.counts[i] += uint64(float64(n)*weight + 0.5)
 		}
+	}
+	whole := max(uint64(weight+0.5), 1)
+	for i := range t.times {
+		b, first, bucket := &t.times[i], -1, 0
+		for {
+			if n, at = g.varint(at); n > 0 {
+				if first < 0 {
+					first = bucket
+				}
+				b.counts[bucket] += n * whole
+				bucket++
+				continue
+			}
+			if n, at = g.varint(at); n == 0 {
+				break
+			}
+			bucket += int(n)
+		}
+		b.widen(first, bucket)
 	}
 }
 
@@ -180,8 +204,9 @@ func (t *tally) figures(seconds float64) Figures {
 		for i := 1; i < len(t.times); i++ {
 			h := t.times[i].view()
 			for j, n := range h.Counts {
-				t.run.add(h.First+j, n)
+				t.run.counts[h.First+j] += n
 			}
+			t.run.widen(h.First, h.First+len(h.Counts))
 		}
 		f.Run = percentiles(t.run.view())
 	}
@@ -203,15 +228,12 @@ type buckets struct {
 	first, end int // of the part in use
 }
 
-func (b *buckets) add(bucket int, n uint64) {
-	if n == 0 {
-		return
+// widen takes some buckets into the part in use, unless end is 0.
+func (b *buckets) widen(first, end int) {
+	if end > 0 && (b.end == 0 || first < b.first) {
+		b.first = first
 	}
-	if b.end == 0 || bucket < b.first {
-		b.first = bucket
-	}
-	b.end = max(b.end, bucket+1)
-	b.counts[bucket] += n
+	b.end = max(b.end, end)
 }
 
 // view returns a histogram that is valid until b changes.
