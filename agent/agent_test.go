@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -77,6 +78,20 @@ func TestTheAgentRunsWhereItCannotBeListed(t *testing.T) {
 	if text := log.String(); !strings.Contains(text, "cannot discover") || !strings.Contains(text, a.Addr()) || strings.Contains(text, a.Token()) {
 		t.Errorf("log = %s", text)
 	}
+}
+
+func TestAListingOutlivesItsDirectory(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv(discovery.DirEnv, dir)
+	synctest.Test(t, func(t *testing.T) {
+		unlist := keepListed(must(discovery.Publish(discovery.Entry{Name: "shop"})))
+		check(os.RemoveAll(dir))
+		time.Sleep(relistInterval + time.Second)
+		if entries := must(discovery.List()); len(entries) != 1 {
+			t.Errorf("listed %v", entries)
+		}
+		check(unlist())
+	})
 }
 
 func TestABadConfigIsNamed(t *testing.T) {

@@ -213,7 +213,7 @@ func TestHistoryOnASlowLinkDoesNotHoldUpTheLiveView(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := newNetwork(t, Config{}, usedPools(t, 1, 30)...)
 		time.Sleep(90 * time.Second)
-		p, start := n.connect("", 60<<10), time.Now()
+		p, start := n.connect("", 50<<10), time.Now()
 		var past uint64
 		for kind := ""; kind != "synced"; {
 			var (
@@ -224,9 +224,10 @@ func TestHistoryOnASlowLinkDoesNotHoldUpTheLiveView(t *testing.T) {
 			if kind, seq, data, err = p.skim(); err != nil || kind == "past" && seq <= past {
 				t.Fatalf("after %v and past frame %d: %s %d, %v", time.Since(start), past, kind, seq, err)
 			}
-			if kind == "past" {
+			switch kind {
+			case "past":
 				past = seq
-			} else if kind == "frame" {
+			case "frame":
 				if m, _, _ := p.decoder.Decode(data); time.Since(m.Frame.Time) > 1500*time.Millisecond {
 					t.Fatalf("after %v a live frame is %v old", time.Since(start), time.Since(m.Frame.Time))
 				}

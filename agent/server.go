@@ -27,12 +27,14 @@ const (
 	maxHeaderBytes   = 16 << 10
 )
 
+const relistInterval = 10 * time.Second
+
 // A server is an agent's own listener.
 type server struct {
 	addr    string
 	http    *http.Server
 	stopped chan struct{}
-	listing *discovery.File // nil if the agent is not listed
+	unlist  func() error
 
 	mu        sync.Mutex
 	strangers []net.Conn // oldest first
@@ -60,7 +62,7 @@ func (a *Agent) listen() error {
 		listener = tls.NewListener(listener, secure)
 	}
 
-	s := &server{addr: bound.String(), stopped: make(chan struct{})}
+	s := &server{addr: bound.String(), stopped: make(chan struct{}), unlist: func() error { return nil }}
 	s.http = &http.Server{
 		Handler:        http.HandlerFunc(a.route),
 		ReadTimeout:    handshakeTimeout,
@@ -84,14 +86,37 @@ func (a *Agent) listen() error {
 	if bound.IP.IsUnspecified() {
 		bound.IP = net.IPv4(127, 0, 0, 1)
 	}
-	s.listing, err = discovery.Publish(discovery.Entry{
+	file, err := discovery.Publish(discovery.Entry{
 		Name: c.Name, Run: a.hello.Run, Started: time.Now(), Addr: bound.String(), Token: c.Token, TLS: c.TLS != nil,
 	})
 	if err != nil {
 		a.notifier.log(slog.LevelWarn, "local viewers cannot discover this agent; give them its address and set "+tokenEnv,
 			slog.String("addr", s.addr), slog.String("error", err.Error()))
+		return nil
 	}
+	s.unlist = keepListed(file)
 	return nil
+}
+
+// keepListed matters because an agent that made up its token, and then lost its
+// file, could never be reached again.
+func keepListed(file *discovery.File) (unlist func() error) {
+	stop, closed := make(chan struct{}), make(chan error)
+	go func() {
+		for ticks := time.Tick(relistInterval); ; {
+			select {
+			case <-ticks:
+				_ = file.Refresh() // tried again at the next tick
+			case <-stop:
+				closed <- file.Close()
+				return
+			}
+		}
+	}()
+	return func() error {
+		close(stop)
+		return <-closed
+	}
 }
 
 // listenAddr puts a port that has no host, not even an empty one, on loopback.
@@ -137,10 +162,8 @@ func cut(conn net.Conn) {
 }
 
 // close leaves viewers connected.
-func (s *server) close() (err error) {
-	if s.listing != nil {
-		err = s.listing.Close() // first, so that no token goes to the port's next owner
-	}
+func (s *server) close() error {
+	err := s.unlist() // first, so that no token goes to the port's next owner
 	err = errors.Join(err, s.http.Close())
 	<-s.stopped
 	return err

@@ -98,6 +98,11 @@ func (v *viewer) read(ctx context.Context) error {
 		v.pacer.pong(payload)
 		return alive()
 	})
+	// The default handler gives a pong one second, and breaks a slow link that needs more.
+	v.conn.SetPingHandler(func(payload string) error {
+		_ = v.control(websocket.PongMessage, []byte(payload)) // the writer meets the same error
+		return alive()
+	})
 	for {
 		if err := alive(); err != nil {
 			return err

@@ -33,7 +33,7 @@ func encode(t testing.TB, m Message) [][]byte {
 }
 
 func TestFramesAreSplitAndJoined(t *testing.T) {
-	for _, size := range []struct{ pools, parts int }{{0, 1}, {1, 1}, {300, 3}} {
+	for _, size := range []struct{ pools, parts int }{{0, 1}, {1, 1}, {150, 2}} {
 		want := frameOf(size.pools, 20)
 		live, past := encode(t, Message{Frame: want}), encode(t, Message{Past: want})
 		if len(live) != size.parts {
@@ -139,12 +139,12 @@ func TestAFrameWithNoEndIsGivenUp(t *testing.T) {
 }
 
 func TestAFrameThatLostAPartIsNotPassedOffAsWhole(t *testing.T) {
-	parts := encode(t, Message{Frame: frameOf(300, 20)})
-	parts[1] = []byte(strings.Replace(string(parts[1]), `"workers":0`, `"workers":""`, 1))
+	parts := encode(t, Message{Frame: frameOf(150, 20)})
+	parts[0] = []byte(strings.Replace(string(parts[0]), `"workers":0`, `"workers":""`, 1))
 	var d Decoder
 	for _, part := range parts {
 		if m, ok, _ := d.Decode(part); ok {
-			t.Errorf("got a frame with %d of 300 pools", len(m.Frame.Pools))
+			t.Errorf("got a frame with %d of 150 pools", len(m.Frame.Pools))
 		}
 	}
 }

@@ -84,8 +84,8 @@ func filled[T any](n uint64) (v T) {
 				v.Set(reflect.ValueOf([]uint64{n * next}))
 			}
 		case reflect.Struct:
-			for i := range v.NumField() {
-				fill(v.Field(i))
+			for _, field := range v.Fields() {
+				fill(field)
 			}
 		default:
 		}

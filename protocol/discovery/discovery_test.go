@@ -42,7 +42,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func publish(t *testing.T, name string) *File {
+func announce(t *testing.T, name string) *File {
 	f := must(Publish(Entry{Name: name, Addr: "127.0.0.1:1", Token: "secret"}))
 	t.Cleanup(func() { _ = f.Close() })
 	return f
@@ -61,7 +61,7 @@ func TestAnAgentIsListedUntilItCloses(t *testing.T) {
 	if got := listed(); got != "" {
 		t.Fatalf("listed %q before any", got)
 	}
-	b, a := publish(t, "b"), publish(t, "a")
+	b, a := announce(t, "b"), announce(t, "a")
 	if e := must(List())[0]; listed() != "a b" || e.Token != "secret" || e.PID != os.Getpid() || strings.Contains(fmt.Sprint(e), "secret") {
 		t.Fatalf("listed %q, first %#v", listed(), e)
 	}
@@ -72,6 +72,17 @@ func TestAnAgentIsListedUntilItCloses(t *testing.T) {
 	}
 	if err := errors.Join(a.Close(), a.Close(), b.Close()); err != nil || len(must(os.ReadDir(dir))) > 0 {
 		t.Errorf("Close = %v, and left %v", err, must(os.ReadDir(dir)))
+	}
+}
+
+func TestRefreshBringsBackAnEntryThatWasCleanedAway(t *testing.T) {
+	dir := isolate(t)
+	f := announce(t, "a")
+	if err := errors.Join(f.Refresh(), os.RemoveAll(dir), f.Refresh(), f.Refresh()); err != nil || listed() != "a" {
+		t.Errorf("listed %q: %v", listed(), err)
+	}
+	if err := errors.Join(f.Close(), f.Refresh()); err != nil || listed() != "" {
+		t.Errorf("listed %q after Close: %v", listed(), err)
 	}
 }
 
@@ -115,7 +126,7 @@ func TestFilesOfEveryVersionAndState(t *testing.T) {
 		`{"version":2,"name":"later","host":%q,"novel":[1]}`,
 		`{"version":1,"name":"broken","host":%q`,
 	} {
-		if err := os.WriteFile(publish(t, "").stem+entrySuffix, fmt.Appendf(nil, text, host), 0o600); err != nil {
+		if err := os.WriteFile(announce(t, "").stem+entrySuffix, fmt.Appendf(nil, text, host), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -143,9 +154,9 @@ func TestAShellFindsAServiceThatHasNoRuntimeDirectory(t *testing.T) {
 	}
 	t.Setenv(DirEnv, "")
 	t.Setenv("XDG_RUNTIME_DIR", "")
-	publish(t, "service")
+	announce(t, "service")
 	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
-	publish(t, "shell")
+	announce(t, "shell")
 	if got := listed(); got != "service shell" {
 		t.Errorf("listed %q", got)
 	}
@@ -158,7 +169,7 @@ func TestListingNeverSweepsAnAgentThatIsStarting(t *testing.T) {
 		all.Go(func() {
 			for j := range 25 {
 				name := fmt.Sprintf("(%d.%d)", i, j)
-				f := publish(t, name)
+				f := announce(t, name)
 				if !strings.Contains(listed(), name) {
 					t.Errorf("%s is not listed", name)
 				}

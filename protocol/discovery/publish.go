@@ -45,8 +45,9 @@ type Entry struct {
 // String describes e without its token.
 func (e Entry) String() string { return fmt.Sprintf("%q (pid %d) at %s", e.Name, e.PID, e.Addr) }
 
-// A File is a published entry.
+// A File is a published entry. It is not safe for concurrent use.
 type File struct {
+	data []byte
 	stem string
 	lock *flock.Flock
 }
@@ -54,17 +55,17 @@ type File struct {
 // Publish lists e until the file is closed or the process ends. The caller
 // keeps the File until then, and closes it before the listener at e.Addr.
 func Publish(e Entry) (*File, error) {
-	dirs, err := directories()
-	if err != nil {
-		return nil, err
-	}
 	e.Version, e.PID = Version, os.Getpid()
 	e.Host, _ = os.Hostname()
 	data, err := json.Marshal(e)
 	if err != nil {
 		return nil, err
 	}
-	var failures error
+	return publish(data)
+}
+
+func publish(data []byte) (*File, error) {
+	dirs, failures := directories()
 	for _, dir := range dirs {
 		f, err := publishIn(dir, data)
 		if err == nil {
@@ -82,7 +83,7 @@ func publishIn(dir string, data []byte) (*File, error) {
 		return nil, err
 	}
 	stem := filepath.Join(dir, fmt.Sprintf("%d-%s", os.Getpid(), rand.Text()))
-	f := &File{stem: stem, lock: flock.New(stem+lockSuffix, flock.SetPermissions(0o600))}
+	f := &File{data: data, stem: stem, lock: flock.New(stem+lockSuffix, flock.SetPermissions(0o600))}
 	err := f.lock.Lock()
 	if err == nil {
 		err = os.WriteFile(stem+draftSuffix, data, 0o600)
@@ -94,6 +95,21 @@ func publishIn(dir string, data []byte) (*File, error) {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
+}
+
+// Refresh publishes the entry again if its files are gone, as they are when a
+// cache is emptied or a logout takes the runtime directory away.
+func (f *File) Refresh() error {
+	if _, err := os.Stat(f.stem + entrySuffix); err == nil || !f.lock.Locked() {
+		return nil
+	}
+	again, err := publish(f.data)
+	if err != nil {
+		return err
+	}
+	_ = f.Close() // what is left of it, the next List sweeps
+	*f = *again
+	return nil
 }
 
 // Close takes the entry off the list. It is safe to call more than once.

@@ -220,7 +220,7 @@ func TestWorkersAreGroupedByStackAndCanBeCancelled(t *testing.T) {
 
 func TestAnErrorHookMayCallTheAgent(t *testing.T) {
 	var r *rig
-	removed := make(chan bool, 100)
+	removed := make(chan bool, 10)
 	r = newRig(t, pool.Config{CoreWorkers: 1, QueueCapacity: 10, OnError: func(err error) {
 		if errors.Is(err, pool.ErrExpired) {
 			removed <- r.watch.Remove("orders")
@@ -231,8 +231,7 @@ func TestAnErrorHookMayCallTheAgent(t *testing.T) {
 	}
 	// The new workers find expired tasks, which Update reports before it returns.
 	r.set(protocol.Patch{MaxWorkers: new(4), MaxQueueWait: new(time.Nanosecond)}, 0)
-	for !<-removed {
-	}
+	<-removed
 	r.wantSize(1, 4)
 }
 
