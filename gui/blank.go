@@ -24,10 +24,9 @@ type blankPage struct {
 
 func newBlankPage(w *Window) *blankPage {
 	p := &blankPage{
-		w: w, logo: canvas.NewImageFromResource(Icon), glyph: kit.NewGlyph(kit.Ring, kit.Muted, 40), link: newLinkActions(w),
+		w: w, logo: logo(72), glyph: kit.NewGlyph(kit.Ring, kit.Muted, 40), link: newLinkActions(w),
 		headline: kit.NewParagraph("", kit.Title.Centered(), 2), detail: kit.NewParagraph("", kit.Body.In(kit.Muted).Centered(), 6),
 	}
-	p.logo.SetMinSize(fyne.NewSquareSize(72))
 	connect := kit.NewButton("", nil, func() { w.showConnect(nil) })
 	connect.Set("Connect to a remote app…", nil, true)
 	p.welcome = kit.Column(16,

@@ -121,6 +121,11 @@ func (g *chartGrid[P]) plot(points []P, stamp func(*P) (at time.Time, gap bool),
 		at, gap := stamp(&points[i])
 		g.times, g.gaps = append(g.times, at.UnixNano()), append(g.gaps, gap)
 	}
+	// While the link is down, the gap is still growing.
+	open := len(points) > 0 && !g.w.scene.live() && t.to.Equal(t.now) && t.to.UnixNano() > g.times[len(points)-1]
+	if open {
+		g.times, g.gaps = append(g.times, t.to.UnixNano()), append(g.gaps, true)
+	}
 	g.changes, g.marks = g.changes[:0], g.marks[:0]
 	for _, e := range events {
 		if e.Change != nil && !e.Time.Before(t.from) && !e.Time.After(t.to) {
@@ -134,6 +139,9 @@ func (g *chartGrid[P]) plot(points []P, stamp func(*P) (at time.Time, gap bool),
 			values := p.Series[i].Values[:0]
 			for j := range points {
 				values = append(values, float32(line.value(&points[j])))
+			}
+			if open {
+				values = append(values, float32(math.NaN()))
 			}
 			p.Series[i] = chart.Series{Values: values, Color: kit.Color(line.tone), Style: line.style}
 		}
@@ -196,7 +204,7 @@ func (g *chartGrid[P]) readOut() {
 			}
 		}
 	}
-	stale := t.cursor.IsZero() && !slices.ContainsFunc(g.w.scene.chosen, func(in state.Instance) bool { return in.Status == state.Live })
+	stale := t.cursor.IsZero() && !g.w.scene.live()
 	for _, c := range g.cards {
 		if change != "" {
 			c.note.Set(change)

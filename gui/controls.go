@@ -130,15 +130,21 @@ func (c *controls) update(s *scene) {
 	for _, e := range entries {
 		e.follow(p.Settings)
 	}
-	now := "now"
-	if s.fleet() {
-		now = "each"
-		if slices.ContainsFunc(p.Members, func(m state.Member) bool { return !m.Differs.IsZero() }) {
-			now = "mostly"
+	// tense says in one word how far a setting on show holds.
+	tense := func(differs func(protocol.Patch) bool) string {
+		switch {
+		case p.Stale || s.replay:
+			return "was"
+		case !s.fleet():
+			return "now"
+		case slices.ContainsFunc(p.Members, func(m state.Member) bool { return !m.Stale && differs(m.Differs) }):
+			return "mostly"
 		}
+		return "each"
 	}
+	now := tense(func(d protocol.Patch) bool { return d.CoreWorkers != nil || d.MaxWorkers != nil })
 	c.workersNow.Set(fmt.Sprintf("%s core %d, max %d", now, p.Settings.CoreWorkers, p.Settings.MaxWorkers))
-	c.queueNow.Set(now + " " + protocol.FormatCapacity(p.Settings.QueueCapacity))
+	c.queueNow.Set(tense(func(d protocol.Patch) bool { return d.QueueCapacity != nil }) + " " + protocol.FormatCapacity(p.Settings.QueueCapacity))
 	for i, f := range c.others {
 		c.values[i].Set(f.Format(p.Settings))
 	}

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"image"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -45,7 +46,9 @@ func open(t testing.TB, o Options, agents ...*agenttest.Agent) *fixture {
 	}
 	if len(targets) > 0 {
 		f.connectTo(targets...)
-		f.until("the history", func() bool { return f.live.Wait(t.Context()) == nil })
+		f.until("the history", func() bool {
+			return !slices.ContainsFunc(f.live.Instances(), func(in state.Instance) bool { return !in.Synced })
+		})
 		f.refresh()
 	}
 	return f

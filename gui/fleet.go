@@ -17,7 +17,7 @@ func tableCard(t *kit.Table) *fyne.Container { return kit.Card(kit.Inset(1, 1, 4
 func ruled(row fyne.CanvasObject) *fyne.Container { return kit.Column(0, kit.Grow(row), kit.Rule()) }
 
 var memberCols = slices.Concat(
-	kit.Cols{{Title: "INSTANCE", Share: 1}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "STANDS OUT", Share: 1.2}})
+	kit.Cols{{Title: "INSTANCE", Share: 1}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "STANDS OUT", Share: 1}})
 
 // The membersPage shows one pool on each instance, the odd ones first.
 type membersPage struct {
@@ -57,7 +57,7 @@ func (p *membersPage) update(s *scene) {
 
 func (p *membersPage) newRow() (fyne.CanvasObject, func(int)) {
 	var id state.ID
-	glyph, label, verdict := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong), kit.NewText("", kit.Body)
+	glyph, label, verdict := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Body)
 	vitals, odd := newVitals(), kit.NewParagraph("", kit.Small.In(kit.Warn), 2)
 	cells := slices.Concat([]fyne.CanvasObject{kit.Row(8, glyph, kit.Grow(label)), verdict}, vitals.cells(), []fyne.CanvasObject{odd})
 	row := kit.NewTap(ruled(memberCols.Cells(cells...)), 0, func() { p.w.openInstance(id) })
@@ -76,7 +76,7 @@ func (p *membersPage) newRow() (fyne.CanvasObject, func(int)) {
 
 var instanceCols = kit.Cols{
 	{Title: "INSTANCE", Share: 1}, {Title: "STATE", Width: 108}, {Title: "POOLS", Width: 44, Right: true}, {Title: "CORES USED", Width: 84, Right: true},
-	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.5},
+	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.1},
 }
 
 // The instancesPage lists the fleet's processes.
@@ -99,7 +99,7 @@ func (p *instancesPage) update(s *scene) { p.table.Update(len(s.chosen), kit.Eve
 
 func (p *instancesPage) newRow() (fyne.CanvasObject, func(int)) {
 	var id state.ID
-	glyph, label, word := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong), kit.NewText("", kit.Body)
+	glyph, label, word := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Body)
 	where := kit.NewParagraph("", kit.Small, 2)
 	cells, figures := []fyne.CanvasObject{kit.Row(8, glyph, kit.Grow(label)), word}, make([]*kit.Text, 5)
 	for i := range figures {

@@ -29,7 +29,7 @@ var (
 )
 
 func newHeader(w *Window) *header {
-	h := &header{w: w, title: kit.NewText("", kit.Title), detail: kit.NewText("", kit.Small), pill: kit.NewPill()}
+	h := &header{w: w, title: kit.NewText("", kit.Title.Name()), detail: kit.NewText("", kit.Small), pill: kit.NewPill()}
 	h.tabs = kit.NewTabs(tabTitles, func(i int) { w.openTab(w.place.pool, tab(i)) })
 	h.spans = kit.NewTabs([]string{"Auto", "1m", "5m", "15m"}, func(i int) {
 		w.timeline.span = spanChoices[i]

@@ -28,17 +28,14 @@ type eventKey struct {
 }
 
 // firing returns the alerts that have had no recovery yet. Events are newest first.
-func firing(events []state.Event, instances []state.Instance) map[eventKey]bool {
+func firing(events []state.Event) map[eventKey]bool {
 	type condition struct {
 		run, pool string
 		kind      protocol.AlertKind
 	}
-	running, seen, alerts := map[string]bool{}, map[condition]bool{}, map[eventKey]bool{}
-	for i := range instances {
-		running[instances[i].Hello.Run] = true
-	}
+	seen, alerts := map[condition]bool{}, map[eventKey]bool{}
 	for _, e := range events {
-		if e.Alert == nil || !running[e.Run] {
+		if e.Alert == nil {
 			continue
 		}
 		c := condition{e.Run, e.Pool, e.Alert.Kind}
@@ -65,7 +62,7 @@ func (p *logPage) update(s *scene) {
 		pool = s.pool.Name
 	}
 	events := s.monitor.Events(pool, s.ids...)
-	p.firing, p.rows = firing(events, s.chosen), p.rows[:0]
+	p.firing, p.rows = firing(s.current(events)), p.rows[:0]
 	for _, e := range events {
 		if at == poolSection || (at == changesSection) == (e.Change != nil) {
 			p.rows = append(p.rows, e)
@@ -77,15 +74,19 @@ func (p *logPage) update(s *scene) {
 		poolSection:    "This pool has had no changes and no alerts.",
 	}[at]
 	p.table.Update(len(p.rows), func(i int) float32 {
-		if c := p.rows[i].Change; c != nil && effect(c) != "" {
-			return 66
+		if c := p.rows[i].Change; c != nil {
+			before, after := effect(c)
+			return 50 + 17*float32(min(len(before), 1)+min(len(after), 1))
 		}
 		return 50
 	}, ifEmpty)
 }
 
-func (p *logPage) status(e *state.Event, now time.Time) status {
+func (p *logPage) status(e *state.Event, s *scene) status {
+	now := s.now
 	switch {
+	case e.Change != nil && len(s.current([]state.Event{*e})) == 0:
+		return status{kit.Ring, kit.Muted, "before a restart"}
 	case e.Change != nil && e.Change.Status == protocol.OnTrial:
 		return status{kit.Clock, kit.Accent, changeStatus(e.Change, now)}
 	case e.Change != nil && e.Change.Status == protocol.Applied:
@@ -105,13 +106,14 @@ func (p *logPage) status(e *state.Event, now time.Time) status {
 
 func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 	var e state.Event
-	when, day, pool, instance := kit.NewText("", kit.Body), kit.NewText("", kit.Tiny), kit.NewText("", kit.Strong), kit.NewText("", kit.Tiny)
-	what, detail, result, pill := kit.NewParagraph("", kit.Body, 2), kit.NewText("", kit.Small), kit.NewText("", kit.Small), kit.NewPill()
+	when, day, pool, instance := kit.NewText("", kit.Body), kit.NewText("", kit.Tiny), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Tiny.Name())
+	what, detail, pill := kit.NewParagraph("", kit.Body, 2), kit.NewText("", kit.Small), kit.NewPill()
+	was, is := kit.NewText("", kit.Small), kit.NewText("", kit.Small)
 	keep := kit.NewLink("Keep", func() { p.w.settleChanges(protocol.OpKeep, []state.Event{e}) })
 	undo := kit.NewLink("Undo", func() { p.w.settleChanges(protocol.OpUndo, []state.Event{e}) })
 	stacks := kit.NewLink("Show stacks", func() { p.w.openCapture(e) })
 	row := kit.NewTap(ruled(logCols.Cells(
-		kit.Column(0, when, day), kit.Column(0, pool, instance), kit.Column(0, what, detail, result),
+		kit.Column(0, when, day), kit.Column(0, pool, instance), kit.Column(0, what, detail, was, is),
 		kit.Row(0, pill.Container), kit.Row(2, kit.Spring(), keep, undo, stacks),
 	)), 0, func() { p.w.openTab(e.Pool, chartsTab) })
 	optional := func(t *kit.Text, text string) {
@@ -121,7 +123,7 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 	return row, func(i int) {
 		s := &p.w.scene
 		e = p.rows[i]
-		var date, label, from, after string
+		var date, label, from, before, after string
 		if d := e.Time.Local().Format("Jan 2"); d != time.Now().Format("Jan 2") {
 			date = d
 		}
@@ -130,7 +132,8 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 		}
 		c := e.Change
 		if c != nil {
-			from, after = "by "+c.From, effect(c)
+			from = "by " + c.From
+			before, after = effect(c)
 			if c.Op != protocol.OpCancel {
 				from = dotted(from, c.Note)
 			}
@@ -148,8 +151,9 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 		optional(day, date)
 		optional(instance, label)
 		optional(detail, from)
-		optional(result, after)
-		p.status(&e, s.now).showIn(pill)
+		optional(was, before)
+		optional(is, after)
+		p.status(&e, s).showIn(pill)
 		// An event's ID means something only to the run that gave it.
 		changeable := c != nil && !s.replay && slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Hello.Run == e.Run && in.Controllable() })
 		kit.Show(keep, changeable && c.Status == protocol.OnTrial)

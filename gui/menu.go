@@ -85,7 +85,7 @@ func newMenu(w *Window) *menu {
 			action{label: "All settings…", key: fyne.KeyComma, run: w.showSettings, enabled: canChange},
 			action{label: "Renew workers", key: fyne.KeyL, run: w.renew, enabled: canChange},
 			line,
-			action{label: "Try the advice for 5 min", key: fyne.KeyJ, run: func() { w.followAdvice(usualTrial) },
+			action{label: "Try the advice for 5 min", key: fyne.KeyJ, run: func() { w.followAdvice(w.scene.pool, usualTrial) },
 				enabled: func(s *scene) bool { return canChange(s) && hasFix(s.pool) }}),
 		build("Help", action{label: "Keyboard and mouse", key: fyne.KeySlash, run: w.showHelp}),
 	)

@@ -14,86 +14,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// A tile is one large figure.
-type tile struct {
-	content     *fyne.Container
-	value, note *kit.Text
-}
-
-func newTile(title string) *tile {
-	t := &tile{value: kit.NewText("", kit.Figure), note: kit.NewText("", kit.Small)}
-	t.content = kit.Card(kit.Pad(14, 10, kit.Column(0, kit.NewText(title, kit.Caption), t.value, t.note)))
-	return t
-}
-
-func (t *tile) set(value string, tone kit.Tone, note string) {
-	t.value.Set(value)
-	t.value.SetTone(tone)
-	t.note.Set(note)
-}
-
-// A gauge is a figure over a bar.
-type gauge struct {
-	content *fyne.Container
-	text    *kit.Text
-	meter   *kit.Meter
-}
-
-func newGauge() *gauge {
-	g := &gauge{text: kit.NewText("", kit.Body), meter: kit.NewMeter()}
-	g.content = kit.Column(2, g.text, g.meter)
-	return g
-}
-
-func (g *gauge) set(part, whole int, stale bool) {
-	tone := kit.Blue
-	switch {
-	case stale:
-		tone = kit.Faint
-	case float64(part) >= 0.9*float64(whole):
-		tone = kit.Amber
-	}
-	g.text.Set(outOf(part, whole))
-	g.text.SetTone(figureTone(stale))
-	g.meter.Set(float64(part), float64(whole), tone)
-}
-
-// vitals are the cells that sum up a pool, or one instance of it.
-type vitals struct {
-	workers, queue        *gauge
-	done, lost, wait, run *kit.Text
-}
-
-var vitalCols = kit.Cols{
-	{Title: "BUSY / MAX", Width: 92}, {Title: "QUEUED / CAP", Width: 100}, {Title: "DONE", Width: 54, Right: true},
-	{Title: "NOT DONE", Width: 64, Right: true}, {Title: "P99 WAIT", Width: 72, Right: true}, {Title: "P99 RUN", Width: 66, Right: true},
-}
-
-func newVitals() *vitals {
-	figure := func() *kit.Text { return kit.NewText("", kit.Body.Right()) }
-	return &vitals{newGauge(), newGauge(), figure(), figure(), figure(), figure()}
-}
-
-func (v *vitals) cells() []fyne.CanvasObject {
-	return []fyne.CanvasObject{v.workers.content, v.queue.content, v.done, v.lost, v.wait, v.run}
-}
-
-func (v *vitals) set(g *protocol.Gauges, sizes state.Sizes, f *state.Figures, stale bool) {
-	v.workers.set(g.Active, sizes.Max, stale)
-	v.queue.set(g.Queued, sizes.Capacity, stale)
-	v.done.Set(knownRate(f.Known, f.Rates.Succeeded))
-	v.lost.Set(knownRate(f.Known, lost(f.Rates)))
-	v.lost.SetTone(alarmTone(lost(f.Rates)))
-	v.wait.Set(p99(f.Wait))
-	v.run.Set(p99(f.Run))
-	for _, t := range []*kit.Text{v.done, v.wait, v.run} {
-		t.SetTone(figureTone(stale))
-	}
-}
-
-// lost is the rate of tasks that failed or never ran.
-func lost(r state.Rates) float64 { return r.Failed + r.Rejected + r.Dropped() }
-
 const (
 	poolRowHeight    = 44
 	verdictRowHeight = 42
@@ -120,14 +40,14 @@ func newOverviewPage(w *Window) *overviewPage {
 	}
 	p.filter = kit.NewEntry("Find a pool", func() {
 		if len(p.rows) > 0 {
-			w.OpenPool(p.rows[0].Name)
+			w.openPool(p.rows[0].Name)
 		}
 	})
 	p.filter.OnChanged = func(string) { w.refresh() }
 	p.table = kit.NewTable(overviewCols, p.newRow)
 	p.content = kit.Column(gutter,
 		kit.Split(gutter, kit.Grow(p.health.content), kit.Grow(p.done.content), kit.Grow(p.lost.content), kit.Grow(p.queued.content), kit.Grow(p.process.content)),
-		kit.Grow(kit.Card(kit.Inset(1, 1, 4, 1, p.table))))
+		kit.Grow(tableCard(p.table)))
 	return p
 }
 
@@ -143,11 +63,11 @@ func (p *overviewPage) update(s *scene) {
 			p.rows = append(p.rows, &s.pools[i])
 		}
 	}
-	// Newer trouble goes below older, so that no button moves under the pointer.
+	// Newer trouble goes below older that is as bad, so that buttons seldom move under the pointer.
 	slices.SortStableFunc(p.rows, func(a, b *state.Pool) int {
 		switch {
 		case inTrouble(a) && inTrouble(b):
-			return a.Diagnosis.Since.Compare(b.Diagnosis.Since)
+			return cmp.Or(cmp.Compare(urgency(b), urgency(a)), a.Diagnosis.Since.Compare(b.Diagnosis.Since))
 		case inTrouble(a):
 			return -1
 		case inTrouble(b):
@@ -171,21 +91,21 @@ func (p *overviewPage) update(s *scene) {
 
 // totals are the sums over a scene's pools.
 type totals struct {
-	known, stale                     bool
-	ailing, active, workers, queued  int
-	done, arrived, failed, turnedOff float64
-	oldest                           time.Duration
+	known, stale                             bool
+	ailing, urgency, active, workers, queued int
+	done, arrived, failed, turnedOff         float64
+	oldest                                   time.Duration
 }
 
 func (s *scene) totals() totals {
-	t := totals{stale: !slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Status == state.Live })}
+	t := totals{stale: !s.live()}
 	for i := range s.pools {
 		p := &s.pools[i]
 		if p.Stale && !t.stale {
 			continue
 		}
 		if inTrouble(p) {
-			t.ailing++
+			t.ailing, t.urgency = t.ailing+1, max(t.urgency, urgency(p))
 		}
 		r := &p.Current.Rates
 		t.known, t.oldest = t.known || p.Current.Known, max(t.oldest, p.OldestQueued)
@@ -204,7 +124,7 @@ func (p *overviewPage) summarise(s *scene) {
 	case len(s.pools) == 0:
 		p.health.set("None", kit.Faint, "")
 	case t.ailing > 0:
-		p.health.set(count(t.ailing)+" in trouble", verdictStatus(worst(s.pools)).tone, count(len(s.pools)-t.ailing)+" healthy")
+		p.health.set(count(t.ailing)+" in trouble", []kit.Tone{kit.Warn, kit.Bad}[t.urgency], count(len(s.pools)-t.ailing)+" healthy")
 	default:
 		p.health.set("All healthy", kit.Good, plural(len(s.pools), "pool"))
 	}
@@ -233,35 +153,29 @@ func (p *overviewPage) summarise(s *scene) {
 	}
 }
 
-func worst(pools []state.Pool) (v protocol.Verdict) {
-	for i := range pools {
-		if p := &pools[i]; inTrouble(p) && verdictStatus(v).tone != kit.Bad {
-			v = p.Diagnosis.Verdict
-		}
+// urgency is 1 for a pool that does no useful work, and otherwise 0.
+func urgency(p *state.Pool) int {
+	if verdictStatus(p.Diagnosis.Verdict).tone == kit.Bad {
+		return 1
 	}
-	return v
+	return 0
 }
 
 func (p *overviewPage) newRow() (fyne.CanvasObject, func(int)) {
 	var pool string
-	var fix protocol.Patch
-	glyph, name, verdict := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong), kit.NewText("", kit.Body)
+	glyph, name, verdict := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Body)
 	vitals, spark, summary := newVitals(), kit.NewSparkline(), kit.NewParagraph("", kit.Small.In(kit.Ink), 2)
 	spark.Plot = chart.Plot{From: time.Unix(0, 0), To: time.Unix(0, sparkPoints-1), Series: []chart.Series{{Style: chart.Area}}}
-	apply := kit.NewPrimary("", func() { p.w.send(protocol.Command{Op: protocol.OpSet, Pool: pool, Patch: fix}, p.w.toToast, nil) })
-	try := kit.NewButton(tryLabel, nil, func() {
-		p.w.send(protocol.Command{Op: protocol.OpSet, Pool: pool, Patch: fix, For: usualTrial}, p.w.toToast, nil)
-	})
-	actions := kit.Row(6, try, apply)
-	advice := kit.Inset(0, 14, 8, 38, kit.Row(14, kit.Grow(summary), actions))
+	steps := newNextSteps(p.w)
+	advice := kit.Inset(0, 14, 8, 38, kit.Row(14, kit.Grow(summary), steps.content))
 	cells := slices.Concat([]fyne.CanvasObject{kit.Row(8, glyph, kit.Grow(name)), verdict}, vitals.cells(), []fyne.CanvasObject{spark})
 	row := kit.NewTap(kit.Column(0, kit.Fixed(poolRowHeight-1, overviewCols.Cells(cells...)), kit.Fixed(verdictRowHeight, advice), kit.Rule()), 0,
-		func() { p.w.OpenPool(pool) })
+		func() { p.w.openPool(pool) })
 
 	return row, func(i int) {
 		s, at := &p.w.scene, p.rows[i]
 		st := poolStatus(&at.Pool, at.Stale)
-		pool, fix = at.Name, at.Diagnosis.Fix
+		pool = at.Name
 		glyph.Set(st.shape, st.tone)
 		name.Set(at.Name)
 		verdict.Set(st.word)
@@ -275,11 +189,12 @@ func (p *overviewPage) newRow() (fyne.CanvasObject, func(int)) {
 			return
 		}
 		row.SetFill(kit.Tint(st.tone))
-		summary.Set(cmp.Or(at.Diagnosis.Summary, at.Diagnosis.Advice))
-		kit.Show(actions, hasFix(at))
-		apply.Set("Apply "+fix.String(), nil, true)
-		kit.Enable(apply, s.locked() == "")
-		kit.Enable(try, s.locked() == "")
+		if s.fleet() {
+			summary.Set(strings.TrimSuffix(sentence(spread(at)), ".") + ": " + at.Diagnosis.Summary)
+		} else {
+			summary.Set(at.Diagnosis.Summary)
+		}
+		steps.update(s, at)
 	}
 }
 

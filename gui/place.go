@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // A place is where the user is.
@@ -126,8 +127,28 @@ func (w *Window) openSection(s section) {
 	w.goTo(to)
 }
 
-// OpenPool shows the pool of a name, now or once there is one.
+// OpenPool shows a pool once there are pools. Letter case and spaces around
+// the name do not matter.
 func (w *Window) OpenPool(name string) {
+	w.typed = name
+	w.refresh()
+}
+
+func (w *Window) resolveTyped() {
+	names := make([]string, len(w.scene.pools))
+	for i := range names {
+		names[i] = w.scene.pools[i].Name
+	}
+	name, err := protocol.FindPool(w.typed, names)
+	if w.typed, w.missing = "", err; err != nil {
+		w.toast.warn(sentence(err))
+		return
+	}
+	w.place.section, w.place.pool = poolSection, name
+	w.scene = w.look()
+}
+
+func (w *Window) openPool(name string) {
 	to := w.place
 	if to.section != poolSection {
 		to.tab = chartsTab
@@ -167,7 +188,7 @@ func (w *Window) stepPool(by int) {
 	if w.scene.pool != nil {
 		i = slices.IndexFunc(pools, func(p state.Pool) bool { return p.Name == w.place.pool }) + by
 	}
-	w.OpenPool(pools[(i+len(pools))%len(pools)].Name)
+	w.openPool(pools[(i+len(pools))%len(pools)].Name)
 }
 
 // stepTab opens the pool's next tab.

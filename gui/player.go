@@ -133,7 +133,7 @@ func (p *player) toggle() {
 	p.w.background.Go(func() {
 		const step = 250 * time.Millisecond
 		for sleep(ctx, step) {
-			p.w.post(func() {
+			p.w.await(ctx, func() {
 				if last := p.w.pace.last; ctx.Err() == nil {
 					p.seek(p.at.Add(step * speeds[p.speed]))
 					if p.pause != nil {

@@ -21,12 +21,12 @@ var poolCharts = [4]chartSpec[state.Point]{
 	{"Workers", "", countAxis, []poolLine{
 		{"busy", kit.Blue, chart.Area, func(p *state.Point) float64 { return float64(p.Active) }, false},
 		{"alive", kit.Violet, chart.Thin, func(p *state.Point) float64 { return float64(p.Workers) }, false},
-		{"core", kit.Muted, chart.Dotted, func(p *state.Point) float64 { return float64(p.Sizes.Core) }, false},
-		{"max", kit.Ink, chart.Dashed, func(p *state.Point) float64 { return float64(p.Sizes.Max) }, false},
+		{"core", kit.Faint, chart.Dotted, func(p *state.Point) float64 { return float64(p.Sizes.Core) }, false},
+		{"max", kit.Muted, chart.Dashed, func(p *state.Point) float64 { return float64(p.Sizes.Max) }, false},
 	}},
 	{"Queue", "tasks", countAxis, []poolLine{
 		{"queued", kit.Amber, chart.Area, func(p *state.Point) float64 { return float64(p.Queued) }, false},
-		{"capacity", kit.Ink, chart.Dashed, func(p *state.Point) float64 {
+		{"capacity", kit.Muted, chart.Dashed, func(p *state.Point) float64 {
 			return when(p.Sizes.Capacity < protocol.Unbounded, float64(p.Sizes.Capacity))
 		}, true},
 	}},

@@ -16,13 +16,13 @@ type processLine = lineSpec[state.ProcessPoint]
 var processCharts = [4]chartSpec[state.ProcessPoint]{
 	{"CPU", "cores", rateAxis, []processLine{
 		{"in use", kit.Blue, chart.Area, func(p *state.ProcessPoint) float64 { return when(p.CPUKnown, p.CPU) }, false},
-		{"limit", kit.Ink, chart.Dashed, func(p *state.ProcessPoint) float64 { return p.CPULimit }, false},
+		{"limit", kit.Muted, chart.Dashed, func(p *state.ProcessPoint) float64 { return p.CPULimit }, false},
 	}},
 	{"Memory", "", bytesAxis, []processLine{
 		{"resident", kit.Violet, chart.Area, func(p *state.ProcessPoint) float64 { return when(p.MemoryKnown, float64(p.Memory)) }, false},
 		{"heap", kit.Green, chart.Line, func(p *state.ProcessPoint) float64 { return float64(p.Heap) }, false},
 		// A limit that is far off would flatten the other lines.
-		{"limit", kit.Ink, chart.Dashed, func(p *state.ProcessPoint) float64 {
+		{"limit", kit.Muted, chart.Dashed, func(p *state.ProcessPoint) float64 {
 			return when(p.MemoryLimit/4 <= max(p.Memory, p.Heap), float64(p.MemoryLimit))
 		}, true},
 	}},

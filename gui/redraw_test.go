@@ -15,7 +15,9 @@ func BenchmarkRedraw(b *testing.B) {
 	fleet := func(agents, pools, frames int) func(*testing.B) []*agenttest.Agent {
 		return func(b *testing.B) (all []*agenttest.Agent) {
 			for range agents {
-				all = append(all, windowtest.BusyAgent(b, pools, frames))
+				a := windowtest.BusyAgent(b, pools, frames)
+				a.Run(time.Second, windowtest.Load) // or it would go stale
+				all = append(all, a)
 			}
 			return all
 		}
@@ -57,7 +59,7 @@ func sample(f *fixture, agents []*agenttest.Agent) {
 		a.Step(windowtest.Load)
 	}
 	for i, a := range agents {
-		for f.live.Instances()[i].Frame.Seq < a.Frame().Seq {
+		for sent := a.Frame().Seq; f.live.Instances()[i].Frame.Seq < sent; {
 			time.Sleep(100 * time.Microsecond)
 		}
 	}

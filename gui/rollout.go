@@ -42,9 +42,9 @@ func (w *Window) showRollout(cmd protocol.Command, done func()) {
 		kit.NewLink("All", func() { r.pickAll(true) }), kit.NewLink("None", func() { r.pickAll(false) }))
 	what := "Renew the workers of " + cmd.Pool
 	if cmd.Op == protocol.OpSet {
-		what = fmt.Sprintf("Give %s %s", cmd.Pool, cmd.Patch)
+		what = fmt.Sprintf("Change %s: %s", cmd.Pool, cmd.Patch)
 		if cmd.For > 0 {
-			what += " for " + protocol.FormatDuration(cmd.For)
+			what += ", on trial for " + protocol.FormatDuration(cmd.For)
 		}
 	}
 	r.modal = w.showModal(what, 720, kit.Column(8, r.choose, r.list, r.summary.content), r.act)
@@ -156,8 +156,8 @@ func (r *rollout) newRow() (fyne.CanvasObject, func(int)) {
 		r.skip[id] = !on
 		r.update()
 	})
-	glyph, label, outcome := kit.NewGlyph(kit.Ring, kit.Muted, 14), kit.NewText("", kit.Strong), kit.NewParagraph("", kit.Small.In(kit.Ink), 2)
-	row := kit.Column(0, kit.Grow(kit.Pad(10, 0, kit.Row(8, check, kit.Fixed(170, label), glyph, kit.Grow(outcome)))), kit.Rule())
+	glyph, label, outcome := kit.NewGlyph(kit.Ring, kit.Muted, 14), kit.NewText("", kit.Strong.Name()), kit.NewParagraph("", kit.Small.In(kit.Ink), 2)
+	row := kit.Column(0, kit.Grow(kit.Pad(10, 0, kit.Row(8, check, kit.Fixed(200, label), glyph, kit.Grow(outcome)))), kit.Rule())
 	return row, func(i int) {
 		result := r.report.Results[i]
 		id = result.Instance

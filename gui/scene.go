@@ -50,6 +50,10 @@ func (s *scene) hasData() bool {
 	return slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Frame != nil })
 }
 
+func (s *scene) live() bool {
+	return slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Status == state.Live })
+}
+
 // locked says why nothing can be changed, or is empty if something can.
 func (s *scene) locked() string {
 	switch {
@@ -57,7 +61,7 @@ func (s *scene) locked() string {
 		return "This is a recording, so the controls are off."
 	case slices.ContainsFunc(s.chosen, state.Instance.Controllable):
 		return ""
-	case slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Status == state.Live }):
+	case s.live():
 		return "This token is view-only, so the controls are off."
 	default:
 		return "The controls are off until the link is back."

@@ -20,8 +20,12 @@ func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
 	var s scene
 	var firstData time.Time
 	for {
-		if !w.await(ctx, func() { w.refresh(); s = w.scene }) {
+		var missing error
+		if !w.await(ctx, func() { w.refresh(); s, missing = w.scene, w.missing }) {
 			return nil, ctx.Err()
+		}
+		if missing != nil {
+			return nil, missing
 		}
 		if s.replay {
 			break

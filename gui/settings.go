@@ -15,7 +15,7 @@ func (w *Window) showSettings() {
 	if w.scene.pool == nil {
 		return
 	}
-	name, shown := w.scene.pool.Name, w.scene.pool.Settings
+	name, shown, subject := w.scene.pool.Name, w.scene.pool.Settings, w.place
 	fields, answer, trial := state.Fields(), newNotice(), newTrialChoice()
 	typed := make([]*string, len(fields))
 	var m *modal
@@ -30,6 +30,9 @@ func (w *Window) showSettings() {
 		switch {
 		case len(changed) == 0:
 			m.close()
+		case w.place != subject:
+			answer.fail("Not changed: the app that these settings are from has gone.")
+			m.settle()
 		case err != nil:
 			answer.fail(failure(err))
 			m.settle()

@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const (
@@ -41,7 +39,7 @@ type navRow struct {
 }
 
 func newNavRow(shape kit.Shape, name string, action func()) *navRow {
-	r := &navRow{lit: kit.Accent, glyph: kit.NewGlyph(shape, kit.Muted, 14), name: kit.NewText(name, kit.Body), note: kit.NewText("", kit.Tiny)}
+	r := &navRow{lit: kit.Accent, glyph: kit.NewGlyph(shape, kit.Muted, 14), name: kit.NewText(name, kit.Body.Name()), note: kit.NewText("", kit.Tiny)}
 	r.tap = kit.NewTap(kit.Pad(8, 0, kit.Row(8, r.glyph, kit.Grow(r.name), kit.AtMost(92, r.note))), 6, action)
 	return r
 }
@@ -73,12 +71,10 @@ func newSidebar(w *Window) *sidebar {
 	b.pages = kit.Column(0, kit.Fixed(8, kit.Blank()), kit.Rule(), kit.Fixed(8, kit.Blank()), kit.Column(0, rows...),
 		kit.Fixed(34, kit.Inset(8, 8, 0, 8, b.poolsTitle)), kit.Grow(b.pools))
 
-	logo := canvas.NewImageFromResource(Icon)
-	logo.SetMinSize(fyne.NewSquareSize(24))
 	b.stage = kit.NewButton("Stage an incident", theme.WarningIcon(), w.showIncidents)
 	kit.Show(b.stage, w.demo != nil)
 	b.content = kit.Stack(kit.NewBox(kit.Panel, kit.Clear, 0), kit.Inset(0, 8, 10, 8, kit.Column(0,
-		kit.Fixed(50, kit.Inset(4, 0, 0, 4, kit.Row(8, logo, kit.Grow(kit.NewText("Lifeguard", kit.Heading)),
+		kit.Fixed(50, kit.Inset(4, 0, 0, 4, kit.Row(8, logo(24), kit.Grow(kit.NewText("Lifeguard", kit.Heading)),
 			kit.NewTap(kit.Pad(6, 6, kit.NewGlyph(kit.Contrast, kit.Muted, 14)), 6, w.toggleTheme)))),
 		kit.Fixed(28, kit.Inset(0, 0, 0, 8, kit.Row(0, kit.Grow(kit.NewText("APPS", kit.Caption)),
 			kit.NewLink("Connect…", func() { w.showConnect(nil) })))),
@@ -111,7 +107,7 @@ func (b *sidebar) newAppRow() (fyne.CanvasObject, func(int)) {
 
 func (b *sidebar) newPoolRow() (fyne.CanvasObject, func(int)) {
 	var name string
-	row := newNavRow(kit.Ring, "", func() { b.w.OpenPool(name) })
+	row := newNavRow(kit.Ring, "", func() { b.w.openPool(name) })
 	return row.tap, func(i int) {
 		s := &b.w.scene
 		p := &s.pools[i]
@@ -137,8 +133,8 @@ func (b *sidebar) update(s *scene) {
 	kit.Show(b.pages, s.hasData())
 	trials, alerts := 0, 0
 	if s.hasData() {
-		events := s.monitor.Events("", s.ids...)
-		trials, alerts = len(onTrial(events)), len(firing(events, s.chosen))
+		events := s.current(s.monitor.Events("", s.ids...))
+		trials, alerts = len(onTrial(events)), len(firing(events))
 	}
 	for i, row := range b.sections {
 		note, tone := "", kit.Warn
@@ -173,13 +169,4 @@ func (n section) title(s *scene) string {
 		return "Processes"
 	}
 	return [...]string{"Overview", "Process", "Changes", "Alerts", ""}[n]
-}
-
-func onTrial(events []state.Event) (trials []state.Event) {
-	for _, e := range events {
-		if e.Change != nil && e.Change.Status == protocol.OnTrial {
-			trials = append(trials, e)
-		}
-	}
-	return trials
 }

@@ -51,7 +51,7 @@ func (l *stackList) show(stacks []protocol.Stack) {
 
 func (l *stackList) newRow() (fyne.CanvasObject, func(int)) {
 	number, names := kit.NewText("", kit.Strong), kit.NewText("", kit.Small)
-	function, where := kit.NewText("", kit.Code), kit.NewText("", kit.Small.In(kit.Faint).Right())
+	function, where := kit.NewText("", kit.Code.Name()), kit.NewText("", kit.Small.In(kit.Faint).Right().Name())
 	heading := kit.Inset(0, 0, 6, 0, kit.Stack(kit.NewBox(kit.Ground, kit.Clear, 0), kit.Pad(14, 0, kit.Row(10, number, kit.Grow(names)))))
 	call := kit.Column(0, kit.Fixed(20, kit.Pad(14, 0, kit.Row(14, kit.Grow(function), kit.AtMost(190, where)))))
 	return kit.Stack(heading, call), func(i int) {

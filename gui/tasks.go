@@ -19,7 +19,7 @@ var taskCols = kit.Cols{
 type tasksPage struct {
 	content *fyne.Container
 	periods *kit.Tabs
-	always  bool // show the totals, not the last seconds
+	period  int // 0: the last seconds; 1: since the start
 	runs    [4]*tile
 	table   *kit.Table
 	costs   []state.Cost
@@ -28,7 +28,7 @@ type tasksPage struct {
 func newTasksPage(w *Window) *tasksPage {
 	p := &tasksPage{runs: [...]*tile{newTile("P99 WAIT"), newTile("P99 RUN, DONE"), newTile("P99 RUN, FAILED"), newTile("P99 RUN, CUT OFF BY CONTEXT")}}
 	p.periods = kit.NewTabs([]string{"Last " + protocol.FormatDuration(state.Window), "Since the start"}, func(i int) {
-		p.always = i == 1
+		p.period = i
 		w.refresh()
 	})
 	p.table = kit.NewTable(taskCols, p.newRow)
@@ -53,9 +53,7 @@ func (p *tasksPage) update(s *scene) {
 		}
 		p.runs[i].set(p99(times), figureTone(s.pool.Stale || !times.Known), note)
 	}
-	if p.periods.Select(0); p.always {
-		p.periods.Select(1)
-	}
+	p.periods.Select(p.period)
 	p.costs = s.monitor.Costs(s.pool.Name, s.ids...)
 	p.table.Update(len(p.costs), kit.Even(poolRowHeight), "No task has run yet. Name tasks with pool.Named to tell them apart here.")
 }
@@ -68,7 +66,7 @@ func mean(t protocol.Timing) string {
 }
 
 func (p *tasksPage) newRow() (fyne.CanvasObject, func(int)) {
-	name, share, figures := kit.NewText("", kit.Strong), newGauge(), make([]*kit.Text, len(taskCols)-2)
+	name, share, figures := kit.NewText("", kit.Strong.Name()), newGauge(), make([]*kit.Text, len(taskCols)-2)
 	cells := []fyne.CanvasObject{name, share.content}
 	for i := range figures {
 		figures[i] = kit.NewText("", kit.Body.Right())
@@ -77,7 +75,7 @@ func (p *tasksPage) newRow() (fyne.CanvasObject, func(int)) {
 	return ruled(taskCols.Cells(cells...)), func(i int) {
 		cost := &p.costs[i]
 		t, part, busy := &cost.Recent, cost.Share, protocol.FormatNumber(cost.Workers)+" busy"
-		if p.always {
+		if p.period == 1 {
 			t, part, busy = &cost.Total, cost.TotalShare, ""
 		}
 		name.Set(cost.Name)

@@ -1,11 +1,15 @@
 package gui
 
 import (
+	"bytes"
 	"context"
+	"image"
+	"image/png"
 	"sync"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 
 	"github.com/lifeguard-pools/lifeguard/assets"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
@@ -40,6 +44,8 @@ type Window struct {
 	targets    map[state.ID]client.Target // of the remote agents, to be corrected
 
 	place    place
+	typed    string // a pool's name as the user gave it, until there are pools to match
+	missing  error  // why typed matched none
 	timeline timeline
 	scene    scene
 	pace     pace
@@ -60,6 +66,21 @@ type Window struct {
 
 // Icon is the application's icon.
 var Icon fyne.Resource = fyne.NewStaticResource("lifeguard.png", assets.Icon)
+
+// logo shares one decoded icon, as Fyne decodes a resource at each refresh.
+func logo(side float32) *canvas.Image {
+	picture := canvas.NewImageFromImage(decodedIcon())
+	picture.SetMinSize(fyne.NewSquareSize(side))
+	return picture
+}
+
+var decodedIcon = sync.OnceValue(func() image.Image {
+	icon, err := png.Decode(bytes.NewReader(assets.Icon))
+	if err != nil {
+		panic(err) // the icon is built in
+	}
+	return icon
+})
 
 // New builds the window and starts following its monitor. Call [Window.Close]
 // once the application has stopped.
@@ -188,7 +209,9 @@ func (w *Window) redraw(all bool) {
 	if w.life.Err() != nil {
 		return
 	}
-	w.scene = w.look()
+	if w.scene = w.look(); w.typed != "" && len(w.scene.pools) > 0 {
+		w.resolveTyped()
+	}
 	s := &w.scene
 	if next := w.pages.choose(s, w.place); next != w.current {
 		w.current, w.body.Objects, all = next, []fyne.CanvasObject{next.view()}, true

@@ -179,7 +179,7 @@ func (p *workersPage) ask(id state.ID) {
 
 func (p *workersPage) newRow() (fyne.CanvasObject, func(int)) {
 	var worker protocol.Worker
-	name, task, running := kit.NewText("", kit.Body), kit.NewText("", kit.Body), kit.NewText("", kit.Body.Right())
+	name, task, running := kit.NewText("", kit.Body.Name()), kit.NewText("", kit.Body), kit.NewText("", kit.Body.Right())
 	cancel := kit.NewLink("Cancel", func() { p.cancel(worker) })
 	return ruled(workerCols.Cells(name, task, running, kit.Stack(cancel))), func(i int) {
 		worker = p.shown.Workers[i]

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 var watch = flag.Duration("watch", 0, "how long TestMemoryStaysFlat watches the real window")
@@ -27,6 +28,9 @@ func TestMemoryStaysFlat(t *testing.T) {
 	startDisplay(t)
 	a := windowtest.BusyAgent(t, 50, windowtest.FullHistory)
 	a.Run(agenttest.Interval, windowtest.Load)
+	a.Script(func(protocol.Command) agenttest.Answer {
+		return agenttest.Answer{Reply: &protocol.Reply{Workers: windowtest.Workers()}}
+	})
 	w := openWindow(t, "--addr", a.Addr(), "--token", agenttest.Token)
 	w.shows("50 POOLS")
 	p, err := process.NewProcess(int32(w.cmd.Process.Pid))
@@ -35,11 +39,12 @@ func TestMemoryStaysFlat(t *testing.T) {
 	}
 
 	// Each page is open for longer than Fyne keeps what it drew.
-	const stay = 75
+	const stay = 72
 	tour := []func(){
 		func() { w.xdotool("key", "ctrl+1") },
 		func() { w.xdotool("key", "Down"); w.click("15m") },
-		func() { w.xdotool("key", "ctrl+t", "ctrl+t") },
+		func() { w.xdotool("key", "ctrl+t") },
+		func() { w.xdotool("key", "ctrl+t") },
 		func() { w.xdotool("key", "ctrl+2") },
 	}
 	var peaks []float64 // of each tour

@@ -29,7 +29,7 @@ const screenshotPatience = 20 * time.Second
 
 // gcPercent trades a little CPU for memory, as the window stays open for days
 // and most of its heap is fonts and history that never become garbage.
-const gcPercent = 35
+const gcPercent = 20
 
 const noDisplayAdvice = `Run it on a desktop, or through "ssh -X". In a terminal, "lifeguardctl top" shows the same pools.
 For a screenshot on a server, put "xvfb-run" in front of the command`

@@ -45,3 +45,19 @@ func Load(f *protocol.Frame) {
 	cpu := random.Float64() * 2
 	f.Process.CPU, f.Process.Goroutines, f.Process.Heap = &cpu, 900+random.IntN(200), uint64(80+random.IntN(40))<<20
 }
+
+// Workers returns a look at 64 busy workers, unlike the one before.
+func Workers() *protocol.Workers {
+	look := new(protocol.Workers)
+	for i := range 64 {
+		look.Workers = append(look.Workers, protocol.Worker{Name: fmt.Sprintf("pool-%d", rand.IntN(200)), TaskID: uint64(i + 1), Task: "read", Running: rand.N(time.Second)})
+	}
+	for i := range 4 {
+		stack := protocol.Stack{Count: 16, Workers: []string{look.Workers[i].Name, look.Workers[i+4].Name}}
+		for range 8 {
+			stack.Calls = append(stack.Calls, protocol.Call{Func: fmt.Sprintf("shop/store.(*Index).lookup%d", rand.IntN(40)), File: "index.go", Line: rand.IntN(200)})
+		}
+		look.Stacks = append(look.Stacks, stack)
+	}
+	return look
+}

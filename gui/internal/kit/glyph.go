@@ -85,7 +85,11 @@ func (g *Glyph) paint() {
 		c := Color(t)
 		return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 	}
-	body := strings.NewReplacer("INK", hex(g.tone), "CUT", hex(Surface)).Replace(string(g.shape))
+	ink := g.tone
+	if ink == Warn {
+		ink = Amber // Warn is darkened to be read as text
+	}
+	body := strings.NewReplacer("INK", hex(ink), "CUT", hex(Surface)).Replace(string(g.shape))
 	// Fyne caches a drawn SVG by its name, so the name is the whole picture.
 	name := body + ".svg"
 	if g.image.Resource == nil || g.image.Resource.Name() != name {

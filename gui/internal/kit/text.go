@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -18,6 +19,10 @@ type Style struct {
 	Font  fyne.TextStyle
 	Tone  Tone
 	Align fyne.TextAlign
+	name  bool
+	// source replaces the theme's font. For each style of its own, Fyne loads
+	// 8 MB of emoji and fallbacks.
+	source fyne.Resource
 }
 
 // The type scale.
@@ -30,7 +35,7 @@ var (
 	Small   = Style{Size: 12, Tone: Muted}
 	Tiny    = Style{Size: 11, Tone: Muted}
 	Caption = Style{Size: 11, Font: fyne.TextStyle{Bold: true}, Tone: Faint}
-	Code    = Style{Size: 12, Font: fyne.TextStyle{Monospace: true}, Tone: Ink}
+	Code    = Style{Size: 12, Tone: Ink, source: theme.DefaultTextMonospaceFont()}
 )
 
 // In returns s in another tone.
@@ -38,6 +43,10 @@ func (s Style) In(t Tone) Style { s.Tone = t; return s }
 
 // Right returns s aligned to the right.
 func (s Style) Right() Style { s.Align = fyne.TextAlignTrailing; return s }
+
+// Name returns s for names, which are shortened in the middle because they
+// tend to differ at the end.
+func (s Style) Name() Style { s.name = true; return s }
 
 // Centered returns s aligned to the middle.
 func (s Style) Centered() Style { s.Align = fyne.TextAlignCenter; return s }
@@ -48,18 +57,30 @@ func (s Style) width(text string) float32 {
 	if text == "" {
 		return 0
 	}
-	return float32(math.Ceil(float64(fyne.MeasureText(text, s.Size, s.Font).Width)))
+	size, _ := fyne.CurrentApp().Driver().RenderedTextSize(text, s.Size, s.Font, s.source)
+	return float32(math.Ceil(float64(size.Width)))
 }
 
-// maxLineRunes is more than any screen shows in one line. Cutting there keeps a
-// huge error message from being shaped whole.
-const maxLineRunes = 400
+// clip cuts text at more than any widget shows, so that a huge error message
+// is not shaped whole.
+func clip(text string) string {
+	const most = 1000
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
 
-// fit shortens text to a width, ending it with an ellipsis.
+// fit shortens text to a width, with an ellipsis.
 func (s Style) fit(text string, width float32) string {
 	runes := []rune(text)
-	runes = runes[:min(len(runes), maxLineRunes)]
-	cut := func(n int) string { return strings.TrimRight(string(runes[:n]), " ") + "…" }
+	cut := func(n int) string {
+		tail := 0
+		if s.name {
+			tail = min(n, max(n/2, 5))
+		}
+		return strings.TrimRight(string(runes[:n-tail]), " ") + "…" + string(runes[len(runes)-tail:])
+	}
 	n := sort.Search(len(runes), func(n int) bool { return s.width(cut(n+1)) > width })
 	if n == 0 {
 		return ""
@@ -78,14 +99,21 @@ func (s Style) wrap(text string, width float32, limit int) (lines []string) {
 		for ; n < len(words) && used+space+s.width(words[n]) <= width; n++ {
 			used += space + s.width(words[n])
 		}
-		if len(lines) == limit-1 && n < len(words) {
+		last := len(lines) == limit-1
+		if last {
 			n = len(words)
 		}
 		line := strings.Join(words[:n], " ")
+		words = words[n:]
 		if s.width(line) > width {
-			line = s.fit(line, width)
+			whole := line
+			line = s.fit(whole, width)
+			// A path or an address that is too long goes on in the next line.
+			if head := strings.TrimSuffix(line, "…"); !last && head != "" {
+				line, words = head, append([]string{whole[len(head):]}, words...)
+			}
 		}
-		lines, words = append(lines, line), words[n:]
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -123,11 +151,16 @@ func (t *Text) Set(text string) {
 	if text == t.given {
 		return
 	}
-	t.given, t.text, t.fitted = text, protocol.OneLine(text), -1
-	if t.maxLines == 0 {
+	t.given, t.text, t.fitted, t.natural = text, protocol.OneLine(clip(text)), -1, 0
+	t.arrange(t.Size())
+}
+
+// lineWidth measures only when asked, so that hidden pages cost nothing.
+func (t *Text) lineWidth() float32 {
+	if t.natural == 0 && t.maxLines == 0 {
 		t.natural = t.style.width(t.text)
 	}
-	t.arrange(t.Size())
+	return t.natural
 }
 
 // SetLines changes how many lines a paragraph may take.
@@ -148,7 +181,7 @@ func (t *Text) SetTone(tone Tone) {
 
 // MinSize is the size of one whole line, or the height of a paragraph.
 func (t *Text) MinSize() fyne.Size {
-	return fyne.NewSize(t.natural, t.style.lineHeight()*float32(max(len(t.lines), 1)))
+	return fyne.NewSize(t.lineWidth(), t.style.lineHeight()*float32(max(len(t.lines), 1)))
 }
 
 // CreateRenderer implements [fyne.Widget].
@@ -162,7 +195,7 @@ func (t *Text) arrange(size fyne.Size) {
 		switch {
 		case t.maxLines > 0:
 			t.lines = t.style.wrap(t.text, size.Width, t.maxLines)
-		case t.natural > size.Width:
+		case t.lineWidth() > size.Width:
 			t.lines = append(t.lines[:0], t.style.fit(t.text, size.Width))
 		default:
 			t.lines = append(t.lines[:0], t.text)
@@ -180,7 +213,7 @@ func (t *Text) arrange(size fyne.Size) {
 
 func (t *Text) paint() {
 	for len(t.objects) < len(t.lines) {
-		t.objects = append(t.objects, &canvas.Text{TextSize: t.style.Size, TextStyle: t.style.Font, Alignment: t.style.Align})
+		t.objects = append(t.objects, &canvas.Text{TextSize: t.style.Size, TextStyle: t.style.Font, Alignment: t.style.Align, FontSource: t.style.source})
 	}
 	ink := Color(t.style.Tone)
 	for i, o := range t.parts() {
