@@ -34,8 +34,9 @@ var errNotRecorded = errors.New("the recording has nothing from it at this time"
 // A Replay is a monitor that shows a recording as it stood at one position.
 type Replay struct {
 	*Monitor
-	reader *record.Reader
-	wanted chan time.Time // the latest position that Scrub was given
+	reader  *record.Reader
+	history time.Duration  // shown at any position
+	wanted  chan time.Time // the latest position that Scrub was given
 
 	moving  sync.Mutex       // held while the position changes; before the monitor's lock
 	cursors []*record.Cursor // of each instance, at the position; nil after a failure
@@ -46,12 +47,16 @@ type Replay struct {
 }
 
 // OpenReplay opens a recording at its end. The errors are [record.Open]'s.
-func OpenReplay(path string) (*Replay, error) {
+func OpenReplay(path string) (*Replay, error) { return OpenReplayWith(path, ReplayHistory) }
+
+// OpenReplayWith is [OpenReplay] with another length of history. Less is quicker,
+// and current figures always get what they need.
+func OpenReplayWith(path string, history time.Duration) (*Replay, error) {
 	reader, err := record.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	p := &Replay{Monitor: New(Options{}), reader: reader, wanted: make(chan time.Time, 1)}
+	p := &Replay{Monitor: New(Options{}), reader: reader, history: min(max(history, glanceHistory), Retention), wanted: make(chan time.Time, 1)}
 	p.replay = true
 	if n := reader.Instances(); n > MaxInstances {
 		err = fmt.Errorf("it has %d instances, and a replay shows at most %d", n, MaxInstances)
@@ -187,7 +192,7 @@ func (p *Replay) readOn(t time.Time) error {
 
 // load builds the instances afresh, out of sight, and then shows them.
 func (p *Replay) load(t time.Time, glance bool, overtaken func() bool) error {
-	history := ReplayHistory
+	history := p.history
 	if glance {
 		history = glanceHistory
 	}
@@ -208,7 +213,8 @@ func (p *Replay) load(t time.Time, glance bool, overtaken func() bool) error {
 			scratch := new(tally)
 			take := func(msg protocol.Message) { in.take(msg, ingest{detailFor(in.histories() * n), scratch}) }
 			// It goes in stages, to give way to a scrubber that moves again.
-			for left := history; left >= 0 && err == nil; left -= min(history, 30*time.Second) {
+			for left := history; left > 0 && err == nil; {
+				left = max(0, left-30*time.Second)
 				if overtaken() || p.ctx.Err() != nil {
 					return errOvertaken
 				}

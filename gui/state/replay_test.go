@@ -195,6 +195,38 @@ func TestRecordingGoesOnThroughRestartsAndSaysWhenItIsCut(t *testing.T) {
 	}
 }
 
+func TestWholeSeriesHasEverySampleOfALongRecording(t *testing.T) {
+	t.Parallel()
+	const frames = 4000 // more than a replay shows at once
+	path := filepath.Join(t.TempDir(), "long")
+	w := must(record.Create(path))
+	for _, name := range []string{"a", "b"} {
+		s, f := w.Stream(), &protocol.Frame{Run: name, Time: start, Pools: []protocol.Pool{orders()}}
+		_ = s.Write(protocol.Message{Hello: &protocol.Hello{Name: name, Run: name, Interval: agenttest.Interval}})
+		for i := range frames {
+			if f = agenttest.Next(f); i == frames/2 {
+				f.Time = f.Time.Add(50 * time.Minute)
+			}
+			f.Pools[0].Succeeded += 25
+			_ = s.Write(protocol.Message{Frame: f})
+		}
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	p := must(OpenReplayWith(path, 0))
+	defer p.Close()
+	one := must(p.WholeSeries(t.Context(), "orders", Range{}, p.Instances()[1].ID))
+	both := must(p.WholeSeries(t.Context(), "orders", Range{}))
+	if gaps(t, one, 100) != 1 || len(one) != frames-2 || gaps(t, both, 200) != 1 || len(both) != frames/2 {
+		t.Errorf("%d points of one instance and %d of both, from %d frames", len(one), len(both), frames)
+	}
+	part := must(p.WholeSeries(t.Context(), "orders", Range{From: at(100), To: at(200)}, p.Instances()[0].ID))
+	if _, end := p.Span(); len(part) != 401 || !part[0].Time.Equal(at(100)) || !p.Position().Equal(end) {
+		t.Errorf("%d points of 100 s; position %v", len(part), p.Position())
+	}
+}
+
 func TestVersion1RecordingReplays(t *testing.T) {
 	p := openReplay(t, "../../protocol/record/testdata/version1"+record.Extension)
 	allDrawable(t, p.Monitor)

@@ -113,6 +113,7 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 
 	var points []Point
 	var p Point
+	var reached int64
 	from, to, step := r.fit(all.first, all.last)
 	// Steps finer than the history would only repeat points, at a high price.
 	detail := detailFor(m.poolsLocked())
@@ -123,13 +124,14 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 				t.add(spans[i].data.gain, weight(i)*perSecond)
 			}
 			p.add(peak(spans))
+			reached = max(reached, spans[len(spans)-1].to)
 		},
 		func(end int64) {
 			if p.Instances == 0 {
 				p.Gap = len(points) > 0
 				return
 			}
-			p.Time, p.Figures = time.Unix(0, end), t.figures(perSecond)
+			p.Time, p.Figures = time.Unix(0, min(end, reached)), t.figures(perSecond)
 			points, p = append(points, p), Point{}
 		})
 	return points

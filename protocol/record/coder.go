@@ -49,6 +49,9 @@ type coder struct {
 }
 
 func (c *coder) number(col *column, m model, v int64) int64 {
+	if c.still(col, m, v) {
+		return col.last
+	}
 	c.size += 8
 	guess := col.last
 	if m == total {
@@ -102,9 +105,9 @@ func (col *column) learn(v int64, code uint64) {
 // still is the short way past a column at rest whose value, when writing, is v.
 // Most are, such as the far buckets of a histogram. If it returns true, it has
 // done what number would do.
-func (c *coder) still(col *column, v int64) bool {
+func (c *coder) still(col *column, m model, v int64) bool {
 	switch {
-	case col.spread|uint64(col.trend) != 0 || col.age != settledAge:
+	case col.spread|uint64(col.trend) != 0 || col.age != settledAge && m != fixed:
 		return false
 	case c.reading && c.run > 1:
 		c.run--

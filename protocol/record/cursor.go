@@ -21,9 +21,9 @@ type Cursor struct {
 	x      *index
 	buffer []byte
 
-	block, frame, event int // the next of each
-	session             int // the last that was greeted, or -1
-	last                int64
+	block, frame, event int   // the next of each
+	session             int   // the last that was greeted, or -1
+	last, next          int64 // the times of the frames either side
 	coder               *frameCoder
 }
 
@@ -84,7 +84,7 @@ func (c *Cursor) advanceFrames(to int64, deliver func(protocol.Message)) error {
 		b := c.x.blocks[c.block]
 		for ; c.frame < len(b.offsets) && b.last >= c.last; c.frame++ {
 			h, sections, err := c.read(b.offsetOf(c.frame))
-			if err != nil || h.time > to {
+			if c.next = h.time; err != nil || h.time > to {
 				return err
 			}
 			f, err := c.decode(h, sections)
@@ -107,8 +107,13 @@ func (c *Cursor) advanceFrames(to int64, deliver func(protocol.Message)) error {
 			deliver(protocol.Message{Version: protocol.Version, Frame: f})
 		}
 	}
+	c.next = c.r.last
 	return nil
 }
+
+// Next returns the time of the frame at which Advance stopped, or the end of
+// the recording if it has no more.
+func (c *Cursor) Next() time.Time { return time.Unix(0, c.next) }
 
 // Hello returns the instance's first hello.
 func (c *Cursor) Hello() (*protocol.Hello, error) {

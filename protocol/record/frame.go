@@ -300,15 +300,13 @@ func (w *walk) histogram(cols *histogramColumns, h *protocol.Histogram) {
 	columns := cols.buckets[first : first+n]
 	if !w.reading {
 		for i, count := range h.Counts {
-			if !w.still(&columns[i], int64(count)) {
-				w.number(&columns[i], total, int64(count))
-			}
+			w.number(&columns[i], total, int64(count))
 		}
 		return
 	}
 	h.Counts = make([]uint64, n)
 	for i := range columns {
-		if !w.still(&columns[i], 0) {
+		if !w.still(&columns[i], total, 0) { // saves a call for most
 			w.number(&columns[i], total, 0)
 		}
 		h.Counts[i] = uint64(columns[i].last)
