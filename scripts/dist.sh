@@ -18,9 +18,7 @@ compile() {
 
 # pack NAME OS
 pack() {
-	cp -R README.md docs "$stage/$1"
-	mkdir -p "$stage/$1/assets"
-	cp -R assets/icon.* assets/screenshots assets/grafana assets/prometheus "$stage/$1/assets"
+	cp -R README.md docs assets "$stage/$1"
 	find "$stage/$1/assets" -name '*.go' -delete
 	if [[ $2 == windows ]]; then
 		(cd "$stage" && zip -qr "$1.zip" "$1")
