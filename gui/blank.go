@@ -64,7 +64,7 @@ func (p *blankPage) update(s *scene) {
 	waiting := status{shape: kit.Ring, tone: kit.Muted}
 	switch {
 	case first:
-		say(waiting, "No apps yet", "Programs on this machine that run the Lifeguard agent appear here by themselves.")
+		say(waiting, "No apps yet", "Apps on this machine that run the agent appear here by themselves.")
 	case s.hasData():
 		say(waiting, fmt.Sprintf("There is no pool named “%s” now", p.w.place.pool), "It shows here again if the app registers it.")
 	case s.replay:

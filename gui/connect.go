@@ -9,7 +9,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
@@ -23,8 +22,7 @@ func (w *Window) showConnect(editing *state.Instance) {
 	submit := func() { connect() }
 	addr, token, ca := kit.NewEntry("host:port or wss://host/path", submit), kit.NewEntry("", submit), kit.NewEntry("optional", submit)
 	token.Password = true
-	remember, answer := widget.NewCheck("Remember, with the token in the system keyring", nil), newNotice()
-	remember.Checked = true
+	remember, answer := kit.NewCheck("Remember, with the token in the system keyring", nil), newNotice()
 	kit.Show(remember, w.saved != nil)
 	var replaces state.ID
 	first := addr
@@ -70,10 +68,8 @@ func (w *Window) showConnect(editing *state.Instance) {
 	w.win.Canvas().Focus(first)
 }
 
-// Connect follows agents, and shows them: several as one fleet. An error is
+// connect follows agents, and shows them: several as one fleet. An error is
 // about an address, and nothing is connected then.
-func (w *Window) Connect(targets ...client.Target) error { return w.connect(targets, "", false) }
-
 func (w *Window) connect(targets []client.Target, replaces state.ID, remember bool) error {
 	for _, t := range targets {
 		if _, err := t.URL(); err != nil {
@@ -87,9 +83,7 @@ func (w *Window) connect(targets []client.Target, replaces state.ID, remember bo
 	if replaces != "" && !slices.Contains(ids, replaces) {
 		w.remove(replaces)
 	}
-	if w.player.replay != nil {
-		w.showReplay(nil)
-	}
+	w.showReplay(nil)
 	w.goTo(place{instance: ids[0], fleet: len(ids) > 1})
 	if remember {
 		w.spawn(func(context.Context) func() {
@@ -117,18 +111,25 @@ func (w *Window) follows(targets []client.Target) ([]state.ID, error) {
 	return ids, err
 }
 
-// Reconnect follows the remembered agents, once the keyring has given their tokens.
-func (w *Window) Reconnect() {
+// browse follows the agents on this machine, and the remembered ones once the
+// keyring has given their tokens. It is for a window with nothing else to show.
+func (w *Window) browse() {
+	w.browsing = true
+	if err := w.live.FollowLocal(); err != nil {
+		w.toast.warn(sentence(err))
+	}
 	if w.saved == nil {
 		return
 	}
+	connections := w.saved.List()
 	w.spawn(func(context.Context) func() {
 		var targets []client.Target
-		for _, c := range w.saved.List() {
+		for _, c := range connections {
 			targets = append(targets, w.saved.Target(c))
 		}
 		return func() {
-			_, err := w.follows(targets)
+			// The user may have been quicker than the keyring.
+			_, err := w.follows(slices.DeleteFunc(targets, func(t client.Target) bool { return w.targets[state.ID(t.Addr)].Addr != "" }))
 			w.report(err)
 		}
 	})
@@ -146,13 +147,13 @@ func (w *Window) remove(id state.ID) {
 	_, remote := w.targets[id]
 	delete(w.targets, id)
 	w.spawn(func(context.Context) func() {
-		w.live.Remove(id)
 		var err error
 		if remote && w.saved != nil {
 			if err = w.saved.Forget(string(id)); errors.Is(err, fs.ErrNotExist) {
 				err = nil
 			}
 		}
+		w.live.Remove(id)
 		return func() { w.report(err) }
 	})
 }

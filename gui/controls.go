@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
@@ -17,18 +16,12 @@ var trialLengths = []time.Duration{0, 30 * time.Second, time.Minute, usualTrial,
 
 // newTrialChoice returns the choice of how long a change lasts. Its
 // SelectedIndex is into trialLengths.
-func newTrialChoice() *widget.Select {
+func newTrialChoice() *kit.Choice {
 	labels := []string{"until changed"}
 	for _, d := range trialLengths[1:] {
 		labels = append(labels, protocol.FormatDuration(d)+" trial")
 	}
-	choice := widget.NewSelect(labels, nil)
-	choice.SetSelectedIndex(0)
-	return choice
-}
-
-func trialRow(choice *widget.Select) *fyne.Container {
-	return kit.Row(10, kit.NewText("For how long", kit.Small), kit.Grow(kit.Outlined(choice)))
+	return kit.NewChoice(labels, labels[0])
 }
 
 func field(name string) state.Field {
@@ -59,7 +52,7 @@ type controls struct {
 	core, max, queue          *sizeEntry
 	workersNow, queueNow      *kit.Text
 	resize, resizeQueue, more *kit.Button
-	trial                     *widget.Select
+	trial                     *kit.Choice
 	notice                    *notice
 	locked                    *kit.Text
 	others                    []state.Field
@@ -102,7 +95,7 @@ func newControls(w *Window) *controls {
 			kit.Column(3, heading("Workers", c.workersNow),
 				kit.Split(6, kit.Grow(labelled("core", c.core.Entry)), kit.Grow(labelled("max", c.max.Entry)), labelled("", c.resize))),
 			kit.Inset(4, 0, 0, 0, kit.Column(5, heading("Queue", c.queueNow), kit.Split(6, kit.Grow(c.queue.Entry), c.resizeQueue))),
-			kit.Inset(4, 0, 0, 0, trialRow(c.trial)), c.notice.content),
+			kit.Inset(4, 0, 0, 0, kit.Row(10, kit.NewText("For how long", kit.Small), kit.Grow(kit.Outlined(c.trial)))), c.notice.content),
 		kit.Rule(),
 		part(kit.Column(3, rows...), c.more),
 		kit.Rule(),
@@ -185,7 +178,7 @@ func (c *controls) submit(entries ...*sizeEntry) {
 	}
 	patch, err := state.ParsePatch(typed)
 	if err != nil {
-		c.notice.fail("Not changed: " + err.Error())
+		c.notice.fail(failure(err))
 		c.w.refresh()
 		return
 	}

@@ -118,7 +118,7 @@ func TestViewOnlySendsNothing(t *testing.T) {
 	f := open(t, Options{})
 	f.connectTo(client.Target{Addr: a.Addr(), Token: agenttest.ViewToken})
 	f.tap("orders")
-	f.shows("view only", "the controls are off")
+	f.shows("view only", "Controls are off")
 	for _, label := range []string{"Resize", "Resize queue", "All settings…", "Renew workers", "Apply max 12", tryLabel} {
 		if !f.find(label).Disabled {
 			t.Errorf("%s can be pressed", label)
@@ -184,8 +184,8 @@ func TestFleetChangeWithAPartialFailure(t *testing.T) {
 
 	refusing.Script(agenttest.Refuse("not today"))
 	f.tap("None")
-	f.tap("[false] ")
-	f.tap("[false] ")
+	f.tap("[ ]")
+	f.tap("[ ]")
 	f.tap("Apply to 2 instances")
 	f.shows("Applied to 1 of 2", "refused: not today")
 	refusing.Script(nil)

@@ -132,7 +132,7 @@ func TestM4RestartWithAResizeUnanswered(t *testing.T) {
 	f.until("the command", func() bool { return len(a.Commands()) == 1 })
 
 	a.Stop()
-	f.shows("may or may not have taken effect", "These figures are from", "stale", "The controls are off until the link is back")
+	f.shows("may or may not have taken effect", "These figures are from", "stale", "Controls are off", "was core 2, max 8")
 	if !f.find("Resize").Disabled {
 		t.Error("Resize can be pressed while the link is down")
 	}
@@ -145,9 +145,9 @@ func TestM4RestartWithAResizeUnanswered(t *testing.T) {
 		i := slices.Index(throughput.Gaps, true)
 		return i > 0 && i < len(throughput.Gaps)-1
 	})
-	for _, rate := range throughput.Series[0].Values {
+	for _, rate := range throughput.Series[1].Values {
 		if rate < 0 || rate > 41 {
-			t.Errorf("a steady 40/s is drawn as %v", throughput.Series[0].Values)
+			t.Errorf("a steady 40/s is drawn as %v", throughput.Series[1].Values)
 			break
 		}
 	}

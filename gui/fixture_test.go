@@ -2,6 +2,7 @@ package gui
 
 import (
 	"image"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
+	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // A fixture is a window on Fyne's test driver. The test's goroutine is its UI
@@ -30,6 +32,7 @@ type fixture struct {
 
 func open(t testing.TB, o Options, agents ...*agenttest.Agent) *fixture {
 	f := &fixture{t: t, queue: make(chan func(), 1000)}
+	t.Setenv(discovery.DirEnv, filepath.Join(t.TempDir(), "agents"))
 	if o.Monitor == nil {
 		o.Monitor = state.New(state.Options{})
 	}
@@ -84,7 +87,7 @@ func openOrders(t testing.TB, agents ...*agenttest.Agent) *fixture {
 }
 
 func (f *fixture) connectTo(targets ...client.Target) {
-	if err := f.Connect(targets...); err != nil {
+	if err := f.connect(targets, "", false); err != nil {
 		f.t.Fatal(err)
 	}
 }

@@ -38,7 +38,6 @@ func TestConnectIsRefusedCorrectedAndRemembered(t *testing.T) {
 	f.until("the token to be saved", func() bool { return saved.Target(saved.List()[0]).Token == agenttest.Token })
 
 	next := open(t, Options{Saved: saved})
-	next.Reconnect()
 	next.shows("All healthy")
 	next.disconnect()
 	next.shows("No apps yet")
@@ -170,11 +169,11 @@ func TestRecordReplayAndExport(t *testing.T) {
 	f.openRecording(path)
 	f.shows("replay")
 	f.tap("orders")
-	f.shows("max 16", "This is a recording")
+	f.shows("max 16", "Controls are off in a recording")
 	if !f.find("Resize").Disabled {
 		t.Error("Resize can be pressed in a replay")
 	}
-	f.player.scrubber.SetValue(7)
+	f.player.scrubber.Tapped(&fyne.PointEvent{Position: fyne.NewPos(f.player.scrubber.Size().Width/10, 0)})
 	f.shows("core 2, max 4")
 	f.tap("16×")
 	f.tap("Play")

@@ -127,13 +127,6 @@ func (w *Window) openSection(s section) {
 	w.goTo(to)
 }
 
-// OpenPool shows a pool once there are pools. Letter case and spaces around
-// the name do not matter.
-func (w *Window) OpenPool(name string) {
-	w.typed = name
-	w.refresh()
-}
-
 func (w *Window) resolveTyped() {
 	names := make([]string, len(w.scene.pools))
 	for i := range names {
@@ -189,6 +182,19 @@ func (w *Window) stepPool(by int) {
 		i = slices.IndexFunc(pools, func(p state.Pool) bool { return p.Name == w.place.pool }) + by
 	}
 	w.openPool(pools[(i+len(pools))%len(pools)].Name)
+}
+
+// stepInstance chooses the next or the previous instance.
+func (w *Window) stepInstance(by int) {
+	all := w.scene.instances
+	if len(all) == 0 {
+		return
+	}
+	i := 0
+	if !w.scene.fleet() {
+		i = slices.IndexFunc(all, func(in state.Instance) bool { return in.ID == w.place.instance }) + by
+	}
+	w.openInstance(all[(i+len(all))%len(all)].ID)
 }
 
 // stepTab opens the pool's next tab.

@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
@@ -26,7 +25,7 @@ type player struct {
 	w        *Window
 	content  *fyne.Container
 	play     *kit.Button
-	scrubber *widget.Slider
+	scrubber *kit.Scrubber
 	position *kit.Text
 	speeds   *kit.Tabs
 	notice   *kit.Text
@@ -38,20 +37,18 @@ type player struct {
 }
 
 func newPlayer(w *Window) *player {
-	p := &player{w: w, scrubber: widget.NewSlider(0, 1), position: kit.NewText("", kit.Strong), notice: kit.NewParagraph("", kit.Small.In(kit.Warn), 2)}
+	p := &player{w: w, position: kit.NewText("", kit.Strong.Right()), notice: kit.NewParagraph("", kit.Small.In(kit.Warn), 2)}
 	p.play = kit.NewButton("", nil, p.toggle)
-	p.scrubber.Step = 0.25
-	p.scrubber.OnChanged = func(seconds float64) {
-		from, _ := p.replay.Span()
-		p.seek(from.Add(time.Duration(seconds * float64(time.Second))))
-	}
-	p.scrubber.OnChangeEnded = func(float64) { w.win.Canvas().Unfocus() }
+	p.scrubber = kit.NewScrubber(func(share float64) {
+		from, to := p.replay.Span()
+		p.seek(from.Add(time.Duration(share * float64(to.Sub(from)))))
+	})
 	p.speeds = kit.NewTabs([]string{"1×", "4×", "16×"}, func(i int) {
 		p.speed = i
 		p.update()
 	})
 	p.content = kit.Column(0, kit.Rule(), kit.Stack(kit.NewBox(kit.Panel, kit.Clear, 0), kit.Pad(margin, 8, kit.Column(4, p.notice, kit.Row(10,
-		kit.Fixed(88, p.play), p.speeds.Container, kit.Grow(p.scrubber), p.position, kit.NewButton("Close recording", nil, func() { w.showReplay(nil) }),
+		kit.Fixed(88, p.play), p.speeds.Container, kit.Grow(p.scrubber), kit.Fixed(176, p.position), kit.NewButton("Close recording", nil, func() { w.showReplay(nil) }),
 	)))))
 	return p
 }
@@ -63,11 +60,10 @@ func (w *Window) showReplay(r *state.Replay) {
 	p.replay, w.timeline = r, timeline{}
 	kit.Show(p.content, r != nil)
 	if r == nil {
-		w.win.SetTitle("Lifeguard")
 		w.follow(w.live, liveRest)
 	} else {
-		from, to := r.Span()
-		p.at, p.scrubber.Max = r.Position(), max(to.Sub(from).Seconds(), p.scrubber.Step)
+		p.at = r.Position()
+		p.scrubber.SetNotches(p.notches())
 		p.notice.Set(sentence(r.Notice()))
 		kit.Show(p.notice, r.Notice() != "")
 		w.follow(r.Monitor, replayRest)
@@ -90,6 +86,24 @@ func (w *Window) openRecording(path string) {
 			w.showReplay(r)
 		}
 	})
+}
+
+func (p *player) share(t time.Time) float32 {
+	from, to := p.replay.Span()
+	return float32(t.Sub(from)) / float32(max(to.Sub(from), 1))
+}
+
+// notches show where in the recording to look: at its alerts and changes.
+func (p *player) notches() (notches []kit.Notch) {
+	for _, e := range p.replay.Events("") {
+		switch {
+		case e.Change != nil:
+			notches = append(notches, kit.Notch{Share: p.share(e.Time), Tone: kit.Accent})
+		case e.Alert != nil && !e.Alert.Recovered:
+			notches = append(notches, kit.Notch{Share: p.share(e.Time), Tone: kit.Amber})
+		}
+	}
+	return notches
 }
 
 func (p *player) close() {
@@ -149,11 +163,8 @@ func (p *player) update() {
 	if p.replay == nil {
 		return
 	}
-	from, to := p.replay.Span()
-	if seconds := p.at.Sub(from).Seconds(); seconds != p.scrubber.Value {
-		p.scrubber.Value = seconds
-		p.scrubber.Refresh()
-	}
+	_, to := p.replay.Span()
+	p.scrubber.Set(p.share(p.at))
 	p.position.Set(p.at.Local().Format("Jan 2, 15:04:05") + " of " + clock(to))
 	p.speeds.Select(p.speed)
 	if p.pause != nil {

@@ -31,12 +31,12 @@ var poolCharts = [4]chartSpec[state.Point]{
 		}, true},
 	}},
 	{"Throughput", "tasks a second", rateAxis, []poolLine{
+		rateLine("arriving", kit.Muted, chart.Thin, false, func(r *state.Rates) float64 { return r.Arrived }),
 		rateLine("done", kit.Green, chart.Stacked, false, func(r *state.Rates) float64 { return r.Succeeded }),
 		rateLine("failed", kit.Red, chart.Stacked, true, func(r *state.Rates) float64 { return r.Failed }),
 		rateLine("rejected", kit.Amber, chart.Stacked, true, func(r *state.Rates) float64 { return r.Rejected }),
 		rateLine("dropped", kit.Violet, chart.Stacked, true, func(r *state.Rates) float64 { return r.Dropped() + r.Cancelled }),
 		rateLine("by caller", kit.Blue, chart.Stacked, true, func(r *state.Rates) float64 { return r.CallerRan }),
-		rateLine("arriving", kit.Muted, chart.Thin, false, func(r *state.Rates) float64 { return r.Arrived }),
 	}},
 	{"Wait and run time", "log scale", durationAxis, []poolLine{
 		{"wait p50", kit.Amber, chart.Dotted, func(p *state.Point) float64 { return when(p.Figures.Wait.Known, p.Figures.Wait.P50.Seconds()) }, false},

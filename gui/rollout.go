@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
@@ -152,7 +151,7 @@ func rank(r state.Result) int {
 
 func (r *rollout) newRow() (fyne.CanvasObject, func(int)) {
 	var id state.ID
-	check := widget.NewCheck("", func(on bool) {
+	check := kit.NewCheck("", func(on bool) {
 		r.skip[id] = !on
 		r.update()
 	})

@@ -58,13 +58,13 @@ func (s *scene) live() bool {
 func (s *scene) locked() string {
 	switch {
 	case s.replay:
-		return "This is a recording, so the controls are off."
+		return "Controls are off in a recording."
 	case slices.ContainsFunc(s.chosen, state.Instance.Controllable):
 		return ""
 	case s.live():
-		return "This token is view-only, so the controls are off."
+		return "Controls are off: view-only token."
 	default:
-		return "The controls are off until the link is back."
+		return "Controls are off: the link is down."
 	}
 }
 

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/software"
 
 	"github.com/lifeguard-pools/lifeguard/gui/state"
 )
 
-// Screenshot waits until the window has figures to show, and returns it as it
-// was painted. It is for any goroutine but the UI's. If the agents fail, or
+// Screenshot waits until the window has figures to show, and returns a picture
+// of it. It is for any goroutine but the UI's. If the agents fail, or
 // ctx ends first, the error says why.
 func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
 	var s scene
@@ -46,28 +45,24 @@ func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
 		}
 	}
 
-	// Fyne does not say when it has painted, but it asks a raster for its pixels then.
-	painted, signal := context.WithCancel(ctx)
-	defer signal()
-	w.await(ctx, func() {
-		w.win.Canvas().Capture() // Mesa keeps a readable front buffer only once it has been asked for one
-		probe := canvas.NewRaster(func(int, int) image.Image {
-			signal()
-			return image.Transparent
-		})
-		w.root.Objects = append(w.root.Objects, probe)
-		probe.Resize(fyne.NewSquareSize(1))
-		w.root.Refresh()
-	})
-	<-painted.Done()
 	var picture image.Image
-	if !w.await(ctx, func() {
-		w.root.Objects = w.root.Objects[:1]
-		picture = w.win.Canvas().Capture()
-	}) {
+	if !w.await(ctx, func() { picture = w.capture() }) {
 		return nil, ctx.Err()
 	}
 	return picture, nil
+}
+
+// capture paints the window's content in software. A window's own Capture reads
+// the front buffer, which is blank under Mesa's software driver.
+func (w *Window) capture() image.Image {
+	own, c := w.win.Canvas(), software.NewCanvas()
+	defer w.root.Resize(w.root.Size())
+	c.SetPadded(false)
+	c.SetScale(own.Scale())
+	c.SetContent(w.root)
+	c.Resize(own.Size())
+	w.refresh()
+	return c.Capture()
 }
 
 // await runs f on the UI goroutine, and reports whether it did before ctx ended.

@@ -2,7 +2,6 @@ package gui
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
@@ -52,8 +51,7 @@ func (w *Window) showSettings() {
 	for i, f := range fields {
 		var input fyne.CanvasObject
 		if len(f.Choices) > 0 {
-			choice := widget.NewSelect(f.Choices, nil)
-			choice.Selected = f.Format(shown)
+			choice := kit.NewChoice(f.Choices, f.Format(shown))
 			input, typed[i] = kit.Outlined(choice), &choice.Selected
 		} else {
 			entry := kit.NewEntry("", submit)

@@ -48,6 +48,8 @@ func linkStatus(in *state.Instance) status {
 		return status{kit.Lock, kit.Bad, "refused"}
 	case in.Status == state.Stale:
 		return status{kit.Clock, kit.Warn, "stale"}
+	case in.Status == state.Connecting && in.Recorded:
+		return status{kit.Ring, kit.Muted, "later"}
 	case in.Status == state.Connecting:
 		return status{kit.Ring, kit.Muted, "connecting"}
 	case in.Hello.ViewOnly:

@@ -17,12 +17,15 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
-// Options say what a [Window] shows. Only Monitor is needed.
+// Options say what a [Window] shows. Only Monitor is needed. With no Targets
+// and no Replay, it shows the agents on this machine and the remembered ones.
 type Options struct {
-	Monitor *state.Monitor // the live agents; the caller closes it
-	Replay  *state.Replay  // a recording to show first; the window closes it
-	Saved   *state.Saved   // where connections are remembered
+	Monitor *state.Monitor  // the live agents; the caller closes it
+	Targets []client.Target // agents to show; several are a fleet
+	Replay  *state.Replay   // a recording to show first; the window closes it
+	Saved   *state.Saved    // where connections are remembered
 	Demo    *Demo
+	Pool    string // the pool to open, as typed; empty is the overview
 	Theme   string // "light", "dark" or "system"; empty is the one last chosen
 }
 
@@ -41,6 +44,7 @@ type Window struct {
 	background sync.WaitGroup
 	unfollow   context.CancelFunc
 	announcing bool
+	browsing   bool
 	targets    map[state.ID]client.Target // of the remote agents, to be corrected
 
 	place    place
@@ -123,7 +127,13 @@ func newWindow(app fyne.App, o Options, post func(func())) *Window {
 	})
 	w.win.Resize(fyne.NewSize(1280, 720))
 
-	w.showReplay(o.Replay)
+	if len(o.Targets) > 0 {
+		w.report(w.connect(o.Targets, "", false))
+	} else {
+		w.showReplay(o.Replay)
+	}
+	w.typed = o.Pool
+	w.refresh()
 	return w
 }
 
@@ -209,7 +219,11 @@ func (w *Window) redraw(all bool) {
 	if w.life.Err() != nil {
 		return
 	}
-	if w.scene = w.look(); w.typed != "" && len(w.scene.pools) > 0 {
+	switch w.scene = w.look(); {
+	case len(w.scene.instances) == 0 && !w.scene.replay && !w.browsing:
+		w.browse()
+		w.scene = w.look()
+	case w.typed != "" && len(w.scene.pools) > 0:
 		w.resolveTyped()
 	}
 	s := &w.scene

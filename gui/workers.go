@@ -30,6 +30,7 @@ type workersPage struct {
 	moments *kit.Tabs
 	about   *kit.Text
 	hold    *kit.Button
+	copy    *kit.Button
 	table   *kit.Table
 	stacks  *stackList
 
@@ -49,7 +50,8 @@ type workersPage struct {
 func newWorkersPage(w *Window) *workersPage {
 	p := &workersPage{w: w, about: kit.NewText("", kit.Small), stacks: newStackList()}
 	p.moments = kit.NewTabs(make([]string, 1+mostCaptures), func(i int) {
-		if p.capture = nil; i > 0 {
+		p.capture = nil
+		if i > 0 {
 			p.capture = &p.captures[i-1]
 		}
 		w.refresh()
@@ -58,16 +60,14 @@ func newWorkersPage(w *Window) *workersPage {
 		p.held = !p.held
 		w.refresh()
 	})
-	copyStacks := kit.NewButton("Copy stacks", nil, func() {
-		if p.shown != nil {
-			w.app.Clipboard().SetContent(stacksText(p.shown.Stacks))
-			w.toast.done("The stacks are on the clipboard.")
-			w.refresh()
-		}
+	p.copy = kit.NewButton("Copy stacks", nil, func() {
+		w.app.Clipboard().SetContent(stacksText(p.shown.Stacks))
+		w.toast.done("The stacks are on the clipboard.")
+		w.refresh()
 	})
 	p.table = kit.NewTable(workerCols, p.newRow)
 	p.content = kit.Column(gutter,
-		kit.Row(12, p.moments.Container, kit.Grow(p.about), kit.Row(6, kit.Fixed(80, p.hold), copyStacks)),
+		kit.Row(12, p.moments.Container, kit.Grow(p.about), kit.Row(6, kit.Fixed(80, p.hold), p.copy)),
 		kit.Grow(kit.Split(gutter, kit.Share(2, tableCard(p.table)), kit.Share(3, tableCard(p.stacks.table)))))
 	return p
 }
@@ -115,6 +115,7 @@ func (p *workersPage) update(s *scene) {
 		about = dotted(about, count(shown.Omitted)+" more workers are not listed")
 	}
 	p.about.Set(about)
+	kit.Enable(p.copy, len(shown.Stacks) > 0)
 	kit.Show(p.hold, !s.replay && p.capture == nil)
 	if p.held {
 		p.hold.Set("Resume", nil, true)
@@ -137,7 +138,8 @@ func (p *workersPage) listCaptures(s *scene) {
 		current = slices.IndexFunc(p.captures, func(e state.Event) bool { return e.ID == p.capture.ID && e.Run == p.capture.Run })
 	}
 	if s.replay {
-		if current, p.capture = max(current, 0), nil; len(p.captures) > 0 {
+		current, p.capture = max(current, 0), nil
+		if len(p.captures) > 0 {
 			p.capture = &p.captures[current]
 		}
 		p.moments.SetLabel(0, "")
@@ -170,7 +172,8 @@ func (p *workersPage) ask(id state.ID) {
 	p.w.spawn(func(ctx context.Context) func() {
 		reply, err := p.w.live.Do(ctx, id, protocol.Command{Op: protocol.OpWorkers, Pool: subject.pool})
 		return func() {
-			if p.asking = false; subject == p.subject && !p.held {
+			p.asking = false
+			if subject == p.subject && !p.held {
 				p.instance, p.live, p.liveAt, p.trouble = id, reply.Workers, p.w.scene.now, err
 			}
 		}

@@ -38,6 +38,8 @@ func TestMemoryStaysFlat(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	_, _ = p.Percent(0) // the first reading only sets the mark
+
 	// Each page is open for longer than Fyne keeps what it drew.
 	const stay = 72
 	tour := []func(){

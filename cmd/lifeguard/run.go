@@ -38,7 +38,7 @@ func run(ctx context.Context, r request) (err error) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	options := gui.Options{Monitor: state.New(state.Options{}), Theme: r.theme}
+	options := gui.Options{Monitor: state.New(state.Options{}), Targets: r.targets, Pool: r.pool, Theme: r.theme}
 	defer options.Monitor.Close()
 	if r.file != "" {
 		if options.Replay, err = state.OpenReplay(r.file); err != nil {
@@ -54,7 +54,7 @@ func run(ctx context.Context, r request) (err error) {
 			return err
 		}
 		defer func() { _ = shop.Close() }() // nothing of the sample app outlives the process
-		options.Demo, r.targets = demo(shop), []client.Target{{Addr: shop.Addr(), Token: shop.Token()}}
+		options.Demo, options.Targets = demo(shop), []client.Target{{Addr: shop.Addr(), Token: shop.Token()}}
 	}
 	saved, warning := state.OpenSaved("")
 	if warning == nil {
@@ -68,20 +68,8 @@ func run(ctx context.Context, r request) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	switch {
-	case len(r.targets) > 0:
-		if err := w.Connect(r.targets...); err != nil {
-			return err
-		}
-	case r.file == "":
-		warning = errors.Join(warning, options.Monitor.FollowLocal())
-		w.Reconnect()
-	}
 	if warning != nil {
 		w.Warn(warning)
-	}
-	if r.pool != "" {
-		w.OpenPool(r.pool)
 	}
 	return show(ctx, a, w, r.screenshot)
 }

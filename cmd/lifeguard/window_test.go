@@ -106,7 +106,7 @@ func TestScreenshot(t *testing.T) {
 	}
 	// Only a healthy pool is drawn in green in this part of the window.
 	green := 0
-	for y := 200; y < 260; y++ {
+	for y := 180; y < 230; y++ {
 		for x := 230; x < 560; x++ {
 			if r, g, _, _ := picture.At(x, y).RGBA(); g > 0xa000 && r < 0x7000 {
 				green++

@@ -22,9 +22,9 @@ const (
 	Decades       // logarithmic, for durations in seconds
 )
 
-// leastDecade is the floor of a logarithmic axis. Waits below 10 µs are the
-// Go scheduler's noise, and would take room from the ones that matter.
-const leastDecade = -5
+// mostDecades bounds a logarithmic axis. What is smaller still lies on its
+// floor, or it would take the room from the values that matter.
+const mostDecades = 4
 
 // A ruler places values on an axis.
 type ruler struct {
@@ -61,8 +61,8 @@ func decadeRuler(lo, hi float64, steps int) ruler {
 	if hi <= 0 {
 		lo, hi = 1e-3, 1
 	}
-	r := ruler{log: true, lo: max(math.Floor(math.Log10(lo)), leastDecade)}
-	r.hi = max(math.Ceil(math.Log10(hi)), r.lo+1)
+	r := ruler{log: true, hi: max(math.Ceil(math.Log10(hi)), -6)}
+	r.lo = min(max(math.Floor(math.Log10(lo)), r.hi-mostDecades, -9), r.hi-1)
 	stride := math.Ceil((r.hi - r.lo) / float64(steps))
 	for e := r.hi; e >= r.lo; e -= stride {
 		r.ticks = append(r.ticks, math.Pow(10, e))

@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
-	"fyne.io/fyne/v2/widget"
 )
 
 // A Label is a piece of text on the screen.
@@ -16,7 +15,6 @@ type Label struct {
 	At       fyne.Position // its middle
 	Disabled bool
 	Focused  bool
-	Object   fyne.CanvasObject `json:"-"`
 }
 
 // A Screen is the labels in view, in reading order.
@@ -30,17 +28,11 @@ func Read(c fyne.Canvas) (s Screen) {
 		root = top
 	}
 	Walk(root, func(o fyne.CanvasObject, at fyne.Position) bool {
-		l := Label{At: at.AddXY(o.Size().Width/2, o.Size().Height/2), Object: o}
-		switch o := o.(type) {
-		case fmt.Stringer:
-			l.Text = o.String()
-		case *widget.Select:
-			l.Text = o.Selected
-		case *widget.Check:
-			l.Text = fmt.Sprintf("[%t] %s", o.Checked, o.Text)
-		default:
+		text, ok := o.(fmt.Stringer)
+		if !ok {
 			return true
 		}
+		l := Label{Text: text.String(), At: at.AddXY(o.Size().Width/2, o.Size().Height/2)}
 		if d, ok := o.(fyne.Disableable); ok {
 			l.Disabled = d.Disabled()
 		}

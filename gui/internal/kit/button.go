@@ -61,33 +61,3 @@ func passOn(from fyne.CanvasObject, e *fyne.KeyEvent) {
 func NewLink(label string, action func()) *Tap {
 	return NewTap(Pad(7, 3, NewText(label, Style{Size: 12, Font: Strong.Font, Tone: Accent})), 5, action)
 }
-
-// An Entry is Fyne's, but passes Escape on to the window.
-type Entry struct{ widget.Entry }
-
-// NewEntry returns an empty entry of one line, which calls submit on Enter.
-func NewEntry(placeholder string, submit func()) *Entry {
-	e := new(Entry)
-	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
-	e.OnSubmitted = func(string) { submit() }
-	e.ExtendBaseWidget(e)
-	return e
-}
-
-// TypedKey implements [fyne.Focusable].
-func (e *Entry) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeyEscape {
-		passOn(e, key)
-	} else {
-		e.Entry.TypedKey(key)
-	}
-}
-
-// FocusGained selects the text, so that typing replaces it.
-func (e *Entry) FocusGained() {
-	e.Entry.FocusGained()
-	e.TypedShortcut(new(fyne.ShortcutSelectAll))
-}
-
-// String returns what has been typed.
-func (e *Entry) String() string { return e.Text }

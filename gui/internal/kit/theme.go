@@ -59,7 +59,7 @@ var palette = map[Tone][2]uint32{
 	Clear:   {0, 0},
 	Ink:     {0x18202cff, 0xe5e9f0ff},
 	Muted:   {0x515c6dff, 0xa0aabaff},
-	Faint:   {0x697485ff, 0x838ea0ff},
+	Faint:   {0x646f80ff, 0x838ea0ff},
 	Ground:  {0xf3f5f8ff, 0x0e1218ff},
 	Panel:   {0xfbfcfdff, 0x12171fff},
 	Surface: {0xffffffff, 0x171d27ff},
@@ -75,7 +75,7 @@ var palette = map[Tone][2]uint32{
 
 	Blue:   {0x2a72e5ff, 0x5c9dffff},
 	Green:  {0x129a78ff, 0x36c5a0ff},
-	Amber:  {0xd98500ff, 0xf0ae3cff},
+	Amber:  {0xd27f00ff, 0xf0ae3cff},
 	Red:    {0xdc3a45ff, 0xff6670ff},
 	Violet: {0x8853dcff, 0xb48effff},
 

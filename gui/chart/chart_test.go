@@ -1,0 +1,163 @@
+package chart
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"golang.org/x/image/font/gofont/goregular"
+)
+
+var (
+	red   = color.NRGBA{R: 255, A: 255}
+	blue  = color.NRGBA{B: 255, A: 255}
+	start = time.Date(2027, 1, 2, 10, 0, 0, 0, time.UTC)
+)
+
+const width, height = marginLeft + 400 + marginRight, marginTop + 100 + marginBottom
+
+func look(t testing.TB) Look {
+	font, err := ParseFont(goregular.TTF)
+	if err != nil {
+		t.Fatal(err)
+	}
+	black := color.NRGBA{A: 255}
+	return Look{Scale: 1, Font: font, Background: black, Grid: black, Label: black, Ink: black}
+}
+
+// plotOf returns n samples, a second apart, that fill the range.
+func plotOf(n int, style Style, value func(i int) float32) *Plot {
+	p := &Plot{
+		From: start, To: start.Add(time.Duration(n-1) * time.Second), Gaps: make([]bool, n), Series: []Series{{Color: red, Style: style}},
+		Axis: Axis{Format: func(v float64) string { return strconv.FormatFloat(v, 'g', 3, 64) }},
+	}
+	for i := range n {
+		p.Times = append(p.Times, start.Add(time.Duration(i)*time.Second).UnixNano())
+		p.Series[0].Values = append(p.Series[0].Values, value(i))
+	}
+	return p
+}
+
+// top returns how far above the axis a colour reaches in some columns of the
+// plotting area, or -1.
+func top(img *image.RGBA, from, to int, c color.NRGBA) int {
+	for y := range height {
+		for x := from; x < to; x++ {
+			if got := img.RGBAAt(marginLeft+x, y); got.R&c.R > 60 || got.B&c.B > 60 {
+				return marginTop + 100 - y
+			}
+		}
+	}
+	return -1
+}
+
+func near(got, want int) bool { return got >= want-1 && got <= want+1 }
+
+func TestSpikeOfOneSampleIsDrawn(t *testing.T) {
+	p := plotOf(100_000, Line, func(i int) float32 {
+		if i == 50_000 {
+			return 100
+		}
+		return 25
+	})
+	img := new(Painter).Chart(p, width, height, look(t))
+	if level, spike := top(img, 10, 190, red), top(img, 198, 202, red); !near(level, 25) || !near(spike, 100) {
+		t.Errorf("the level is at %d and the spike at %d, want 25 and 100", level, spike)
+	}
+}
+
+func TestGapsAndUnknownValuesLeaveHoles(t *testing.T) {
+	for _, style := range []Style{Line, Area, Stacked} {
+		for _, bad := range []float32{-1, float32(math.NaN()), float32(math.Inf(1))} {
+			p := plotOf(11, style, func(int) float32 { return 100 })
+			p.Series[0].Values[2], p.Gaps[8] = bad, true
+			img := new(Painter).Chart(p, width, height, look(t))
+			if unknown, gap, rest := top(img, 45, 115, red), top(img, 285, 315, red), top(img, 150, 250, red); unknown >= 0 || gap >= 0 || !near(rest, 100) {
+				t.Errorf("style %d with %v: drawn to %d at the unknown value, %d in the gap and %d elsewhere", style, bad, unknown, gap, rest)
+			}
+		}
+	}
+}
+
+func TestBandsStack(t *testing.T) {
+	p := plotOf(10, Stacked, func(int) float32 { return 30 })
+	p.Series = append(p.Series, Series{Color: blue, Style: Stacked, Values: slices.Repeat([]float32{70}, 10)})
+	img := new(Painter).Chart(p, width, height, look(t))
+	if lower, upper := top(img, 10, 390, red), top(img, 10, 390, blue); !near(lower, 30) || !near(upper, 100) {
+		t.Errorf("the bands reach %d and %d, want 30 and 100", lower, upper)
+	}
+}
+
+func TestMarkIsWhereThePointerFindsIt(t *testing.T) {
+	p := plotOf(101, Line, func(int) float32 { return 1 })
+	p.Marks = []Mark{{start.Add(25 * time.Second), blue}, {start.Add(-time.Hour), blue}}
+	img := new(Painter).Chart(p, width, height, look(t))
+	if top(img, 99, 101, blue) < 100 || top(img, -marginLeft, 90, blue) >= 0 || Share(marginLeft+100, width) != 0.25 {
+		t.Error("the one mark in range is not drawn a quarter of the way along")
+	}
+}
+
+func TestTicksAreRound(t *testing.T) {
+	for _, tt := range []struct {
+		scale  Scale
+		lo, hi float64
+		want   []float64
+	}{
+		{Decimal, 0, 0, []float64{0, 0.5, 1}},
+		{Decimal, 1, 73, []float64{0, 20, 40, 60, 80}},
+		{Whole, 1, 2, []float64{0, 1, 2}},
+		{Whole, 1, 200, []float64{0, 50, 100, 150, 200}},
+		{Binary, 1, 200 << 20, []float64{0, 64 << 20, 128 << 20, 192 << 20, 256 << 20}},
+		{Decades, 0.02, 5, []float64{10, 1, 0.1, 0.01}},
+	} {
+		got := Axis{Scale: tt.scale}.ruler(tt.lo, tt.hi, 4).ticks
+		if !slices.EqualFunc(got, tt.want, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
+			t.Errorf("scale %d from %v to %v has ticks %v, want %v", tt.scale, tt.lo, tt.hi, got, tt.want)
+		}
+	}
+	from := start.In(time.FixedZone("", 5*3600+1800))
+	ticks, layout := timeTicks(from, from.Add(4*time.Hour), 5)
+	if len(ticks) != 4 || ticks[0].Format(layout) != "16:00" {
+		t.Errorf("four hours from 15:30 have ticks %v, want the full hours of that zone", ticks)
+	}
+}
+
+func TestAnyInputGivesAPictureOfTheSizeAskedFor(t *testing.T) {
+	random, l := rand.New(rand.NewPCG(1, 2)), look(t)
+	values := []float32{0, 1e-30, 1, 7, -3, math.MaxFloat32, float32(math.NaN()), float32(math.Inf(-1))}
+	spans := []time.Duration{-1, 0, 1, time.Minute, 1000 * time.Hour, math.MaxInt64}
+	var painter Painter
+	for range 1000 {
+		p := plotOf(random.IntN(20), Style(random.IntN(int(Stacked)+1)), func(int) float32 { return values[random.IntN(len(values))] })
+		for i := range p.Times {
+			if random.IntN(4) == 0 {
+				p.Times[i], p.Gaps[i] = random.Int64(), random.IntN(2) == 0
+			}
+		}
+		p.Axis.Scale, p.To, p.Cursor = Scale(random.IntN(int(Decades)+1)), start.Add(spans[random.IntN(len(spans))]), start
+		w, h := 1+random.IntN(200), 1+random.IntN(100)
+		if got := painter.Chart(p, w, h, l).Rect.Size(); got != image.Pt(w, h) {
+			t.Fatalf("the chart is %v, want %d by %d", got, w, h)
+		}
+		if got := painter.Sparkline(p, w, h, 2).Rect.Size(); got != image.Pt(w, h) {
+			t.Fatalf("the sparkline is %v, want %d by %d", got, w, h)
+		}
+	}
+}
+
+func BenchmarkChart(b *testing.B) {
+	for _, n := range []int{120, 3600} {
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			p, l := plotOf(n, Area, func(i int) float32 { return float32(50 + 40*math.Sin(float64(i)/9)) }), look(b)
+			var painter Painter
+			for b.Loop() {
+				painter.Chart(p, 390, 220, l)
+			}
+		})
+	}
+}

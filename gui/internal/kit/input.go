@@ -1,0 +1,81 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+)
+
+// An Entry is Fyne's, but passes Escape on to the window.
+type Entry struct{ widget.Entry }
+
+// NewEntry returns an empty entry of one line, which calls submit on Enter.
+func NewEntry(placeholder string, submit func()) *Entry {
+	e := new(Entry)
+	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.OnSubmitted = func(string) { submit() }
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// TypedKey implements [fyne.Focusable].
+func (e *Entry) TypedKey(key *fyne.KeyEvent) {
+	if key.Name == fyne.KeyEscape {
+		passOn(e, key)
+	} else {
+		e.Entry.TypedKey(key)
+	}
+}
+
+// FocusGained selects the text, so that typing replaces it.
+func (e *Entry) FocusGained() {
+	e.Entry.FocusGained()
+	e.TypedShortcut(new(fyne.ShortcutSelectAll))
+}
+
+// String returns what has been typed.
+func (e *Entry) String() string { return e.Text }
+
+// A Choice is Fyne's Select, but passes Escape on to the window.
+type Choice struct{ widget.Select }
+
+// NewChoice returns a choice among options.
+func NewChoice(options []string, selected string) *Choice {
+	c := new(Choice)
+	c.Options, c.Selected = options, selected
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// String returns the selected option.
+func (c *Choice) String() string { return c.Selected }
+
+// TypedKey implements [fyne.Focusable].
+func (c *Choice) TypedKey(key *fyne.KeyEvent) {
+	if key.Name == fyne.KeyEscape {
+		passOn(c, key)
+	} else {
+		c.Select.TypedKey(key)
+	}
+}
+
+// A Check is Fyne's, but passes keys on to the window.
+type Check struct{ widget.Check }
+
+// NewCheck returns a check box that is ticked. It needs no changed.
+func NewCheck(label string, changed func(bool)) *Check {
+	c := new(Check)
+	c.Text, c.Checked, c.OnChanged = label, true, changed
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// String returns the box and its label.
+func (c *Check) String() string {
+	if c.Checked {
+		return "[x]" + c.Text
+	}
+	return "[ ]" + c.Text
+}
+
+// TypedKey implements [fyne.Focusable].
+func (c *Check) TypedKey(key *fyne.KeyEvent) { passOn(c, key) }

@@ -1,0 +1,102 @@
+package kit
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+)
+
+func luminance(c color.Color) float64 {
+	r, g, b, _ := c.RGBA()
+	linear := func(v uint32) float64 {
+		if f := float64(v) / 0xffff; f > 0.04045 {
+			return math.Pow((f+0.055)/1.055, 2.4)
+		}
+		return float64(v) / 0xffff / 12.92
+	}
+	return 0.2126*linear(r) + 0.7152*linear(g) + 0.0722*linear(b)
+}
+
+// Text has the contrast that WCAG asks at level AA, and so do the charts' lines.
+func TestContrast(t *testing.T) {
+	for _, th := range []Theme{Light, Dark} {
+		check := func(ink, ground Tone, least float64) {
+			a, b := luminance(th.Color(ink, 0))+0.05, luminance(th.Color(ground, 0))+0.05
+			if ratio := max(a, b) / min(a, b); ratio < least {
+				t.Errorf("%s: %s on %s has contrast %.2f, want %v", th, ink, ground, ratio, least)
+			}
+		}
+		for _, ink := range []Tone{Ink, Muted, Faint, Accent, Good, Warn, Bad} {
+			for _, ground := range []Tone{Surface, Panel, Ground} {
+				check(ink, ground, 4.5)
+			}
+		}
+		for _, status := range []Tone{Accent, Good, Warn, Bad, Muted} {
+			for _, ink := range []Tone{status, Ink, Muted} {
+				check(ink, Tint(status), 4.5)
+			}
+		}
+		for _, series := range []Tone{Blue, Green, Amber, Red, Violet} {
+			check(series, Surface, 3)
+		}
+		check(theme.ColorNameForegroundOnPrimary, theme.ColorNamePrimary, 4.5)
+	}
+}
+
+func TestTextStaysInItsBox(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(Light)
+	long := "/var/lib/" + strings.Repeat("very-long-", 5) + "name.csv"
+	for _, tt := range []struct {
+		text       *Text
+		start, end string
+	}{
+		{NewText("a rather long line of\nwords that cannot fit", Body), "a rather long line of w", "…"},
+		{NewText("checkout-service-europe-west pid 4711", Body.Name()), "checkout", "pid 4711"},
+		{NewParagraph("Saved to "+long, Body, 9), "Saved to/var/lib/", "name.csv"},
+		{NewParagraph(strings.Repeat("word ", 100_000), Body, 3), "word word", "…"},
+	} {
+		tt.text.Resize(fyne.NewSize(180, 200))
+		shown := strings.Join(tt.text.lines, "")
+		tooWide := slices.ContainsFunc(tt.text.lines, func(line string) bool { return Body.width(line) > 180 })
+		if tooWide || len(tt.text.lines) > max(tt.text.maxLines, 1) || !strings.HasPrefix(shown, tt.start) || !strings.HasSuffix(shown, tt.end) {
+			t.Errorf("shown as %q, want it to fit and run from %q to %q", tt.text.lines, tt.start, tt.end)
+		}
+	}
+}
+
+func TestTableBuildsOnlyTheRowsInView(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(Light)
+	built := 0
+	table := NewTable(nil, func() (fyne.CanvasObject, func(int)) {
+		built++
+		text := NewText("", Body)
+		return text, func(i int) { text.Set("row " + strconv.Itoa(i)) }
+	})
+	w := test.NewTempWindow(t, table)
+	w.Resize(fyne.NewSize(200, 200))
+	show := func(n int) windowtest.Screen {
+		table.Update(n, Even(20), "nothing")
+		Settle(table)
+		return windowtest.Read(w.Canvas())
+	}
+	show(10_000)
+	table.Reveal(9_999)
+	if s := show(10_000); !s.Has("row 9999") || s.Has("row 0") || built > 12 {
+		t.Errorf("at the end, %d rows were built and these are shown: %s", built, s)
+	}
+	if s := show(2); len(s) != 2 || !s.Has("row 0") {
+		t.Errorf("shrunk to two rows, it shows: %s", s)
+	}
+	if s := show(0); s.String() != "nothing" {
+		t.Errorf("empty, it shows: %s", s)
+	}
+}
