@@ -80,6 +80,22 @@ func BenchmarkDay(b *testing.B) {
 	}
 }
 
+func BenchmarkFirstView(b *testing.B) {
+	for _, pools := range []int{50, 500} {
+		a := agenttest.Start(b, agenttest.Pools(pools)...)
+		a.Backfill(40, alike(pools))
+		b.Run(fmt.Sprintf("%d pools", pools), func(b *testing.B) {
+			for b.Loop() {
+				m := New(Options{History: -1})
+				if follow(b, m, a.Target()); len(m.Pools()) != pools {
+					b.Fatal("pools are missing")
+				}
+				m.Close()
+			}
+		})
+	}
+}
+
 func BenchmarkResizeOf100RealAgents(b *testing.B) {
 	_, targets := realFleet(b, 100)
 	m := newMonitor(b)

@@ -22,6 +22,14 @@ type Event struct {
 	Label    string
 }
 
+func (in *instance) event(e *protocol.Event) Event {
+	if e.Run != in.hello.Run {
+		// The label may hold the process ID of the present run.
+		return Event{*e, in.id, in.label + ", before a restart"}
+	}
+	return Event{*e, in.id, in.label}
+}
+
 // An eventLog holds the latest form of each event, in order of arrival.
 type eventLog []*protocol.Event
 
@@ -53,7 +61,7 @@ func (m *Monitor) Events(pool string, ids ...ID) []Event {
 	for _, in := range m.scopeLocked(ids) {
 		for _, e := range in.events {
 			if pool == "" || e.Pool == pool {
-				events = append(events, Event{*e, in.id, in.label})
+				events = append(events, in.event(e))
 			}
 		}
 	}

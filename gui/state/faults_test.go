@@ -128,6 +128,28 @@ func TestM3UnknownAndMissingFieldsOnTheWire(t *testing.T) {
 	gaps(t, m.Series("orders", Range{}), 100)
 }
 
+func FuzzM3Messages(f *testing.F) {
+	f.Add(`{"v":1,"frame":{"run":"a","seq":2,"time":"2027-01-15T08:00:03Z","process":{"cpu":1,"gcPause":5},"pools":[{"name":"orders","queued":3,"succeeded":900,` +
+		`"wait":{"first":100,"counts":[1,0,7]},"tasks":[{"runFailed":{"count":1,"seconds":2}}]}]}}
+{"v":1,"hello":{"run":"a","interval":1}}
+{"v":1,"frame":{"run":"a","time":"2027-01-15T08:00:09Z","pools":[{"name":"orders","failed":9}]}}
+{"v":1,"past":{"run":"a","time":"2027-01-15T08:00:01Z","pools":[{"name":"orders"}]}}
+{"v":1,"synced":true}`)
+	f.Fuzz(func(t *testing.T, lines string) {
+		m := New(Options{})
+		newFeed(m, "b", start, orders()).steps(8, steady)
+		feed := newFeed(m, "a", start, orders())
+		feed.steps(8, steady)
+		var decoder protocol.Decoder
+		for line := range strings.Lines(lines) {
+			if msg, ok, _ := decoder.Decode([]byte(line)); ok {
+				feed.send(msg)
+				allDrawable(t, m)
+			}
+		}
+	})
+}
+
 func TestM4RestartWithAResizeUnanswered(t *testing.T) {
 	t.Parallel()
 	a, m := agenttest.Start(t, orders()), newMonitor(t)

@@ -61,7 +61,7 @@ func (h *history[T]) dropAfter(t int64) {
 }
 
 // detailFor returns how many spans to keep for each doubling of age, so that
-// the histories of all pools together take some 15 MB. Up to 64 pools keep every
+// the histories of all pools together take some 15 MB. Up to some 60 pools keep every
 // sample for a minute or more.
 func detailFor(pools int) int64 {
 	const budget = 1 << 13

@@ -72,7 +72,7 @@ type instance struct {
 
 func (in *instance) view() Instance {
 	v := Instance{
-		ID: in.id, Label: in.label, Addr: in.target.Addr, Local: in.target.IsLocal(), Recorded: in.link == nil,
+		ID: in.id, Label: in.label, Addr: in.target.Addr, Local: in.target.Entry() != nil, Recorded: in.link == nil,
 		Status: in.status, Err: in.err, NeedsToken: errors.Is(in.err, client.ErrToken), Since: in.since,
 		Synced: in.synced, Skew: in.clock.ahead(), Hello: in.hello, Frame: in.latest,
 	}
@@ -131,7 +131,7 @@ func relabel(instances []*instance) {
 	left := slices.Clone(instances)
 	for _, form := range []func(*instance) string{
 		func(in *instance) string { return in.name() },
-		func(in *instance) string { return in.qualified("on", in.hello.Host) },
+		func(in *instance) string { return in.qualified("on", in.host()) },
 		func(in *instance) string { return in.qualified("pid", in.pid()) },
 		func(in *instance) string { return in.qualified("at", in.target.Addr) },
 		func(in *instance) string { return fmt.Sprintf("%s #%d", in.name(), slices.Index(instances, in)+1) },
@@ -146,15 +146,22 @@ func relabel(instances []*instance) {
 }
 
 func (in *instance) name() string {
-	if in.local != nil {
-		return in.local.Name
+	if e := in.target.Entry(); e != nil {
+		return e.Name
 	}
 	return cmp.Or(in.hello.Name, in.target.Addr, string(in.id))
 }
 
+func (in *instance) host() string {
+	if e := in.target.Entry(); e != nil {
+		return cmp.Or(in.hello.Host, e.Host)
+	}
+	return in.hello.Host
+}
+
 func (in *instance) pid() string {
-	if in.local != nil {
-		return fmt.Sprint(in.local.PID)
+	if e := in.target.Entry(); e != nil {
+		return fmt.Sprint(e.PID)
 	}
 	return fmt.Sprint(in.hello.PID)
 }

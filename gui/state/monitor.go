@@ -190,7 +190,7 @@ func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
 	pools = m.poolsLocked()
 	news := in.take(msg, ingest{detailFor(pools), &m.tally})
 	if news && in.alerting && msg.Event.Alert != nil {
-		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], Event{*msg.Event, in.id, in.label})
+		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], in.event(msg.Event))
 	}
 	if msg.Hello != nil {
 		relabel(m.instances)

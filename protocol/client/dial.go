@@ -39,8 +39,8 @@ type Target struct {
 // the agent only, never another program that takes over its port.
 func Local(e discovery.Entry) Target { return Target{Addr: e.Addr, Token: e.Token, local: &e} }
 
-// IsLocal reports whether t came from [Local].
-func (t Target) IsLocal() bool { return t.local != nil }
+// Entry returns what [Local] made t from, or nil.
+func (t Target) Entry() *discovery.Entry { return t.local }
 
 // String leaves the token out.
 func (t Target) String() string { return t.Addr }

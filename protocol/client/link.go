@@ -44,7 +44,7 @@ type Link struct {
 	onStatus func(Status, error)
 	stop     context.CancelFunc
 	running  sync.WaitGroup
-	frames   chan struct{} // a live frame has arrived
+	frames   chan struct{} // a frame has arrived; on a slow link, history holds up live ones
 
 	// These belong to the goroutine that dials, and resume to the reader while
 	// there is a connection.
@@ -185,7 +185,7 @@ func (l *Link) receive(m protocol.Message) {
 	if l.options.OnMessage != nil {
 		l.resume.pass(m, l.options.OnMessage)
 	}
-	if m.Frame != nil {
+	if m.Frame != nil || m.Past != nil {
 		select {
 		case l.frames <- struct{}{}:
 		default:

@@ -19,7 +19,8 @@ const magic = "lifeguard-recording "
 
 // Limits on decompressed sizes, in bytes, and on counts.
 const (
-	MaxRecordSize = 64 << 20  // one frame or event
+	MaxRecordSize = 64 << 20  // one frame
+	MaxEventSize  = 4 << 20   // one event or hello
 	MaxBlockSize  = 256 << 20 // the frames of one block
 	MaxInstances  = 1 << 16
 

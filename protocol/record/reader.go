@@ -154,6 +154,8 @@ func (r *Reader) scan(in *bufio.Reader, offset int64) (Ending, error) {
 			return Complete, nil
 		case max(h.size, h.textSize) > MaxRecordSize:
 			return 0, tooLarge("a record", int64(max(h.size, h.textSize)), MaxRecordSize)
+		case (h.kind == kindEvent || h.kind == kindHello) && h.size > MaxEventSize:
+			return 0, tooLarge("a message", int64(h.size), MaxEventSize)
 		}
 		if err := r.add(h, offset); errors.Is(err, ErrDamaged) {
 			return Damaged, nil

@@ -330,8 +330,12 @@ func reseal(data []byte, edit func(*header)) []byte {
 
 func TestDecompressedSizeIsLimited(t *testing.T) {
 	data := encode(t, busy(1, 10, 20))
-	for name, size := range map[string]uint32{"record": MaxRecordSize + 1, "block": MaxRecordSize} {
-		_, err := NewReader(bytes.NewReader(reseal(data, func(h *header) { h.size = size })))
+	for name, size := range map[string]uint32{"record": MaxRecordSize + 1, "block": MaxRecordSize, "message": MaxEventSize + 1} {
+		_, err := NewReader(bytes.NewReader(reseal(data, func(h *header) {
+			if (h.kind == kindHello) == (name == "message") {
+				h.size = size
+			}
+		})))
 		if !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), name) {
 			t.Errorf("a large %s: %v", name, err)
 		}

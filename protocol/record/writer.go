@@ -239,8 +239,8 @@ func (s *Stream) event(e *protocol.Event) error {
 }
 
 func (s *Stream) text(k kind, at int64, text []byte) error {
-	if len(text) > MaxRecordSize {
-		return tooLarge("a message", int64(len(text)), MaxRecordSize)
+	if len(text) > MaxEventSize {
+		return tooLarge("a message", int64(len(text)), MaxEventSize)
 	}
 	s.w.writeLocked(header{kind: k, stream: uint16(s.id), time: at, size: uint32(len(text))}, text, nil, nil)
 	return nil
