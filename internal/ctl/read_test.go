@@ -92,6 +92,19 @@ func TestReplayShowsWhatWasLive(t *testing.T) {
 	run(t, "stats --replay read_test.go").exits(1).says("not a Lifeguard recording")
 }
 
+func TestExportHasAllOfALongRecording(t *testing.T) {
+	a := steady(t)
+	a.Backfill(90, func(f *protocol.Frame) { f.Time, f.Seq = f.Time.Add(time.Minute), f.Seq+240 })
+	a.Emit(protocol.Event{Pool: "orders", Time: time.Now().Add(-80 * time.Minute), Change: &protocol.Change{From: "long ago"}})
+	path := filepath.Join(t.TempDir(), "long.lifeguard")
+	run(t, "record --duration 1ms", path).exits(0)
+	if rows := strings.Count(run(t, "export orders --replay", path).exits(0).out.String(), "\n"); rows < 130 {
+		t.Errorf("exported %d rows of 131 frames", rows)
+	}
+	run(t, "history orders --replay", path).exits(0).says("only the last hour")
+	run(t, "changes --replay", path).exits(0).prints("from long ago")
+}
+
 func TestRecordStopsCleanlyOnASignal(t *testing.T) {
 	shop(t)
 	run(t, "resize orders --max 7").exits(0)

@@ -9,8 +9,11 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/cli"
 )
 
-func (s *session) openRecording() (err error) {
-	if s.recording, err = state.OpenReplay(s.replay); err != nil {
+func (s *session) openRecording(history time.Duration) (err error) {
+	if history == allHistory {
+		history = state.ReplayHistory
+	}
+	if s.recording, err = state.OpenReplayWith(s.replay, history); err != nil {
 		return err
 	}
 	s.Monitor = s.recording.Monitor

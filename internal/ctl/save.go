@@ -77,7 +77,7 @@ func (o *options) export() *cobra.Command {
 			return o.completePool(cmd, args, typed)
 		},
 	})
-	o.past(cmd, &since, func(_ context.Context, s *session, args []string) error {
+	o.past(cmd, &since, true, func(ctx context.Context, s *session, args []string) error {
 		if s.json {
 			return cli.Usagef("export writes CSV; for JSON, use: lifeguardctl history POOL --rows 0 --json")
 		}
@@ -86,6 +86,11 @@ func (o *options) export() *cobra.Command {
 			return err
 		}
 		points := s.Series(p.Name, s.lastly(since))
+		if s.recording != nil {
+			if points, err = s.recording.WholeSeries(ctx, p.Name, s.lastly(since)); err != nil {
+				return err
+			}
+		}
 		if len(args) == 1 || args[1] == "-" {
 			return state.WriteCSV(s.out, p.Name, points)
 		}

@@ -82,7 +82,7 @@ func (s *session) open(ctx context.Context, n needs) error {
 	case s.replay != "" && s.chosen():
 		return cli.Usagef("--replay reads a file, so it takes no --addr, --app, --all or --saved")
 	case s.replay != "":
-		return s.openRecording()
+		return s.openRecording(n.history)
 	case s.at != "":
 		return cli.Usagef("--at needs --replay; for a live agent's past, use the history command")
 	}
@@ -90,7 +90,11 @@ func (s *session) open(ctx context.Context, n needs) error {
 	if err != nil {
 		return err
 	}
-	s.Monitor = state.New(state.Options{History: n.history, By: viewerName(), Timeout: s.timeout})
+	options := state.Options{History: n.history, By: viewerName(), Timeout: s.timeout}
+	if n.history == recentHistory {
+		options.Step = time.Second // current figures need only the two ends of their window
+	}
+	s.Monitor = state.New(options)
 	if err := s.connect(targets, n.lasting); err != nil {
 		return err
 	}

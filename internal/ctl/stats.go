@@ -175,7 +175,7 @@ gauges in that time.`,
 		Args: arguments(1, 1), ValidArgsFunction: o.completePool,
 	})
 	cmd.Flags().UintVar(&rows, "rows", 20, "about how many rows; 0 gives every sample")
-	o.past(cmd, &since, func(_ context.Context, s *session, args []string) error {
+	o.past(cmd, &since, false, func(_ context.Context, s *session, args []string) error {
 		p, err := s.pool(args[0])
 		if err != nil {
 			return err
@@ -183,6 +183,11 @@ gauges in that time.`,
 		r := s.lastly(since)
 		r.Points = int(rows)
 		points := s.Series(p.Name, r)
+		if s.recording != nil && (since == 0 || since > state.Retention) {
+			if from, _ := s.recording.Span(); r.To.Sub(from) > state.Retention {
+				s.note("This is only the last hour. Use --at for an earlier one, or export for all.")
+			}
+		}
 		return show(s, orEmpty(points), func(sheet *view.Sheet) {
 			sheet.Table(view.History(points))
 			events := view.Only(s.Events(p.Name), func(e state.Event) bool { return !e.Time.Before(r.From) })
@@ -196,10 +201,15 @@ gauges in that time.`,
 }
 
 // past makes act the work of cmd, with as much history as its --since asks for.
-func (o *options) past(cmd *cobra.Command, since *time.Duration, act action) {
+// An act that reads a recording through by itself needs none of it loaded.
+func (o *options) past(cmd *cobra.Command, since *time.Duration, readsThrough bool, act action) {
 	cmd.Flags().Var((*span)(since), "since", "how far back to go (default all)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return o.run(needs{history: cmp.Or(*since, state.Retention)}, act)(cmd, args)
+		history := cmp.Or(*since, state.Retention)
+		if readsThrough && o.replay != "" {
+			history = noHistory
+		}
+		return o.run(needs{history: history}, act)(cmd, args)
 	}
 }
 
