@@ -141,8 +141,7 @@ func knock(t testing.TB, d *websocket.Dialer, url string, header http.Header) (*
 		body, _ := io.ReadAll(resp.Body)
 		return nil, resp.StatusCode, string(body)
 	}
-	socket := conn.NetConn() // or the test would hold on to its buffers
-	t.Cleanup(func() { _ = socket.Close() })
+	t.Cleanup(func() { _ = conn.Close() })
 	conn.SetReadLimit(protocol.MaxMessageSize)
 	return &peer{t: t, conn: conn}, resp.StatusCode, ""
 }

@@ -23,7 +23,7 @@ import (
 // A network joins viewers to a mounted agent in memory, so that the real
 // deadlines can run on a fake clock.
 type network struct {
-	t     *testing.T
+	t     testing.TB
 	agent *Agent
 	calls chan net.Conn
 }
@@ -160,6 +160,11 @@ func brief[T any](short, full T) T {
 	return short
 }
 
+// forgetful keeps no clean-ups, which would count as the agent's memory.
+type forgetful struct{ testing.TB }
+
+func (forgetful) Cleanup(func()) {}
+
 func TestA6ADayOfSamplesAndAThousandViewers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		orders := newPool(t, "orders", pool.Config{CoreWorkers: 4, QueueCapacity: 1000, Rejection: pool.Block, Prestart: true})
@@ -170,15 +175,18 @@ func TestA6ADayOfSamplesAndAThousandViewers(t *testing.T) {
 		time.Sleep(time.Hour)
 		heap, goroutines := heapInUse(), runtime.NumGoroutine()
 		time.Sleep(brief(3*time.Hour, 23*time.Hour))
+		n.t = forgetful{t}
 		for range brief(100, 1000) {
 			p := n.connect("?history=1s", 0)
 			p.until(isSynced)
 			check(p.conn.Close())
 			synctest.Wait()
 		}
-		time.Sleep(time.Second)
-		if grown := heapInUse() - heap; grown > 1<<20 || runtime.NumGoroutine() > goroutines {
-			t.Errorf("the heap grew by %d bytes, and the goroutines from %d to %d", grown, goroutines, runtime.NumGoroutine())
+		time.Sleep(time.Minute)
+		grown := heapInUse() - heap
+		t.Logf("the heap grew by %d bytes from %d", grown, heap)
+		if grown > 1<<20 || runtime.NumGoroutine() > goroutines {
+			t.Errorf("the heap grew too much, or the goroutines from %d to %d", goroutines, runtime.NumGoroutine())
 		}
 	})
 }
@@ -187,7 +195,9 @@ func TestA7FiveHundredPoolsAndAllTheHistory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pools := usedPools(t, 500, 17)
 		n := newNetwork(t, Config{Interval: brief(10*time.Second, 0)}, pools...)
+		heap := heapInUse()
 		time.Sleep(brief(20*time.Second, 20*time.Minute))
+		t.Logf("the heap grew by %d bytes", heapInUse()-heap)
 
 		p, bytes, parts := n.connect("", 0), 0, 0
 		p.heard = func(data []byte) {
