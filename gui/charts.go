@@ -37,7 +37,10 @@ var (
 	}}
 	rateAxis     = chart.Axis{Scale: chart.Decimal, Format: protocol.FormatNumber}
 	durationAxis = chart.Axis{Scale: chart.Decades, Format: func(s float64) string {
-		return protocol.FormatDuration(time.Duration(min(s, 1e9) * float64(time.Second)))
+		if s >= 1 { // minutes and seconds would not fit
+			return protocol.FormatNumber(s) + " s"
+		}
+		return protocol.FormatDuration(time.Duration(math.Round(s * float64(time.Second))))
 	}}
 	bytesAxis = chart.Axis{Scale: chart.Binary, Format: func(n float64) string { return protocol.FormatBytes(uint64(min(n, 1<<62))) }}
 )

@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -85,22 +86,41 @@ func (w *Window) connect(targets []client.Target, replaces state.ID, remember bo
 	}
 	w.showReplay(nil)
 	w.goTo(place{instance: ids[0], fleet: len(ids) > 1})
-	if remember {
-		w.spawn(func(context.Context) func() {
-			var failure error
-			for _, t := range targets {
-				if err := w.saved.Remember(t); err != nil {
-					failure = err
-				}
-			}
-			return func() {
-				if failure != nil {
-					w.toast.warn(sentence(failure))
-				}
-			}
-		})
+	for _, id := range ids {
+		w.unsaved[id] = remember
 	}
 	return nil
+}
+
+// remember saves the connections that the user wants kept, once they have
+// worked, so that a mistyped token does not replace a good one.
+func (w *Window) remember() {
+	if w.saving {
+		return
+	}
+	var targets []client.Target
+	for id, wanted := range w.unsaved {
+		if in, _ := w.live.Instance(id); wanted && in.Status == state.Live {
+			targets = append(targets, w.targets[id])
+			delete(w.unsaved, id)
+		}
+	}
+	if len(targets) == 0 {
+		return
+	}
+	w.saving = true
+	w.spawn(func(context.Context) func() {
+		var failure error
+		for _, t := range targets {
+			failure = cmp.Or(w.saved.Remember(t), failure)
+		}
+		return func() {
+			w.saving = false
+			if failure != nil {
+				w.toast.warn(sentence(failure))
+			}
+		}
+	})
 }
 
 func (w *Window) follows(targets []client.Target) ([]state.ID, error) {
@@ -146,6 +166,7 @@ func (w *Window) disconnect() {
 func (w *Window) remove(id state.ID) {
 	_, remote := w.targets[id]
 	delete(w.targets, id)
+	delete(w.unsaved, id)
 	w.spawn(func(context.Context) func() {
 		var err error
 		if remote && w.saved != nil {

@@ -28,7 +28,7 @@ func TestTypedNonsenseIsNotSent(t *testing.T) {
 	a := shop(t)
 	f := openOrders(t, a)
 	for typed, reason := range map[string]string{"many": `"many"`, "-3": "negative", "": "Not changed"} {
-		f.resize("2", typed)
+		f.setMax(typed)
 		f.shows(reason)
 	}
 	if got := a.Commands(); len(got) > 0 {
@@ -174,7 +174,7 @@ func TestFleetChangeWithAPartialFailure(t *testing.T) {
 	good, refusing, skipped := shop(t), shop(t), shop(t)
 	f := openOrders(t, good, refusing, skipped)
 	f.shows("3 live", "each core 2, max 4")
-	f.resize("2", "16")
+	f.setMax("16")
 	f.shows("max 4 → 16", "Apply to 3 instances")
 	for _, a := range []*agenttest.Agent{good, refusing, skipped} {
 		if got := a.Commands(); len(got) != 1 || !got[0].Preview {

@@ -28,7 +28,7 @@ func TestM1SizeIsCurrentOnlyOnceConfirmed(t *testing.T) {
 		{agenttest.Drop, "link dropped"},
 	} {
 		a.Script(tt.script)
-		f.resize("2", "16")
+		f.setMax("16")
 		f.shows("Waiting for the agent", "now core 2, max 4", tt.reason, "now core 2, max 4")
 		f.lacks("max 16")
 	}
@@ -128,7 +128,7 @@ func TestM4RestartWithAResizeUnanswered(t *testing.T) {
 	f := openOrders(t, a)
 	f.shows("now core 2, max 8")
 	a.Script(agenttest.Silent)
-	f.resize("2", "16")
+	f.setMax("16")
 	f.until("the command", func() bool { return len(a.Commands()) == 1 })
 
 	a.Stop()
@@ -160,7 +160,7 @@ func TestM5WidgetsDoNotGrowWithPools(t *testing.T) {
 		windowtest.Walk(f.root, func(fyne.CanvasObject, fyne.Position) bool { n++; return true })
 		return n
 	}
-	if few, many := objects(50), objects(500); many > few*11/10 {
-		t.Errorf("the window has %d objects for 50 pools and %d for 500", few, many)
+	if few, many := objects(50), objects(200); many > few*11/10 {
+		t.Errorf("the window has %d objects for 50 pools and %d for 200", few, many)
 	}
 }

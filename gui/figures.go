@@ -75,7 +75,7 @@ func (v *vitals) cells() []fyne.CanvasObject {
 func (v *vitals) set(g *protocol.Gauges, sizes state.Sizes, f *state.Figures, stale bool) {
 	v.workers.set(g.Active, sizes.Max, stale)
 	v.queue.set(g.Queued, sizes.Capacity, stale)
-	v.done.Set(knownRate(f.Known, f.Rates.Succeeded))
+	v.done.Set(knownRate(f.Known, f.Succeeded))
 	v.lost.Set(knownRate(f.Known, lost(f.Rates)))
 	if stale {
 		v.lost.SetTone(kit.Faint)

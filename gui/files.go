@@ -63,9 +63,16 @@ func (w *Window) exportCSV() {
 }
 
 func (w *Window) writeCSV(s *scene, f io.WriteCloser, path string) {
-	w.spawn(func(context.Context) func() {
-		points := s.monitor.Series(s.pool.Name, state.Range{}, s.ids...)
-		err := errors.Join(state.WriteCSV(f, s.pool.Name, points), f.Close())
+	replay := w.player.replay
+	w.spawn(func(ctx context.Context) func() {
+		var points []state.Point
+		var err error
+		if replay != nil {
+			points, err = replay.WholeSeries(ctx, s.pool.Name, state.Range{}, s.ids...)
+		} else {
+			points = s.monitor.Series(s.pool.Name, state.Range{}, s.ids...)
+		}
+		err = errors.Join(err, state.WriteCSV(f, s.pool.Name, points), f.Close())
 		return func() {
 			w.toast.done("Saved " + plural(len(points), "row") + " to " + path)
 			w.report(err)

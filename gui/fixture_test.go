@@ -1,7 +1,6 @@
 package gui
 
 import (
-	"image"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -171,18 +170,17 @@ func (f *fixture) enter(texts ...string) {
 	f.key(fyne.KeyReturn)
 }
 
-func (f *fixture) resize(core, most string) {
+func (f *fixture) setMax(typed string) {
 	f.press(fyne.KeyR)
-	f.enter(core, most)
+	f.enter("2", typed)
 }
 
 // paint draws the charts and sparklines in view, as the driver would.
-func (f *fixture) paint() (pictures []image.Image) {
+func (f *fixture) paint() {
 	windowtest.Walk(f.root, func(o fyne.CanvasObject, _ fyne.Position) bool {
 		if r, ok := o.(*canvas.Raster); ok {
-			pictures = append(pictures, r.Generator(int(r.Size().Width), int(r.Size().Height)))
+			r.Generator(int(r.Size().Width), int(r.Size().Height))
 		}
 		return true
 	})
-	return pictures
 }

@@ -127,7 +127,7 @@ func (p *instancesPage) newRow() (fyne.CanvasObject, func(int)) {
 			t.SetTone(figureTone(in.Status != state.Live))
 		}
 		if in.Status != state.Live && in.Err != nil {
-			where.Set(sentence(in.Err))
+			where.Set(linkTrouble(in))
 		} else {
 			where.Set(dotted(in.Hello.Host, in.Addr))
 		}

@@ -38,7 +38,7 @@ func newHeader(w *Window) *header {
 	h.pause = kit.NewButton("", nil, w.togglePause)
 	h.timeControls = kit.Row(8, h.spans.Container, kit.Fixed(92, h.pause))
 	h.content = kit.Sized(1, 54, kit.Inset(4, margin, 0, margin+2, kit.Row(12,
-		kit.AtMost(220, h.title), h.pill.Container, h.tabs.Container, kit.Grow(h.detail), h.timeControls, kit.Fixed(190, w.pages.overview.filter),
+		kit.AtMost(420, h.title), h.pill.Container, h.tabs.Container, kit.Grow(h.detail), h.timeControls, kit.Fixed(190, w.pages.overview.filter),
 	)))
 	return h
 }
@@ -54,8 +54,11 @@ func (h *header) update(s *scene) {
 	switch {
 	case at.section == poolSection:
 		title, detail = at.pool, ""
-	case !s.hasData():
+	case !s.hasData() && !s.fleet():
 		title = s.chosen[0].Label
+		if detail == title {
+			detail = ""
+		}
 	}
 	h.title.Set(title)
 	h.detail.Set(detail)

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"fmt"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -82,12 +83,15 @@ func (l *linkBanner) update(s *scene) {
 }
 
 func linkTrouble(in *state.Instance) string {
-	switch {
-	case in.Err == nil:
+	if in.Err == nil {
 		return "Waiting for the next sample."
-	case in.Status == state.Refused:
-		return sentence(in.Err)
-	default:
-		return sentence(in.Err) + " Lifeguard keeps trying."
 	}
+	reason := in.Err.Error()
+	if url, rest, ok := strings.Cut(reason, ": "); ok && strings.Contains(url, "://") {
+		reason = rest // the page names the instance already
+	}
+	if in.Status == state.Refused {
+		return sentence(reason)
+	}
+	return sentence(reason) + " Lifeguard keeps trying."
 }

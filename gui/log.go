@@ -1,8 +1,10 @@
 package gui
 
 import (
+	"math"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 
@@ -74,12 +76,36 @@ func (p *logPage) update(s *scene) {
 		poolSection:    "This pool has had no changes and no alerts.",
 	}[at]
 	p.table.Update(len(p.rows), func(i int) float32 {
-		if c := p.rows[i].Change; c != nil {
-			before, after := effect(c)
-			return 50 + 17*float32(min(len(before), 1)+min(len(after), 1))
+		lines := 0
+		for _, text := range story(&p.rows[i].Event) {
+			lines += p.lines(text)
 		}
-		return 50
+		return max(50, 17*float32(lines)+16)
 	}, ifEmpty)
+}
+
+// story tells an event in a headline and up to four details.
+func story(e *protocol.Event) (parts [5]string) {
+	parts[0] = e.String()
+	switch c := e.Change; {
+	case c != nil:
+		parts[1] = "by " + c.From
+		if c.Op != protocol.OpCancel {
+			parts[2] = sentence(c.Note)
+		}
+		parts[3], parts[4] = effect(c)
+	case e.Stacks != nil:
+		parts[0] = sentence(parts[0])
+	}
+	return parts
+}
+
+// lines guesses generously how many lines a text takes, as measuring a long
+// log at every beat would be slow.
+func (p *logPage) lines(text string) int {
+	const otherColumns, runeWidth = 560, 6.8
+	room := max(p.table.Size().Width-otherColumns, 100)
+	return min(int(math.Ceil(float64(utf8.RuneCountInString(text))*runeWidth/float64(room))), 4)
 }
 
 func (p *logPage) status(e *state.Event, s *scene) status {
@@ -107,13 +133,17 @@ func (p *logPage) status(e *state.Event, s *scene) status {
 func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 	var e state.Event
 	when, day, pool, instance := kit.NewText("", kit.Body), kit.NewText("", kit.Tiny), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Tiny.Name())
-	what, detail, pill := kit.NewParagraph("", kit.Body, 2), kit.NewText("", kit.Small), kit.NewPill()
-	was, is := kit.NewText("", kit.Small), kit.NewText("", kit.Small)
+	pill, parts := kit.NewPill(), []*kit.Text{kit.NewParagraph("", kit.Body, 1)}
+	what := []fyne.CanvasObject{parts[0]}
+	for range 4 {
+		detail := kit.NewParagraph("", kit.Small, 1)
+		parts, what = append(parts, detail), append(what, detail)
+	}
 	keep := kit.NewLink("Keep", func() { p.w.settleChanges(protocol.OpKeep, []state.Event{e}) })
 	undo := kit.NewLink("Undo", func() { p.w.settleChanges(protocol.OpUndo, []state.Event{e}) })
 	stacks := kit.NewLink("Show stacks", func() { p.w.openCapture(e) })
 	row := kit.NewTap(ruled(logCols.Cells(
-		kit.Column(0, when, day), kit.Column(0, pool, instance), kit.Column(0, what, detail, was, is),
+		kit.Column(0, when, day), kit.Column(0, pool, instance), kit.Column(0, what...),
 		kit.Row(0, pill.Container), kit.Row(2, kit.Spring(), keep, undo, stacks),
 	)), 0, func() { p.w.openTab(e.Pool, chartsTab) })
 	optional := func(t *kit.Text, text string) {
@@ -123,7 +153,7 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 	return row, func(i int) {
 		s := &p.w.scene
 		e = p.rows[i]
-		var date, label, from, before, after string
+		var date, label string
 		if d := e.Time.Local().Format("Jan 2"); d != time.Now().Format("Jan 2") {
 			date = d
 		}
@@ -131,28 +161,14 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 			label = e.Label
 		}
 		c := e.Change
-		if c != nil {
-			from = "by " + c.From
-			before, after = effect(c)
-			if c.Op != protocol.OpCancel {
-				from = dotted(from, c.Note)
-			}
-			what.SetLines(1)
-		} else {
-			what.SetLines(2)
-		}
 		when.Set(clock(e.Time))
 		pool.Set(e.Pool)
-		if e.Stacks != nil {
-			what.Set(sentence(e.String()))
-		} else {
-			what.Set(e.String())
-		}
 		optional(day, date)
 		optional(instance, label)
-		optional(detail, from)
-		optional(was, before)
-		optional(is, after)
+		for i, text := range story(&e.Event) {
+			parts[i].SetLines(max(p.lines(text), 1))
+			optional(parts[i], text)
+		}
 		p.status(&e, s).showIn(pill)
 		// An event's ID means something only to the run that gave it.
 		changeable := c != nil && !s.replay && slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Hello.Run == e.Run && in.Controllable() })

@@ -21,7 +21,7 @@ const (
 )
 
 var overviewCols = slices.Concat(
-	kit.Cols{{Title: "POOL", Share: 1}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 0.85}})
+	kit.Cols{{Title: "POOL", Share: 1.25}, {Title: "VERDICT", Width: 108}}, vitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1}})
 
 // The overviewPage has a row for each pool, those in trouble first.
 type overviewPage struct {

@@ -31,11 +31,13 @@ func TestConnectIsRefusedCorrectedAndRemembered(t *testing.T) {
 	f.shows("the port is missing")
 	f.enter(" "+a.Addr()+" ", "wrong")
 	f.shows("wants a token")
-	f.until("the first token to be saved", func() bool { return len(saved.List()) == 1 && saved.Target(saved.List()[0]).Token == "wrong" })
+	if f.saving || len(saved.List()) > 0 {
+		t.Error("a connection that never worked was saved")
+	}
 	f.tap("Enter token…")
 	f.enter(agenttest.Token)
 	f.shows("All healthy")
-	f.until("the token to be saved", func() bool { return saved.Target(saved.List()[0]).Token == agenttest.Token })
+	f.until("the token to be saved", func() bool { return len(saved.List()) == 1 && !f.saving })
 
 	next := open(t, Options{Saved: saved})
 	next.shows("All healthy")
@@ -159,7 +161,7 @@ func TestRecordReplayAndExport(t *testing.T) {
 	if err := f.recorder.active.Wait(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	f.resize("2", "16")
+	f.setMax("16")
 	f.shows("now core 2, max 16", "Stop recording")
 	frames := f.recorder.active.Progress().Frames
 	f.until("more frames", func() bool { return f.recorder.active.Progress().Frames > frames+4 })

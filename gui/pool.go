@@ -14,20 +14,20 @@ import (
 type poolLine = lineSpec[state.Point]
 
 func rateLine(name string, tone kit.Tone, style chart.Style, rare bool, rate func(*state.Rates) float64) poolLine {
-	return poolLine{name, tone, style, func(p *state.Point) float64 { return when(p.Figures.Known, rate(&p.Figures.Rates)) }, rare}
+	return poolLine{name, tone, style, func(p *state.Point) float64 { return when(p.Known, rate(&p.Rates)) }, rare}
 }
 
 var poolCharts = [4]chartSpec[state.Point]{
 	{"Workers", "", countAxis, []poolLine{
 		{"busy", kit.Blue, chart.Area, func(p *state.Point) float64 { return float64(p.Active) }, false},
 		{"alive", kit.Violet, chart.Thin, func(p *state.Point) float64 { return float64(p.Workers) }, false},
-		{"core", kit.Faint, chart.Dotted, func(p *state.Point) float64 { return float64(p.Sizes.Core) }, false},
-		{"max", kit.Muted, chart.Dashed, func(p *state.Point) float64 { return float64(p.Sizes.Max) }, false},
+		{"core", kit.Faint, chart.Dotted, func(p *state.Point) float64 { return float64(p.Core) }, false},
+		{"max", kit.Muted, chart.Dashed, func(p *state.Point) float64 { return float64(p.Max) }, false},
 	}},
 	{"Queue", "tasks", countAxis, []poolLine{
 		{"queued", kit.Amber, chart.Area, func(p *state.Point) float64 { return float64(p.Queued) }, false},
 		{"capacity", kit.Muted, chart.Dashed, func(p *state.Point) float64 {
-			return when(p.Sizes.Capacity < protocol.Unbounded, float64(p.Sizes.Capacity))
+			return when(p.Capacity < protocol.Unbounded, float64(p.Capacity))
 		}, true},
 	}},
 	{"Throughput", "tasks a second", rateAxis, []poolLine{
@@ -39,10 +39,10 @@ var poolCharts = [4]chartSpec[state.Point]{
 		rateLine("by caller", kit.Blue, chart.Stacked, true, func(r *state.Rates) float64 { return r.CallerRan }),
 	}},
 	{"Wait and run time", "log scale", durationAxis, []poolLine{
-		{"wait p50", kit.Amber, chart.Dotted, func(p *state.Point) float64 { return when(p.Figures.Wait.Known, p.Figures.Wait.P50.Seconds()) }, false},
-		{"wait p99", kit.Amber, chart.Line, func(p *state.Point) float64 { return when(p.Figures.Wait.Known, p.Figures.Wait.P99.Seconds()) }, false},
-		{"run p50", kit.Blue, chart.Dotted, func(p *state.Point) float64 { return when(p.Figures.Run.Known, p.Figures.Run.P50.Seconds()) }, false},
-		{"run p99", kit.Blue, chart.Line, func(p *state.Point) float64 { return when(p.Figures.Run.Known, p.Figures.Run.P99.Seconds()) }, false},
+		{"wait p50", kit.Amber, chart.Dotted, func(p *state.Point) float64 { return when(p.Wait.Known, p.Wait.P50.Seconds()) }, false},
+		{"wait p99", kit.Amber, chart.Line, func(p *state.Point) float64 { return when(p.Wait.Known, p.Wait.P99.Seconds()) }, false},
+		{"run p50", kit.Blue, chart.Dotted, func(p *state.Point) float64 { return when(p.Run.Known, p.Run.P50.Seconds()) }, false},
+		{"run p99", kit.Blue, chart.Line, func(p *state.Point) float64 { return when(p.Run.Known, p.Run.P99.Seconds()) }, false},
 	}},
 }
 

@@ -14,6 +14,8 @@ import (
 
 const (
 	navRowHeight = 28
+	navTextRoom  = 146
+	navNameRoom  = 110
 	mostAppRows  = 5.5 // half a row shows that there are more
 )
 
@@ -40,7 +42,7 @@ type navRow struct {
 
 func newNavRow(shape kit.Shape, name string, action func()) *navRow {
 	r := &navRow{lit: kit.Accent, glyph: kit.NewGlyph(shape, kit.Muted, 14), name: kit.NewText(name, kit.Body.Name()), note: kit.NewText("", kit.Tiny)}
-	r.tap = kit.NewTap(kit.Pad(8, 0, kit.Row(8, r.glyph, kit.Grow(r.name), kit.AtMost(92, r.note))), 6, action)
+	r.tap = kit.NewTap(kit.Pad(8, 0, kit.Row(8, r.glyph, kit.Grow(r.name), r.note)), 6, action)
 	return r
 }
 
@@ -53,7 +55,8 @@ func (r *navRow) set(current bool, note string, noteTone kit.Tone) {
 	r.name.SetTone(ink)
 	r.note.Set(note)
 	r.note.SetTone(noteTone)
-	kit.Show(r.note, note != "")
+	// The name comes first; the glyph has the gist of the note.
+	kit.Show(r.note, note != "" && min(r.name.MinSize().Width, navNameRoom)+r.note.MinSize().Width <= navTextRoom)
 }
 
 func newSidebar(w *Window) *sidebar {

@@ -10,9 +10,9 @@ import (
 
 var taskCols = kit.Cols{
 	{Title: "TASK", Share: 1}, {Title: "SHARE OF RUN TIME", Width: 128},
-	{Title: "DONE", Width: 56, Right: true}, {Title: "FAILED", Width: 52, Right: true}, {Title: "REJECTED", Width: 60, Right: true},
-	{Title: "DROPPED", Width: 58, Right: true}, {Title: "WAIT", Width: 62, Right: true},
-	{Title: "RUN: DONE", Width: 72, Right: true}, {Title: "FAILED", Width: 58, Right: true}, {Title: "CUT OFF", Width: 58, Right: true},
+	{Title: "DONE", Width: 48, Right: true}, {Title: "FAILED", Width: 46, Right: true}, {Title: "REJECTED", Width: 60, Right: true},
+	{Title: "DROPPED", Width: 58, Right: true}, {Title: "WAIT", Width: 70, Right: true},
+	{Title: "RUN: DONE", Width: 72, Right: true}, {Title: "FAILED", Width: 68, Right: true}, {Title: "CUT OFF", Width: 68, Right: true},
 }
 
 // The tasksPage shows what each task name costs the pool.

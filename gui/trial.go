@@ -31,7 +31,7 @@ func newTrialStrip(w *Window) *trialStrip {
 	t.keep = kit.NewPrimary("Keep", func() { w.settleChanges(protocol.OpKeep, t.events) })
 	t.undo = kit.NewButton("Undo", nil, func() { w.settleChanges(protocol.OpUndo, t.events) })
 	t.content = kit.Stack(kit.NewBox(kit.Tint(kit.Accent), kit.Clear, 8), kit.Inset(6, 8, 6, 12, kit.Row(8,
-		t.glyph, kit.Grow(kit.Column(0, kit.Row(8, kit.AtMost(330, t.what), kit.Grow(t.status)), t.effect)), kit.Row(6, t.undo, t.keep))))
+		t.glyph, kit.Grow(kit.Column(0, kit.Row(8, kit.AtMost(900, t.what), t.status), t.effect)), kit.Row(6, t.undo, t.keep))))
 	return t
 }
 

@@ -1,17 +1,12 @@
 package gui
 
 import (
-	"bytes"
 	"context"
-	"image"
-	"image/png"
 	"sync"
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 
-	"github.com/lifeguard-pools/lifeguard/assets"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
@@ -43,9 +38,12 @@ type Window struct {
 	end        context.CancelFunc
 	background sync.WaitGroup
 	unfollow   context.CancelFunc
-	announcing bool
-	browsing   bool
-	targets    map[state.ID]client.Target // of the remote agents, to be corrected
+
+	targets map[state.ID]client.Target // of the remote agents, to be corrected or saved
+	unsaved map[state.ID]bool          // true: to be saved once it works
+
+	// Each of these is under way, and is not to be started again.
+	browsing, saving, announcing bool
 
 	place    place
 	typed    string // a pool's name as the user gave it, until there are pools to match
@@ -68,24 +66,6 @@ type Window struct {
 	menu     *menu
 }
 
-// Icon is the application's icon.
-var Icon fyne.Resource = fyne.NewStaticResource("lifeguard.png", assets.Icon)
-
-// logo shares one decoded icon, as Fyne decodes a resource at each refresh.
-func logo(side float32) *canvas.Image {
-	picture := canvas.NewImageFromImage(decodedIcon())
-	picture.SetMinSize(fyne.NewSquareSize(side))
-	return picture
-}
-
-var decodedIcon = sync.OnceValue(func() image.Image {
-	icon, err := png.Decode(bytes.NewReader(assets.Icon))
-	if err != nil {
-		panic(err) // the icon is built in
-	}
-	return icon
-})
-
 // New builds the window and starts following its monitor. Call [Window.Close]
 // once the application has stopped.
 func New(app fyne.App, o Options) *Window {
@@ -95,7 +75,7 @@ func New(app fyne.App, o Options) *Window {
 }
 
 func newWindow(app fyne.App, o Options, post func(func())) *Window {
-	w := &Window{app: app, live: o.Monitor, saved: o.Saved, demo: o.Demo, post: post, targets: map[state.ID]client.Target{}}
+	w := &Window{app: app, live: o.Monitor, saved: o.Saved, demo: o.Demo, post: post, targets: map[state.ID]client.Target{}, unsaved: map[state.ID]bool{}}
 	w.life, w.end = context.WithCancel(context.Background())
 	if o.Theme == "" {
 		o.Theme = app.Preferences().StringWithFallback(themePreference, string(kit.System))
@@ -240,6 +220,7 @@ func (w *Window) redraw(all bool) {
 		return
 	}
 	w.announce()
+	w.remember()
 	w.sidebar.update(s)
 	w.header.update(s)
 	w.link.update(s)

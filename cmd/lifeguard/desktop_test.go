@@ -155,8 +155,9 @@ func (w *window) xdotool(args ...string) {
 	}
 }
 
-func (w *window) until(what string, holds func(windowtest.Screen) bool) (screen windowtest.Screen) {
+func (w *window) until(what string, holds func(windowtest.Screen) bool) {
 	w.t.Helper()
+	var screen windowtest.Screen
 	met := false
 	defer func() {
 		if !met {
@@ -172,7 +173,6 @@ func (w *window) until(what string, holds func(windowtest.Screen) bool) (screen 
 		return holds(screen)
 	})
 	met = true
-	return screen
 }
 
 func (w *window) shows(text string) {

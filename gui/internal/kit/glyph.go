@@ -2,11 +2,15 @@ package kit
 
 import (
 	"fmt"
+	"image"
+	"image/color"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
+	"github.com/fyne-io/oksvg"
+	"github.com/srwiley/rasterx"
 )
 
 // A Shape is a small picture: SVG on a grid of 16, with INK for its colour and
@@ -50,12 +54,18 @@ type Glyph struct {
 	shape Shape
 	tone  Tone
 	side  float32
-	image canvas.Image
+	look  stamp
+	image canvas.Raster
 }
 
 // NewGlyph returns a square glyph.
 func NewGlyph(shape Shape, tone Tone, side float32) *Glyph {
 	g := &Glyph{shape: shape, tone: tone, side: side}
+	g.image.Generator = func(w, h int) image.Image {
+		sized := g.look
+		sized.pixels = image.Pt(max(w, 1), max(h, 1))
+		return sized.draw()
+	}
 	g.ExtendBaseWidget(g)
 	return g
 }
@@ -81,21 +91,45 @@ func (g *Glyph) arrange(size fyne.Size) {
 }
 
 func (g *Glyph) paint() {
-	hex := func(t Tone) string {
-		c := Color(t)
-		return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+	look := stamp{shape: g.shape, ink: Color(g.tone), cut: Color(Surface)}
+	if g.tone == Warn {
+		look.ink = Color(Amber) // Warn is darkened to be read as text
 	}
-	ink := g.tone
-	if ink == Warn {
-		ink = Amber // Warn is darkened to be read as text
-	}
-	body := strings.NewReplacer("INK", hex(ink), "CUT", hex(Surface)).Replace(string(g.shape))
-	// Fyne caches a drawn SVG by its name, so the name is the whole picture.
-	name := body + ".svg"
-	if g.image.Resource == nil || g.image.Resource.Name() != name {
-		g.image.Resource = fyne.NewStaticResource(name, []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">`+body+`</svg>`))
+	if look != g.look {
+		g.look = look
 		g.image.Refresh()
 	}
+}
+
+// A stamp is a shape in its colours at a size in pixels.
+type stamp struct {
+	shape    Shape
+	ink, cut color.NRGBA
+	pixels   image.Point
+}
+
+var stamps = map[stamp]image.Image{}
+
+// draw does its own rendering, since Fyne does not scale an SVG's strokes.
+func (s stamp) draw() image.Image {
+	if drawn, ok := stamps[s]; ok {
+		return drawn
+	}
+	hex := func(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
+	body := strings.NewReplacer("INK", hex(s.ink), "CUT", hex(s.cut)).Replace(string(s.shape))
+	icon, err := oksvg.ReadIconStream(strings.NewReader(`<svg viewBox="0 0 16 16">` + body + `</svg>`))
+	if err != nil {
+		panic(err) // the shapes are built in
+	}
+	w, h := s.pixels.X, s.pixels.Y
+	for i := range icon.SVGPaths {
+		icon.SVGPaths[i].LineWidth *= float64(w) / 16
+	}
+	drawn := image.NewRGBA(image.Rectangle{Max: s.pixels})
+	icon.SetTarget(0, 0, float64(w), float64(h))
+	icon.Draw(rasterx.NewDasher(w, h, rasterx.NewScannerGV(w, h, drawn, drawn.Rect)), 1)
+	stamps[s] = drawn
+	return drawn
 }
 
 // A Pill is a status: a shape and a word on a tint.

@@ -35,7 +35,8 @@ func Fixed(length float32, o fyne.CanvasObject) fyne.CanvasObject {
 	return item{o, rule{fixed: length}}
 }
 
-// AtMost caps o's width in a row, or its height in a column.
+// AtMost caps o's width in a row, or its height in a column. It is also the
+// first to give way when there is too little room.
 func AtMost(length float32, o fyne.CanvasObject) fyne.CanvasObject {
 	return item{o, rule{most: length}}
 }
@@ -117,7 +118,7 @@ func (f *flex) MinSize(objects []fyne.CanvasObject) fyne.Size {
 func (f *flex) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	size = f.turn(size)
 	total, weights := f.measure(objects)
-	spare := max(0, size.Width-total.Width)
+	spare, lack := max(0, size.Width-total.Width), max(0, total.Width-size.Width)
 	var at float32
 	for i, o := range objects {
 		if !o.Visible() {
@@ -130,6 +131,9 @@ func (f *flex) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 				length = min(length, most)
 			}
 			spare, weights = spare-length, weights-weight
+		} else if f.rules[i].most > 0 {
+			cut := min(lack, length)
+			length, lack = length-cut, lack-cut
 		}
 		if f.centre {
 			breadth = min(breadth, f.mins[i].Height)
