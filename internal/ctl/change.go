@@ -115,13 +115,17 @@ func (s *session) report(p plan.Plan, r state.Report) error {
 		return fmt.Errorf("%w (add --yes); nothing was changed", r.Err())
 	case !s.fleet() || failed == nil:
 		return r.Err()
+	}
+	// For an instance that was not reached, only the session knows why.
+	err = errors.Join(errors.New(r.Summary()), s.missed)
+	switch {
 	case len(failed) == len(r.Results):
-		return fmt.Errorf("%s; %s: %w", r.Summary(), r.Results[0].Label, r.Results[0].Err)
+		return fmt.Errorf("%w\n%s: %w", err, r.Results[0].Label, r.Results[0].Err)
 	case r.Command.Preview:
-		return errors.New(r.Summary())
+		return err
 	}
 	flags := each(failed, func(id state.ID) string { return s.flags[id] })
-	return fmt.Errorf("%s\nTo retry only the rest, run the command again with these as its agents: %s", r.Summary(), strings.Join(flags, " "))
+	return fmt.Errorf("%w\nTo retry only the rest, run the command again with these as its agents: %s", err, strings.Join(flags, " "))
 }
 
 func (s *session) results(sheet *view.Sheet, p plan.Plan, r state.Report) {

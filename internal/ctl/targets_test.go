@@ -86,9 +86,10 @@ func TestFleetChange(t *testing.T) {
 	run(t, "stats").exits(0).prints("orders healthy 3 ", " 12 20 0/30 ", "orders on shop-2 differs: max 4, where most have max 8")
 
 	run(t, "resize-queue orders 20 --addr", agents[0].Addr(), "--addr", agents[2].Addr()).exits(0).prints("2 of 2")
-	run(t, "undo orders").exits(0).prints("3 of 3")
+	run(t, "undo orders").exits(0).prints("2 of 2")
 	wantSizes(t, pools[0], 4, 8, 10)
-	wantSizes(t, pools[1], 4, 4, 10)
+	wantSizes(t, pools[1], 4, 8, 10) // it missed the change that was undone
+	wantSizes(t, pools[2], 4, 4, 10)
 	run(t, "undo 1").exits(1).says("choose one instance")
 }
 
@@ -107,7 +108,7 @@ func TestFleetGoesOnWithoutOneThatIsDown(t *testing.T) {
 	down.Stop()
 	both := []string{"--addr", a.Addr(), "--token", token, "--addr", down.Addr(), "--token", agenttest.Token}
 	run(t, "stats", both...).exits(1).prints("orders healthy", "1 not answering").says(down.Addr())
-	run(t, "resize orders --max 8", both...).exits(1).prints("FAILED").says("1 not reached", "--addr "+down.Addr())
+	run(t, "resize orders --max 8", both...).exits(1).prints("FAILED").says("1 not reached", "not available", "--addr "+down.Addr())
 	wantSizes(t, p, 2, 8, 10)
 	run(t, "renew orders", both...).exits(1).says("1 not reached")
 	run(t, "undo orders", both...).exits(1).says(down.Addr())

@@ -39,26 +39,46 @@ func Advice(p state.Pool) (Plan, error) {
 	return plan, nil
 }
 
-// Latest keeps each instance's newest trial on a pool, or undoes its newest
-// change of settings that is still in force.
+// Latest keeps a pool's newest trial, or undoes its newest change of settings
+// that is still in force. In a fleet it leaves alone the instances that missed
+// that change, whose own newest one is about something else.
 func Latest(m *state.Monitor, op protocol.Op, pool string) (Plan, error) {
-	plan := Plan{Command: protocol.Command{Op: op, Pool: pool}}
+	var latest []state.Event
 	for _, in := range m.Instances() {
 		events := changes(m, in, pool)
 		if i := slices.IndexFunc(events, func(e state.Event) bool {
 			c := e.Change
 			return c.Op == protocol.OpSet && (c.Status == protocol.OnTrial || op == protocol.OpUndo && c.Status == protocol.Applied)
 		}); i >= 0 {
-			plan.steps = append(plan.steps, revisit(op, events[i]))
+			latest = append(latest, events[i])
 		}
 	}
 	switch {
-	case plan.steps != nil:
-		return plan, nil
-	case op == protocol.OpKeep:
+	case latest == nil && op == protocol.OpKeep:
 		return Plan{}, fmt.Errorf("%q has no change on trial", pool)
+	case latest == nil:
+		return Plan{}, fmt.Errorf("%q has no change to undo", pool)
 	}
-	return Plan{}, fmt.Errorf("%q has no change to undo", pool)
+	plan := Plan{Command: protocol.Command{Op: op, Pool: pool}}
+	newest := slices.MaxFunc(latest, func(a, b state.Event) int { return a.Time.Compare(b.Time) })
+	for _, e := range latest {
+		if e.Instance == newest.Instance || together(e, newest) {
+			plan.steps = append(plan.steps, revisit(op, e))
+		}
+	}
+	return plan, nil
+}
+
+// together reports whether two instances' changes look like one order: they
+// give a setting the same value, as a retry does, or change it at the same
+// moment, as advice does.
+func together(earlier, later state.Event) bool {
+	atOnce := later.Time.Sub(earlier.Time) < 2*time.Second
+	a, b := earlier.Change, later.Change
+	return slices.ContainsFunc(state.Fields(), func(f state.Field) bool {
+		both := f.Format(a.Old) != f.Format(a.New) && f.Format(b.Old) != f.Format(b.New)
+		return both && (atOnce || f.Format(a.New) == f.Format(b.New))
+	})
 }
 
 // Numbered keeps or undoes the change with an ID.
