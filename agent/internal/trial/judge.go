@@ -88,10 +88,12 @@ type Judge struct {
 func (m *Meter) Judge(at time.Time, p *protocol.Pool) *Judge {
 	m.forget(at)
 	before := m.baseline(pointOf(at, p))
-	share := before.share()
+	// A backlog does not lower the bar here, or a trial that begins while a burst
+	// drains could never fail. What it says of the pool's capacity is in the rate.
+	share := stretch{succeeded: before.succeeded, offered: before.ended}.share()
 	j := &Judge{
 		before:     before,
-		share:      max(0, share-1.5*math.Sqrt(share*(1-share)/max(1, before.offered))),
+		share:      max(0, share-1.5*math.Sqrt(share*(1-share)/max(1, before.ended))),
 		oldWorkers: p.Settings.MaxWorkers,
 		round:      max(roundTime, roundRuns*min(before.meanRun, time.Hour)),
 	}
@@ -117,9 +119,12 @@ func (j *Judge) Observe(at time.Time, p *protocol.Pool) (harm string, harmful bo
 	}
 	j.from = now
 
-	missing := tolerance*min(j.share*s.offered, j.capacity(s, p)) - s.succeeded
-	j.shortfall += missing
-	j.variance += s.offered * j.share * (1 - j.share)
+	expected, variance := j.share*s.offered, s.offered*j.share*(1-j.share)
+	if capacity := j.capacity(s, p); capacity < expected {
+		expected, variance = capacity, capacity // run times vary, and a busy pool's output with them
+	}
+	missing := tolerance*expected - s.succeeded
+	j.shortfall, j.variance = j.shortfall+missing, j.variance+variance
 	switch {
 	case j.shortfall <= 0:
 		j.bad, j.shortfall, j.variance = 0, 0, 0

@@ -23,6 +23,7 @@ var seeds = flag.Uint64("seeds", 1, "how many random loads each trial is judged 
 type traffic struct {
 	rate     float64       // arrivals a second, at random times
 	run      time.Duration // give or take half
+	erratic  bool          // run times are exponential instead
 	failing  float64       // share
 	deadline time.Duration
 	crowd    int64 // the dependency fails when more tasks than this call it at once
@@ -41,6 +42,9 @@ func (r *rig) load(seed uint64, first traffic) *atomic.Pointer[traffic] {
 	current.Store(&first)
 	submit := func(random *rand.Rand) {
 		scale, luck := 0.5+random.Float64(), random.Float64()
+		if current.Load().erratic {
+			scale = random.ExpFloat64()
+		}
 		ctx, opts := context.Background(), []pool.Option(nil)
 		cancel := func() {}
 		if d := current.Load().deadline; d > 0 {
@@ -127,6 +131,7 @@ func TestATrialIsUndoneOnlyIfItDoesHarm(t *testing.T) {
 		{name: "too few workers, idle before", pool: pool.Fixed(10, 10), during: steady, patch: sizeOf(1, 1), within: 10 * time.Second},
 		{name: "more workers swamp the dependency", pool: pool.Fixed(10, 20), load: traffic{rate: 100, run: 200 * ms, crowd: 12}, patch: sizeOf(40, 40), within: 10 * time.Second},
 		{name: "a queue too short for the bursts", pool: pool.Fixed(10, 500), load: bursts, patch: queueOf(10), within: 20 * time.Second},
+		{name: "a queue too short, tried in the middle of a burst", pool: pool.Fixed(10, 500), load: bursts, onset: bursts, lead: 4700 * ms, patch: queueOf(10), within: 20 * time.Second},
 		{name: "a wait too short for the bursts", pool: pool.Fixed(10, 500), load: bursts, patch: waitOf(100 * ms), within: 20 * time.Second},
 
 		{name: "idle", pool: pool.Fixed(10, 10), patch: sizeOf(1, 1)},
@@ -138,6 +143,8 @@ func TestATrialIsUndoneOnlyIfItDoesHarm(t *testing.T) {
 		{name: "the load falls", pool: pool.Fixed(10, 10), load: steady, during: traffic{rate: 3, run: 100 * ms}, patch: sizeOf(8, 8)},
 		{name: "the load stops", pool: pool.Fixed(10, 20), load: overload, during: traffic{run: 200 * ms}, patch: sizeOf(12, 12)},
 		{name: "half the tasks always fail", pool: pool.Fixed(10, 10), load: traffic{rate: 10, run: 100 * ms, failing: 0.5}, patch: sizeOf(12, 12)},
+		{name: "a few erratic tasks pile up", pool: pool.Fixed(5, 10_000), load: traffic{rate: 10, run: time.Second, erratic: true}, patch: queueOf(20_000)},
+		{name: "many erratic tasks pile up", pool: pool.Fixed(5, 10_000), load: traffic{rate: 60, run: 150 * ms, erratic: true}, patch: queueOf(20_000)},
 		{name: "bursts of long tasks", pool: pool.Fixed(20, 500), load: traffic{burst: 40, burstEvery: 15 * time.Second, run: 4 * time.Second}, patch: sizeOf(22, 22)},
 		{name: "bursts over a trickle", pool: pool.Fixed(10, 100), load: traffic{rate: 10, burst: 150, burstEvery: 7 * time.Second, run: 100 * ms}, patch: sizeOf(11, 11)},
 		{name: "a wait limit sheds a long queue", pool: pool.Fixed(10, 10_000), load: overload, patch: waitOf(500 * ms)},
