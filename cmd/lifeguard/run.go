@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image/png"
 	"os"
+	"os/user"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -29,7 +30,7 @@ const screenshotPatience = 20 * time.Second
 
 // gcPercent trades a little CPU for memory, as the window stays open for days
 // and most of its heap is fonts and history that never become garbage.
-const gcPercent = 20
+const gcPercent = 40
 
 const noDisplayAdvice = `Run it on a desktop, or through "ssh -X". In a terminal, "lifeguardctl top" shows the same pools.
 For a screenshot on a server, put "xvfb-run" in front of the command`
@@ -38,7 +39,11 @@ func run(ctx context.Context, r request) (err error) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	options := gui.Options{Monitor: state.New(state.Options{}), Targets: r.targets, Pool: r.pool, Theme: r.theme}
+	by := "lifeguard"
+	if u, err := user.Current(); err == nil {
+		by = u.Username + " (lifeguard)"
+	}
+	options := gui.Options{Monitor: state.New(state.Options{By: by}), Targets: r.targets, Pool: r.pool, Theme: r.theme}
 	defer options.Monitor.Close()
 	if r.file != "" {
 		if options.Replay, err = state.OpenReplay(r.file); err != nil {

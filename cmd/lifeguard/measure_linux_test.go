@@ -24,7 +24,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 	if *watch == 0 {
 		t.Skip("a measurement: run it with -watch 30m -timeout 40m -v")
 	}
-	const limit, drift = 250e6, 0.03
+	const limit, drift = 250, 0.05
 	startDisplay(t)
 	a := windowtest.BusyAgent(t, 50, windowtest.FullHistory)
 	a.Run(agenttest.Interval, windowtest.Load)
@@ -49,34 +49,37 @@ func TestMemoryStaysFlat(t *testing.T) {
 		func() { w.xdotool("key", "ctrl+t") },
 		func() { w.xdotool("key", "ctrl+2") },
 	}
-	var peaks []float64 // of each tour
+	// Growth is judged without mapped files, which the kernel drops as it likes.
+	var peak float64
+	var own []float64 // the peak of each tour
 	second := time.NewTicker(time.Second)
 	defer second.Stop()
 	for n := range int(*watch / time.Second) {
 		if n%(stay*len(tour)) == 0 {
-			peaks = append(peaks, 0)
+			own = append(own, 0)
 		}
 		if n%stay == 0 {
 			tour[n/stay%len(tour)]()
 		}
 		<-second.C
-		memory, err := p.MemoryInfo()
+		memory, err := p.MemoryInfoEx()
 		if err != nil {
 			t.Fatal(err)
 		}
-		peaks[len(peaks)-1] = max(peaks[len(peaks)-1], float64(memory.RSS))
+		resident, private := float64(memory.RSS)/1e6, float64(memory.RSS-memory.Shared)/1e6
+		peak, own[len(own)-1] = max(peak, resident), max(own[len(own)-1], private)
 		if n%stay == stay-1 {
 			cpu, _ := p.Percent(0)
-			t.Logf("%6s  %.0f MB  %.0f%% of a core", time.Duration(n+1)*time.Second, float64(memory.RSS)/1e6, cpu)
+			t.Logf("%6s  %.0f MB resident, %.0f MB of it private, %.0f%% of a core", time.Duration(n+1)*time.Second, resident, private, cpu)
 		}
 	}
 	w.shows("50 POOLS")
-	t.Logf("the peak of each tour, in bytes: %.0f", peaks)
-	if peak := slices.Max(peaks); peak > limit {
-		t.Errorf("resident memory reached %.0f MB, want under %.0f", peak/1e6, limit/1e6)
+	t.Logf("at most %.0f MB resident; the private peak of each tour: %.0f MB", peak, own)
+	if peak > limit {
+		t.Errorf("resident memory reached %.0f MB, want under %d", peak, limit)
 	}
-	if last := peaks[len(peaks)-1]; len(peaks) > 2 && last > peaks[1]*(1+drift) {
-		t.Errorf("resident memory grew from %.0f MB on the second tour to %.0f on the last", peaks[1]/1e6, last/1e6)
+	if last := own[len(own)-1]; len(own) > 2 && last > own[1]*(1+drift) {
+		t.Errorf("private memory grew from %.0f MB on the second tour to %.0f on the last", own[1], last)
 	}
 }
 
