@@ -77,8 +77,13 @@ func (m *Monitor) RetryFailed(ctx context.Context, r Report) Report {
 	if len(failed) == 0 {
 		return r
 	}
+	return r.Updated(m.Apply(ctx, r.Command, failed...))
+}
+
+// Updated returns r with the results of a retry on some of its instances.
+func (r Report) Updated(retry Report) Report {
 	r.Results = slices.Clone(r.Results)
-	for _, again := range m.Apply(ctx, r.Command, failed...).Results {
+	for _, again := range retry.Results {
 		r.Results[slices.IndexFunc(r.Results, func(old Result) bool { return old.Instance == again.Instance })] = again
 	}
 	return r

@@ -127,11 +127,7 @@ func (p Plan) Retry(ctx context.Context, m *state.Monitor, drops bool, r state.R
 	if failed == nil {
 		return r
 	}
-	r.Results = slices.Clone(r.Results)
-	for _, again := range p.Apply(ctx, m, drops, failed...).Results {
-		r.Results[slices.IndexFunc(r.Results, func(old state.Result) bool { return old.Instance == again.Instance })] = again
-	}
-	return r
+	return r.Updated(p.Apply(ctx, m, drops, failed...))
 }
 
 func (p Plan) send(ctx context.Context, m *state.Monitor, ids []state.ID, mark func(*protocol.Command)) state.Report {
