@@ -10,5 +10,6 @@ grep -rE --include='*_test.go' --exclude-dir=bench -o '^func Fuzz[[:alnum:]_]*' 
 	while IFS=: read -r file declaration; do
 		name=${declaration#func }
 		echo "== $name in $(dirname "$file")"
-		go test -run '^$' -fuzz "^$name\$" -fuzztime "$1" "$(dirname "$file")"
+		# Left unbounded, shrinking each new input takes nearly all of TIME.
+		go test -run '^$' -fuzz "^$name\$" -fuzztime "$1" -fuzzminimizetime 20x "$(dirname "$file")"
 	done
