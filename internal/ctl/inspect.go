@@ -190,6 +190,28 @@ func (o *options) jobs() *cobra.Command {
 	})
 }
 
+func (o *options) process() *cobra.Command {
+	return o.reading(&cobra.Command{
+		Use:   "process",
+		Short: "Show the process, from tasks down to cores",
+		Long:  "Show the process that hosts the pools: tasks, workers, goroutines, OS threads and\ncores, and its memory, garbage collection and scheduler latency.",
+		Example: `  lifeguardctl process
+  lifeguardctl process --all --json`,
+		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: o.run(needs{history: recentHistory}, func(_ context.Context, s *session, _ []string) error {
+			instances := s.Instances()
+			return show(s, each(instances, agentToJSON), func(sheet *view.Sheet) {
+				for _, in := range instances {
+					if in.Frame != nil {
+						sheet.Gap()
+						sheet.Process(in, s.ProcessSeries(in.ID, s.lastly(state.Window)))
+					}
+				}
+			})
+		}),
+	})
+}
+
 func (o *options) cancel() *cobra.Command {
 	return &cobra.Command{
 		Use:   "cancel POOL TASK-ID",

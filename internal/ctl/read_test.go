@@ -123,6 +123,8 @@ func TestWorkersAndCancel(t *testing.T) {
 	_, p := shop(t)
 	hold(t, p, 3, "charge")
 	eventually(t, "the tasks to block", func() bool { return strings.Contains(run(t, "workers orders").out.String(), "3 workers here") })
+	eventually(t, "a sample", func() bool { return strings.Contains(run(t, "process").out.String(), "3 active, 0 queued") })
+	run(t, "process").exits(0).prints("Workers 3 in 1 pool", "GOMAXPROCS")
 	run(t, "workers orders --limit 1").exits(0).prints("orders-", "charge", "waitForCancel", "and 2 more")
 	workers := decode[[]protocol.Workers](run(t, "workers orders --json").exits(0))[0].Workers
 	run(t, "cancel orders", fmt.Sprint(workers[0].TaskID)).exits(0).prints("cancel")

@@ -63,7 +63,7 @@ another or several. Pools of the same name on several agents add up.`,
 		}
 	}
 	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts())
-	group("Find the cause:", o.diagnose(), o.workers(), o.tasks(), o.jobs())
+	group("Find the cause:", o.diagnose(), o.workers(), o.tasks(), o.jobs(), o.process())
 	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.renew(), o.cancel(), o.changes(), o.keep(), o.undo())
 	group("Save:", o.record(), o.export(), o.connections())
 	return root

@@ -13,8 +13,8 @@ var keyHelp = [][2]string{
 	{"Enter, Esc", "open the pool's page; go back"},
 	{"← → 1-7", "move between a pool's tabs (also Tab)"},
 	{"/  o", "filter the pools by name; change their order"},
-	{"+  -", "zoom the charts in and out"},
-	{"[ ]  { }", "move through a recording by 5 s; by 1 min"},
+	{"+  -  p", "zoom the charts in and out; pause them"},
+	{"[ ]  { }", "move the charts or a recording by 5 s; by 1 min"},
 	{"a", "apply the advice"},
 	{"r  c", "resize the workers; change the queue's capacity"},
 	{"s", "change any settings, such as: max-queue-wait 500ms, max 32"},
@@ -52,7 +52,17 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case "?", "h":
 		m.help = true
 	case "[", "]", "{", "}":
-		return m.seek(map[string]time.Duration{"[": -5 * time.Second, "]": 5 * time.Second, "{": -time.Minute, "}": time.Minute}[name])
+		m.seek(map[string]time.Duration{"[": -5 * time.Second, "]": 5 * time.Second, "{": -time.Minute, "}": time.Minute}[name])
+	case "p":
+		if m.paused.IsZero() && m.Replay == nil {
+			m.paused = m.Monitor.Now()
+		} else {
+			m.paused = time.Time{}
+		}
+	case "+", "=":
+		m.span = max(0, m.span-1)
+	case "-":
+		m.span = min(len(spans)-1, m.span+1)
 	case "a", "r", "c", "s", "n", "u", "K", "x":
 		return m.act(name)
 	default:
@@ -106,10 +116,6 @@ func (m *model) pageKey(key string) tea.Cmd {
 		return m.turnTo(int(key[0] - '1'))
 	case "space":
 		return m.turnTo(m.tab)
-	case "+", "=":
-		m.span = max(0, m.span-1)
-	case "-":
-		m.span = min(len(spans)-1, m.span+1)
 	default:
 		m.scroll = m.move(key, m.scroll)
 	}
@@ -135,14 +141,27 @@ func (m *model) typeKey(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (m *model) seek(by time.Duration) tea.Cmd {
-	if m.Replay == nil {
-		return nil
+func (m *model) chartsEnd() time.Time {
+	if m.paused.IsZero() {
+		return m.Monitor.Now()
 	}
-	if err := m.Replay.Seek(m.Replay.Position().Add(by)); err != nil {
-		m.fail(err)
+	return m.paused
+}
+
+// seek moves a recording, or the charts of live agents.
+func (m *model) seek(by time.Duration) {
+	switch to := m.chartsEnd().Add(by); {
+	case m.Replay != nil:
+		if err := m.Replay.Seek(to); err != nil {
+			m.fail(err)
+		}
+	case !to.Before(m.Monitor.Now()):
+		m.paused = time.Time{}
+	case to.Before(m.Monitor.Oldest()):
+		m.paused = m.Monitor.Oldest()
+	default:
+		m.paused = to
 	}
-	return nil
 }
 
 func (m *model) fail(err error) { m.notice = view.Bad.Of(err.Error()) }

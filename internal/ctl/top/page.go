@@ -77,7 +77,7 @@ func (m *model) fill(s *view.Sheet, p state.Pool, room int) {
 	case "charts":
 		summary := m.sheet()
 		m.summary(summary, p)
-		s.Charts(m.Monitor, p.Name, spans[m.span], room-min(len(summary.Lines), 2))
+		s.Charts(m.Monitor, p.Name, m.chartsEnd(), spans[m.span], room-min(len(summary.Lines), 2))
 		s.Lines = append(s.Lines, summary.Lines...)
 	case "figures":
 		m.summary(s, p)

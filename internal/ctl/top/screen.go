@@ -49,6 +49,9 @@ func (m *model) header(s *view.Sheet) {
 		from, to := m.Replay.Span()
 		status.Line(view.Accent.Of("A recording, from "+from.Local().Format(time.DateTime)+" to "+view.Clock(to)+". "), view.Warning.Of(m.Replay.Notice()))
 	}
+	if !m.paused.IsZero() {
+		status.Line(view.Accent.Of("The charts are paused at " + view.Clock(m.paused) + "; p goes back to now."))
+	}
 	status.Trouble(m.Monitor.Instances())
 	s.Lines = append(s.Lines, exactly(status.Lines, min(max(1, len(status.Lines)), 3))...)
 }
@@ -132,7 +135,7 @@ func (m *model) list(room int) []string {
 	lines := slices.Concat(s.Lines, exactly(below.Lines, verdictLines))
 	if left := room - len(lines); left >= chartLines {
 		charts := m.sheet()
-		charts.Charts(m.Monitor, m.selected, spans[m.span], left)
+		charts.Charts(m.Monitor, m.selected, m.chartsEnd(), spans[m.span], left)
 		lines = append(lines, charts.Lines...)
 	}
 	return lines

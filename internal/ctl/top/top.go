@@ -51,7 +51,8 @@ type model struct {
 	open   bool // on the selected pool's page
 	tab    int  // in tabs
 	scroll int
-	span   int // in spans
+	span   int       // in spans
+	paused time.Time // where the charts end, unless they are live
 	help   bool
 	looks  []look // at the selected pool's workers, one for each instance
 

@@ -101,6 +101,18 @@ func TestTheListStartsAtTroubleAndScrolls(t *testing.T) {
 	wantOnScreen(t, m, "charge 100%")
 }
 
+func TestChartsPauseAndScroll(t *testing.T) {
+	a := agenttest.Start(t, agenttest.Pool("orders", 2, 4, 10))
+	a.Backfill(80, func(f *protocol.Frame) { f.Pools[0].Queued = 7 })
+	a.Backfill(80, func(f *protocol.Frame) { f.Pools[0].Queued = 3 })
+	m := watch(t, a)
+	wantOnScreen(t, m, "queued tasks 3 ")
+	m.keyIn("{]]")
+	wantOnScreen(t, m, "queued tasks 7 ", "paused")
+	m.keyIn("p")
+	wantOnScreen(t, m, "queued tasks 3 ")
+}
+
 func TestKeysChangeNothingWithoutAYes(t *testing.T) {
 	for _, tt := range []struct{ keys, sent, screen string }{
 		{"ay", "set max 9 0s", "max 4 → 9"},

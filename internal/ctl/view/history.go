@@ -67,12 +67,11 @@ var charts = []chart{
 	{"p99 run time", Accent, func(p state.Point) float64 { return float64(p.Run.P99) }, nil, formatNanos},
 }
 
-// Charts fills height lines with a pool's last span of time, on one time axis
+// Charts fills height lines with a span of a pool's time up to to, on one axis
 // that marks its changes. The sheet must have a width.
-func (s *Sheet) Charts(m *state.Monitor, pool string, span time.Duration, height int) {
+func (s *Sheet) Charts(m *state.Monitor, pool string, to time.Time, span time.Duration, height int) {
 	const margin = 24
 	width, rows := max(1, s.Width-margin), max(1, (height-2)/len(charts))
-	to := m.Now()
 	from := to.Add(-span)
 	cell := func(t time.Time) int {
 		return min(width-1, max(0, int(float64(t.Sub(from))/float64(span)*float64(width))))
@@ -106,7 +105,7 @@ func (s *Sheet) Charts(m *state.Monitor, pool string, span time.Duration, height
 	}
 	axis := []rune(strings.Repeat("─", width))
 	for _, e := range Only(m.Events(pool), IsChange) {
-		if e.Time.After(from) {
+		if e.Time.After(from) && !e.Time.After(to) {
 			axis[cell(e.Time)] = '▲'
 		}
 	}

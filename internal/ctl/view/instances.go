@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/gui/state"
@@ -55,7 +56,8 @@ func (s *Sheet) Heading(m *state.Monitor) {
 			about += " view-only,"
 		}
 		s.Line(Strong.Of(in.Hello.Name), Faint.Of(about), at)
-		s.Line(Plain.Of(process(in.Frame.Process)))
+		p := in.Frame.Process
+		s.Line(Plain.Of(fmt.Sprintf("CPU %s, memory %s, %s, %s threads", cpu(p), memory(p), Count(p.Goroutines, "goroutine"), optional(p.Threads, strconv.Itoa))))
 		return
 	}
 	var live, unhealthy int
@@ -85,26 +87,4 @@ func (s *Sheet) Trouble(instances []state.Instance) {
 			s.Line(Warning.Of(Link(in)))
 		}
 	}
-}
-
-func process(p protocol.Process) string {
-	cpu, memory, threads := protocol.Unknown, protocol.Unknown, protocol.Unknown
-	if p.CPU != nil {
-		cpu = protocol.FormatNumber(*p.CPU)
-	}
-	if p.Memory != nil {
-		memory = protocol.FormatBytes(*p.Memory)
-	}
-	if p.Threads != nil {
-		threads = fmt.Sprint(*p.Threads)
-	}
-	whose := func(limited bool) string {
-		if limited {
-			return "limit"
-		}
-		return "host"
-	}
-	return fmt.Sprintf("CPU %s cores (%s %s), memory %s (%s %s), %s, %s threads",
-		cpu, whose(p.CPULimited), protocol.FormatNumber(p.CPULimit),
-		memory, whose(p.MemoryLimited), protocol.FormatBytes(p.MemoryLimit), Count(p.Goroutines, "goroutine"), threads)
 }
