@@ -29,7 +29,7 @@ type lineSpec[P any] struct {
 }
 
 var (
-	countAxis = chart.Axis{Scale: chart.Whole, Format: func(n float64) string {
+	countAxis = chart.Axis{Scale: chart.Whole, Small: 50, Format: func(n float64) string {
 		if n >= 10_000 {
 			return protocol.FormatNumber(n)
 		}

@@ -30,7 +30,7 @@ func (w *Window) showConnect(editing *state.Instance) {
 	if editing != nil {
 		replaces = editing.ID
 		known := w.targets[replaces]
-		addr.SetText(editing.Addr)
+		addr.SetText(cmp.Or(strings.TrimSpace(known.Addr), editing.Addr))
 		token.SetText(known.Token)
 		ca.SetText(known.CAFile)
 		if editing.NeedsToken {

@@ -110,6 +110,7 @@ func (c *controls) update(s *scene) {
 	if at := c.w.place; at != c.subject {
 		c.subject = at
 		c.notice.clear()
+		c.trial.SetSelectedIndex(0)
 		for _, e := range entries {
 			e.current = e.Text
 		}
@@ -149,7 +150,7 @@ func (c *controls) update(s *scene) {
 	c.progress.Set(float64(r.Total-r.Pending), float64(r.Total), kit.Blue)
 	switch {
 	case r.Pending > 0:
-		c.renewal.Set(fmt.Sprintf("Renewing: %d of %d replaced.", r.Total-r.Pending, r.Total))
+		c.renewal.Set("Renewing: " + plural(r.Pending, "worker") + " to go.")
 	case p.Settings.RenewalDelay < 0:
 		c.renewal.Set("Renewal is off for this pool.")
 	case p.Renewed > 0:

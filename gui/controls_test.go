@@ -105,9 +105,9 @@ func TestRenewalShowsProgress(t *testing.T) {
 	a.Step(func(f *protocol.Frame) { f.Pools[0].Workers = 4 })
 	f := openOrders(t, a)
 	f.tap("Renew workers")
-	f.shows("0 of 4 replaced")
+	f.shows("4 workers to go")
 	a.Step(func(f *protocol.Frame) { f.Pools[0].RenewalPending, f.Pools[0].Renewed = 1, 3 })
-	f.shows("3 of 4 replaced")
+	f.shows("1 worker to go")
 	a.Step(func(f *protocol.Frame) { f.Pools[0].RenewalPending, f.Pools[0].Renewed = 0, 4 })
 	f.shows("4 workers renewed")
 }

@@ -130,7 +130,7 @@ func (p *overviewPage) summarise(s *scene) {
 	}
 	p.done.set(knownRate(t.known, t.done), ink, "of "+knownRate(t.known, t.arrived)+" arriving")
 	lostTone := ink
-	if t.failed+t.turnedOff > 0 && !t.stale {
+	if t.failed+t.turnedOff > t.arrived/100 && !t.stale {
 		lostTone = kit.Bad
 	}
 	p.lost.set(knownRate(t.known, t.failed+t.turnedOff), lostTone, knownRate(t.known, t.failed)+" fail, "+knownRate(t.known, t.turnedOff)+" never run")

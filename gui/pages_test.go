@@ -13,8 +13,10 @@ import (
 	"fyne.io/fyne/v2/test"
 	"github.com/zalando/go-keyring"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -58,6 +60,28 @@ func TestFindAndStepThroughPools(t *testing.T) {
 	f.shows("core 1, max 3")
 	a.Step(func(f *protocol.Frame) { f.Pools = f.Pools[:2] })
 	f.shows("There is no pool named “orders” now")
+}
+
+func TestSparklineFallsWhenTasksFail(t *testing.T) {
+	a := agenttest.Start(t, agenttest.Pool("orders", 2, 4, 10))
+	a.Backfill(240, func(f *protocol.Frame) {
+		if f.Seq < 120 {
+			work(f)
+		} else {
+			f.Pools[0].Failed += 10
+		}
+	})
+	f := open(t, Options{}, a)
+	var values []float32
+	windowtest.Walk(f.root, func(o fyne.CanvasObject, _ fyne.Position) bool {
+		if spark, ok := o.(*kit.Picture); ok {
+			values = spark.Plot.Series[0].Values
+		}
+		return true
+	})
+	if len(values) < 30 || values[5] < 39 || values[len(values)-2] != 0 {
+		t.Errorf("40 successes a second and then only failures are drawn as %v", values)
+	}
 }
 
 func TestChartsShareACursorAndARange(t *testing.T) {

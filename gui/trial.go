@@ -19,6 +19,7 @@ const changeLingers = time.Minute
 // pool did before and after, and the way back.
 type trialStrip struct {
 	content      *fyne.Container
+	box          *kit.Box
 	glyph        *kit.Glyph
 	what, status *kit.Text
 	effect       *kit.Text
@@ -27,10 +28,13 @@ type trialStrip struct {
 }
 
 func newTrialStrip(w *Window) *trialStrip {
-	t := &trialStrip{glyph: kit.NewGlyph(kit.Diamond, kit.Accent, 16), what: kit.NewText("", kit.Strong), status: kit.NewText("", kit.Small), effect: kit.NewParagraph("", kit.Small.In(kit.Ink), 3)}
+	t := &trialStrip{
+		box: kit.NewBox(kit.Clear, kit.Clear, 8), glyph: kit.NewGlyph(kit.Diamond, kit.Accent, 16),
+		what: kit.NewText("", kit.Strong), status: kit.NewText("", kit.Small), effect: kit.NewParagraph("", kit.Small.In(kit.Ink), 3),
+	}
 	t.keep = kit.NewPrimary("Keep", func() { w.settleChanges(protocol.OpKeep, t.events) })
 	t.undo = kit.NewButton("Undo", nil, func() { w.settleChanges(protocol.OpUndo, t.events) })
-	t.content = kit.Stack(kit.NewBox(kit.Tint(kit.Accent), kit.Clear, 8), kit.Inset(6, 8, 6, 12, kit.Row(8,
+	t.content = kit.Stack(t.box, kit.Inset(6, 8, 6, 12, kit.Row(8,
 		t.glyph, kit.Grow(kit.Column(0, kit.Row(8, kit.AtMost(900, t.what), t.status), t.effect)), kit.Row(6, t.undo, t.keep))))
 	return t
 }
@@ -80,7 +84,15 @@ func (t *trialStrip) update(s *scene, events []state.Event) {
 	if s.fleet() {
 		where = "on " + plural(len(t.events), "instance")
 	}
-	t.what.Set(c.String())
+	if undoable(c) {
+		t.box.SetFill(kit.Tint(kit.Accent))
+		t.glyph.Set(kit.Diamond, kit.Accent)
+		t.what.Set(c.String())
+	} else {
+		t.box.SetFill(kit.Track)
+		t.glyph.Set(kit.Ring, kit.Muted)
+		t.what.Set("No longer in force: " + c.String())
+	}
 	t.status.Set(dotted(changeStatus(c, s.now), where))
 	before, after := effect(c)
 	t.effect.Set(strings.TrimSpace(sentence(c.Note) + " " + before + " " + after))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/lifeguard-pools/lifeguard/cmd/lifeguard/internal/locale"
 	"github.com/lifeguard-pools/lifeguard/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/internal/sample"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"

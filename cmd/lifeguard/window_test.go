@@ -128,6 +128,16 @@ func TestDisplayThatDoesNotAnswer(t *testing.T) {
 	}
 }
 
+func TestVersionIsAllThatIsPrinted(t *testing.T) {
+	t.Setenv("LANGUAGE", "")
+	for _, locale := range []string{"C", "C.UTF-8", "de_DE.UTF-8"} {
+		t.Setenv("LC_ALL", locale)
+		if out, err := lifeguard(t, "--version").CombinedOutput(); err != nil || bytes.Count(out, []byte("\n")) != 1 {
+			t.Errorf("under %s: error %v, output:\n%s", locale, err, out)
+		}
+	}
+}
+
 func TestCommandLineFaults(t *testing.T) {
 	isolate(t)
 	text := filepath.Join(t.TempDir(), "notes.txt")

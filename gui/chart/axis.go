@@ -9,6 +9,9 @@ import (
 type Axis struct {
 	Scale  Scale
 	Format func(float64) string
+	// Small, if set, lets a [Dashed] limit go off the scale when it is far above
+	// both Small and the other series.
+	Small float32
 }
 
 // Scale is the spacing of an axis.
@@ -79,6 +82,13 @@ func roundStep(v float64) float64 {
 		}
 	}
 	return 10 * unit
+}
+
+func (r *ruler) top() float32 {
+	if r.log {
+		return float32(math.Pow(10, r.hi))
+	}
+	return float32(r.hi * (1 + 1e-6))
 }
 
 // share returns how far up the axis v lies, from 0 to 1.

@@ -93,6 +93,20 @@ func TestBandsStack(t *testing.T) {
 	}
 }
 
+func TestFarLimitDoesNotFlattenTheSeries(t *testing.T) {
+	for _, tt := range []struct {
+		limit                float32
+		series, limitDrawnAt int
+	}{{1000, 10, 100}, {50_000, 100, -1}} {
+		p := plotOf(10, Line, func(int) float32 { return 100 })
+		p.Axis.Small, p.Series = 50, append(p.Series, Series{Color: blue, Style: Dashed, Values: slices.Repeat([]float32{tt.limit}, 10)})
+		img := new(Painter).Chart(p, width, height, look(t))
+		if series, limit := top(img, 10, 390, red), top(img, 10, 390, blue); !near(series, tt.series) || !near(limit, tt.limitDrawnAt) {
+			t.Errorf("100 of %v is drawn at %d and the limit at %d, want %d and %d", tt.limit, series, limit, tt.series, tt.limitDrawnAt)
+		}
+	}
+}
+
 func TestMarkIsWhereThePointerFindsIt(t *testing.T) {
 	p := plotOf(101, Line, func(int) float32 { return 1 })
 	p.Marks = []Mark{{start.Add(25 * time.Second), blue}, {start.Add(-time.Hour), blue}}

@@ -144,7 +144,11 @@ func (pt *Painter) series() {
 }
 
 func (pt *Painter) line(s Series) {
-	pt.follow(s.Values)
+	if s.Style == Dashed {
+		pt.follow(s.Values, pt.ruler.top())
+	} else {
+		pt.follow(s.Values, math.MaxFloat32)
+	}
 	if s.Style == Area {
 		pt.shape.reset(len(pt.path))
 		for i, sp := range pt.path {
@@ -176,7 +180,7 @@ func (pt *Painter) band(s Series) {
 			pt.stack[i] = float32(math.NaN())
 		}
 	}
-	pt.follow(pt.stack)
+	pt.follow(pt.stack, math.MaxFloat32)
 	pt.shape.reset(len(pt.path))
 	for i, sp := range pt.path {
 		if sp.top < pt.base[i].top-0.01 {
@@ -196,8 +200,8 @@ func (pt *Painter) band(s Series) {
 	pt.surface.paint(pt.shape, pt.area.Min.X, s.Color)
 }
 
-// follow traces values into pt.path.
-func (pt *Painter) follow(values []float32) {
+// follow traces the values up to most into pt.path.
+func (pt *Painter) follow(values []float32, most float32) {
 	p := pt.plot
 	pt.path.reset(pt.area.Dx() * slicesPerPixel)
 	from := p.From.UnixNano()
@@ -205,7 +209,7 @@ func (pt *Painter) follow(values []float32) {
 	var x0, y0 float64
 	joined := false
 	for i, v := range values {
-		if !Known(v) {
+		if !Known(v) || v > most {
 			joined = false
 			continue
 		}

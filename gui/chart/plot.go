@@ -47,14 +47,22 @@ type Mark struct {
 // Known reports whether v is a value that a chart draws.
 func Known(v float32) bool { return v >= 0 && v <= math.MaxFloat32 }
 
-// extent returns the smallest positive and the largest value in view.
+// farLimit is how many times above the other series a limit may lie before it
+// is left off the scale, where it would flatten them.
+const farLimit = 20
+
+// extent returns the smallest positive and the largest value to show.
 func (p *Plot) extent() (lo, hi float64) {
-	least, most := float32(math.MaxFloat32), float32(0)
+	least, most, limit := float32(math.MaxFloat32), float32(0), float32(0)
 	for i := range p.Times {
 		var stack float32
 		for s := range p.Series {
 			v := p.Series[s].Values[i]
 			if !Known(v) || v == 0 {
+				continue
+			}
+			if p.Series[s].Style == Dashed {
+				limit = max(limit, v)
 				continue
 			}
 			if p.Series[s].Style == Stacked {
@@ -68,6 +76,9 @@ func (p *Plot) extent() (lo, hi float64) {
 				most = v
 			}
 		}
+	}
+	if most = max(most, min(limit, p.Axis.Small)); p.Axis.Small == 0 || limit <= most*farLimit {
+		most = max(most, limit)
 	}
 	return float64(min(least, most)), float64(most)
 }

@@ -137,7 +137,7 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	return points
 }
 
-// Sparkline returns a pool's completed tasks a second over the last minute, as
+// Sparkline returns a pool's successes a second over the last minute, as
 // so many values. Where nothing is known they are 0.
 func (m *Monitor) Sparkline(pool string, points int, ids ...ID) []float64 {
 	m.mu.Lock()
@@ -152,7 +152,7 @@ func (m *Monitor) Sparkline(pool string, points int, ids ...ID) []float64 {
 	all.sweep(((all.last-1)/step+1-int64(points))*step, all.last, func(int64) int64 { return step },
 		func(spans []span[poolSample], weight func(int) float64) {
 			for i := range spans {
-				rate += float64(spans[i].data.gain.completed()) * weight(i)
+				rate += float64(spans[i].data.gain.succeeded()) * weight(i)
 			}
 		},
 		func(int64) { values, rate = append(values, rate), 0 })

@@ -130,10 +130,9 @@ func (g gain) varint(i int) (n uint64, next int) {
 	}
 }
 
-func (g gain) completed() uint64 {
-	succeeded, i := g.varint(0)
-	failed, _ := g.varint(i)
-	return succeeded + failed
+func (g gain) succeeded() uint64 {
+	n, _ := g.varint(0)
+	return n
 }
 
 // A tally adds up gains. The zero value is empty.

@@ -90,7 +90,7 @@ var palette = map[Tone][2]uint32{
 	theme.ColorNameFocus:               {0x1f66db38, 0x5c9dff48},
 	theme.ColorNameSelection:           {0x1f66db38, 0x5c9dff48},
 	theme.ColorNameMenuBackground:      {0xffffffff, 0x1d2430ff},
-	theme.ColorNameOverlayBackground:   {0xffffffff, 0x171d27ff},
+	theme.ColorNameOverlayBackground:   {0xffffffff, 0x1d2430ff},
 	theme.ColorNameScrollBar:           {0x18202c50, 0xffffff48},
 	theme.ColorNameScrollBarBackground: {0, 0},
 	theme.ColorNameShadow:              {0x18202c38, 0x00000080},
@@ -128,8 +128,13 @@ func (t Theme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.
 	if !ok {
 		return theme.DefaultTheme().Color(name, variant)
 	}
-	c := pair[side]
-	return color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8), A: uint8(c)}
+	c := color.NRGBA{R: uint8(pair[side] >> 24), G: uint8(pair[side] >> 16), B: uint8(pair[side] >> 8), A: uint8(pair[side])}
+	if name == Ink {
+		// Menus draw shortcuts with the low byte of 95% of this alpha. For a full
+		// 0xffff that is too faint to read.
+		return color.RGBA64{R: uint16(c.R) * 0x101, G: uint16(c.G) * 0x101, B: uint16(c.B) * 0x101, A: 0xff9c}
+	}
+	return c
 }
 
 // Font implements [fyne.Theme].
