@@ -93,7 +93,8 @@ func TestA9BadCommandsChangeNothing(t *testing.T) {
 		set + `{"maxWorkers":9223372036854775807}}`:                    "limit",
 		set + `{"queueCapacity":5,"maxWorkers":99999999999999999999}}`: "maxWorkers",
 		set + `{"maxWorkers":4.5}}`:                                    "maxWorkers",
-		set + `{"maxWorker":8}}`:                                       "no setting",
+		set + `{}}`:                                                    "no setting",
+		set + `{"maxWorkers":8,"queueSize":20}}`:                       "queueSize",
 		set + `{"rejection":"` + strings.Repeat("<", 16_000) + `"}}`:   "<<<",
 	} {
 		r := p.ask(text)

@@ -147,8 +147,25 @@ func (d *Decoder) Decode(data []byte) (m Message, ok bool, err error) {
 // read, so that the refusal can carry the command's ID.
 func DecodeCommand(data []byte) (Command, error) {
 	var c Command
-	err := unmarshal(data, MaxCommandSize, &c, &c.Version)
-	return c, err
+	if err := unmarshal(data, MaxCommandSize, &c, &c.Version); err != nil {
+		return c, err
+	}
+	return c, checkPatch(data)
+}
+
+// checkPatch refuses a setting that this version lacks. Ignoring it, like other
+// unknown fields, would apply only a part of the change.
+func checkPatch(command []byte) error {
+	var raw struct{ Patch json.RawMessage }
+	if err := json.Unmarshal(command, &raw); err != nil || raw.Patch == nil {
+		return err
+	}
+	strict := json.NewDecoder(bytes.NewReader(raw.Patch))
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(new(Patch)); err != nil {
+		return malformed("the patch has a setting that the agent does not know: %w", err)
+	}
+	return nil
 }
 
 // unmarshal puts a wrong version before a wrong field, which it would explain.

@@ -3,5 +3,6 @@
 // Each WebSocket text message is one JSON value: a [Message] from the agent or
 // a [Command] from a viewer. Counters and histograms are cumulative, so a
 // missed frame loses nothing and instances can be added up. Durations are
-// nanoseconds. Readers ignore fields that they do not know.
+// nanoseconds. Readers ignore fields that they do not know, except in a
+// command's [Patch].
 package protocol
