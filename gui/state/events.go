@@ -49,7 +49,14 @@ func (l *eventLog) put(e *protocol.Event) bool {
 		i := slices.IndexFunc(*l, func(old *protocol.Event) bool { return old.Stacks != nil })
 		*l = slices.Delete(*l, i, i+1)
 	}
-	*l = append(slices.Delete(*l, 0, max(0, len(*l)+1-maxEvents)), e)
+	if len(*l) == maxEvents {
+		// A running trial stays, since it has to be seen to be kept or undone.
+		i := max(0, slices.IndexFunc(*l, func(old *protocol.Event) bool {
+			return old.Run != e.Run || old.Change == nil || old.Change.Status != protocol.OnTrial
+		}))
+		*l = slices.Delete(*l, i, i+1)
+	}
+	*l = append(*l, e)
 	return true
 }
 

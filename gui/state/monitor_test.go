@@ -110,3 +110,17 @@ func TestWrongClockIsPutRight(t *testing.T) {
 		t.Error("a zero time moved, or the shared frame changed")
 	}
 }
+
+func TestARunningTrialOutlastsAFloodOfEvents(t *testing.T) {
+	m := New(Options{})
+	f := newFeed(m, "a", start)
+	trial := &protocol.Change{Status: protocol.OnTrial}
+	f.send(protocol.Message{Event: &protocol.Event{Run: "ended", Pool: "orders", Change: trial}})
+	f.send(protocol.Message{Event: &protocol.Event{Run: "a", Pool: "orders", Change: trial}})
+	for i := range uint64(maxEvents) {
+		f.send(protocol.Message{Event: &protocol.Event{Run: "a", ID: 1 + i, Change: new(protocol.Change)}})
+	}
+	if events := m.Events("orders"); len(events) != 1 || events[0].Run != "a" || len(m.Events("")) != maxEvents {
+		t.Errorf("of %d events, these are the pool's: %v", len(m.Events("")), events)
+	}
+}
