@@ -235,6 +235,21 @@ func TestAnErrorHookMayCallTheAgent(t *testing.T) {
 	r.wantSize(1, 4)
 }
 
+func TestAnErrorHookMayChangeThePoolAndHang(t *testing.T) {
+	var r *rig
+	gate := make(chan struct{})
+	defer close(gate)
+	r = newRig(t, pool.Config{CoreWorkers: 1, QueueCapacity: 10, OnError: func(error) {
+		_ = r.pool.ResizeQueue(20)
+		<-gate
+	}})
+	for range 5 {
+		r.must(r.pool.Execute(t.Context(), func(ctx context.Context) error { return atGate(ctx, nil) }))
+	}
+	r.set(protocol.Patch{MaxWorkers: new(4), MaxQueueWait: new(time.Nanosecond)}, 0)
+	r.wantSize(1, 4)
+}
+
 func FuzzCommand(f *testing.F) {
 	for _, seed := range []string{
 		`{"v":1,"id":1,"op":"set","pool":"orders","patch":{"coreWorkers":8,"maxWorkers":16},"for":1000000000}`,

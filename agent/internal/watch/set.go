@@ -17,8 +17,10 @@ const (
 	// changing the same pool.
 	attempts = 100
 
-	// hookPatience is how long a change waits for the pool's OnError.
+	// hookPatience is how long a change waits for the pool's OnError, and
+	// hookRounds how many times if that hook changes the settings again.
 	hookPatience = 100 * time.Millisecond
+	hookRounds   = 20
 )
 
 var errMoved = protocol.Refuse(protocol.CodeConflict, "the application keeps changing the pool's settings; try again")
@@ -139,12 +141,12 @@ func (p *watched) swap(from, to protocol.Settings) error {
 			})
 		})
 	}()
-	for {
+	for round := 1; ; round++ {
 		select {
 		case err := <-done:
 			return err
 		case <-time.After(hookPatience):
-			if p.service.Settings() == parsed {
+			if p.service.Settings() == parsed || round == hookRounds {
 				return nil
 			}
 		}
