@@ -18,6 +18,9 @@ const (
 	OpCancel  Op = "cancel"  // cancel the context of Pool's running Task
 )
 
+// HasPreview reports whether an agent can answer a [Command] with Preview set.
+func (op Op) HasPreview() bool { return op == OpSet || op == OpKeep || op == OpUndo }
+
 // A Command is sent by a viewer, and gets exactly one [Reply].
 type Command struct {
 	Version int           `json:"v"`
@@ -28,7 +31,7 @@ type Command struct {
 	For     time.Duration `json:"for,omitempty"`
 	Change  uint64        `json:"change,omitempty"`  // an Event's ID
 	Task    uint64        `json:"task,omitempty"`    // a Worker's TaskID
-	Preview bool          `json:"preview,omitempty"` // OpSet: check and answer, but change nothing
+	Preview bool          `json:"preview,omitempty"` // check and answer, but change nothing
 	Confirm bool          `json:"confirm,omitempty"` // go ahead though queued tasks will be dropped
 	By      string        `json:"by,omitempty"`      // who the viewer says it is, for the change log
 }

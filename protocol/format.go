@@ -44,6 +44,14 @@ func FormatBytes(n uint64) string {
 // FormatPercent rounds a share, of which 1 is the whole, for reading: "42%".
 func FormatPercent(share float64) string { return scaled(100*share, 1000, "%") }
 
+// FormatCount gives a number with its noun: "1 worker", "4 workers".
+func FormatCount(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
 // FormatCapacity gives a queue capacity exactly, or as "unbounded".
 func FormatCapacity(n int) string {
 	if n == Unbounded {

@@ -46,7 +46,7 @@ type Result struct {
 }
 
 // Preview says what [Monitor.Apply] would do, and changes nothing. Each agent
-// checks a change of settings itself.
+// checks a change of settings, a keep or an undo itself.
 func (m *Monitor) Preview(ctx context.Context, cmd protocol.Command, ids ...ID) Report {
 	cmd.Preview = true
 	return m.Apply(ctx, cmd, ids...)
@@ -60,7 +60,7 @@ func (m *Monitor) Apply(ctx context.Context, cmd protocol.Command, ids ...ID) Re
 	var sending sync.WaitGroup
 	for i := range report.Results {
 		r := &report.Results[i]
-		if cmd.Preview && cmd.Op != protocol.OpSet {
+		if cmd.Preview && !cmd.Op.HasPreview() {
 			r.Err = m.check(r.Instance, cmd.Pool)
 			continue
 		}

@@ -132,6 +132,17 @@ func TestTrialsAreKeptAndUndone(t *testing.T) {
 	eventually(t, "the trial to end", func() bool { return p.Settings().MaxWorkers == 4 })
 }
 
+func TestADryRunIsRefusedLikeTheRealThing(t *testing.T) {
+	shop(t)
+	overtaken := fmt.Sprint(decode[report](run(t, "resize orders --max 8 --for 1h --json")).Results[0].Change)
+	run(t, "keep orders --dry-run").exits(0).prints("keep change " + overtaken)
+	run(t, "undo orders --dry-run").exits(0).prints("undo change " + overtaken)
+	run(t, "changes").exits(0).prints("on trial")
+	run(t, "resize orders --max 9").exits(0)
+	run(t, "keep --dry-run", overtaken).exits(1).says("overtaken")
+	run(t, "undo --dry-run", overtaken).exits(1).says("overtaken")
+}
+
 func TestRenewFollowsToTheEnd(t *testing.T) {
 	_, p := shop(t)
 	run(t, "renew orders --wait 1m").exits(0).prints("renew workers").says("All workers are renewed")

@@ -89,7 +89,12 @@ func (w *Watch) currentLocked(p *watched) *protocol.Pool {
 // noticeLocked logs what the application has done to p since it was last seen.
 func (w *Watch) noticeLocked(p *watched, s *protocol.Pool) {
 	if old := p.settings; s.Settings != old {
-		c := &change{held: fieldsOf(protocol.Diff(old, s.Settings)), restore: old}
+		set := protocol.Diff(old, s.Settings)
+		if set.CoreWorkers != nil || set.MaxWorkers != nil {
+			// ResizePool sets both, though only one may differ from what a trial had set.
+			set.CoreWorkers, set.MaxWorkers = &s.Settings.CoreWorkers, &s.Settings.MaxWorkers
+		}
+		c := &change{held: fieldsOf(set), restore: old}
 		w.recordLocked(p, c, protocol.Change{Op: protocol.OpSet, From: protocol.FromApplication, Old: old, New: s.Settings, Status: protocol.Applied}, s)
 	}
 	if renewals(s) > p.renewals {

@@ -69,6 +69,27 @@ func TestHowTrialsEnd(t *testing.T) {
 			r.wantSize(6, 6)
 			r.wantStatus(trial, protocol.Superseded)
 		},
+		"the application sets a core and the same max": func(r *rig, trial uint64) {
+			r.must(r.pool.ResizePool(3, 16))
+			pass(time.Minute)
+			r.wantSize(3, 16)
+			r.wantStatus(trial, protocol.Superseded)
+		},
+		"the application sets a max and the same core": func(r *rig, _ uint64) {
+			r.must(r.pool.ResizePool(8, 20))
+			r.watch.Close()
+			r.wantSize(8, 20)
+		},
+		"the application sets something else": func(r *rig, _ uint64) {
+			r.must(r.pool.ResizeQueue(50))
+			pass(time.Minute)
+			r.wantSize(4, 4)
+		},
+		"kept in a preview only": func(r *rig, trial uint64) {
+			r.do(protocol.Command{Op: protocol.OpKeep, Change: trial, Preview: true})
+			pass(time.Minute)
+			r.wantSize(4, 4)
+		},
 		"overtaken by a viewer": func(r *rig, trial uint64) {
 			r.set(sizeOf(10, 20), 0)
 			r.wantStatus(trial, protocol.Superseded)

@@ -62,7 +62,7 @@ func (w *Watch) do(ctx context.Context, cmd protocol.Command, from string) (prot
 	case protocol.OpSet:
 		return w.setLocked(p, cmd, from)
 	case protocol.OpKeep:
-		return w.keepLocked(p, cmd.Change, from)
+		return w.keepLocked(p, cmd, from)
 	case protocol.OpUndo:
 		return w.undoLocked(p, cmd, from)
 	case protocol.OpRenew:
@@ -85,8 +85,8 @@ func check(cmd protocol.Command) error {
 	switch {
 	case cmd.For != 0:
 		return protocol.Refuse(protocol.CodeInvalid, "%s cannot be a trial; only set can", cmd.Op)
-	case cmd.Preview && cmd.Op != protocol.OpUndo:
-		return protocol.Refuse(protocol.CodeInvalid, "%s has no preview; only set and undo have", cmd.Op)
+	case cmd.Preview && !cmd.Op.HasPreview():
+		return protocol.Refuse(protocol.CodeInvalid, "%s has no preview; only set, keep and undo have", cmd.Op)
 	}
 	return nil
 }

@@ -17,11 +17,14 @@ func (w *Watch) beginTrialLocked(p *watched, c *change, before *protocol.Pool, l
 	})
 }
 
-func (w *Watch) keepLocked(p *watched, id uint64, from string) (protocol.Reply, error) {
-	c := p.change(id)
+func (w *Watch) keepLocked(p *watched, cmd protocol.Command, from string) (protocol.Reply, error) {
+	c := p.change(cmd.Change)
 	w.currentLocked(p)
 	if c.event.Change.Status == protocol.Superseded {
 		return protocol.Reply{}, overtaken(c.event)
+	}
+	if cmd.Preview {
+		return protocol.Reply{Settings: new(p.settings)}, nil
 	}
 	// Keeping what is already permanent succeeds, so that a viewer can retry.
 	if c.judge != nil {

@@ -156,6 +156,9 @@ func (p Plan) Describe(r state.Result) string {
 	case r.Err != nil:
 		return r.String()
 	case e == nil && i >= 0 && p.steps[i].effect != "":
+		if n := r.Reply.Drops; n > 0 {
+			return p.steps[i].effect + "; drops " + protocol.FormatCount(n, "queued task")
+		}
 		return p.steps[i].effect
 	case e == nil && p.Command.Op == protocol.OpRenew:
 		return protocol.Change{Op: protocol.OpRenew}.String()
