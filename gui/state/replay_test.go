@@ -1,11 +1,9 @@
 package state
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -124,9 +122,6 @@ func TestLiveAndReplayedViewsShowTheSameFigures(t *testing.T) {
 		}
 		if _, err := m.Record(path); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("recording over it: %v", err)
-		}
-		if bytes.Contains(must(os.ReadFile(path)), []byte(agenttest.Token)) {
-			t.Error("the token is in the file")
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/ctl"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/record"
 )
 
 type stats struct {
@@ -162,6 +163,36 @@ func TestAlertsAndCapturedStacks(t *testing.T) {
 	following.signal()
 	if n := strings.Count(following.exits(0).out.String(), "\n"); n != 2 {
 		t.Errorf("printed %d lines, want 2:\n%s", n, &following.out)
+	}
+}
+
+func TestRatesAreKnownThoughTheAgentKeepsNoHistory(t *testing.T) {
+	isolate(t)
+	a, err := agent.Start(agent.Config{History: -1, Interval: time.Second}, newPool(t, "orders", pool.Fixed(1, 1)))
+	check(t, err)
+	defer func() { check(t, a.Close()) }()
+	stats := decode[struct {
+		Pools []struct{ Current struct{ Known bool } }
+	}](run(t, "stats --json --timeout 1m").exits(0))
+	if !stats.Pools[0].Current.Known {
+		t.Error("there are no rates")
+	}
+}
+
+// The file is compressed, so it is what comes out of it that is searched.
+func TestA5NoTokenIsInARecording(t *testing.T) {
+	shop(t)
+	run(t, "resize orders --max 8").exits(0)
+	file := filepath.Join(t.TempDir(), "shop.lifeguard")
+	run(t, "record --duration 1ms", file).exits(0)
+	r, err := record.Open(file)
+	check(t, err)
+	defer func() { check(t, r.Close()) }()
+	var all strings.Builder
+	_, end := r.Span()
+	check(t, r.Cursor(0).Advance(end, func(m protocol.Message) { check(t, json.NewEncoder(&all).Encode(m)) }))
+	if text := all.String(); !strings.Contains(text, "lifeguardctl") || strings.Contains(text, token) || strings.Contains(text, "view-token") {
+		t.Errorf("the recording holds %s", text)
 	}
 }
 

@@ -54,9 +54,15 @@ Open the file with "lifeguard FILE", or with --replay here.`,
 			Frames int    `json:"frames"`
 			Bytes  uint64 `json:"bytes"`
 		}{path, saved.Frames, uint64(saved.Bytes)}
-		return show(s, result, func(sheet *view.Sheet) {
+		err = show(s, result, func(sheet *view.Sheet) {
 			sheet.Text(view.Plain.Of(fmt.Sprintf("Saved %s, %s, to %s", view.Count(result.Frames, "frame"), protocol.FormatBytes(result.Bytes), path)))
 		})
+		for _, in := range s.Instances() {
+			if in.Frame == nil && in.Err != nil {
+				err = errors.Join(err, fmt.Errorf("not in the recording: %w", in.Err))
+			}
+		}
+		return err
 	})
 	return cmd
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/user"
 	"slices"
 	"time"
@@ -99,6 +98,9 @@ func (s *session) open(ctx context.Context, n needs) error {
 		return err
 	}
 	s.missed = s.await(ctx, n.impatient)
+	if n.history == recentHistory {
+		s.awaitRates(ctx)
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -124,6 +126,26 @@ func (s *session) await(ctx context.Context, impatient bool) error {
 		}
 	}
 	return s.Wait(ctx)
+}
+
+// awaitRates waits for a second sample where the history had none to compare
+// with, as when an agent keeps none or samples seldom.
+func (s *session) awaitRates(ctx context.Context) {
+	var interval time.Duration
+	for _, in := range s.Instances() {
+		interval = max(interval, min(in.Hello.Interval, s.timeout))
+	}
+	unknown := func(p state.Pool) bool {
+		return slices.ContainsFunc(p.Members, func(m state.Member) bool { return !m.Stale && !m.Current.Known })
+	}
+	ctx, stop := context.WithTimeout(ctx, min(4*interval, s.timeout))
+	defer stop()
+	for ctx.Err() == nil && slices.ContainsFunc(s.Pools(), unknown) {
+		select {
+		case <-s.Changed():
+		case <-ctx.Done():
+		}
+	}
 }
 
 func (s *session) answered() bool {
@@ -158,11 +180,11 @@ func (s *session) connect(targets []target, lasting bool) error {
 }
 
 func (s *session) tokenHint() string {
-	switch {
+	switch _, given := s.token(); {
 	case s.tokens != nil:
 		return "Check --token."
-	case os.Getenv(tokenEnv) != "":
-		return "The token came from " + tokenEnv + "."
+	case given:
+		return "The token came from " + tokenEnv + ". An agent on this machine needs none once that is unset."
 	}
 	return "Give it with --token or " + tokenEnv + ". An agent on this machine needs none: leave out --addr, or use --app."
 }

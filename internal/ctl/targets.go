@@ -64,7 +64,7 @@ func (o *options) token() (token string, given bool) {
 	if len(o.tokens) == 1 {
 		return o.tokens[0], true
 	}
-	token = os.Getenv(tokenEnv)
+	token = strings.TrimSpace(os.Getenv(tokenEnv))
 	return token, token != ""
 }
 

@@ -35,8 +35,12 @@ func TestChoosingAnAgent(t *testing.T) {
 	run(t, "stats --token", token, "--addr", " http://"+a.Addr()+" ").exits(0).prints("orders")
 	run(t, "stats --token a --token b --addr", a.Addr()).exits(2).says("one for each")
 
-	t.Setenv("LIFEGUARD_ADDR", a.Addr())
+	t.Setenv("LIFEGUARD_TOKEN", " \n")
+	run(t, "stats --app shop").exits(0)
 	t.Setenv("LIFEGUARD_TOKEN", token)
+	run(t, "stats --app bank").exits(1).says("unset")
+
+	t.Setenv("LIFEGUARD_ADDR", a.Addr())
 	run(t, "stats").exits(0).prints("orders")
 	run(t, "stats --app bank --token other").exits(0).prints("loans")
 }
@@ -102,6 +106,18 @@ func TestFleetChangesNothingIfOneWouldDropTasks(t *testing.T) {
 	}
 }
 
+func TestFleetUndoesNothingIfOneWouldDropTasks(t *testing.T) {
+	_, pools := fleet(t)
+	run(t, "set orders --max-queue-wait 1ms").exits(0)
+	run(t, "set orders --max-queue-wait off").exits(0)
+	backlog(t, pools[1])
+	run(t, "undo orders --dry-run").exits(0).prints("drops 3 queued tasks")
+	run(t, "undo orders").exits(1).says("drops 3 queued tasks", "--yes")
+	if wait := pools[0].Settings().MaxQueueWait; wait != 0 {
+		t.Errorf("the idle instance was given %v", wait)
+	}
+}
+
 func TestFleetGoesOnWithoutOneThatIsDown(t *testing.T) {
 	a, p := shop(t)
 	down := agenttest.Start(t, agenttest.Pool("orders", 1, 1, 1))
@@ -110,6 +126,9 @@ func TestFleetGoesOnWithoutOneThatIsDown(t *testing.T) {
 	run(t, "stats", both...).exits(1).prints("orders healthy", "1 not answering").says(down.Addr())
 	run(t, "resize orders --max 8", both...).exits(1).prints("FAILED").says("1 not reached", "not available", "--addr "+down.Addr())
 	wantSizes(t, p, 2, 8, 10)
+	file := filepath.Join(t.TempDir(), "part.lifeguard")
+	run(t, "record --duration 1ms", append(both, file)...).exits(1).prints("Saved").says(down.Addr())
+	run(t, "stats --replay", file).exits(0).prints("orders")
 	run(t, "renew orders", both...).exits(1).says("1 not reached")
 	run(t, "undo orders", both...).exits(1).says(down.Addr())
 	wantSizes(t, p, 2, 4, 10)
