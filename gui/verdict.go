@@ -119,10 +119,12 @@ func (v *verdictBanner) update(s *scene) {
 		v.aside.Set("When last seen it was " + verdictStatus(d.Verdict).word + ".")
 	case s.fleet():
 		v.aside.Set(spread(p))
-	case inTrouble(p):
-		v.aside.Set("since " + clock(d.Since))
-	default:
+	case !inTrouble(p):
 		v.aside.Set(d.Summary)
+	case d.Since.IsZero():
+		v.aside.Set("")
+	default:
+		v.aside.Set("since " + clock(d.Since))
 	}
 	kit.Show(v.body, inTrouble(p))
 	if !inTrouble(p) {

@@ -106,6 +106,14 @@ func newWindow(app fyne.App, o Options, post func(func())) *Window {
 		}
 	})
 	w.win.Resize(fyne.NewSize(1280, 720))
+	app.Settings().AddListener(func(fyne.Settings) {
+		// Fyne recolours its own icons only in the tree, so the page that has one drops in.
+		if w.current != nil && w.current != w.pages.pool {
+			visitor := kit.Stack(w.pages.pool.content)
+			visitor.Hide()
+			w.body.Objects = []fyne.CanvasObject{w.current.view(), visitor}
+		}
+	})
 
 	if len(o.Targets) > 0 {
 		w.report(w.connect(o.Targets, "", false))

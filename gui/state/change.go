@@ -142,7 +142,7 @@ func (r Result) String() string {
 		text = protocol.Diff(r.Old, *r.Reply.Settings).Describe(r.Old)
 	}
 	if r.Reply.Drops > 0 {
-		text += "; drops " + plural(r.Reply.Drops, "queued task")
+		text += "; drops " + protocol.FormatCount(r.Reply.Drops, "queued task")
 	}
 	return text
 }
@@ -203,7 +203,7 @@ func (r Report) Summary() string {
 	if r.Command.Preview {
 		text = "would apply to"
 	}
-	text = fmt.Sprintf("%s %d of %s", text, len(r.Results)-len(r.Failed()), plural(len(r.Results), "instance"))
+	text = fmt.Sprintf("%s %d of %s", text, len(r.Results)-len(r.Failed()), protocol.FormatCount(len(r.Results), "instance"))
 	var failures []string
 	for i, n := range counts {
 		if n > 0 {
@@ -214,11 +214,4 @@ func (r Report) Summary() string {
 		text += "; " + strings.Join(failures, ", ")
 	}
 	return text
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

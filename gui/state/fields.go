@@ -37,18 +37,18 @@ func Fields() []Field {
 		field("queue", "Queue capacity", "tasks that may wait: a number, 0 for hand-off, or unbounded",
 			func(p *patch) **int { return &p.QueueCapacity }, ParseCapacity, protocol.FormatCapacity),
 		field("keep-alive", "Keep-alive", "how long an idle worker above core stays, such as 60s",
-			func(p *patch) **time.Duration { return &p.KeepAlive }, parseKeepAlive, formatDuration),
+			func(p *patch) **time.Duration { return &p.KeepAlive }, parseKeepAlive, protocol.FormatSetting),
 		field("core-timeout", "Core time-out", "whether idle core workers end too: on or off",
-			func(p *patch) **bool { return &p.CoreTimeout }, parseSwitch, formatSwitch, "on", "off"),
+			func(p *patch) **bool { return &p.CoreTimeout }, parseSwitch, protocol.FormatSwitch, "on", "off"),
 		choice("growth", "Growth", "whether a busy pool adds workers or queues first",
 			func(p *patch) **protocol.Growth { return &p.Growth }, protocol.Eager, protocol.QueueFirst),
 		choice("rejection", "Rejection", "what a full pool does with a new task",
 			func(p *patch) **protocol.Rejection { return &p.Rejection },
 			protocol.Abort, protocol.Block, protocol.CallerRuns, protocol.Discard, protocol.DiscardOldest),
 		field("max-queue-wait", "Max queue wait", "drop tasks that have waited this long, such as 500ms, or off",
-			func(p *patch) **time.Duration { return &p.MaxQueueWait }, ParseDuration, formatDuration),
+			func(p *patch) **time.Duration { return &p.MaxQueueWait }, ParseDuration, protocol.FormatSetting),
 		field("renewal-delay", "Renewal delay", "the time between replaced workers, such as 1s, or off",
-			func(p *patch) **time.Duration { return &p.RenewalDelay }, parseRenewalDelay, formatDuration),
+			func(p *patch) **time.Duration { return &p.RenewalDelay }, parseRenewalDelay, protocol.FormatSetting),
 	}
 }
 
@@ -130,23 +130,4 @@ func parseRenewalDelay(text string) (time.Duration, error) {
 		return 0, errors.New("0 could mean off or at once; write off, or a time such as 1ms")
 	}
 	return -1, nil
-}
-
-func formatDuration(d time.Duration) string {
-	if d <= 0 {
-		return "off"
-	}
-	if short := protocol.FormatDuration(d); !strings.Contains(short, "µ") {
-		if back, _ := ParseDuration(short); back == d {
-			return short
-		}
-	}
-	return d.String()
-}
-
-func formatSwitch(on bool) string {
-	if on {
-		return "on"
-	}
-	return "off"
 }
