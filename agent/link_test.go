@@ -176,7 +176,7 @@ func TestA6ADayOfSamplesAndAThousandViewers(t *testing.T) {
 		heap, goroutines := heapInUse(), runtime.NumGoroutine()
 		time.Sleep(brief(3*time.Hour, 23*time.Hour))
 		n.t = forgetful{t}
-		for range brief(100, 1000) {
+		for range 1000 {
 			p := n.connect("?history=1s", 0)
 			p.until(isSynced)
 			check(p.conn.Close())
