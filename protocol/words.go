@@ -25,12 +25,12 @@ func (p Patch) words(old Patch) string {
 	list = phrase(list, "core", old.CoreWorkers, p.CoreWorkers, strconv.Itoa)
 	list = phrase(list, "max", old.MaxWorkers, p.MaxWorkers, strconv.Itoa)
 	list = phrase(list, "queue", old.QueueCapacity, p.QueueCapacity, FormatCapacity)
-	list = phrase(list, "keep-alive", old.KeepAlive, p.KeepAlive, exactly)
-	list = phrase(list, "core time-out", old.CoreTimeout, p.CoreTimeout, onOrOff)
+	list = phrase(list, "keep-alive", old.KeepAlive, p.KeepAlive, FormatSetting)
+	list = phrase(list, "core time-out", old.CoreTimeout, p.CoreTimeout, FormatSwitch)
 	list = phrase(list, "growth", old.Growth, p.Growth, word)
 	list = phrase(list, "rejection", old.Rejection, p.Rejection, word)
-	list = phrase(list, "max queue wait", old.MaxQueueWait, p.MaxQueueWait, exactly)
-	list = phrase(list, "renewal delay", old.RenewalDelay, p.RenewalDelay, exactly)
+	list = phrase(list, "max queue wait", old.MaxQueueWait, p.MaxQueueWait, FormatSetting)
+	list = phrase(list, "renewal delay", old.RenewalDelay, p.RenewalDelay, FormatSetting)
 	if list == nil {
 		return "no change"
 	}
@@ -47,8 +47,9 @@ func phrase[T comparable](list []string, name string, from, to *T, format func(T
 	return append(list, name+" "+format(*from)+" → "+format(*to))
 }
 
-// exactly never rounds: an operator has to see the setting that will apply.
-func exactly(d time.Duration) string {
+// FormatSetting gives a duration that is a setting, or "off". It never rounds:
+// an operator has to see what will apply.
+func FormatSetting(d time.Duration) string {
 	if d <= 0 {
 		return "off"
 	}
@@ -62,7 +63,8 @@ func exactly(d time.Duration) string {
 	return d.String()
 }
 
-func onOrOff(on bool) string {
+// FormatSwitch gives a setting that is "on" or "off".
+func FormatSwitch(on bool) string {
 	if on {
 		return "on"
 	}

@@ -87,7 +87,7 @@ func (s *session) carryOut(ctx context.Context, p plan.Plan) (state.Report, erro
 func (s *session) approve(ctx context.Context, r state.Report) error {
 	question := "Go ahead?"
 	if n := r.Drops(); n > 0 {
-		drops := "drops " + view.Count(n, "queued task")
+		drops := "drops " + protocol.FormatCount(n, "queued task")
 		if !s.interactive {
 			return fmt.Errorf("this %s, so nothing was changed; add --yes to go ahead", drops)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/gui/state"
 	"github.com/lifeguard-pools/lifeguard/internal/ctl/plan"
-	"github.com/lifeguard-pools/lifeguard/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -93,7 +92,7 @@ func (s *session) followRenewal(ctx context.Context, report state.Report) (ended
 			return errDone
 		}
 		if pending != shown {
-			s.note(view.Count(pending, "worker") + " to go")
+			s.note(protocol.FormatCount(pending, "worker") + " to go")
 			shown = pending
 		}
 		return nil

@@ -55,7 +55,7 @@ Open the file with "lifeguard FILE", or with --replay here.`,
 			Bytes  uint64 `json:"bytes"`
 		}{path, saved.Frames, uint64(saved.Bytes)}
 		err = show(s, result, func(sheet *view.Sheet) {
-			sheet.Text(view.Plain.Of(fmt.Sprintf("Saved %s, %s, to %s", view.Count(result.Frames, "frame"), protocol.FormatBytes(result.Bytes), path)))
+			sheet.Text(view.Plain.Of(fmt.Sprintf("Saved %s, %s, to %s", protocol.FormatCount(result.Frames, "frame"), protocol.FormatBytes(result.Bytes), path)))
 		})
 		for _, in := range s.Instances() {
 			if in.Frame == nil && in.Err != nil {
@@ -107,7 +107,7 @@ func (o *options) export() *cobra.Command {
 		if err := errors.Join(state.WriteCSV(file, p.Name, points), file.Close()); err != nil {
 			return err
 		}
-		s.note(fmt.Sprintf("Wrote %s to %s", view.Count(len(points), "row"), args[1]))
+		s.note(fmt.Sprintf("Wrote %s to %s", protocol.FormatCount(len(points), "row"), args[1]))
 		return nil
 	})
 	return cmd

@@ -109,7 +109,7 @@ func (e *exam) explainUndersized() protocol.Diagnosis {
 
 	var d protocol.Diagnosis
 	if bursts {
-		d.Summary = fmt.Sprintf("Bursts overflow %s and a queue of %d: %s, and %s.", count(s.MaxWorkers, "worker"), s.QueueCapacity, arrive, harm)
+		d.Summary = fmt.Sprintf("Bursts overflow %s and a queue of %d: %s, and %s.", protocol.FormatCount(s.MaxWorkers, "worker"), s.QueueCapacity, arrive, harm)
 		room := allowed(2*s.QueueCapacity+int(1.5*e.losses().largest), e.pool.Limits.QueueCapacity)
 		if (s.QueueCapacity > 0 || e.pool.Ordered) && l.span.refused > l.span.expired && room > s.QueueCapacity {
 			d.Advice = fmt.Sprintf("Raise the queue to %d to hold a burst; the workers keep up on average.", room)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -23,13 +22,13 @@ func (e *exam) explainHealthy() protocol.Diagnosis {
 		summary = "No tasks are running or waiting."
 	case backlog > 0 && e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
 		summary = fmt.Sprintf("A backlog of %s is being worked off, and should be gone in %s.",
-			count(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
+			protocol.FormatCount(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
 	case harm != "" && e.backlogFor >= sustained:
 		summary = fmt.Sprintf("The workers are busy and %s, with no clear sign that they fall behind.", harm)
 	case harm != "":
 		summary = fmt.Sprintf("The workers are busy and %s, which so far looks like a burst.", harm)
 	case s.finished == 0:
-		summary = fmt.Sprintf("Running %s, with %d waiting.", count(e.pool.Active, "task"), backlog)
+		summary = fmt.Sprintf("Running %s, with %d waiting.", protocol.FormatCount(e.pool.Active, "task"), backlog)
 	default:
 		summary = fmt.Sprintf("The workers keep up with %s tasks a second, which take %s each.",
 			protocol.FormatNumber(s.rate(s.finished)), duration(s.run.all().mean()))
@@ -53,7 +52,7 @@ func (e *exam) harm() string {
 	case s.refused > 0:
 		return lost + " of the tasks are rejected"
 	case e.pool.Blocked > 0:
-		return "a full queue holds up " + count(e.pool.Blocked, "submitter")
+		return "a full queue holds up " + protocol.FormatCount(e.pool.Blocked, "submitter")
 	case e.pool.Queued > 0:
 		return fmt.Sprintf("the queue holds %d, the oldest for %s", e.pool.Queued, duration(e.pool.OldestQueued.Seconds()))
 	}
@@ -67,13 +66,6 @@ func fromSeconds(s float64) time.Duration {
 }
 
 func duration(seconds float64) string { return protocol.FormatDuration(fromSeconds(seconds)) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
 
 // quoted keeps a task's name short and on one line.
 func quoted(name string) string { return fmt.Sprintf("%.60q", name) }

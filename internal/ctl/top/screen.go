@@ -10,6 +10,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/gui/state"
 	"github.com/lifeguard-pools/lifeguard/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func (m *model) sheet() *view.Sheet { return &view.Sheet{Width: m.width, Color: true} }
@@ -145,7 +146,7 @@ func (m *model) list(room int) []string {
 func (m *model) summary(s *view.Sheet, p state.Pool) {
 	now := m.Monitor.Now()
 	if r := p.Renewal; r.Pending > 0 {
-		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, view.Count(r.Total, "worker"))))
+		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, protocol.FormatCount(r.Total, "worker"))))
 	}
 	if trials := view.Only(m.Monitor.Events(p.Name), view.IsTrial); len(trials) > 0 {
 		s.Line(view.Warning.Of("On trial until "+view.Clock(trials[0].Change.Until)+": "), view.Plain.Of(trials[0].String()), view.Faint.Of(" (K keeps, u undoes)"))

@@ -8,14 +8,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// Count gives a number with its noun: "1 worker", "4 workers".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // Clock gives a time of day in this machine's zone.
 func Clock(t time.Time) string { return t.Local().Format(time.TimeOnly) }
 

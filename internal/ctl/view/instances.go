@@ -57,7 +57,7 @@ func (s *Sheet) Heading(m *state.Monitor) {
 		}
 		s.Line(Strong.Of(in.Hello.Name), Faint.Of(about), at)
 		p := in.Frame.Process
-		s.Line(Plain.Of(fmt.Sprintf("CPU %s, memory %s, %s, %s threads", cpu(p), memory(p), Count(p.Goroutines, "goroutine"), optional(p.Threads, strconv.Itoa))))
+		s.Line(Plain.Of(fmt.Sprintf("CPU %s, memory %s, %s, %s threads", cpu(p), memory(p), protocol.FormatCount(p.Goroutines, "goroutine"), optional(p.Threads, strconv.Itoa))))
 		return
 	}
 	var live, unhealthy int
@@ -67,7 +67,7 @@ func (s *Sheet) Heading(m *state.Monitor) {
 			unhealthy += min(1, state.Severity(in.Verdict))
 		}
 	}
-	s.Line(Strong.Of(Count(len(instances), "instance")), at)
+	s.Line(Strong.Of(protocol.FormatCount(len(instances), "instance")), at)
 	s.Line(Plain.Of(fmt.Sprintf("%d live, of which %d unhealthy; %d not answering", live, unhealthy, len(instances)-live)))
 }
 

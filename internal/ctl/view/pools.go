@@ -100,9 +100,9 @@ func (s *Sheet) Detail(p state.Pool) {
 	s.Text(Strong.Of("Workers: "), Plain.Of(fmt.Sprintf("%d, with %d active, at most %d so far; longest task %s; %d renewed, %d to renew",
 		p.Workers, p.Active, p.LargestWorkers, protocol.FormatDuration(p.LongestRunning), p.Renewed, p.RenewalPending)))
 	queue := fmt.Sprintf("%d queued, at most %d so far; oldest %s; %s blocked",
-		p.Queued, p.LargestQueued, protocol.FormatDuration(p.OldestQueued), Count(p.Blocked, "submitter"))
+		p.Queued, p.LargestQueued, protocol.FormatDuration(p.OldestQueued), protocol.FormatCount(p.Blocked, "submitter"))
 	if p.Scheduler {
-		queue += fmt.Sprintf("; %s pending, %s skipped", Count(p.Scheduled, "timer"), Count(int(p.Skipped), "tick"))
+		queue += fmt.Sprintf("; %s pending, %s skipped", protocol.FormatCount(p.Scheduled, "timer"), protocol.FormatCount(int(p.Skipped), "tick"))
 	}
 	s.Text(Strong.Of("Queue: "), Plain.Of(queue))
 	s.Gap()

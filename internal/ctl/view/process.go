@@ -47,12 +47,12 @@ func (s *Sheet) Process(in state.Instance, recent []state.ProcessPoint) {
 	s.Line(Strong.Of(in.Label), Faint.Of(fmt.Sprintf(", %s, at %s", in.Hello.GoVersion, Clock(in.Frame.Time))))
 	for _, row := range [][2]string{
 		{"Tasks", fmt.Sprintf("%d active, %d queued", active, queued)},
-		{"Workers", fmt.Sprintf("%d in %s", workers, Count(len(in.Frame.Pools), "pool"))},
+		{"Workers", fmt.Sprintf("%d in %s", workers, protocol.FormatCount(len(in.Frame.Pools), "pool"))},
 		{"Goroutines", fmt.Sprintf("%d; lately p99 %s from runnable to running, at worst", p.Goroutines, p99(latency))},
 		{"OS threads", fmt.Sprintf("%s; GOMAXPROCS is %d", optional(p.Threads, strconv.Itoa), p.MaxProcs)},
 		{"CPU", cpu(p) + "; " + optional(p.HostCPU, protocol.FormatNumber) + " busy on the whole host"},
 		{"Memory", memory(p) + "; heap " + protocol.FormatBytes(p.Heap)},
-		{"GC", fmt.Sprintf("%s and %s of pauses so far", Count(int(p.GCCycles), "cycle"), protocol.FormatDuration(p.GCPause))},
+		{"GC", fmt.Sprintf("%s and %s of pauses so far", protocol.FormatCount(int(p.GCCycles), "cycle"), protocol.FormatDuration(p.GCPause))},
 	} {
 		s.Line(Faint.Of(fmt.Sprintf("%-12s", row[0])), Plain.Of(row[1]))
 	}

@@ -59,10 +59,10 @@ func (s *Sheet) stack(stack protocol.Stack) {
 		names += fmt.Sprintf(" and %d more", more)
 	}
 	if stack.Idle {
-		s.Line(Strong.Of(Count(stack.Count, "idle worker")+": "), Faint.Of(names))
+		s.Line(Strong.Of(protocol.FormatCount(stack.Count, "idle worker")+": "), Faint.Of(names))
 		return
 	}
-	s.Line(Strong.Of(Count(stack.Count, "worker")+" here: "), Faint.Of(names))
+	s.Line(Strong.Of(protocol.FormatCount(stack.Count, "worker")+" here: "), Faint.Of(names))
 	for _, call := range stack.Calls {
 		function, file := call.Func, call.File
 		if s.Width > 0 { // what tells calls apart is at the end of their names
