@@ -87,6 +87,7 @@ func (c *bareContext) listen() *signal {
 	}
 }
 
+func (c *bareContext) String() string              { return describe(c) }
 func (c *bareContext) owner() *life                { return c.block().life }
 func (c *bareContext) cancel(why context.Context)  { c.listen().end(why) }
 func (c *bareContext) Deadline() (time.Time, bool) { return time.Time{}, false }

@@ -19,6 +19,7 @@ type submitter struct {
 type submitters struct {
 	first, last *submitter
 	len         int
+	timers      int // how many of them want to schedule a task
 }
 
 func (l *submitters) push(s *submitter) {
@@ -30,6 +31,9 @@ func (l *submitters) push(s *submitter) {
 	}
 	l.last = s
 	l.len++
+	if s.entry.timer() != nil {
+		l.timers++
+	}
 }
 
 func (l *submitters) remove(s *submitter) {
@@ -45,6 +49,9 @@ func (l *submitters) remove(s *submitter) {
 	}
 	s.prev, s.next, s.waiting = nil, nil, false
 	l.len--
+	if s.entry.timer() != nil {
+		l.timers--
+	}
 }
 
 // blockAndUnlock waits until e is admitted, ctx ends (the error), the time is up
@@ -89,10 +96,15 @@ func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, timed bool, wait ti
 // is left of it to the fast path.
 func (p *Pool) admitBlockedLocked() {
 	l := &p.out.blocked
-	for l.first != nil && p.offerLocked(&l.first.entry) {
-		s := l.first
-		l.remove(s)
-		s.admitted <- true
+	for s := l.first; s != nil; {
+		next := s.next
+		if p.offerLocked(&s.entry) {
+			l.remove(s)
+			s.admitted <- true
+		} else if s.entry.timer() == nil || l.timers == l.len {
+			break // a timer is passed over, since a free worker is room only for the others
+		}
+		s = next
 	}
 	p.publishRoomLocked()
 }

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 )
@@ -88,6 +89,9 @@ func lookUp(parent context.Context, c ownContext, s *signal, key any) any {
 	return nil
 }
 
+// describe keeps fmt from reading a context's fields, which would be a data race.
+func describe(c ownContext) string { return fmt.Sprintf("task of pool %q", c.owner().worker.pool.name) }
+
 func (c *valueContext) listen() *signal {
 	if c.signal.Load() == nil {
 		c.signal.CompareAndSwap(nil, new(signal))
@@ -95,6 +99,7 @@ func (c *valueContext) listen() *signal {
 	return c.signal.Load()
 }
 
+func (c *valueContext) String() string              { return describe(c) }
 func (c *valueContext) owner() *life                { return c.life }
 func (c *valueContext) cancel(why context.Context)  { c.listen().end(why) }
 func (c *valueContext) Deadline() (time.Time, bool) { return time.Time{}, false }
@@ -107,6 +112,7 @@ func (c *valueContext) Value(key any) any {
 // AfterFunc lets the context package derive from c without a goroutine.
 func (c *valueContext) AfterFunc(f func()) (stop func() bool) { return c.listen().afterFunc(f) }
 
+func (c *tiedContext) String() string              { return describe(c) }
 func (c *tiedContext) owner() *life                { return c.life }
 func (c *tiedContext) Deadline() (time.Time, bool) { return c.parent.Deadline() }
 func (c *tiedContext) Value(key any) any           { return lookUp(c.parent, c, &c.signal, key) }

@@ -3,6 +3,7 @@ package pool_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -153,4 +154,21 @@ func TestTaskThatSubmitsItsSuccessorBuildsNoChain(t *testing.T) {
 	}
 	must(t, p.Execute(context.WithValue(background, key{}, 1), again))
 	<-done
+}
+
+// Loggers and mocks print contexts. Without a String method, fmt would read their
+// fields while they are being cancelled.
+func TestContextCanBePrintedWhileItIsCancelled(t *testing.T) {
+	for _, opts := range [][]pool.Option{nil, {pool.TiedToContext()}} {
+		for _, parent := range []context.Context{background, t.Context()} {
+			p, _ := newPool(t, pool.Fixed(1, 0))
+			printed := make(chan string, 1)
+			must(t, p.Execute(parent, func(ctx context.Context) error {
+				printed <- fmt.Sprint(ctx)
+				return nil
+			}, opts...))
+			p.ShutdownNow()
+			equal(t, "the context", <-printed, `task of pool "test"`)
+		}
+	}
 }

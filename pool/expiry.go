@@ -9,6 +9,10 @@ const (
 
 	// sweepSlice is how many entries a sweep looks at before it lets others in.
 	sweepSlice = 1024
+
+	// maxReporters is how many sweeps may be held up in OnError. Past that no
+	// sweep starts, so that the queue fills rather than the heap.
+	maxReporters = 16
 )
 
 // QueuedLongerThan returns the number of queued tasks that a MaxQueueWait of d
@@ -96,17 +100,18 @@ func (p *Pool) nextSweepLocked(now time.Duration) time.Duration {
 
 // sweepLocked drops the queued tasks that nobody waits for any more, without
 // waiting for a worker to reach them. It lets go of the locks now and then.
-// Only one sweep runs at a time, so a slow OnError cannot pile up goroutines.
+// It reports only when it is over, so that a slow OnError keeps no place taken.
 func (p *Pool) sweepLocked(now time.Duration) {
 	o := &p.out
-	if o.sweeping {
+	if o.sweeping || o.reporters == maxReporters {
 		return
 	}
 	o.sweeping = true
-	defer func() { o.sweeping = false }()
+	var reports []error
 	pause := func() {
-		defer p.lock()
+		reports = append(reports, p.takeReportsLocked()...)
 		p.unlock()
+		p.lock()
 	}
 
 	for n := 1; p.staleHeadLocked(now); n++ {
@@ -126,8 +131,14 @@ func (p *Pool) sweepLocked(now time.Duration) {
 			pause()
 		}
 	}
-	if len(o.reports) > 0 {
-		pause()
+	o.sweeping = false
+	if o.reports = append(reports, o.reports...); len(o.reports) > 0 {
+		o.reporters++
+		defer func() {
+			p.lock()
+			o.reporters--
+		}()
+		p.unlock()
 	}
 }
 
@@ -139,7 +150,7 @@ func (p *Pool) scanLocked(c *cursor, now time.Duration) {
 	}
 	for end := min(q.end, c.seq+sweepSlice); c.seq < end; {
 		pl := c.advance()
-		if s := pl.slot(); s.task == nil || !s.tied() {
+		if s := pl.slot(); s.task == nil || !s.watched() {
 			continue
 		}
 		if err := pl.chunk.contexts[pl.index].Err(); err != nil {

@@ -2,6 +2,7 @@ package pool_test
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -118,5 +119,65 @@ func TestOverloadDrill(t *testing.T) {
 			t.Fail()
 		}
 		equal(t, "largest workers", p.Stats().LargestWorkers, 10)
+	})
+}
+
+func TestSlowOnErrorKeepsNoEndedTaskQueued(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const rounds, each = 3, 3000
+		var onError *gate
+		c := pool.Fixed(1, each)
+		c.OnError = func(error) { _ = onError.task(background) }
+		p, _ := newPool(t, c)
+		onError = newGate(t)
+		g := hold(t, p, 1)
+		for range rounds {
+			ctx, cancel := context.WithCancel(background)
+			for range each {
+				must(t, p.Execute(ctx, nothing, pool.TiedToContext()))
+			}
+			cancel()
+			pass(100 * time.Millisecond)
+			expectLoad(t, p, 1, 0)
+		}
+		g.open()
+		p.ShutdownNow()
+		synctest.Wait()
+		equal(t, "terminated with reports to make", isClosed(p.Done()), false)
+		onError.open()
+		<-p.Done()
+		equal(t, "reports", onError.started.Load(), rounds*each)
+	})
+}
+
+func TestStuckOnErrorPilesUpNoGoroutines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const tasks = 100
+		var onError *gate
+		c := pool.Fixed(1, tasks)
+		c.MaxQueueWait, c.OnError = time.Millisecond, func(error) { _ = onError.task(background) }
+		p, _ := newPool(t, c)
+		onError = newGate(t)
+		hold(t, p, 1)
+		for range tasks {
+			must(t, p.Execute(background, nothing))
+			pass(time.Second)
+		}
+		equal(t, "calls under way", onError.running.Load(), 16)
+		onError.open()
+		pass(time.Second)
+		equal(t, "reports", onError.started.Load(), tasks)
+	})
+}
+
+func TestOnErrorThatExitsLosesNoOtherReport(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls counter
+		c := pool.Fixed(1, 5)
+		c.MaxQueueWait, c.OnError = time.Second, func(error) { calls.Add(1); runtime.Goexit() }
+		p, _ := newPool(t, c)
+		hold(t, p, 6)
+		pass(2 * time.Second)
+		equal(t, "reports", calls.Load(), 5)
 	})
 }

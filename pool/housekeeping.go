@@ -16,10 +16,13 @@ func (p *Pool) setAlarmLocked(at time.Duration) {
 func (p *Pool) moveAlarmLocked(at time.Duration) {
 	in := &p.in
 	in.alarmAt = at
-	if in.alarm == nil {
-		in.alarm = time.AfterFunc(at-p.now(), p.keepHouse)
-	} else {
-		in.alarm.Reset(at - p.now())
+	switch wait := at - p.now(); {
+	case wait <= 0: // a timer that is already due can crash the race detector under synctest
+		go p.keepHouse()
+	case in.alarm == nil:
+		in.alarm = time.AfterFunc(wait, p.keepHouse)
+	default:
+		in.alarm.Reset(wait)
 	}
 }
 

@@ -53,7 +53,7 @@ type inbox struct {
 	maxWait    time.Duration
 	alarmAt    time.Duration
 	sampler    sampler
-	lastTied   int64 // the seq just past the newest tied entry
+	lastTied   int64 // the seq just past the newest watched entry
 	names      names
 	alarm      *time.Timer
 }
@@ -84,6 +84,7 @@ type outbox struct {
 	callers    map[*worker]struct{} // submitters that are running a task under CallerRuns
 	timers     *timers              // a scheduler's; set once, before the pool is shared
 	sweeping   bool
+	reporters  int // sweeps that are still delivering their reports
 	scanAt     time.Duration
 	reasons    reasons
 
@@ -172,7 +173,9 @@ func (p *Pool) unlock() {
 	p.terminateLocked()
 	reports := p.takeReportsLocked()
 	p.release()
-	p.deliver(reports...)
+	if len(reports) > 0 {
+		p.deliver(reports...)
+	}
 }
 
 // release lets go of both locks when nothing was changed.

@@ -32,9 +32,13 @@ const (
 	hasContext flags = 1 << iota
 	hasJob
 	isTied
+	canEnd // it is tied, and not to context.Background
 )
 
 func (m marks) tied() bool { return m.flags&isTied != 0 }
+
+// watched reports whether the task's context has to be checked while it waits.
+func (m marks) watched() bool { return m.flags&canEnd != 0 }
 
 func (e *entry) job() *job {
 	if e.flags&hasJob == 0 {
@@ -188,7 +192,7 @@ func (p *Pool) placeLocked(e *entry) {
 	if j := e.job(); j != nil {
 		j.queued = pl
 	}
-	if e.tied() {
+	if e.watched() {
 		p.in.lastTied = tail.seq
 	}
 }

@@ -10,6 +10,8 @@ import (
 type renewal struct {
 	due     bool          // the next stale worker to finish a task is to be replaced
 	nextAt  time.Duration // no worker is replaced before this
+	begun   bool          // a worker has been replaced
+	lastAt  time.Duration // when the latest was
 	rounds  []round       // unfinished, oldest first
 	renewed uint64
 }
@@ -100,10 +102,17 @@ func (p *Pool) renewLocked(w *worker, now time.Duration) {
 	r := &p.out.renewal
 	w.life.renewed = true
 	w.newLifeLocked()
-	delay := p.out.settings.RenewalDelay
+	r.begun, r.lastAt = true, now
+	r.pace(p.out.settings.RenewalDelay)
+	p.setAlarmLocked(r.nextAt)
+}
+
+// pace puts the next replacement at delay after the last.
+func (r *renewal) pace(delay time.Duration) {
 	if delay < 0 { // turned off since this round began
 		delay = defaultRenewalDelay
 	}
-	r.due, r.nextAt = false, later(now, delay)
-	p.setAlarmLocked(r.nextAt)
+	if r.begun {
+		r.due, r.nextAt = false, later(r.lastAt, delay)
+	}
 }

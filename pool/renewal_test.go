@@ -196,3 +196,21 @@ func TestLocalOutsideATask(t *testing.T) {
 	expectError(t, r.use(kept), pool.ErrNotInTask)
 	equal(t, "opened", r.opened.Load(), 0)
 }
+
+func TestRenewalFollowsADelayThatIsChangedLive(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := pool.Fixed(4, 0)
+		c.Prestart, c.RenewalDelay = true, time.Hour
+		p, _ := newPool(t, c)
+		done, err := p.ContextStopping()
+		must(t, err)
+		update(t, p, func(s *pool.Settings) { s.RenewalDelay = time.Second })
+		pass(time.Second)
+		equal(t, "renewed at the shorter delay", p.Stats().Renewed, 2)
+		update(t, p, func(s *pool.Settings) { s.RenewalDelay = time.Minute })
+		pass(time.Minute - 1)
+		equal(t, "renewed within the longer delay", p.Stats().Renewed, 2)
+		pass(time.Minute + 1)
+		equal(t, "done", isClosed(done), true)
+	})
+}

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -19,11 +20,18 @@ func (p *Pool) takeReportsLocked() []error {
 }
 
 func (p *Pool) deliver(reports ...error) {
-	for _, err := range reports {
+	defer func() {
+		if len(reports) > 0 { // OnError called runtime.Goexit
+			p.deliver(reports...)
+		}
+	}()
+	for len(reports) > 0 {
+		err := reports[0]
+		reports = reports[1:]
 		if p.config.OnError == nil {
 			p.log.write(err)
 		} else if failure := catch(func() { p.config.OnError(err) }); failure != nil {
-			p.log.write(&TaskError{Pool: p.name, Err: failure})
+			p.log.write(errors.Join(err, &TaskError{Pool: p.name, Err: failure}))
 		}
 	}
 }

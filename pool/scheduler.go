@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -159,14 +160,24 @@ func (s *Scheduler) Jobs(limit int) []JobInfo {
 }
 
 func (ts *timers) list(limit int) []*timer {
-	// Only the oldest few are kept in order, so that a long list is never sorted.
+	// The list is cut back whenever it is twice as long as needed, so that asking
+	// for a few of many sorts only a few.
 	var list []*timer
-	for t := range ts.periodic {
-		i, _ := slices.BinarySearchFunc(list, t.id, func(t *timer, id uint64) int { return cmp.Compare(t.id, id) })
-		if i < limit {
-			list = slices.Insert(list[:min(len(list), limit-1)], i, t)
+	below := uint64(math.MaxUint64)
+	cut := func() {
+		slices.SortFunc(list, func(a, b *timer) int { return cmp.Compare(a.id, b.id) })
+		if len(list) > limit {
+			list, below = list[:limit], list[limit].id
 		}
 	}
+	for t := range ts.periodic {
+		if t.id < below {
+			if list = append(list, t); len(list)/2 > limit {
+				cut()
+			}
+		}
+	}
+	cut()
 	for t := range ts.heap.inOrder {
 		if len(list) == limit {
 			break

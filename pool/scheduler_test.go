@@ -282,3 +282,87 @@ func TestPeriodicTaskSurvivesMaxQueueWait(t *testing.T) {
 		equal(t, "returned", len(s.ShutdownNow()), 1)
 	})
 }
+
+func TestQueuedPeriodicTaskHoldsOnePlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := newScheduler(t, pool.Scheduled(1, 2))
+		hold(t, s, 1)
+		_, err := s.ScheduleAtFixedRate(background, 0, time.Second, nothing)
+		must(t, err)
+		pass(time.Millisecond)
+		must(t, s.Execute(background, nothing))
+		expectLoad(t, s, 1, 2)
+		expectError(t, s.Execute(background, nothing), pool.ErrRejected)
+	})
+}
+
+func TestBlockedTimerDoesNotKeepATaskFromAFreeWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := newScheduler(t, with(pool.Scheduled(1, 1), pool.Block))
+		_, err := s.Schedule(background, time.Hour, nothing)
+		must(t, err)
+		g := hold(t, s, 1)
+		go func() {
+			_, err := s.Schedule(background, time.Hour, nothing)
+			expectError(t, err, pool.ErrShutdown)
+		}()
+		synctest.Wait()
+		var runs counter
+		for range 2 {
+			go func() { expectError(t, s.Execute(background, runs.task), nil) }()
+		}
+		synctest.Wait()
+		equal(t, "blocked", s.Stats().Blocked, 3)
+		g.open()
+		synctest.Wait()
+		equal(t, "runs", runs.Load(), 2)
+		equal(t, "blocked", s.Stats().Blocked, 1)
+	})
+}
+
+func TestLongListOfJobsIsInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const each = 1500
+		s, _ := newScheduler(t, pool.Scheduled(1, 2*each))
+		var periodic, once []uint64
+		for i := range uint64(each) {
+			_, err := s.Schedule(background, time.Hour-time.Duration(i), nothing)
+			must(t, err)
+			_, err = s.ScheduleAtFixedRate(background, time.Hour-time.Duration(i), time.Hour, nothing)
+			must(t, err)
+			once, periodic = append(once, 2*(each-i)-1), append(periodic, 2*i+2)
+		}
+		want := slices.Concat(periodic, once)
+		for _, limit := range []int{0, 10, 2000, math.MaxInt} {
+			var ids []uint64
+			for _, job := range s.Jobs(limit) {
+				ids = append(ids, job.ID)
+			}
+			equalSlices(t, "jobs", ids, want[:min(limit, len(want))])
+		}
+	})
+}
+
+// With -race, Go 1.26 can crash if two goroutines of a bubble each set a timer
+// that is already due.
+func TestTasksThatAreDueAtOnceOnSeveralSchedulers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const schedulers, each = 4, 5000
+		var (
+			runs counter
+			wg   sync.WaitGroup
+		)
+		for range schedulers {
+			s, _ := newScheduler(t, pool.Scheduled(1, 1))
+			wg.Go(func() {
+				for range each {
+					if f, err := s.Schedule(background, 0, runs.task); err == nil {
+						<-f.Done()
+					}
+				}
+			})
+		}
+		wg.Wait()
+		equal(t, "runs", runs.Load(), schedulers*each)
+	})
+}

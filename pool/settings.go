@@ -126,6 +126,9 @@ func (p *Pool) invalid(format string, args ...any) error {
 func (p *Pool) applyLocked(s Settings) {
 	o := &p.out
 	p.settleLocked() // what the old settings promised still holds
+	if s.RenewalDelay != o.settings.RenewalDelay {
+		o.renewal.pace(s.RenewalDelay)
+	}
 	o.settings = s
 	o.reasons = newReasons(p.name, s)
 	p.in.maxWait = s.MaxQueueWait

@@ -26,7 +26,8 @@ func (s State) String() string {
 
 // Shutdown refuses new tasks with [ErrShutdown] and waits for the accepted ones
 // to finish. If ctx ends first it returns ctx's error, and the pool goes on
-// draining. It is safe to call more than once.
+// draining. It is safe to call more than once. It does not wait for a task that
+// its submitter runs under [CallerRuns].
 func (p *Pool) Shutdown(ctx context.Context) error {
 	p.lock()
 	if p.out.state == Running {
@@ -45,6 +46,9 @@ func (p *Pool) ShutdownNow() []Task {
 	p.lock()
 	defer p.unlock()
 	o := &p.out
+	for w := range o.callers { // these can outlast the pool
+		w.cancelTask(p.errShutdown)
+	}
 	if o.state >= Stopping {
 		return nil
 	}
@@ -61,9 +65,6 @@ func (p *Pool) ShutdownNow() []Task {
 		if w.busy() {
 			w.cancelTask(p.errShutdown)
 		}
-	}
-	for w := range o.callers {
-		w.cancelTask(p.errShutdown)
 	}
 	return unrun
 }
@@ -90,7 +91,7 @@ func (p *Pool) abandonLocked(e *entry) {
 
 func (p *Pool) terminateLocked() {
 	o := &p.out
-	if o.state == Running || o.state == Terminated || o.lives > 0 || o.sweeping {
+	if o.state == Running || o.state == Terminated || o.lives > 0 || o.sweeping || o.reporters > 0 {
 		return
 	}
 	o.state = Terminated

@@ -118,3 +118,17 @@ func TestShutdownGoesOnAfterItsContextEnds(t *testing.T) {
 		expectError(t, err, pool.ErrShutdown)
 	})
 }
+
+func TestShutdownNowReachesATaskRunByItsCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, reports := newPool(t, with(pool.Fixed(1, 0), pool.CallerRuns))
+		g := hold(t, p, 1)
+		go func() { expectError(t, p.Execute(background, untilCancelled), nil) }()
+		synctest.Wait()
+		g.open()
+		must(t, p.Shutdown(background))
+		p.ShutdownNow()
+		synctest.Wait()
+		equal(t, "reports", reports.count(pool.ErrShutdown), 1)
+	})
+}

@@ -37,6 +37,9 @@ func (p *Pool) prepare(ctx context.Context, t Task, o *Option, e *entry) error {
 	switch {
 	case o.set&setTied != 0:
 		e.ctx, e.flags = ctx, hasContext|isTied
+		if reflect.TypeOf(ctx) != backgroundType {
+			e.flags |= canEnd
+		}
 	case reflect.TypeOf(ctx) == backgroundType: // quicker than comparing the values
 		return nil
 	default:
@@ -95,7 +98,7 @@ func (p *Pool) acceptLocked(e *entry) {
 // enqueueLocked needs the inbox lock.
 func (p *Pool) enqueueLocked(e *entry) {
 	p.placeLocked(e)
-	if e.tied() {
+	if e.watched() {
 		p.setAlarmLocked(e.at + scanInterval)
 	}
 	if p.in.maxWait > 0 {
@@ -183,7 +186,7 @@ func (p *Pool) roomLocked() int64 {
 	o := &p.out
 	capacity := o.settings.QueueCapacity
 	if o.timers != nil {
-		capacity = max(0, capacity-o.timers.places())
+		capacity = max(0, capacity-o.timers.places()) + p.queuedPeriodicLocked()
 	}
 	return p.freeLocked() + int64(capacity) - o.queue.len()
 }

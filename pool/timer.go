@@ -72,11 +72,35 @@ func (e *entry) timer() *timer {
 }
 
 func (h *head) startsWithPeriodic() bool {
-	if h.peek().flags&hasJob == 0 {
+	h.peek()
+	return h.periodic()
+}
+
+// periodic reports whether the task at pl, which must not be a hole, is periodic.
+func (pl place) periodic() bool {
+	if pl.slot().flags&hasJob == 0 {
 		return false
 	}
-	t := h.chunk.contexts[h.index].(*job).timer
+	t := pl.chunk.contexts[pl.index].(*job).timer
 	return t != nil && t.repeat != nil
+}
+
+// queuedPeriodicLocked is the number of periodic tasks that count as queued.
+// They take no place beyond the one that they always hold.
+func (p *Pool) queuedPeriodicLocked() int {
+	n := p.out.timers.periodicQueued
+	if n == 0 || p.queuedLocked() == 0 {
+		return 0
+	}
+	for c, owed := p.out.queue.cursor, p.owedLocked(); owed > 0; {
+		if pl := c.advance(); pl.slot().task != nil {
+			owed--
+			if pl.periodic() {
+				n--
+			}
+		}
+	}
+	return n
 }
 
 // entry returns the queue entry for t's next run.
@@ -85,8 +109,7 @@ func (t *timer) entry() entry {
 }
 
 func (p *Pool) offerTimerLocked(t *timer, e *entry) bool {
-	ts := p.out.timers
-	if ts.places()+max(0, p.queuedLocked()-ts.periodicQueued) >= p.out.settings.QueueCapacity {
+	if p.out.timers.places()+p.queuedLocked()-p.queuedPeriodicLocked() >= p.out.settings.QueueCapacity {
 		return false
 	}
 	p.addTimerLocked(t, e)

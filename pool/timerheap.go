@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"container/heap"
 	"slices"
 	"time"
 )
@@ -73,21 +74,30 @@ func (h timerHeap) set(i int, item heapItem) {
 
 // inOrder yields the timers soonest first, looking no further than it is asked.
 func (h timerHeap) inOrder(yield func(*timer) bool) {
-	frontier := slices.Clone(h[:min(1, len(h))]) // soonest last
-	for len(frontier) > 0 {
-		t := frontier[len(frontier)-1].timer
-		frontier = frontier[:len(frontier)-1]
+	next := frontier(slices.Clone(h[:min(1, len(h))]))
+	for len(next) > 0 {
+		t := heap.Pop(&next).(heapItem).timer
 		if !yield(t) {
 			return
 		}
 		for c, end := h.children(int(t.index)); c < end; c++ {
-			i, _ := slices.BinarySearchFunc(frontier, h[c], func(a, b heapItem) int {
-				if b.before(a) {
-					return -1
-				}
-				return 1
-			})
-			frontier = slices.Insert(frontier, i, h[c])
+			heap.Push(&next, h[c])
 		}
 	}
+}
+
+// A frontier is a [heap.Interface] of the timers that inOrder may yield next.
+// Unlike a timerHeap, it leaves their indexes alone.
+type frontier []heapItem
+
+func (f *frontier) Len() int           { return len(*f) }
+func (f *frontier) Less(i, j int) bool { return (*f)[i].before((*f)[j]) }
+func (f *frontier) Swap(i, j int)      { (*f)[i], (*f)[j] = (*f)[j], (*f)[i] }
+func (f *frontier) Push(item any)      { *f = append(*f, item.(heapItem)) }
+
+func (f *frontier) Pop() any {
+	n := len(*f) - 1
+	item := (*f)[n]
+	*f = (*f)[:n]
+	return item
 }
