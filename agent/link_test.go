@@ -180,12 +180,12 @@ func TestA6ADayOfSamplesAndAThousandViewers(t *testing.T) {
 			p := n.connect("?history=1s", 0)
 			p.until(isSynced)
 			check(p.conn.Close())
-			synctest.Wait()
+			time.Sleep(time.Second) // or the pipes' deadlines fire at once, and the runtime keeps their goroutines
 		}
-		time.Sleep(time.Minute)
+		time.Sleep(20 * time.Minute) // for the frames that were sampled for them to leave the history
 		grown := heapInUse() - heap
 		t.Logf("the heap grew by %d bytes from %d", grown, heap)
-		if grown > 1<<20 || runtime.NumGoroutine() > goroutines {
+		if grown > 512<<10 || runtime.NumGoroutine() > goroutines {
 			t.Errorf("the heap grew too much, or the goroutines from %d to %d", goroutines, runtime.NumGoroutine())
 		}
 	})
