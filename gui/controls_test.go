@@ -58,9 +58,10 @@ func TestAdviceFromTheOverviewAsATrial(t *testing.T) {
 	a.Emit(trial)
 	f.tap("orders")
 	f.shows(change.Before.String(), change.After.String())
+	f.shows("now core 2, max 12")
 	f.lacks("Apply max 12")
-	if marks := f.pages.pool.charts.marks; len(marks) != 1 || !marks[0].Time.Equal(trial.Time) {
-		t.Errorf("the charts mark %v, want the change at %v", marks, trial.Time)
+	if page := f.pages.pool; len(page.charts.marks) != 1 || !page.charts.marks[0].Time.Equal(page.events[0].Time) {
+		t.Errorf("the charts mark %v, want the change at %v", page.charts.marks, page.events[0].Time)
 	}
 	for label, op := range map[string]protocol.Op{"Keep": protocol.OpKeep, "Undo": protocol.OpUndo} {
 		f.tap(label)

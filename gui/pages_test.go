@@ -199,7 +199,7 @@ func TestRecordReplayAndExport(t *testing.T) {
 	if !f.find("Resize").Disabled {
 		t.Error("Resize can be pressed in a replay")
 	}
-	f.player.scrubber.Tapped(&fyne.PointEvent{Position: fyne.NewPos(f.player.scrubber.Size().Width/10, 0)})
+	f.player.scrubber.Tapped(new(fyne.PointEvent))
 	f.shows("core 2, max 4")
 	f.tap("16×")
 	f.tap("Play")
