@@ -91,20 +91,21 @@ func BenchmarkFirstView(b *testing.B) {
 			startDisplay(b)
 			a := windowtest.BusyAgent(b, pools, 240)
 			a.Run(agenttest.Interval, windowtest.Load)
+			var times []time.Duration
 			for b.Loop() {
-				b.StopTimer()
 				b.Setenv("XDG_CONFIG_HOME", b.TempDir()) // or it would remember the agent
 				w := openWindow(b)
 				w.shows("No apps yet")
 				w.fill("ctrl+n", a.Addr())
 				w.fill("Tab", agenttest.Token)
-				b.StartTimer()
+				start := time.Now()
 				w.xdotool("key", "Return")
 				w.until("all pools", func(s windowtest.Screen) bool { return s.Has(fmt.Sprintf("%d POOLS", pools)) && s.Has("/ 1000") })
-				b.StopTimer()
+				times = append(times, time.Since(start))
 				w.quit()
-				b.StartTimer()
+				a.Frame() // waits until the mock is done with that viewer's history
 			}
+			reportTimes(b, times)
 		})
 	}
 }
@@ -132,7 +133,12 @@ func BenchmarkFleetInput(b *testing.B) {
 		w.shows(text)
 		times = append(times, time.Since(start))
 	}
+	reportTimes(b, times)
+}
+
+func reportTimes(b *testing.B, times []time.Duration) {
 	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
 	b.ReportMetric(times[len(times)-1].Seconds()*1000, "worst-ms")
 }

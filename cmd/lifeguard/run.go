@@ -81,6 +81,11 @@ func run(ctx context.Context, r request) (err error) {
 
 // show runs the window until it is closed, ctx ends or the screenshot is saved.
 func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (err error) {
+	// Fyne queues a last save of the preferences while it shuts its queue, and
+	// now and then waits for it forever. They are saved at each change anyway.
+	if l, ok := a.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); ok {
+		l.SetOnStoppedHookExecuted(nil)
+	}
 	running, closed := context.WithCancel(context.Background())
 	ctx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
@@ -91,7 +96,7 @@ func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (er
 			<-ctx.Done()
 		}
 		if running.Err() == nil {
-			fyne.Do(a.Quit)
+			fyne.Do(a.Driver().Quit) // unlike a.Quit, safe if Fyne has just quit on the same signal
 		}
 	})
 	w.Show()

@@ -10,12 +10,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // The test's process is the application, and the window is another.
@@ -115,6 +118,20 @@ func TestScreenshot(t *testing.T) {
 	}
 	if size := picture.Bounds().Size(); size.X != 1280 || size.Y != 720 || green == 0 {
 		t.Errorf("the screenshot is %v with %d green pixels in its first row, want 1280×720 with a healthy pool", size, green)
+	}
+}
+
+func TestSignalEndsTheWindowCleanly(t *testing.T) {
+	startDisplay(t)
+	w := openWindow(t, "--demo")
+	w.shows("orders")
+	stuck := time.AfterFunc(patience, func() { _ = w.cmd.Process.Kill() })
+	defer stuck.Stop()
+	if err := errors.Join(w.cmd.Process.Signal(syscall.SIGTERM), w.cmd.Wait()); err != nil {
+		t.Error(err)
+	}
+	if left, _ := filepath.Glob(filepath.Join(os.Getenv(discovery.DirEnv), "*")); len(left) > 0 {
+		t.Errorf("the sample app left %v behind", left)
 	}
 }
 
