@@ -8,6 +8,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // The blankPage stands in for a page that has nothing to show, and says what
@@ -70,7 +71,7 @@ func (p *blankPage) update(s *scene) {
 	case s.replay:
 		say(waiting, "Nothing was recorded yet at this moment", "Move the scrubber to the right.")
 	case s.fleet():
-		say(waiting, "Connecting to "+plural(len(s.chosen), "instance")+"…", "None has answered yet. Choose one on the left to see why.")
+		say(waiting, "Connecting to "+protocol.FormatCount(len(s.chosen), "instance")+"…", "None has answered yet. Choose one on the left to see why.")
 	default:
 		in := &s.chosen[0]
 		kit.Show(p.link.content, true)

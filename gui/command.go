@@ -39,7 +39,7 @@ func (w *Window) sendTo(id state.ID, cmd protocol.Command, outlet func() *notice
 			switch {
 			case refusal != nil && refusal.Code == protocol.CodeUnconfirmed:
 				cmd.Confirm = true
-				w.confirm(fmt.Sprintf("Drop %s?", plural(reply.Drops, "queued task")),
+				w.confirm(fmt.Sprintf("Drop %s?", protocol.FormatCount(reply.Drops, "queued task")),
 					fmt.Sprintf("This change to %s drops tasks that are waiting now. They will not run, and the app is told of each.", cmd.Pool),
 					"Drop and apply", func() { w.sendTo(id, cmd, outlet, done) })
 			case err != nil:

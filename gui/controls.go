@@ -150,11 +150,11 @@ func (c *controls) update(s *scene) {
 	c.progress.Set(float64(r.Total-r.Pending), float64(r.Total), kit.Blue)
 	switch {
 	case r.Pending > 0:
-		c.renewal.Set("Renewing: " + plural(r.Pending, "worker") + " to go.")
+		c.renewal.Set("Renewing: " + protocol.FormatCount(r.Pending, "worker") + " to go.")
 	case p.Settings.RenewalDelay < 0:
 		c.renewal.Set("Renewal is off for this pool.")
 	case p.Renewed > 0:
-		c.renewal.Set(plural(int(p.Renewed), "worker") + " renewed so far.")
+		c.renewal.Set(protocol.FormatCount(int(p.Renewed), "worker") + " renewed so far.")
 	default:
 		c.renewal.Set("Replaces each worker between tasks.")
 	}

@@ -156,7 +156,7 @@ func TestM4RestartWithAResizeUnanswered(t *testing.T) {
 func TestM5WidgetsDoNotGrowWithPools(t *testing.T) {
 	objects := func(pools int) (n int) {
 		f := open(t, Options{}, windowtest.BusyAgent(t, pools, 4))
-		f.shows(strings.ToUpper(plural(pools, "pool")))
+		f.shows(strings.ToUpper(protocol.FormatCount(pools, "pool")))
 		windowtest.Walk(f.root, func(fyne.CanvasObject, fyne.Position) bool { n++; return true })
 		return n
 	}

@@ -74,7 +74,7 @@ func (w *Window) writeCSV(s *scene, f io.WriteCloser, path string) {
 		}
 		err = errors.Join(err, state.WriteCSV(f, s.pool.Name, points), f.Close())
 		return func() {
-			w.toast.done("Saved " + plural(len(points), "row") + " to " + path)
+			w.toast.done("Saved " + protocol.FormatCount(len(points), "row") + " to " + path)
 			w.report(err)
 		}
 	})

@@ -39,7 +39,7 @@ func (p *jobsPage) update(s *scene) {
 	if s.fleet() {
 		where = "These are the jobs of " + member.Label
 	}
-	p.note.Set(dotted(where, plural(member.Scheduled, "timer")+" pending", "A tick is skipped when the run before it has not ended."))
+	p.note.Set(dotted(where, protocol.FormatCount(member.Scheduled, "timer")+" pending", "A tick is skipped when the run before it has not ended."))
 	p.table.Update(len(p.jobs), kit.Even(36), "Nothing is scheduled.")
 }
 

@@ -37,7 +37,7 @@ func (w *Window) announce() {
 		title = "Recovered: " + title
 	}
 	if len(alerts) > 1 {
-		text += fmt.Sprintf(" (and %s)", plural(len(alerts)-1, "more alert"))
+		text += fmt.Sprintf(" (and %s)", protocol.FormatCount(len(alerts)-1, "more alert"))
 	}
 	w.announcing = true
 	w.spawn(func(ctx context.Context) func() {

@@ -120,13 +120,13 @@ func (p *overviewPage) summarise(s *scene) {
 	ink := figureTone(t.stale)
 	switch {
 	case t.stale:
-		p.health.set("Unknown", ink, plural(len(s.pools), "pool")+" when last seen")
+		p.health.set("Unknown", ink, protocol.FormatCount(len(s.pools), "pool")+" when last seen")
 	case len(s.pools) == 0:
 		p.health.set("None", kit.Faint, "")
 	case t.ailing > 0:
 		p.health.set(count(t.ailing)+" in trouble", []kit.Tone{kit.Warn, kit.Bad}[t.urgency], count(len(s.pools)-t.ailing)+" healthy")
 	default:
-		p.health.set("All healthy", kit.Good, plural(len(s.pools), "pool"))
+		p.health.set("All healthy", kit.Good, protocol.FormatCount(len(s.pools), "pool"))
 	}
 	p.done.set(knownRate(t.known, t.done), ink, "of "+knownRate(t.known, t.arrived)+" arriving")
 	lostTone := ink

@@ -69,7 +69,7 @@ func (p *processPage) update(s *scene) {
 	t, proc := s.totals(), &s.chosen[0].Frame.Process
 	ink := figureTone(t.stale)
 	p.tasks.set(count(t.active+t.queued), ink, count(t.active)+" running, "+count(t.queued)+" queued")
-	p.workers.set(count(t.workers), ink, count(max(t.workers-t.active, 0))+" idle, in "+plural(len(s.pools), "pool"))
+	p.workers.set(count(t.workers), ink, count(max(t.workers-t.active, 0))+" idle, in "+protocol.FormatCount(len(s.pools), "pool"))
 	p.goroutines.set(count(proc.Goroutines), ink, count(max(proc.Goroutines-t.workers, 0))+" besides the workers")
 	p.threads.set(known(proc.Threads, count), ink, "up to "+count(proc.MaxProcs)+" run Go code at once")
 	p.cores.set(known(proc.CPU, protocol.FormatNumber), ink, "in use, of "+whose(proc.CPULimited)+protocol.FormatNumber(proc.CPULimit))

@@ -121,7 +121,7 @@ func (r *rollout) conclude() {
 
 func (r *rollout) update() {
 	ids, drops := r.picked()
-	label, failed := "Apply to "+plural(len(ids), "instance"), len(r.report.Failed())
+	label, failed := "Apply to "+protocol.FormatCount(len(ids), "instance"), len(r.report.Failed())
 	if r.applied {
 		label, drops = fmt.Sprintf("Retry the %d that failed", failed), unconfirmed(r.report)
 		r.modal.dismiss.Set("Close", nil, failed == 0)
@@ -130,7 +130,7 @@ func (r *rollout) update() {
 		}
 	}
 	if drops > 0 {
-		label += ", dropping " + plural(drops, "queued task")
+		label += ", dropping " + protocol.FormatCount(drops, "queued task")
 	}
 	r.act.Set(label, nil, true)
 	kit.Show(r.act, !r.applied || failed > 0)

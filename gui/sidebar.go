@@ -10,6 +10,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const (
@@ -150,7 +151,7 @@ func (b *sidebar) update(s *scene) {
 		row.name.Set(section(i).title(s))
 		row.set(b.w.place.section == section(i), note, tone)
 	}
-	b.poolsTitle.Set(strings.ToUpper(plural(len(s.pools), "pool")))
+	b.poolsTitle.Set(strings.ToUpper(protocol.FormatCount(len(s.pools), "pool")))
 	b.pools.Update(len(s.pools), kit.Even(navRowHeight), "")
 	kit.Enable(b.stage, !s.replay)
 	b.w.recorder.update(s)

@@ -71,9 +71,9 @@ func (l *stackList) newRow() (fyne.CanvasObject, func(int)) {
 
 func sharers(s *protocol.Stack) string {
 	if s.Idle {
-		return plural(s.Count, "idle worker")
+		return protocol.FormatCount(s.Count, "idle worker")
 	}
-	return plural(s.Count, "worker")
+	return protocol.FormatCount(s.Count, "worker")
 }
 
 // plumbing reports whether a function is the runtime's or the pool's, and so

@@ -93,13 +93,6 @@ func count[N int | uint64](n N) string {
 	return protocol.FormatNumber(float64(n))
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
-
 func outOf(part, whole int) string {
 	if whole >= protocol.Unbounded {
 		return count(part) + " / ∞"

@@ -82,7 +82,7 @@ func (t *trialStrip) update(s *scene, events []state.Event) {
 	e := t.events[0]
 	c, where := e.Change, ""
 	if s.fleet() {
-		where = "on " + plural(len(t.events), "instance")
+		where = "on " + protocol.FormatCount(len(t.events), "instance")
 	}
 	if undoable(c) {
 		t.box.SetFill(kit.Tint(kit.Accent))

@@ -84,7 +84,7 @@ func spread(p *state.Pool) string {
 			alike++
 		}
 	}
-	return fmt.Sprintf("on %d of %s", alike, plural(len(p.Members), "instance"))
+	return fmt.Sprintf("on %d of %s", alike, protocol.FormatCount(len(p.Members), "instance"))
 }
 
 // The verdictBanner says what is wrong with a pool, and offers the next step.
