@@ -149,6 +149,19 @@ func (p *Pool) lock() {
 	p.lockInbox()
 }
 
+// lockSoon takes the outbox lock for a worker. A Mutex does not spin while other
+// goroutines are runnable, and parking costs far more than the holder's turn.
+func (o *outbox) lockSoon() {
+	const tries, spins = 16, 64
+	for range tries {
+		if o.mu.TryLock() {
+			return
+		}
+		pause(spins)
+	}
+	o.mu.Lock()
+}
+
 // lockInbox adds the inbox lock to the outbox lock, and shows the workers'
 // side all that has been submitted.
 func (p *Pool) lockInbox() {

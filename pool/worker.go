@@ -82,7 +82,9 @@ func (w *worker) serveLocked(l *life) {
 			w.finishAndLock(err, w.ending(err))
 			continue
 		}
-		o.mu.Lock()
+		if !o.mu.TryLock() {
+			o.lockSoon()
+		}
 		if w.tick != o.ticks {
 			w.noteRunLocked(0, succeeded)
 		}
@@ -267,7 +269,7 @@ func (w *worker) finishAndLock(err error, how ending) {
 		ended = p.now()
 		pprof.SetGoroutineLabels(w.life.labels) // the task may have changed them
 	}
-	o.mu.Lock()
+	o.lockSoon()
 	if w.weight > 0 || w.tick != o.ticks {
 		w.noteRunLocked(ended, how)
 	}
