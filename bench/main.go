@@ -19,7 +19,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	only := flag.String("only", "", "run only the cases whose table and name match this regular expression")
-	rounds := flag.Int("rounds", 9, "runs of each contender in each case")
+	rounds := flag.Int("rounds", 7, "runs of each contender in each case")
 	alone := flag.Bool("alone", false, "leave out the other contenders, to take a profile")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
 	flag.Parse()
@@ -64,7 +64,7 @@ func run(only string, rounds int, alone bool, profile string) (err error) {
 func tables(shrink int) []table {
 	return []table{
 		emptyTasks(200_000 / shrink),
-		features(100_000 / shrink),
+		features(50_000 / shrink),
 		futures(50_000 / shrink),
 		latency(5000 / shrink),
 		realWork(shrink),
