@@ -12,7 +12,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// Above 20,000 tasks a second a pool times only a sample of them.
+// In a flood of tasks a pool times only a sample of them.
 func TestFiftyThousandASecond(t *testing.T) {
 	stream := traffic{rate: 50_000, burst: 10, run: 100 * time.Microsecond}
 	scenario(t, "undersized", pool.Fixed(2, 1000), func(r *rig) {
