@@ -22,6 +22,11 @@ var errFailed = errors.New("failed on purpose")
 // A tally counts what became of a pool's tasks, without asking the pool.
 type tally struct {
 	accepted, rejected, ran, ranAgain, dropped, unexplained atomic.Uint64
+
+	// late counts submits whose deadline passed before they got in. The pool
+	// counts one as rejected only if it had begun to wait for room, which its
+	// submitter cannot see.
+	late atomic.Uint64
 }
 
 // A loadedPool is a pool and its tally.
@@ -131,7 +136,8 @@ func (p *loadedPool) feed(ctx context.Context) error {
 			switch wait, err := p.submit(); {
 			case errors.Is(err, pool.ErrRejected):
 				p.rejected.Add(1)
-			case errors.Is(err, context.DeadlineExceeded): // its deadline passed before it got in
+			case errors.Is(err, context.DeadlineExceeded):
+				p.late.Add(1)
 			case err != nil:
 				return err
 			default:
@@ -202,7 +208,7 @@ func (t *tally) check(s pool.Stats) error {
 		return fmt.Errorf("%d tasks ended with an unexpected error", t.unexplained.Load())
 	case accepted != ran+dropped:
 		return fmt.Errorf("%d tasks were accepted, but %d ran and %d were reported as dropped", accepted, ran, dropped)
-	case s.Accepted != accepted || s.Rejected != t.rejected.Load() || s.Completed+s.CallerRan != ran:
+	case s.Accepted != accepted || s.Rejected < t.rejected.Load() || s.Rejected > t.rejected.Load()+t.late.Load() || s.Completed+s.CallerRan != ran:
 		return fmt.Errorf("it counts %d accepted, %d rejected and %d run, where there were %d, %d and %d",
 			s.Accepted, s.Rejected, s.Completed+s.CallerRan, accepted, t.rejected.Load(), ran)
 	case ran == 0:

@@ -66,3 +66,17 @@ func TestTheTallyAddsUpAndSeesALostTask(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyALateSubmitExplainsAFurtherRejection(t *testing.T) {
+	var seen tally
+	seen.accepted.Store(1)
+	seen.ran.Store(1)
+	seen.rejected.Store(5)
+	seen.late.Store(2)
+	for rejected, ok := range map[uint64]bool{4: false, 5: true, 7: true, 8: false} {
+		s := pool.Stats{Accepted: 1, Completed: 1, Outcomes: pool.Outcomes{Rejected: rejected}}
+		if err := seen.check(s); (err == nil) != ok {
+			t.Errorf("with %d rejected: %v", rejected, err)
+		}
+	}
+}
