@@ -3,10 +3,10 @@
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FUZZTIME ?= 20s
 COUNT    ?= 20
-MODULES  := . bench
+MODULES   = $(shell go list -m -f '{{.Dir}}')
 
 export VERSION
-export LIFEGUARD_LDFLAGS := -X github.com/lifeguard-pools/lifeguard/internal/cli.version=$(VERSION)
+export LIFEGUARD_LDFLAGS := -X github.com/lifeguard-pools/lifeguard/cmd/internal/cli.version=$(VERSION)
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 GOBUILD = go build -ldflags '$(LIFEGUARD_LDFLAGS)' -o bin/
@@ -29,8 +29,7 @@ headless: ## Build lifeguardctl and lifeguard-demo, which need only Go
 
 test: ## Run every test, with the race detector
 	@scripts/setup.sh gui test
-	go test -race $(ARGS) ./...
-	cd bench && go test -race $(ARGS) ./...
+	go test -race $(ARGS) work
 
 race: ## Repeat the pool's tests COUNT times, with the race detector
 	@scripts/setup.sh cgo
@@ -46,7 +45,7 @@ bench: ## Measure the pool beside its peers
 
 soak: ## Run 20 minutes of load, changes and viewers, and check for leaks
 	@scripts/setup.sh
-	go run ./internal/soak $(ARGS)
+	go run ./cmd/internal/soak $(ARGS)
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	@scripts/setup.sh

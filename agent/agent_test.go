@@ -14,10 +14,10 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 func TestALocalViewerNeedsNoSetUp(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 	"github.com/gorilla/websocket"
 	"go.uber.org/goleak"
 
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // patience is how long a test waits for what should take milliseconds.

@@ -20,10 +20,10 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // wantStatus connects to a's own address, under the given Host and Origin.

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/protocol"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // Strangers, who have yet to show a token, must not use up the host's memory

@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -79,7 +79,7 @@ func (p *blankPage) update(s *scene) {
 		switch {
 		case in.NeedsToken:
 			say(linkStatus(in), in.Label+" wants a token", linkTrouble(in)+" It is the agent's Config.Token, or LIFEGUARD_TOKEN where the app runs.")
-		case in.Status == state.Refused:
+		case in.Status == viewer.Refused:
 			say(linkStatus(in), "The connection to "+in.Label+" was refused", linkTrouble(in))
 		case in.Err != nil:
 			say(status{shape: kit.Clock, tone: kit.Warn}, in.Label+" cannot be reached", linkTrouble(in))

@@ -7,9 +7,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -68,7 +68,7 @@ type chartGrid[P any] struct {
 	cards   []*chartCard[P]
 	times   []int64
 	gaps    []bool
-	changes []state.Event // in view
+	changes []viewer.Event // in view
 	marks   []chart.Mark
 	present *P      // what the legends give for now, if not the last point
 	share   float64 // where the pointer is
@@ -109,15 +109,15 @@ func newChartGrid[P any](w *Window, specs [4]chartSpec[P]) *chartGrid[P] {
 }
 
 // span fits the timeline to the scene, and returns the range to ask for.
-func (g *chartGrid[P]) span(s *scene, onset time.Time) state.Range {
+func (g *chartGrid[P]) span(s *scene, onset time.Time) viewer.Range {
 	t := &g.w.timeline
 	t.fit(s.monitor.Oldest(s.ids...), s.now, onset)
 	// Rates over less than a second, or points closer than a line is wide, are noise.
 	points := min(max(int(t.to.Sub(t.from)/time.Second), 30), max(int(g.cards[0].chart.Size().Width)/3, 120))
-	return state.Range{From: t.from, To: t.to, Points: points}
+	return viewer.Range{From: t.from, To: t.to, Points: points}
 }
 
-func (g *chartGrid[P]) plot(points []P, stamp func(*P) (at time.Time, gap bool), events []state.Event) {
+func (g *chartGrid[P]) plot(points []P, stamp func(*P) (at time.Time, gap bool), events []viewer.Event) {
 	t := &g.w.timeline
 	g.times, g.gaps = g.times[:0], g.gaps[:0]
 	for i := range points {

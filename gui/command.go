@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
@@ -27,7 +27,7 @@ func (w *Window) send(cmd protocol.Command, outlet func() *notice, done func()) 
 	}
 }
 
-func (w *Window) sendTo(id state.ID, cmd protocol.Command, outlet func() *notice, done func()) {
+func (w *Window) sendTo(id viewer.ID, cmd protocol.Command, outlet func() *notice, done func()) {
 	waiting := outlet()
 	waiting.busy("Waiting for the agent…")
 	w.refresh()
@@ -79,19 +79,19 @@ func success(cmd protocol.Command, reply protocol.Reply) string {
 }
 
 // settleChanges keeps or undoes changes, each on the instance that has it.
-func (w *Window) settleChanges(op protocol.Op, events []state.Event) {
-	command := func(e state.Event) protocol.Command { return protocol.Command{Op: op, Pool: e.Pool, Change: e.ID} }
+func (w *Window) settleChanges(op protocol.Op, events []viewer.Event) {
+	command := func(e viewer.Event) protocol.Command { return protocol.Command{Op: op, Pool: e.Pool, Change: e.ID} }
 	if len(events) == 1 {
 		w.sendTo(events[0].Instance, command(events[0]), w.toToast, nil)
 		return
 	}
 	w.spawn(func(ctx context.Context) func() {
-		report := state.Report{Command: command(events[0]), Results: make([]state.Result, len(events))}
+		report := viewer.Report{Command: command(events[0]), Results: make([]viewer.Result, len(events))}
 		var all sync.WaitGroup
 		for i, e := range events {
 			all.Go(func() {
 				reply, err := w.live.Do(ctx, e.Instance, command(e))
-				report.Results[i] = state.Result{Instance: e.Instance, Label: e.Label, Reply: reply, Err: err}
+				report.Results[i] = viewer.Result{Instance: e.Instance, Label: e.Label, Reply: reply, Err: err}
 			})
 		}
 		all.Wait()

@@ -12,12 +12,12 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
 // showConnect opens the dialog for remote agents: new ones, or one to correct.
-func (w *Window) showConnect(editing *state.Instance) {
+func (w *Window) showConnect(editing *viewer.Instance) {
 	var m *modal
 	var connect func()
 	submit := func() { connect() }
@@ -25,7 +25,7 @@ func (w *Window) showConnect(editing *state.Instance) {
 	token.Password = true
 	remember, answer := kit.NewCheck("Remember, with the token in the system keyring", nil), newNotice()
 	kit.Show(remember, w.saved != nil)
-	var replaces state.ID
+	var replaces viewer.ID
 	first := addr
 	if editing != nil {
 		replaces = editing.ID
@@ -71,7 +71,7 @@ func (w *Window) showConnect(editing *state.Instance) {
 
 // connect follows agents, and shows them: several as one fleet. An error is
 // about an address, and nothing is connected then.
-func (w *Window) connect(targets []client.Target, replaces state.ID, remember bool) error {
+func (w *Window) connect(targets []client.Target, replaces viewer.ID, remember bool) error {
 	for _, t := range targets {
 		if _, err := t.URL(); err != nil {
 			return err
@@ -100,7 +100,7 @@ func (w *Window) remember() {
 	}
 	var targets []client.Target
 	for id, wanted := range w.unsaved {
-		if in, _ := w.live.Instance(id); wanted && in.Status == state.Live {
+		if in, _ := w.live.Instance(id); wanted && in.Status == viewer.Live {
 			targets = append(targets, w.targets[id])
 			delete(w.unsaved, id)
 		}
@@ -123,7 +123,7 @@ func (w *Window) remember() {
 	})
 }
 
-func (w *Window) follows(targets []client.Target) ([]state.ID, error) {
+func (w *Window) follows(targets []client.Target) ([]viewer.ID, error) {
 	ids, err := w.live.ConnectAll(targets...)
 	for i, id := range ids {
 		w.targets[id] = targets[i]
@@ -149,7 +149,7 @@ func (w *Window) browse() {
 		}
 		return func() {
 			// The user may have been quicker than the keyring.
-			_, err := w.follows(slices.DeleteFunc(targets, func(t client.Target) bool { return w.targets[state.ID(t.Addr)].Addr != "" }))
+			_, err := w.follows(slices.DeleteFunc(targets, func(t client.Target) bool { return w.targets[viewer.ID(t.Addr)].Addr != "" }))
 			w.report(err)
 		}
 	})
@@ -163,7 +163,7 @@ func (w *Window) disconnect() {
 	}
 }
 
-func (w *Window) remove(id state.ID) {
+func (w *Window) remove(id viewer.ID) {
 	_, remote := w.targets[id]
 	delete(w.targets, id)
 	delete(w.unsaved, id)

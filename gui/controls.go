@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -24,15 +24,15 @@ func newTrialChoice() *kit.Choice {
 	return kit.NewChoice(labels, labels[0])
 }
 
-func field(name string) state.Field {
-	fields := state.Fields()
-	return fields[slices.IndexFunc(fields, func(f state.Field) bool { return f.Name == name })]
+func field(name string) viewer.Field {
+	fields := viewer.Fields()
+	return fields[slices.IndexFunc(fields, func(f viewer.Field) bool { return f.Name == name })]
 }
 
 // A sizeEntry shows a setting as it is, until the user types another value.
 type sizeEntry struct {
 	*kit.Entry
-	field   state.Field
+	field   viewer.Field
 	current string
 }
 
@@ -55,7 +55,7 @@ type controls struct {
 	trial                     *kit.Choice
 	notice                    *notice
 	locked                    *kit.Text
-	others                    []state.Field
+	others                    []viewer.Field
 	values                    []*kit.Text
 	renew                     *kit.Button
 	renewal                   *kit.Text
@@ -76,7 +76,7 @@ func newControls(w *Window) *controls {
 	c.more, c.renew = kit.NewButton("All settings…", nil, w.showSettings), kit.NewButton("Renew workers", nil, w.renew)
 
 	var rows []fyne.CanvasObject
-	for _, f := range state.Fields() {
+	for _, f := range viewer.Fields() {
 		if !slices.Contains([]string{"core", "max", "queue"}, f.Name) {
 			value := kit.NewText("", kit.Small.In(kit.Ink).Right())
 			c.others, c.values = append(c.others, f), append(c.values, value)
@@ -131,7 +131,7 @@ func (c *controls) update(s *scene) {
 			return "was"
 		case !s.fleet():
 			return "now"
-		case slices.ContainsFunc(p.Members, func(m state.Member) bool { return !m.Stale && differs(m.Differs) }):
+		case slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && differs(m.Differs) }):
 			return "mostly"
 		}
 		return "each"
@@ -177,7 +177,7 @@ func (c *controls) submit(entries ...*sizeEntry) {
 	for _, e := range entries {
 		typed[e.field.Name] = e.Text
 	}
-	patch, err := state.ParsePatch(typed)
+	patch, err := viewer.ParsePatch(typed)
 	if err != nil {
 		c.notice.fail(failure(err))
 		c.w.refresh()

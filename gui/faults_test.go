@@ -9,15 +9,15 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func TestM1SizeIsCurrentOnlyOnceConfirmed(t *testing.T) {
 	a := shop(t)
-	f := open(t, Options{Monitor: state.New(state.Options{Timeout: 2 * time.Second})}, a)
+	f := open(t, Options{Monitor: viewer.New(viewer.Options{Timeout: 2 * time.Second})}, a)
 	f.tap("orders")
 	for _, tt := range []struct {
 		script agenttest.Script
@@ -33,7 +33,7 @@ func TestM1SizeIsCurrentOnlyOnceConfirmed(t *testing.T) {
 		f.lacks("max 16")
 	}
 	a.Script(nil)
-	f.until("the link", func() bool { return !f.find("Resize").Disabled && f.live.Instances()[0].Status == state.Live })
+	f.until("the link", func() bool { return !f.find("Resize").Disabled && f.live.Instances()[0].Status == viewer.Live })
 	f.tap("Resize")
 	f.shows("orders: max 4 → 16", "now core 2, max 16")
 }
@@ -88,7 +88,7 @@ func TestM3BadSamples(t *testing.T) {
 		// Events keep their order with frames, even those that are thrown away.
 		id := a.Emit(protocol.Event{Pool: "orders", Change: new(protocol.Change)}).ID
 		f.until("the samples", func() bool {
-			return slices.ContainsFunc(f.live.Events(""), func(e state.Event) bool { return e.ID == id })
+			return slices.ContainsFunc(f.live.Events(""), func(e viewer.Event) bool { return e.ID == id })
 		})
 	}
 	for _, spoil := range []func(*protocol.Frame){

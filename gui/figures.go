@@ -4,7 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -72,7 +72,7 @@ func (v *vitals) cells() []fyne.CanvasObject {
 	return []fyne.CanvasObject{v.workers.content, v.queue.content, v.done, v.lost, v.wait, v.run}
 }
 
-func (v *vitals) set(g *protocol.Gauges, sizes state.Sizes, f *state.Figures, stale bool) {
+func (v *vitals) set(g *protocol.Gauges, sizes viewer.Sizes, f *viewer.Figures, stale bool) {
 	v.workers.set(g.Active, sizes.Max, stale)
 	v.queue.set(g.Queued, sizes.Capacity, stale)
 	v.done.Set(knownRate(f.Known, f.Succeeded))
@@ -90,4 +90,4 @@ func (v *vitals) set(g *protocol.Gauges, sizes state.Sizes, f *state.Figures, st
 }
 
 // lost is the rate of tasks that failed or never ran.
-func lost(r state.Rates) float64 { return r.Failed + r.Rejected + r.Dropped() }
+func lost(r viewer.Rates) float64 { return r.Failed + r.Rejected + r.Dropped() }

@@ -14,7 +14,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/record"
 )
@@ -65,14 +65,14 @@ func (w *Window) exportCSV() {
 func (w *Window) writeCSV(s *scene, f io.WriteCloser, path string) {
 	replay := w.player.replay
 	w.spawn(func(ctx context.Context) func() {
-		var points []state.Point
+		var points []viewer.Point
 		var err error
 		if replay != nil {
-			points, err = replay.WholeSeries(ctx, s.pool.Name, state.Range{}, s.ids...)
+			points, err = replay.WholeSeries(ctx, s.pool.Name, viewer.Range{}, s.ids...)
 		} else {
-			points = s.monitor.Series(s.pool.Name, state.Range{}, s.ids...)
+			points = s.monitor.Series(s.pool.Name, viewer.Range{}, s.ids...)
 		}
-		err = errors.Join(err, state.WriteCSV(f, s.pool.Name, points), f.Close())
+		err = errors.Join(err, viewer.WriteCSV(f, s.pool.Name, points), f.Close())
 		return func() {
 			w.toast.done("Saved " + protocol.FormatCount(len(points), "row") + " to " + path)
 			w.report(err)
@@ -84,7 +84,7 @@ func (w *Window) writeCSV(s *scene, f io.WriteCloser, path string) {
 type recorder struct {
 	w      *Window
 	button *kit.Button
-	active *state.Recorder
+	active *viewer.Recorder
 	path   string
 }
 
@@ -106,7 +106,7 @@ func (r *recorder) toggle() {
 	}
 }
 
-func (r *recorder) start(path string, ids []state.ID) error {
+func (r *recorder) start(path string, ids []viewer.ID) error {
 	active, err := r.w.live.Record(path, ids...)
 	if err == nil {
 		r.active, r.path = active, path

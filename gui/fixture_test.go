@@ -13,12 +13,12 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // A fixture is a window on Fyne's test driver. The test's goroutine is its UI
@@ -33,7 +33,7 @@ func open(t testing.TB, o Options, agents ...*agenttest.Agent) *fixture {
 	f := &fixture{t: t, queue: make(chan func(), 1000)}
 	t.Setenv(discovery.DirEnv, filepath.Join(t.TempDir(), "agents"))
 	if o.Monitor == nil {
-		o.Monitor = state.New(state.Options{})
+		o.Monitor = viewer.New(viewer.Options{})
 	}
 	f.Window = newWindow(&desktopApp{test.NewApp(), make(chan *fyne.Notification, 10)}, o, func(work func()) { f.queue <- work })
 	t.Cleanup(func() {
@@ -49,7 +49,7 @@ func open(t testing.TB, o Options, agents ...*agenttest.Agent) *fixture {
 	if len(targets) > 0 {
 		f.connectTo(targets...)
 		f.until("the history", func() bool {
-			return !slices.ContainsFunc(f.live.Instances(), func(in state.Instance) bool { return !in.Synced })
+			return !slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool { return !in.Synced })
 		})
 		f.refresh()
 	}

@@ -6,7 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -24,7 +24,7 @@ type membersPage struct {
 	w       *Window
 	content *fyne.Container
 	table   *kit.Table
-	rows    []state.Member
+	rows    []viewer.Member
 }
 
 func newMembersPage(w *Window) *membersPage {
@@ -36,7 +36,7 @@ func newMembersPage(w *Window) *membersPage {
 
 func (p *membersPage) view() fyne.CanvasObject { return p.content }
 
-func oddity(m *state.Member) string {
+func oddity(m *viewer.Member) string {
 	if m.Differs.IsZero() {
 		return m.Odd
 	}
@@ -56,7 +56,7 @@ func (p *membersPage) update(s *scene) {
 }
 
 func (p *membersPage) newRow() (fyne.CanvasObject, func(int)) {
-	var id state.ID
+	var id viewer.ID
 	glyph, label, verdict := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Body)
 	vitals, odd := newVitals(), kit.NewParagraph("", kit.Small.In(kit.Warn), 2)
 	cells := slices.Concat([]fyne.CanvasObject{kit.Row(8, glyph, kit.Grow(label)), verdict}, vitals.cells(), []fyne.CanvasObject{odd})
@@ -69,7 +69,7 @@ func (p *membersPage) newRow() (fyne.CanvasObject, func(int)) {
 		label.Set(m.Label)
 		verdict.Set(st.word)
 		verdict.SetTone(st.tone)
-		vitals.set(&m.Gauges, state.Sizes{Core: m.Settings.CoreWorkers, Max: m.Settings.MaxWorkers, Capacity: m.Settings.QueueCapacity}, &m.Current, m.Stale)
+		vitals.set(&m.Gauges, viewer.Sizes{Core: m.Settings.CoreWorkers, Max: m.Settings.MaxWorkers, Capacity: m.Settings.QueueCapacity}, &m.Current, m.Stale)
 		odd.Set(oddity(m))
 	}
 }
@@ -98,7 +98,7 @@ func (p *instancesPage) view() fyne.CanvasObject { return p.content }
 func (p *instancesPage) update(s *scene) { p.table.Update(len(s.chosen), kit.Even(38), "") }
 
 func (p *instancesPage) newRow() (fyne.CanvasObject, func(int)) {
-	var id state.ID
+	var id viewer.ID
 	glyph, label, word := kit.NewGlyph(kit.Ring, kit.Muted, 16), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Body)
 	where := kit.NewParagraph("", kit.Small, 2)
 	cells, figures := []fyne.CanvasObject{kit.Row(8, glyph, kit.Grow(label)), word}, make([]*kit.Text, 5)
@@ -124,9 +124,9 @@ func (p *instancesPage) newRow() (fyne.CanvasObject, func(int)) {
 		}
 		for i, t := range figures {
 			t.Set(values[i])
-			t.SetTone(figureTone(in.Status != state.Live))
+			t.SetTone(figureTone(in.Status != viewer.Live))
 		}
-		if in.Status != state.Live && in.Err != nil {
+		if in.Status != viewer.Live && in.Err != nil {
 			where.Set(linkTrouble(in))
 		} else {
 			where.Set(dotted(in.Hello.Host, in.Addr))

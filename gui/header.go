@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // The header names the page, and holds a pool's tabs and the charts' range.
@@ -94,7 +94,7 @@ func describeScope(s *scene) (st status, detail string) {
 	} else {
 		live := 0
 		for i := range s.chosen {
-			if s.chosen[i].Status == state.Live {
+			if s.chosen[i].Status == viewer.Live {
 				live++
 			}
 		}

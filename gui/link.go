@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // A banner is a tinted strip: a status, a headline, a detail and some actions.
@@ -49,7 +49,7 @@ func newLinkActions(w *Window) *linkActions {
 	return a
 }
 
-func (a *linkActions) update(in *state.Instance) {
+func (a *linkActions) update(in *viewer.Instance) {
 	kit.Show(a.token, !in.Local)
 	if in.NeedsToken {
 		a.token.Set("Enter token…", nil, true)
@@ -73,7 +73,7 @@ func newLinkBanner(w *Window) *linkBanner {
 }
 
 func (l *linkBanner) update(s *scene) {
-	down := len(s.chosen) == 1 && !s.replay && s.hasData() && s.chosen[0].Status != state.Live
+	down := len(s.chosen) == 1 && !s.replay && s.hasData() && s.chosen[0].Status != viewer.Live
 	kit.Show(l.content, down)
 	if down {
 		in := &s.chosen[0]
@@ -82,7 +82,7 @@ func (l *linkBanner) update(s *scene) {
 	}
 }
 
-func linkTrouble(in *state.Instance) string {
+func linkTrouble(in *viewer.Instance) string {
 	if in.Err == nil {
 		return "Waiting for the next sample."
 	}
@@ -90,7 +90,7 @@ func linkTrouble(in *state.Instance) string {
 	if url, rest, ok := strings.Cut(reason, ": "); ok && strings.Contains(url, "://") {
 		reason = rest // the page names the instance already
 	}
-	if in.Status == state.Refused {
+	if in.Status == viewer.Refused {
 		return sentence(reason)
 	}
 	return sentence(reason) + " Lifeguard keeps trying."

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -20,7 +20,7 @@ type logPage struct {
 	w       *Window
 	content *fyne.Container
 	table   *kit.Table
-	rows    []state.Event
+	rows    []viewer.Event
 	firing  map[eventKey]bool
 }
 
@@ -30,7 +30,7 @@ type eventKey struct {
 }
 
 // firing returns the alerts that have had no recovery yet. Events are newest first.
-func firing(events []state.Event) map[eventKey]bool {
+func firing(events []viewer.Event) map[eventKey]bool {
 	type condition struct {
 		run, pool string
 		kind      protocol.AlertKind
@@ -108,10 +108,10 @@ func (p *logPage) lines(text string) int {
 	return min(int(math.Ceil(float64(utf8.RuneCountInString(text))*runeWidth/float64(room))), 4)
 }
 
-func (p *logPage) status(e *state.Event, s *scene) status {
+func (p *logPage) status(e *viewer.Event, s *scene) status {
 	now := s.now
 	switch {
-	case e.Change != nil && len(s.current([]state.Event{*e})) == 0:
+	case e.Change != nil && len(s.current([]viewer.Event{*e})) == 0:
 		return status{kit.Ring, kit.Muted, "before a restart"}
 	case e.Change != nil && e.Change.Status == protocol.OnTrial:
 		return status{kit.Clock, kit.Accent, changeStatus(e.Change, now)}
@@ -131,7 +131,7 @@ func (p *logPage) status(e *state.Event, s *scene) status {
 }
 
 func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
-	var e state.Event
+	var e viewer.Event
 	when, day, pool, instance := kit.NewText("", kit.Body), kit.NewText("", kit.Tiny), kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Tiny.Name())
 	pill, parts := kit.NewPill(), []*kit.Text{kit.NewParagraph("", kit.Body, 1)}
 	what := []fyne.CanvasObject{parts[0]}
@@ -139,8 +139,8 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 		detail := kit.NewParagraph("", kit.Small, 1)
 		parts, what = append(parts, detail), append(what, detail)
 	}
-	keep := kit.NewLink("Keep", func() { p.w.settleChanges(protocol.OpKeep, []state.Event{e}) })
-	undo := kit.NewLink("Undo", func() { p.w.settleChanges(protocol.OpUndo, []state.Event{e}) })
+	keep := kit.NewLink("Keep", func() { p.w.settleChanges(protocol.OpKeep, []viewer.Event{e}) })
+	undo := kit.NewLink("Undo", func() { p.w.settleChanges(protocol.OpUndo, []viewer.Event{e}) })
 	stacks := kit.NewLink("Show stacks", func() { p.w.openCapture(e) })
 	row := kit.NewTap(ruled(logCols.Cells(
 		kit.Column(0, when, day), kit.Column(0, pool, instance), kit.Column(0, what...),
@@ -171,7 +171,7 @@ func (p *logPage) newRow() (fyne.CanvasObject, func(int)) {
 		}
 		p.status(&e, s).showIn(pill)
 		// An event's ID means something only to the run that gave it.
-		changeable := c != nil && !s.replay && slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Hello.Run == e.Run && in.Controllable() })
+		changeable := c != nil && !s.replay && slices.ContainsFunc(s.chosen, func(in viewer.Instance) bool { return in.Hello.Run == e.Run && in.Controllable() })
 		kit.Show(keep, changeable && c.Status == protocol.OnTrial)
 		kit.Show(undo, changeable && undoable(c))
 		kit.Show(stacks, e.Stacks != nil)

@@ -9,7 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -31,7 +31,7 @@ func (w *Window) announce() {
 	if len(alerts) == 0 || !w.app.Preferences().BoolWithFallback(notifyPreference, true) {
 		return
 	}
-	e := alerts[max(0, slices.IndexFunc(alerts, func(e state.Event) bool { return !e.Alert.Recovered }))]
+	e := alerts[max(0, slices.IndexFunc(alerts, func(e viewer.Event) bool { return !e.Alert.Recovered }))]
 	title, text := protocol.OneLine(e.Pool)+" in "+e.Label, e.String()
 	if e.Alert.Recovered {
 		title = "Recovered: " + title

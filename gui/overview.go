@@ -8,9 +8,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -30,7 +30,7 @@ type overviewPage struct {
 	filter                              *kit.Entry
 	health, done, lost, queued, process *tile
 	table                               *kit.Table
-	rows                                []*state.Pool
+	rows                                []*viewer.Pool
 	unknown                             int // how many of a sparkline's points are from before the history
 }
 
@@ -53,7 +53,7 @@ func newOverviewPage(w *Window) *overviewPage {
 
 func (p *overviewPage) view() fyne.CanvasObject { return p.content }
 
-func inTrouble(p *state.Pool) bool { return !p.Stale && unhealthy(p.Diagnosis.Verdict) }
+func inTrouble(p *viewer.Pool) bool { return !p.Stale && unhealthy(p.Diagnosis.Verdict) }
 
 func (p *overviewPage) update(s *scene) {
 	wanted := strings.ToLower(strings.TrimSpace(p.filter.Text))
@@ -64,7 +64,7 @@ func (p *overviewPage) update(s *scene) {
 		}
 	}
 	// Newer trouble goes below older that is as bad, so that buttons seldom move under the pointer.
-	slices.SortStableFunc(p.rows, func(a, b *state.Pool) int {
+	slices.SortStableFunc(p.rows, func(a, b *viewer.Pool) int {
 		switch {
 		case inTrouble(a) && inTrouble(b):
 			return cmp.Or(cmp.Compare(urgency(b), urgency(a)), a.Diagnosis.Since.Compare(b.Diagnosis.Since))
@@ -142,7 +142,7 @@ func (p *overviewPage) summarise(s *scene) {
 
 	var used, limit float64
 	for i := range s.chosen {
-		if in := &s.chosen[i]; in.Frame != nil && in.Frame.Process.CPU != nil && (t.stale || in.Status == state.Live) {
+		if in := &s.chosen[i]; in.Frame != nil && in.Frame.Process.CPU != nil && (t.stale || in.Status == viewer.Live) {
 			used, limit = used+*in.Frame.Process.CPU, limit+in.Frame.Process.CPULimit
 		}
 	}
@@ -154,7 +154,7 @@ func (p *overviewPage) summarise(s *scene) {
 }
 
 // urgency is 1 for a pool that does no useful work, and otherwise 0.
-func urgency(p *state.Pool) int {
+func urgency(p *viewer.Pool) int {
 	if verdictStatus(p.Diagnosis.Verdict).tone == kit.Bad {
 		return 1
 	}

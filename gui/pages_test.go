@@ -14,16 +14,16 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func TestConnectIsRefusedCorrectedAndRemembered(t *testing.T) {
 	keyring.MockInit()
 	a := shop(t)
-	saved, err := state.OpenSaved(filepath.Join(t.TempDir(), "connections.json"))
+	saved, err := viewer.OpenSaved(filepath.Join(t.TempDir(), "connections.json"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,13 +5,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // A place is where the user is.
 type place struct {
-	instance state.ID
+	instance viewer.ID
 	fleet    bool // all instances, added up
 	section  section
 	pool     string
@@ -156,7 +156,7 @@ func (w *Window) openTab(pool string, t tab) {
 	w.goTo(to)
 }
 
-func (w *Window) openInstance(id state.ID) {
+func (w *Window) openInstance(id viewer.ID) {
 	to := w.place
 	to.instance, to.fleet = id, false
 	if _, ok := w.scene.monitor.Pool(to.pool, id); !ok && to.section == poolSection {
@@ -179,7 +179,7 @@ func (w *Window) stepPool(by int) {
 	}
 	i := 0
 	if w.scene.pool != nil {
-		i = slices.IndexFunc(pools, func(p state.Pool) bool { return p.Name == w.place.pool }) + by
+		i = slices.IndexFunc(pools, func(p viewer.Pool) bool { return p.Name == w.place.pool }) + by
 	}
 	w.openPool(pools[(i+len(pools))%len(pools)].Name)
 }
@@ -192,7 +192,7 @@ func (w *Window) stepInstance(by int) {
 	}
 	i := 0
 	if !w.scene.fleet() {
-		i = slices.IndexFunc(all, func(in state.Instance) bool { return in.ID == w.place.instance }) + by
+		i = slices.IndexFunc(all, func(in viewer.Instance) bool { return in.ID == w.place.instance }) + by
 	}
 	w.openInstance(all[(i+len(all))%len(all)].ID)
 }

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // The least time between redraws. A scrubber has to follow the hand.
@@ -30,7 +30,7 @@ type player struct {
 	speeds   *kit.Tabs
 	notice   *kit.Text
 
-	replay *state.Replay
+	replay *viewer.Replay
 	at     time.Time // where the scrubber is; the replay catches up
 	speed  int
 	pause  context.CancelFunc // nil unless playing
@@ -54,7 +54,7 @@ func newPlayer(w *Window) *player {
 }
 
 // showReplay puts a recording in place of the live agents, or for nil the reverse.
-func (w *Window) showReplay(r *state.Replay) {
+func (w *Window) showReplay(r *viewer.Replay) {
 	p := w.player
 	p.close()
 	p.replay, w.timeline = r, timeline{}
@@ -76,7 +76,7 @@ func (w *Window) openRecording(path string) {
 	w.toast.busy("Opening " + filepath.Base(path) + "…")
 	w.refresh()
 	w.spawn(func(context.Context) func() {
-		r, err := state.OpenReplay(path)
+		r, err := viewer.OpenReplay(path)
 		return func() {
 			if err != nil {
 				w.toast.fail(sentence(err))

@@ -5,36 +5,36 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-type processLine = lineSpec[state.ProcessPoint]
+type processLine = lineSpec[viewer.ProcessPoint]
 
-var processCharts = [4]chartSpec[state.ProcessPoint]{
+var processCharts = [4]chartSpec[viewer.ProcessPoint]{
 	{"CPU", "cores", rateAxis, []processLine{
-		{"in use", kit.Blue, chart.Area, func(p *state.ProcessPoint) float64 { return when(p.CPUKnown, p.CPU) }, false},
-		{"limit", kit.Muted, chart.Dashed, func(p *state.ProcessPoint) float64 { return p.CPULimit }, false},
+		{"in use", kit.Blue, chart.Area, func(p *viewer.ProcessPoint) float64 { return when(p.CPUKnown, p.CPU) }, false},
+		{"limit", kit.Muted, chart.Dashed, func(p *viewer.ProcessPoint) float64 { return p.CPULimit }, false},
 	}},
 	{"Memory", "", bytesAxis, []processLine{
-		{"resident", kit.Violet, chart.Area, func(p *state.ProcessPoint) float64 { return when(p.MemoryKnown, float64(p.Memory)) }, false},
-		{"heap", kit.Green, chart.Line, func(p *state.ProcessPoint) float64 { return float64(p.Heap) }, false},
+		{"resident", kit.Violet, chart.Area, func(p *viewer.ProcessPoint) float64 { return when(p.MemoryKnown, float64(p.Memory)) }, false},
+		{"heap", kit.Green, chart.Line, func(p *viewer.ProcessPoint) float64 { return float64(p.Heap) }, false},
 		// A limit that is far off would flatten the other lines.
-		{"limit", kit.Muted, chart.Dashed, func(p *state.ProcessPoint) float64 {
+		{"limit", kit.Muted, chart.Dashed, func(p *viewer.ProcessPoint) float64 {
 			return when(p.MemoryLimit/4 <= max(p.Memory, p.Heap), float64(p.MemoryLimit))
 		}, true},
 	}},
 	{"Goroutines and threads", "", countAxis, []processLine{
-		{"goroutines", kit.Green, chart.Line, func(p *state.ProcessPoint) float64 { return float64(p.Goroutines) }, false},
-		{"workers", kit.Violet, chart.Thin, func(p *state.ProcessPoint) float64 { return float64(p.Workers) }, false},
-		{"busy", kit.Blue, chart.Area, func(p *state.ProcessPoint) float64 { return float64(p.Active) }, false},
-		{"OS threads", kit.Amber, chart.Line, func(p *state.ProcessPoint) float64 { return when(p.ThreadsKnown, float64(p.Threads)) }, false},
+		{"goroutines", kit.Green, chart.Line, func(p *viewer.ProcessPoint) float64 { return float64(p.Goroutines) }, false},
+		{"workers", kit.Violet, chart.Thin, func(p *viewer.ProcessPoint) float64 { return float64(p.Workers) }, false},
+		{"busy", kit.Blue, chart.Area, func(p *viewer.ProcessPoint) float64 { return float64(p.Active) }, false},
+		{"OS threads", kit.Amber, chart.Line, func(p *viewer.ProcessPoint) float64 { return when(p.ThreadsKnown, float64(p.Threads)) }, false},
 	}},
 	{"Wait for a core", "runnable to running, log scale", durationAxis, []processLine{
-		{"p50", kit.Amber, chart.Dotted, func(p *state.ProcessPoint) float64 { return when(p.SchedLatency.Known, p.SchedLatency.P50.Seconds()) }, false},
-		{"p99", kit.Amber, chart.Line, func(p *state.ProcessPoint) float64 { return when(p.SchedLatency.Known, p.SchedLatency.P99.Seconds()) }, false},
+		{"p50", kit.Amber, chart.Dotted, func(p *viewer.ProcessPoint) float64 { return when(p.SchedLatency.Known, p.SchedLatency.P50.Seconds()) }, false},
+		{"p99", kit.Amber, chart.Line, func(p *viewer.ProcessPoint) float64 { return when(p.SchedLatency.Known, p.SchedLatency.P99.Seconds()) }, false},
 	}},
 }
 
@@ -42,7 +42,7 @@ var processCharts = [4]chartSpec[state.ProcessPoint]{
 type processPage struct {
 	content                                    *fyne.Container
 	tasks, workers, goroutines, threads, cores *tile
-	charts                                     *chartGrid[state.ProcessPoint]
+	charts                                     *chartGrid[viewer.ProcessPoint]
 }
 
 func newProcessPage(w *Window) *processPage {
@@ -62,7 +62,7 @@ func (p *processPage) view() fyne.CanvasObject { return p.content }
 
 func (p *processPage) plot(s *scene) {
 	points := s.monitor.ProcessSeries(s.chosen[0].ID, p.charts.span(s, noTime))
-	p.charts.plot(points, func(p *state.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }, s.monitor.Events("", s.ids...))
+	p.charts.plot(points, func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }, s.monitor.Events("", s.ids...))
 }
 
 func (p *processPage) update(s *scene) {
@@ -75,7 +75,7 @@ func (p *processPage) update(s *scene) {
 	p.cores.set(known(proc.CPU, protocol.FormatNumber), ink, "in use, of "+whose(proc.CPULimited)+protocol.FormatNumber(proc.CPULimit))
 
 	gc := ""
-	if recent := s.monitor.ProcessSeries(s.chosen[0].ID, state.Range{From: s.now.Add(-time.Minute), To: s.now, Points: 12}); len(recent) > 0 {
+	if recent := s.monitor.ProcessSeries(s.chosen[0].ID, viewer.Range{From: s.now.Add(-time.Minute), To: s.now, Points: 12}); len(recent) > 0 {
 		var rate, pause float64
 		for i := range recent {
 			rate, pause = rate+recent[i].GCRate/float64(len(recent)), pause+recent[i].GCPause/float64(len(recent))

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
 )
 
 // BenchmarkRedraw times what the window does for a sample at which every figure

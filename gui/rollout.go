@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -21,10 +21,10 @@ type rollout struct {
 	w       *Window
 	modal   *modal
 	done    func()
-	report  state.Report
+	report  viewer.Report
 	applied bool // report has results, not a preview
 	busy    bool
-	skip    map[state.ID]bool
+	skip    map[viewer.ID]bool
 
 	summary *notice
 	choose  *fyne.Container
@@ -34,7 +34,7 @@ type rollout struct {
 }
 
 func (w *Window) showRollout(cmd protocol.Command, done func()) {
-	r := &rollout{w: w, done: done, skip: map[state.ID]bool{}, summary: newNotice()}
+	r := &rollout{w: w, done: done, skip: map[viewer.ID]bool{}, summary: newNotice()}
 	r.table, r.act = kit.NewTable(nil, r.newRow), kit.NewPrimary("", r.apply)
 	r.list = kit.Card(kit.Pad(1, 1, r.table))
 	r.choose = kit.Row(4, kit.Grow(kit.NewText("PREVIEW: NOTHING HAS CHANGED YET", kit.Caption)),
@@ -48,10 +48,10 @@ func (w *Window) showRollout(cmd protocol.Command, done func()) {
 	}
 	r.modal = w.showModal(what, 720, kit.Column(8, r.choose, r.list, r.summary.content), r.act)
 	w.win.Canvas().Focus(r.modal.dismiss)
-	r.run("Asking each instance…", func(ctx context.Context) state.Report { return w.live.Preview(ctx, cmd) }, func() { r.report.Command = cmd })
+	r.run("Asking each instance…", func(ctx context.Context) viewer.Report { return w.live.Preview(ctx, cmd) }, func() { r.report.Command = cmd })
 }
 
-func (r *rollout) run(waiting string, ask func(context.Context) state.Report, then func()) {
+func (r *rollout) run(waiting string, ask func(context.Context) viewer.Report, then func()) {
 	r.busy = true
 	r.summary.busy(waiting)
 	r.update()
@@ -74,7 +74,7 @@ func (r *rollout) pickAll(on bool) {
 }
 
 // picked returns the instances to change, and the tasks that they would drop.
-func (r *rollout) picked() (ids []state.ID, drops int) {
+func (r *rollout) picked() (ids []viewer.ID, drops int) {
 	for _, result := range r.report.Results {
 		if !r.skip[result.Instance] {
 			ids, drops = append(ids, result.Instance), drops+result.Reply.Drops
@@ -87,16 +87,16 @@ func (r *rollout) apply() {
 	report := r.report
 	if r.applied {
 		report.Command.Confirm = report.Command.Confirm || unconfirmed(report) > 0
-		r.run("Trying again…", func(ctx context.Context) state.Report { return r.w.live.RetryFailed(ctx, report) }, r.conclude)
+		r.run("Trying again…", func(ctx context.Context) viewer.Report { return r.w.live.RetryFailed(ctx, report) }, r.conclude)
 		return
 	}
 	ids, drops := r.picked()
 	report.Command.Confirm = drops > 0
-	r.run("Applying…", func(ctx context.Context) state.Report { return r.w.live.Apply(ctx, report.Command, ids...) }, r.conclude)
+	r.run("Applying…", func(ctx context.Context) viewer.Report { return r.w.live.Apply(ctx, report.Command, ids...) }, r.conclude)
 }
 
 // unconfirmed counts the tasks over which instances refused a change.
-func unconfirmed(report state.Report) (drops int) {
+func unconfirmed(report viewer.Report) (drops int) {
 	for _, result := range report.Results {
 		if result.Err != nil {
 			drops += result.Reply.Drops
@@ -107,7 +107,7 @@ func unconfirmed(report state.Report) (drops int) {
 
 func (r *rollout) conclude() {
 	r.applied = true
-	slices.SortStableFunc(r.report.Results, func(a, b state.Result) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(r.report.Results, func(a, b viewer.Result) int { return cmp.Compare(rank(a), rank(b)) })
 	out := r.summary
 	if !r.modal.open() {
 		out = r.w.toast
@@ -142,7 +142,7 @@ func (r *rollout) update() {
 }
 
 // rank puts failures first.
-func rank(r state.Result) int {
+func rank(r viewer.Result) int {
 	if r.Err != nil {
 		return 0
 	}
@@ -150,7 +150,7 @@ func rank(r state.Result) int {
 }
 
 func (r *rollout) newRow() (fyne.CanvasObject, func(int)) {
-	var id state.ID
+	var id viewer.ID
 	check := kit.NewCheck("", func(on bool) {
 		r.skip[id] = !on
 		r.update()

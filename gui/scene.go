@@ -5,20 +5,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // A scene is one reading of the monitor, for the instances that are chosen.
 type scene struct {
-	monitor   *state.Monitor
+	monitor   *viewer.Monitor
 	replay    bool
-	instances []state.Instance // all that the monitor has
-	chosen    []state.Instance
-	ids       []state.ID // of chosen; empty for all
-	pools     []state.Pool
-	pool      *state.Pool // the open one, if it exists
-	now       time.Time   // by the agents' clocks
+	instances []viewer.Instance // all that the monitor has
+	chosen    []viewer.Instance
+	ids       []viewer.ID // of chosen; empty for all
+	pools     []viewer.Pool
+	pool      *viewer.Pool // the open one, if it exists
+	now       time.Time    // by the agents' clocks
 }
 
 func (w *Window) look() scene {
@@ -32,13 +32,13 @@ func (w *Window) look() scene {
 	}
 	s.chosen = s.instances
 	if !w.place.fleet || len(s.instances) == 1 {
-		i := slices.IndexFunc(s.instances, func(in state.Instance) bool { return in.ID == w.place.instance })
+		i := slices.IndexFunc(s.instances, func(in viewer.Instance) bool { return in.ID == w.place.instance })
 		i = max(i, 0)
 		w.place.instance = s.instances[i].ID
-		s.chosen, s.ids = s.instances[i:i+1], []state.ID{w.place.instance}
+		s.chosen, s.ids = s.instances[i:i+1], []viewer.ID{w.place.instance}
 	}
 	s.pools, s.now = s.monitor.Pools(s.ids...), s.monitor.Now(s.ids...)
-	if i := slices.IndexFunc(s.pools, func(p state.Pool) bool { return p.Name == w.place.pool }); i >= 0 && w.place.section == poolSection {
+	if i := slices.IndexFunc(s.pools, func(p viewer.Pool) bool { return p.Name == w.place.pool }); i >= 0 && w.place.section == poolSection {
 		s.pool = &s.pools[i]
 	}
 	return s
@@ -47,11 +47,11 @@ func (w *Window) look() scene {
 func (s *scene) fleet() bool { return len(s.chosen) > 1 }
 
 func (s *scene) hasData() bool {
-	return slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Frame != nil })
+	return slices.ContainsFunc(s.chosen, func(in viewer.Instance) bool { return in.Frame != nil })
 }
 
 func (s *scene) live() bool {
-	return slices.ContainsFunc(s.chosen, func(in state.Instance) bool { return in.Status == state.Live })
+	return slices.ContainsFunc(s.chosen, func(in viewer.Instance) bool { return in.Status == viewer.Live })
 }
 
 // locked says why nothing can be changed, or is empty if something can.
@@ -59,7 +59,7 @@ func (s *scene) locked() string {
 	switch {
 	case s.replay:
 		return "Controls are off in a recording."
-	case slices.ContainsFunc(s.chosen, state.Instance.Controllable):
+	case slices.ContainsFunc(s.chosen, viewer.Instance.Controllable):
 		return ""
 	case s.live():
 		return "Controls are off: view-only token."
@@ -84,13 +84,13 @@ func (p *pace) beat(s *scene, force bool) bool {
 	type poolFacts struct {
 		name         string
 		settings     protocol.Settings
-		total        state.Sizes
+		total        viewer.Sizes
 		verdict      protocol.Verdict
 		renewing     int
 		stale, known bool
 	}
 	type linkFacts struct {
-		status       state.Status
+		status       viewer.Status
 		data, synced bool
 	}
 	p.hash.Reset()

@@ -9,7 +9,7 @@ import (
 
 	"fyne.io/fyne/v2/driver/software"
 
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // Screenshot waits until the window has figures to show, and returns a picture
@@ -34,7 +34,7 @@ func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
 			// Rates need a second sample. A pool that never gets one is shown without.
 			if firstData.IsZero() {
 				firstData = time.Now()
-			} else if time.Since(firstData) > 2*time.Second || !slices.ContainsFunc(s.pools, func(p state.Pool) bool { return !p.Current.Known }) {
+			} else if time.Since(firstData) > 2*time.Second || !slices.ContainsFunc(s.pools, func(p viewer.Pool) bool { return !p.Current.Known }) {
 				break
 			}
 		} else if err != nil && len(s.monitor.Pools()) == 0 {

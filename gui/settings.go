@@ -4,7 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -15,7 +15,7 @@ func (w *Window) showSettings() {
 		return
 	}
 	name, shown, subject := w.scene.pool.Name, w.scene.pool.Settings, w.place
-	fields, answer, trial := state.Fields(), newNotice(), newTrialChoice()
+	fields, answer, trial := viewer.Fields(), newNotice(), newTrialChoice()
 	typed := make([]*string, len(fields))
 	var m *modal
 	submit := func() {
@@ -25,7 +25,7 @@ func (w *Window) showSettings() {
 				changed[f.Name] = *typed[i]
 			}
 		}
-		patch, err := state.ParsePatch(changed)
+		patch, err := viewer.ParsePatch(changed)
 		switch {
 		case len(changed) == 0:
 			m.close()

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -91,7 +91,7 @@ func newSidebar(w *Window) *sidebar {
 }
 
 func (b *sidebar) newAppRow() (fyne.CanvasObject, func(int)) {
-	var id state.ID
+	var id viewer.ID
 	row := newNavRow(kit.Ring, "", func() { b.w.openInstance(id) })
 	row.lit = kit.Ink
 	return row.tap, func(i int) {
@@ -102,7 +102,7 @@ func (b *sidebar) newAppRow() (fyne.CanvasObject, func(int)) {
 		row.glyph.Set(st.shape, st.tone)
 		row.name.Set(in.Label)
 		note := ""
-		if in.Status != state.Live {
+		if in.Status != viewer.Live {
 			note = st.word
 		}
 		row.set(!s.fleet() && in.ID == s.chosen[0].ID, note, st.tone)
@@ -160,10 +160,10 @@ func (b *sidebar) update(s *scene) {
 func (b *sidebar) reveal() {
 	s := &b.w.scene
 	if s.pool != nil {
-		b.pools.Reveal(slices.IndexFunc(s.pools, func(p state.Pool) bool { return p.Name == s.pool.Name }))
+		b.pools.Reveal(slices.IndexFunc(s.pools, func(p viewer.Pool) bool { return p.Name == s.pool.Name }))
 	}
 	if len(s.ids) == 1 {
-		b.apps.Reveal(slices.IndexFunc(s.instances, func(in state.Instance) bool { return in.ID == s.ids[0] }))
+		b.apps.Reveal(slices.IndexFunc(s.instances, func(in viewer.Instance) bool { return in.ID == s.ids[0] }))
 	}
 	kit.Settle(b.content)
 }

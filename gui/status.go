@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -42,15 +42,15 @@ func poolStatus(p *protocol.Pool, stale bool) status {
 	}
 }
 
-func linkStatus(in *state.Instance) status {
+func linkStatus(in *viewer.Instance) status {
 	switch {
-	case in.Status == state.Refused:
+	case in.Status == viewer.Refused:
 		return status{kit.Lock, kit.Bad, "refused"}
-	case in.Status == state.Stale:
+	case in.Status == viewer.Stale:
 		return status{kit.Clock, kit.Warn, "stale"}
-	case in.Status == state.Connecting && in.Recorded:
+	case in.Status == viewer.Connecting && in.Recorded:
 		return status{kit.Ring, kit.Muted, "later"}
-	case in.Status == state.Connecting:
+	case in.Status == viewer.Connecting:
 		return status{kit.Ring, kit.Muted, "connecting"}
 	case in.Hello.ViewOnly:
 		return status{kit.Lock, kit.Accent, "view only"}
@@ -60,8 +60,8 @@ func linkStatus(in *state.Instance) status {
 }
 
 // instanceStatus is the link's status, or the worst verdict while it is up.
-func instanceStatus(in *state.Instance) status {
-	if in.Status == state.Live {
+func instanceStatus(in *viewer.Instance) status {
+	if in.Status == viewer.Live {
 		return verdictStatus(in.Verdict)
 	}
 	return linkStatus(in)
@@ -107,7 +107,7 @@ func knownRate(known bool, perSecond float64) string {
 	return protocol.FormatRate(perSecond)
 }
 
-func p99(p state.Percentiles) string {
+func p99(p viewer.Percentiles) string {
 	if !p.Known {
 		return protocol.Unknown
 	}

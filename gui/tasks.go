@@ -4,7 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -22,12 +22,12 @@ type tasksPage struct {
 	period  int // 0: the last seconds; 1: since the start
 	runs    [4]*tile
 	table   *kit.Table
-	costs   []state.Cost
+	costs   []viewer.Cost
 }
 
 func newTasksPage(w *Window) *tasksPage {
 	p := &tasksPage{runs: [...]*tile{newTile("P99 WAIT"), newTile("P99 RUN, DONE"), newTile("P99 RUN, FAILED"), newTile("P99 RUN, CUT OFF BY CONTEXT")}}
-	p.periods = kit.NewTabs([]string{"Last " + protocol.FormatDuration(state.Window), "Since the start"}, func(i int) {
+	p.periods = kit.NewTabs([]string{"Last " + protocol.FormatDuration(viewer.Window), "Since the start"}, func(i int) {
 		p.period = i
 		w.refresh()
 	})
@@ -46,8 +46,8 @@ func (p *tasksPage) view() fyne.CanvasObject { return p.content }
 
 func (p *tasksPage) update(s *scene) {
 	f := &s.pool.Current
-	for i, times := range []state.Percentiles{f.Wait, f.RunSucceeded, f.RunFailed, f.RunInterrupted} {
-		note := "none in the last " + protocol.FormatDuration(state.Window)
+	for i, times := range []viewer.Percentiles{f.Wait, f.RunSucceeded, f.RunFailed, f.RunInterrupted} {
+		note := "none in the last " + protocol.FormatDuration(viewer.Window)
 		if times.Known {
 			note = dotted("p50 "+protocol.FormatDuration(times.P50), "p95 "+protocol.FormatDuration(times.P95))
 		}

@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -24,7 +24,7 @@ type trialStrip struct {
 	what, status *kit.Text
 	effect       *kit.Text
 	keep, undo   *kit.Button
-	events       []state.Event // the change, on each instance
+	events       []viewer.Event // the change, on each instance
 }
 
 func newTrialStrip(w *Window) *trialStrip {
@@ -39,28 +39,28 @@ func newTrialStrip(w *Window) *trialStrip {
 	return t
 }
 
-func isSet(e state.Event) bool { return e.Change != nil && e.Change.Op == protocol.OpSet }
+func isSet(e viewer.Event) bool { return e.Change != nil && e.Change.Op == protocol.OpSet }
 
 // latestChange returns the newest trial, or else the change that was made or
 // undone a moment ago, together with its like on other instances.
-func latestChange(events []state.Event, now time.Time) []state.Event {
-	i := slices.IndexFunc(events, func(e state.Event) bool { return isSet(e) && e.Change.Status == protocol.OnTrial })
+func latestChange(events []viewer.Event, now time.Time) []viewer.Event {
+	i := slices.IndexFunc(events, func(e viewer.Event) bool { return isSet(e) && e.Change.Status == protocol.OnTrial })
 	if i < 0 {
-		i = slices.IndexFunc(events, func(e state.Event) bool { return isSet(e) || e.Change != nil && e.Change.Op == protocol.OpUndo })
+		i = slices.IndexFunc(events, func(e viewer.Event) bool { return isSet(e) || e.Change != nil && e.Change.Op == protocol.OpUndo })
 		if i < 0 || now.Sub(events[i].Time) > changeLingers {
 			return nil
 		}
 		if undo := events[i]; undo.Change.Op == protocol.OpUndo {
-			if i = slices.IndexFunc(events, func(e state.Event) bool {
+			if i = slices.IndexFunc(events, func(e viewer.Event) bool {
 				return isSet(e) && e.ID == undo.Change.Undoes && e.Run == undo.Run && e.Change.Status == protocol.Undone
 			}); i < 0 {
 				return nil
 			}
 		}
 	}
-	first, seen := events[i], map[state.ID]bool{}
+	first, seen := events[i], map[viewer.ID]bool{}
 	patch := protocol.Diff(first.Change.Old, first.Change.New)
-	var alike []state.Event
+	var alike []viewer.Event
 	for _, e := range events[i:] {
 		if !isSet(e) || seen[e.Instance] || e.Change.Status != first.Change.Status || first.Time.Sub(e.Time) > changeLingers {
 			continue
@@ -73,7 +73,7 @@ func latestChange(events []state.Event, now time.Time) []state.Event {
 	return alike
 }
 
-func (t *trialStrip) update(s *scene, events []state.Event) {
+func (t *trialStrip) update(s *scene, events []viewer.Event) {
 	t.events = latestChange(s.current(events), s.now)
 	kit.Show(t.content, len(t.events) > 0)
 	if len(t.events) == 0 {
@@ -125,7 +125,7 @@ func effect(c *protocol.Change) (before, after string) {
 	return before, after
 }
 
-func onTrial(events []state.Event) (trials []state.Event) {
+func onTrial(events []viewer.Event) (trials []viewer.Event) {
 	for _, e := range events {
 		if isSet(e) && e.Change.Status == protocol.OnTrial {
 			trials = append(trials, e)
@@ -136,10 +136,10 @@ func onTrial(events []state.Event) (trials []state.Event) {
 
 // current leaves out the events of runs that have ended. Their IDs mean nothing
 // to the agents that run now, and their trials and alerts ended with them.
-func (s *scene) current(events []state.Event) []state.Event {
-	runs := make(map[state.ID]string, len(s.chosen))
+func (s *scene) current(events []viewer.Event) []viewer.Event {
+	runs := make(map[viewer.ID]string, len(s.chosen))
 	for i := range s.chosen {
 		runs[s.chosen[i].ID] = s.chosen[i].Hello.Run
 	}
-	return slices.DeleteFunc(slices.Clone(events), func(e state.Event) bool { return runs[e.Instance] != e.Run })
+	return slices.DeleteFunc(slices.Clone(events), func(e viewer.Event) bool { return runs[e.Instance] != e.Run })
 }

@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -18,15 +18,15 @@ const (
 )
 
 // hasFix reports whether there is advice that has not been followed yet.
-func hasFix(p *state.Pool) bool {
+func hasFix(p *viewer.Pool) bool {
 	fix := p.Diagnosis.Fix
 	return inTrouble(p) && (fix.Apply(p.Settings) != p.Settings ||
-		slices.ContainsFunc(p.Members, func(m state.Member) bool { return fix.Apply(m.Settings) != m.Settings }))
+		slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return fix.Apply(m.Settings) != m.Settings }))
 }
 
 // evidence returns the tab that shows more about a verdict that no setting
 // cures, and the label of the way there.
-func evidence(p *state.Pool) (label string, at tab) {
+func evidence(p *viewer.Pool) (label string, at tab) {
 	switch v := p.Diagnosis.Verdict; {
 	case !inTrouble(p) || !p.Diagnosis.Fix.IsZero():
 	case v == protocol.Stuck:
@@ -41,7 +41,7 @@ func evidence(p *state.Pool) (label string, at tab) {
 type nextSteps struct {
 	content              *fyne.Container
 	evidence, try, apply *kit.Button
-	pool                 state.Pool
+	pool                 viewer.Pool
 }
 
 func newNextSteps(w *Window) *nextSteps {
@@ -56,7 +56,7 @@ func newNextSteps(w *Window) *nextSteps {
 	return n
 }
 
-func (n *nextSteps) update(s *scene, p *state.Pool) {
+func (n *nextSteps) update(s *scene, p *viewer.Pool) {
 	n.pool = *p
 	label, _ := evidence(p)
 	kit.Show(n.evidence, label != "")
@@ -72,12 +72,12 @@ func (n *nextSteps) update(s *scene, p *state.Pool) {
 	n.apply.Set("Apply "+label, nil, true)
 }
 
-func (w *Window) followAdvice(p *state.Pool, trial time.Duration) {
+func (w *Window) followAdvice(p *viewer.Pool, trial time.Duration) {
 	w.send(protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: p.Diagnosis.Fix, For: trial}, w.toToast, nil)
 }
 
 // spread says how many of a fleet's instances have a pool's verdict.
-func spread(p *state.Pool) string {
+func spread(p *viewer.Pool) string {
 	alike := 0
 	for i := range p.Members {
 		if m := &p.Members[i]; !m.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict {

@@ -8,17 +8,17 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
 // Options say what a [Window] shows. Only Monitor is needed. With no Targets
 // and no Replay, it shows the agents on this machine and the remembered ones.
 type Options struct {
-	Monitor *state.Monitor  // the live agents; the caller closes it
+	Monitor *viewer.Monitor // the live agents; the caller closes it
 	Targets []client.Target // agents to show; several are a fleet
-	Replay  *state.Replay   // a recording to show first; the window closes it
-	Saved   *state.Saved    // where connections are remembered
+	Replay  *viewer.Replay  // a recording to show first; the window closes it
+	Saved   *viewer.Saved   // where connections are remembered
 	Demo    *Demo
 	Pool    string // the pool to open, as typed; empty is the overview
 	Theme   string // "light", "dark" or "system"; empty is the one last chosen
@@ -29,8 +29,8 @@ type Options struct {
 type Window struct {
 	app   fyne.App
 	win   fyne.Window
-	live  *state.Monitor
-	saved *state.Saved
+	live  *viewer.Monitor
+	saved *viewer.Saved
 	demo  *Demo
 	post  func(func()) // runs a function on the UI goroutine
 
@@ -39,8 +39,8 @@ type Window struct {
 	background sync.WaitGroup
 	unfollow   context.CancelFunc
 
-	targets map[state.ID]client.Target // of the remote agents, to be corrected or saved
-	unsaved map[state.ID]bool          // true: to be saved once it works
+	targets map[viewer.ID]client.Target // of the remote agents, to be corrected or saved
+	unsaved map[viewer.ID]bool          // true: to be saved once it works
 
 	// Each of these is under way, and is not to be started again.
 	browsing, saving, announcing bool
@@ -75,7 +75,7 @@ func New(app fyne.App, o Options) *Window {
 }
 
 func newWindow(app fyne.App, o Options, post func(func())) *Window {
-	w := &Window{app: app, live: o.Monitor, saved: o.Saved, demo: o.Demo, post: post, targets: map[state.ID]client.Target{}, unsaved: map[state.ID]bool{}}
+	w := &Window{app: app, live: o.Monitor, saved: o.Saved, demo: o.Demo, post: post, targets: map[viewer.ID]client.Target{}, unsaved: map[viewer.ID]bool{}}
 	w.life, w.end = context.WithCancel(context.Background())
 	if o.Theme == "" {
 		o.Theme = app.Preferences().StringWithFallback(themePreference, string(kit.System))
@@ -163,7 +163,7 @@ func (w *Window) spawn(work func(context.Context) func()) {
 
 // follow redraws whenever m changes, and once a second for the clocks on show.
 // It keeps one redraw pending at most, since Fyne's queue has no bound.
-func (w *Window) follow(m *state.Monitor, rest time.Duration) {
+func (w *Window) follow(m *viewer.Monitor, rest time.Duration) {
 	if w.unfollow != nil {
 		w.unfollow()
 	}

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -35,15 +35,15 @@ type workersPage struct {
 	stacks  *stackList
 
 	subject  place
-	instance state.ID // the one that live is from
+	instance viewer.ID // the one that live is from
 	live     *protocol.Workers
 	liveAt   time.Time
 	trouble  error
 	asking   bool
 	asked    time.Time
 	held     bool
-	captures []state.Event
-	capture  *state.Event // nil: the live look
+	captures []viewer.Event
+	capture  *viewer.Event // nil: the live look
 	shown    *protocol.Workers
 }
 
@@ -75,8 +75,8 @@ func newWorkersPage(w *Window) *workersPage {
 func (p *workersPage) view() fyne.CanvasObject { return p.content }
 
 // telling returns the instance whose workers say most about the pool's verdict.
-func telling(p *state.Pool) *state.Member {
-	i := slices.IndexFunc(p.Members, func(m state.Member) bool { return !m.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict })
+func telling(p *viewer.Pool) *viewer.Member {
+	i := slices.IndexFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict })
 	return &p.Members[max(i, 0)]
 }
 
@@ -94,7 +94,7 @@ func (p *workersPage) update(s *scene) {
 	switch {
 	case p.capture != nil:
 		p.shown, about = p.capture.Stacks, "Taken by the agent as the pool turned unhealthy"
-		member = &state.Member{Label: p.capture.Label}
+		member = &viewer.Member{Label: p.capture.Label}
 	case s.replay:
 		p.shown, ifEmpty = nil, "No stacks had been captured by this moment of the recording."
 	case p.trouble != nil:
@@ -135,7 +135,7 @@ func (p *workersPage) listCaptures(s *scene) {
 	}
 	current := -1
 	if p.capture != nil {
-		current = slices.IndexFunc(p.captures, func(e state.Event) bool { return e.ID == p.capture.ID && e.Run == p.capture.Run })
+		current = slices.IndexFunc(p.captures, func(e viewer.Event) bool { return e.ID == p.capture.ID && e.Run == p.capture.Run })
 	}
 	if s.replay {
 		current, p.capture = max(current, 0), nil
@@ -159,14 +159,14 @@ func (p *workersPage) listCaptures(s *scene) {
 	p.moments.Select(1 + current)
 }
 
-func (w *Window) openCapture(e state.Event) {
+func (w *Window) openCapture(e viewer.Event) {
 	p := w.pages.workers
 	w.openTab(e.Pool, workersTab)
 	p.capture = &e
 	w.refresh()
 }
 
-func (p *workersPage) ask(id state.ID) {
+func (p *workersPage) ask(id viewer.ID) {
 	subject := p.subject
 	p.asking, p.asked = true, time.Now()
 	p.w.spawn(func(ctx context.Context) func() {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeguard-pools/lifeguard/internal/cli"
-	"github.com/lifeguard-pools/lifeguard/internal/sample"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/sample"
 )
 
 func main() { cli.Main(command()) }

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lifeguard-pools/lifeguard/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // start runs the command, and returns what it prints as it starts and a

@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/lifeguard-pools/lifeguard/agent/prom"
-	"github.com/lifeguard-pools/lifeguard/internal/sample"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/sample"
 )
 
 // serveMetrics serves /metrics until ctx ends.

@@ -17,8 +17,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 )
 
 // asWindow makes the test binary be the real command. It also tells the test

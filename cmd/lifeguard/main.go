@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/sample"
 	_ "github.com/lifeguard-pools/lifeguard/cmd/lifeguard/internal/locale"
-	"github.com/lifeguard-pools/lifeguard/internal/cli"
-	"github.com/lifeguard-pools/lifeguard/internal/sample"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 

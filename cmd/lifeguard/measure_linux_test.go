@@ -11,8 +11,8 @@ import (
 
 	"github.com/shirou/gopsutil/v3/process"
 
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 

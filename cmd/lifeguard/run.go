@@ -16,10 +16,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/sample"
 	"github.com/lifeguard-pools/lifeguard/gui"
-	"github.com/lifeguard-pools/lifeguard/gui/state"
-	"github.com/lifeguard-pools/lifeguard/internal/cli"
-	"github.com/lifeguard-pools/lifeguard/internal/sample"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -43,10 +43,10 @@ func run(ctx context.Context, r request) (err error) {
 	if u, err := user.Current(); err == nil {
 		by = u.Username + " (lifeguard)"
 	}
-	options := gui.Options{Monitor: state.New(state.Options{By: by}), Targets: r.targets, Pool: r.pool, Theme: r.theme}
+	options := gui.Options{Monitor: viewer.New(viewer.Options{By: by}), Targets: r.targets, Pool: r.pool, Theme: r.theme}
 	defer options.Monitor.Close()
 	if r.file != "" {
-		if options.Replay, err = state.OpenReplay(r.file); err != nil {
+		if options.Replay, err = viewer.OpenReplay(r.file); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func run(ctx context.Context, r request) (err error) {
 		defer func() { _ = shop.Close() }() // nothing of the sample app outlives the process
 		options.Demo, options.Targets = demo(shop), []client.Target{{Addr: shop.Addr(), Token: shop.Token()}}
 	}
-	saved, warning := state.OpenSaved("")
+	saved, warning := viewer.OpenSaved("")
 	if warning == nil {
 		options.Saved = saved
 	}

@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/pool"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // The test's process is the application, and the window is another.

@@ -3,8 +3,8 @@
 package main
 
 import (
-	"github.com/lifeguard-pools/lifeguard/internal/cli"
-	"github.com/lifeguard-pools/lifeguard/internal/ctl"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl"
 )
 
 func main() { cli.Main(ctl.Command()) }

@@ -19,8 +19,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/protocol"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // DefaultTimeout is the default of [Options.Timeout].

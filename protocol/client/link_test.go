@@ -15,10 +15,10 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
-	"github.com/lifeguard-pools/lifeguard/protocol/discovery"
 )
 
 // A watcher notes what a link reports.

@@ -12,7 +12,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
 
-	"github.com/lifeguard-pools/lifeguard/internal/windowtest"
+	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 )
 
 func luminance(c color.Color) float64 {

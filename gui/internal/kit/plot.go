@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/lifeguard-pools/lifeguard/gui/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 )
 
 var chartFont = sync.OnceValue(func() *chart.Font {

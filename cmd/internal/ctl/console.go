@@ -1,0 +1,138 @@
+package ctl
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A console is where a command prints and asks. Results go to out, and
+// everything else to log.
+type console struct {
+	in          io.Reader
+	out, log    io.Writer
+	interactive bool // someone is there to answer
+}
+
+func newConsole(cmd *cobra.Command) *console {
+	c := &console{in: cmd.InOrStdin(), out: cmd.OutOrStdout(), log: cmd.ErrOrStderr()}
+	c.interactive = isTerminal(c.in) && isTerminal(c.log)
+	return c
+}
+
+func descriptor[Stream any](stream Stream) int {
+	if f, ok := any(stream).(*os.File); ok {
+		return int(f.Fd())
+	}
+	return -1
+}
+
+func isTerminal[Stream any](stream Stream) bool { return term.IsTerminal(descriptor(stream)) }
+
+func write(w io.Writer, fill func(*view.Sheet)) error {
+	width, _, _ := term.GetSize(descriptor(w)) // 0 if it is not a terminal
+	sheet := view.Sheet{Width: max(0, width), Color: colorprofile.Env(os.Environ()) >= colorprofile.ANSI && isTerminal(w)}
+	fill(&sheet)
+	_, err := io.WriteString(w, sheet.String())
+	return err
+}
+
+// note tells the user something that is not a result.
+func (c *console) note(text string) {
+	_ = write(c.log, func(s *view.Sheet) { s.Text(view.Plain.Of(text)) }) // there is nowhere left to report to
+}
+
+// show prints a result: value with --json, and else what fill writes.
+func show[T any](s *session, value T, fill func(*view.Sheet)) error {
+	if s.json {
+		return printJSON(s.out, value, "  ")
+	}
+	return write(s.out, fill)
+}
+
+// unescaped are the controls that JSON allows as they are, and a terminal obeys.
+var unescaped = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
+// printJSON prints value on one line if indent is empty.
+func printJSON[T any](w io.Writer, value T, indent string) error {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	data := b.Bytes()
+	if bytes.ContainsFunc(data, func(r rune) bool { return r >= 0x7f }) {
+		data = unescaped.ReplaceAllFunc(data, func(r []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(r)[0]) })
+	}
+	_, err := w.Write(data)
+	return err
+}
+
+// confirm asks a question whose default answer is no.
+func (c *console) confirm(ctx context.Context, question string) (bool, error) {
+	answer, err := c.ask(ctx, question+" [y/N] ", func() (string, error) {
+		line, _ := bufio.NewReader(c.in).ReadString('\n') // the end of input is a no
+		return line, nil
+	})
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes", err
+}
+
+func (c *console) askSecret(ctx context.Context, prompt string) (string, error) {
+	fd := descriptor(c.in)
+	before, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() {
+		_ = term.Restore(fd, before) // an interrupt would leave echo off
+		fmt.Fprintln(c.log)
+	}()
+	return c.ask(ctx, prompt, func() (string, error) {
+		secret, err := term.ReadPassword(fd)
+		return string(secret), err
+	})
+}
+
+// ask returns when ctx ends. Nothing can stop read, but the process is then about to exit.
+func (c *console) ask(ctx context.Context, prompt string, read func() (string, error)) (string, error) {
+	fmt.Fprint(c.log, protocol.OneLine(prompt))
+	var answer string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		answer, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./:@=+,-]+$`)
+
+// quoted makes text one word of a command that the user may paste into a shell.
+func quoted(text string) string {
+	if shellSafe.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

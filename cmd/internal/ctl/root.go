@@ -1,0 +1,123 @@
+package ctl
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+// options are the flags that commands share.
+type options struct {
+	addrs, tokens, apps []string
+	ca                  string
+	all, saved          bool
+	timeout             time.Duration
+	json                bool
+
+	replay, at  string // commands that read
+	yes, dryRun bool   // commands that change
+	trial       time.Duration
+}
+
+// Command returns lifeguardctl's root command, ready for one run.
+func Command() *cobra.Command {
+	o := &options{timeout: client.DefaultTimeout}
+	root := &cobra.Command{
+		Use:   "lifeguardctl",
+		Short: "Watch and change the worker pools of running Go services",
+		Long: `lifeguardctl watches and changes the worker pools of running Go services.
+
+It talks to the one Lifeguard agent on this machine, unless flags choose
+another or several. Pools of the same name on several agents add up.`,
+		Example: `  lifeguardctl top
+  lifeguardctl diagnose orders
+  lifeguardctl resize orders --core 8 --max 16 --for 5m
+  lifeguardctl stats --addr wss://shop-1:7070 --token "$TOKEN" --json`,
+	}
+	flags := root.PersistentFlags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&o.addrs, "addr", nil, "an agent's `address`; repeat for a fleet ($"+addrEnv+")")
+	flags.StringArrayVar(&o.tokens, "token", nil, "the `token`, or one for each --addr ($"+tokenEnv+")")
+	flags.StringVar(&o.ca, "ca", "", "use TLS, and trust the CA in this PEM `file`")
+	flags.StringArrayVar(&o.apps, "app", nil, "local agents with this `name` or process ID")
+	flags.BoolVar(&o.all, "all", false, "every agent on this machine")
+	flags.BoolVar(&o.saved, "saved", false, "every saved connection")
+	flags.Var((*span)(&o.timeout), "timeout", "how long to wait for an agent")
+	flags.BoolVar(&o.json, "json", false, "print JSON")
+	must(root.RegisterFlagCompletionFunc("app", completeApp))
+	must(root.RegisterFlagCompletionFunc("addr", completeAddr))
+	root.SetFlagErrorFunc(explainFlagError)
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			cmd.Flags().SortFlags = false
+			root.AddCommand(cmd)
+		}
+	}
+	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts())
+	group("Find the cause:", o.diagnose(), o.workers(), o.tasks(), o.jobs(), o.process())
+	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.renew(), o.cancel(), o.changes(), o.keep(), o.undo())
+	group("Save:", o.record(), o.export(), o.connections())
+	return root
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// explainFlagError gives a negative number, which looks like flags, its real reason.
+func explainFlagError(_ *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if rest := unknown.GetSpecifiedShortnames(); rest != "" && '0' <= rest[0] && rest[0] <= '9' {
+			_, err = viewer.ParseSize("-" + rest)
+		}
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		err = fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	}
+	return err
+}
+
+// arguments checks that a command has from least to most arguments.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing; write %s %s", cmd.Parent().CommandPath(), cmd.Use)
+		case len(args) > most:
+			return fmt.Errorf("%q is one argument too many; write %s %s", args[most], cmd.Parent().CommandPath(), cmd.Use)
+		}
+		return nil
+	}
+}
+
+// A span is a flag for a length of time above 0, as people type it.
+type span time.Duration
+
+func (s *span) Set(text string) error {
+	d, err := viewer.ParseDuration(text)
+	if err == nil && d == 0 {
+		return errors.New("give a time above 0, such as 30s or 5m")
+	}
+	*s = span(d)
+	return err
+}
+
+func (s *span) String() string {
+	if *s == 0 {
+		return "0" // which --help takes for no default
+	}
+	return time.Duration(*s).String()
+}
+
+func (s *span) Type() string { return "time" }

@@ -1,0 +1,269 @@
+package ctl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/user"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+// How much history a command asks for. Less is quicker.
+const (
+	noHistory     = -1
+	recentHistory = viewer.Window + time.Second
+	allHistory    = 0
+)
+
+// needs are what a command wants of its session.
+type needs struct {
+	history   time.Duration
+	anyLocal  bool // with no choice, take all local agents, or none
+	lasting   bool // follow local applications through restarts, and keep trying those that fail
+	impatient bool // start with the first frame from any instance
+}
+
+// A session is one run of a command, on live agents or a recording.
+type session struct {
+	*viewer.Monitor
+	*console
+	*options
+	recording *viewer.Replay       // nil when live
+	flags     map[viewer.ID]string // the flag that chooses an instance alone
+	missed    error                // of the instances that did not answer
+}
+
+// An action is the work of a command.
+type action func(ctx context.Context, s *session, args []string) error
+
+// run does act on the chosen agents. Those that do not answer fail the command,
+// but only after it has done what it can with the rest.
+func (o *options) run(n needs, act action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		s := &session{console: newConsole(cmd), options: o}
+		defer s.close()
+		if err := s.open(cmd.Context(), n); err != nil {
+			return err
+		}
+		if err := act(cmd.Context(), s, args); err != nil || n.lasting {
+			return err
+		}
+		return s.missed
+	}
+}
+
+// reading gives cmd, which changes nothing, the flags to work on a recording.
+func (o *options) reading(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&o.replay, "replay", "", "read this recording `file`, at its end, in place of an agent")
+	cmd.Flags().StringVar(&o.at, "at", "", "read it at this `moment`: 14:03:20, 90s in, or -90s from the end")
+	return cmd
+}
+
+func (s *session) close() {
+	if s.recording != nil {
+		s.recording.Close()
+	} else if s.Monitor != nil {
+		s.Close()
+	}
+}
+
+func (s *session) open(ctx context.Context, n needs) error {
+	switch {
+	case s.replay != "" && s.chosen():
+		return cli.Usagef("--replay reads a file, so it takes no --addr, --app, --all or --saved")
+	case s.replay != "":
+		return s.openRecording(n.history)
+	case s.at != "":
+		return cli.Usagef("--at needs --replay; for a live agent's past, use the history command")
+	}
+	targets, err := s.targets(ctx, s.console, n.anyLocal)
+	if err != nil {
+		return err
+	}
+	options := viewer.Options{History: n.history, By: viewerName(), Timeout: s.timeout}
+	if n.history == recentHistory {
+		options.Step = time.Second // current figures need only the two ends of their window
+	}
+	s.Monitor = viewer.New(options)
+	if err := s.connect(targets, n.lasting); err != nil {
+		return err
+	}
+	s.missed = s.await(ctx, n.impatient)
+	if n.history == recentHistory {
+		s.awaitRates(ctx)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if s.missed != nil && slices.ContainsFunc(s.Instances(), func(in viewer.Instance) bool { return in.NeedsToken }) {
+		s.missed = fmt.Errorf("%w\n%s", s.missed, s.tokenHint())
+	}
+	if !s.answered() {
+		return s.missed
+	}
+	return nil
+}
+
+// await waits for the instances. If impatient, it gives slow ones and history
+// only a moment once there is something to show.
+func (s *session) await(ctx context.Context, impatient bool) error {
+	for impatient {
+		moment, stop := context.WithTimeout(ctx, 300*time.Millisecond)
+		err := s.Wait(moment)
+		settled := moment.Err() == nil
+		stop()
+		if settled || ctx.Err() != nil || s.answered() {
+			return err
+		}
+	}
+	return s.Wait(ctx)
+}
+
+// awaitRates waits for a second sample where the history had none to compare
+// with, as when an agent keeps none or samples seldom.
+func (s *session) awaitRates(ctx context.Context) {
+	var interval time.Duration
+	for _, in := range s.Instances() {
+		interval = max(interval, min(in.Hello.Interval, s.timeout))
+	}
+	unknown := func(p viewer.Pool) bool {
+		return slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && !m.Current.Known })
+	}
+	ctx, stop := context.WithTimeout(ctx, min(4*interval, s.timeout))
+	defer stop()
+	for ctx.Err() == nil && slices.ContainsFunc(s.Pools(), unknown) {
+		select {
+		case <-s.Changed():
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *session) answered() bool {
+	return slices.ContainsFunc(s.Instances(), func(in viewer.Instance) bool { return in.Frame != nil })
+}
+
+func (s *session) connect(targets []target, lasting bool) error {
+	var names []string
+	if lasting {
+		targets = slices.DeleteFunc(targets, func(t target) bool {
+			if t.local != "" {
+				names = append(names, t.local)
+			}
+			return t.local != ""
+		})
+	}
+	ids, err := s.ConnectAll(each(targets, func(t target) client.Target { return t.Target })...)
+	if err != nil {
+		return err
+	}
+	s.flags = make(map[viewer.ID]string, len(ids))
+	for i, id := range ids {
+		s.flags[id] = targets[i].flag
+	}
+	switch {
+	case names == nil:
+		return nil
+	case s.all:
+		return s.FollowLocal()
+	}
+	return s.FollowLocal(names...)
+}
+
+func (s *session) tokenHint() string {
+	switch _, given := s.token(); {
+	case s.tokens != nil:
+		return "Check --token."
+	case given:
+		return "The token came from " + tokenEnv + ". An agent on this machine needs none once that is unset."
+	}
+	return "Give it with --token or " + tokenEnv + ". An agent on this machine needs none: leave out --addr, or use --app."
+}
+
+// viewerName is who the change log says made a change.
+func viewerName() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username + " (lifeguardctl)"
+	}
+	return "lifeguardctl"
+}
+
+func (s *session) fleet() bool { return len(s.Instances()) > 1 }
+
+// pool returns the pool that a person means by typed.
+func (s *session) pool(typed string) (viewer.Pool, error) {
+	if p, ok := s.Pool(typed); ok {
+		return p, nil
+	}
+	name, err := protocol.FindPool(typed, s.poolNames())
+	if err != nil {
+		return viewer.Pool{}, errors.Join(err, s.missed)
+	}
+	p, _ := s.Pool(name)
+	return p, nil
+}
+
+// pools returns the pool that args name, or all of them.
+func (s *session) pools(args []string) ([]viewer.Pool, error) {
+	if len(args) == 0 {
+		return s.Pools(), nil
+	}
+	p, err := s.pool(args[0])
+	return []viewer.Pool{p}, err
+}
+
+func (s *session) poolNames() (names []string) {
+	for _, p := range s.Pools() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// limited ends ctx after d, unless d is 0.
+func limited(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	if d == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, d)
+}
+
+// errDone ends a watch without an error.
+var errDone = errors.New("done")
+
+// watch calls look many times a second, until it fails or ctx ends.
+// It says when an instance is lost or back, so that silence can be trusted.
+func (s *session) watch(ctx context.Context, look func() error) error {
+	pace := time.NewTicker(50 * time.Millisecond)
+	defer pace.Stop()
+	lost := map[viewer.ID]bool{}
+	for {
+		for _, in := range s.Instances() {
+			if down := in.Status == viewer.Stale || in.Err != nil; down && !lost[in.ID] {
+				s.note(view.Link(in))
+				lost[in.ID] = true
+			} else if in.Status == viewer.Live && lost[in.ID] {
+				s.note(in.Label + " is back")
+				delete(lost, in.ID)
+			}
+		}
+		if err := look(); errors.Is(err, errDone) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		select {
+		case <-pace.C:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}

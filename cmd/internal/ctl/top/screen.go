@@ -1,0 +1,156 @@
+package top
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func (m *model) sheet() *view.Sheet { return &view.Sheet{Width: m.width, Color: true} }
+
+func (m *model) View() tea.View {
+	head, foot := m.sheet(), m.sheet()
+	m.header(head)
+	m.footer(foot)
+	bottom := foot.Lines[max(0, len(foot.Lines)-max(2, m.height/2)):]
+	room := max(0, m.height-len(head.Lines)-len(bottom))
+	var body []string
+	switch {
+	case m.help:
+		body = m.keys()
+	case m.open:
+		body = m.page(room)
+	default:
+		body = m.list(room)
+	}
+	lines := slices.Concat(head.Lines, exactly(body, room), bottom)
+	v := tea.NewView(strings.Join(lines[max(0, len(lines)-m.height):], "\n"))
+	v.AltScreen = true
+	return v
+}
+
+// exactly cuts or pads lines to n.
+func exactly(lines []string, n int) []string {
+	fitted := make([]string, max(0, n))
+	copy(fitted, lines)
+	return fitted
+}
+
+func (m *model) header(s *view.Sheet) {
+	s.Heading(m.Monitor)
+	status := m.sheet()
+	if m.Replay != nil {
+		from, to := m.Replay.Span()
+		status.Line(view.Accent.Of("A recording, from "+from.Local().Format(time.DateTime)+" to "+view.Clock(to)+". "), view.Warning.Of(m.Replay.Notice()))
+	}
+	if !m.paused.IsZero() {
+		status.Line(view.Accent.Of("The charts are paused at " + view.Clock(m.paused) + "; p goes back to now."))
+	}
+	status.Trouble(m.Monitor.Instances())
+	s.Lines = append(s.Lines, exactly(status.Lines, min(max(1, len(status.Lines)), 3))...)
+}
+
+func (m *model) footer(s *view.Sheet) {
+	switch {
+	case m.prompt != nil:
+		s.Text(view.Strong.Of(m.prompt.label), view.Plain.Of(m.prompt.text), view.Selected.Of("_"))
+		s.Line(hints("Enter", "go on", "Esc", "cancel")...)
+		return
+	case m.proposal != nil:
+		m.proposal.question(s)
+		return
+	case m.busy:
+		s.Line(view.Faint.Of("Waiting for the agent…"))
+	default:
+		s.Text(m.notice)
+	}
+	place := []string{"Enter", "open", "/", "filter"}
+	if m.open {
+		place = []string{"Esc", "back", "←→", "tabs"}
+	}
+	actions := []string{"a", "advice", "r", "resize", "c", "queue", "n", "renew"}
+	if m.Replay != nil {
+		actions = []string{"[ ]", "5 s back, on", "{ }", "1 min"}
+	}
+	s.Line(hints(slices.Concat(place, actions, []string{"?", "keys", "q", "quit"})...)...)
+}
+
+// hints lays out keys, each followed by what it does.
+func hints(pairs ...string) (line []view.Span) {
+	for pair := range slices.Chunk(pairs, 2) {
+		line = append(line, view.Accent.Of(pair[0]), view.Plain.Of(" "+pair[1]), view.Plain.Of("  "))
+	}
+	return line
+}
+
+func (m *model) keys() []string {
+	s := m.sheet()
+	for _, k := range keyHelp {
+		s.Line(view.Accent.Of(fmt.Sprintf("%-15s", k[0])), view.Plain.Of(k[1]))
+	}
+	s.Line()
+	s.Text(view.Faint.Of("Every change is shown first, and made only on a yes. Rates and percentiles cover the last 5 s. SHED/S is the tasks that were rejected, expired or discarded."))
+	return s.Lines
+}
+
+// list is the table of pools, above the selected one's verdict and charts.
+func (m *model) list(room int) []string {
+	s, below := m.sheet(), m.sheet()
+	row := m.row()
+	if row < 0 {
+		if m.filter == "" {
+			s.Text(view.Plain.Of("No pool is registered."))
+		} else {
+			s.Text(view.Plain.Of(fmt.Sprintf("No pool has %q in its name. Esc shows them all.", m.filter)))
+		}
+		return s.Lines
+	}
+	const verdictLines, chartLines = 6, 8
+	rows := min(len(m.pools), max(1, room-2-min(verdictLines, room/3)))
+	first := min(max(0, row-rows/2), len(m.pools)-rows)
+	table := view.Pools(m.pools[first:first+rows], view.Column[viewer.Pool]{Title: "LAST MINUTE", Spare: 7, Cell: func(p viewer.Pool) view.Span {
+		return view.Accent.Of(view.Sparkline(m.Monitor.Sparkline(p.Name, 15)))
+	}})
+	table.Selected = row - first + 1
+	s.Table(table)
+	var scope []string
+	if rows < len(m.pools) {
+		scope = append(scope, fmt.Sprintf("%d to %d of %d pools", first+1, first+rows, len(m.pools)))
+	}
+	if m.filter != "" {
+		scope = append(scope, fmt.Sprintf("with %q in the name", m.filter))
+	}
+	if m.order > 0 {
+		scope = append(scope, "by "+orders[m.order].name)
+	}
+	s.Line(view.Faint.Of(strings.Join(scope, ", ")))
+
+	m.summary(below, m.pools[row])
+	lines := slices.Concat(s.Lines, exactly(below.Lines, verdictLines))
+	if left := room - len(lines); left >= chartLines {
+		charts := m.sheet()
+		charts.Charts(m.Monitor, m.selected, m.chartsEnd(), spans[m.span], left)
+		lines = append(lines, charts.Lines...)
+	}
+	return lines
+}
+
+// summary adds a pool's verdict, and what is under way in it.
+func (m *model) summary(s *view.Sheet, p viewer.Pool) {
+	now := m.Monitor.Now()
+	if r := p.Renewal; r.Pending > 0 {
+		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, protocol.FormatCount(r.Total, "worker"))))
+	}
+	if trials := view.Only(m.Monitor.Events(p.Name), view.IsTrial); len(trials) > 0 {
+		s.Line(view.Warning.Of("On trial until "+view.Clock(trials[0].Change.Until)+": "), view.Plain.Of(trials[0].String()), view.Faint.Of(" (K keeps, u undoes)"))
+	}
+	s.Diagnosis(p, now)
+	s.Outliers(p)
+}

@@ -1,0 +1,20 @@
+package view
+
+import "github.com/lifeguard-pools/lifeguard/internal/viewer"
+
+// Report adds how a change went on each instance. Failures come last, where a
+// long list leaves them in sight.
+func (s *Sheet) Report(r viewer.Report, describe func(viewer.Result) string) {
+	for _, failures := range []bool{false, true} {
+		for _, result := range r.Results {
+			mark := Good.Of("ok     ")
+			if failures {
+				mark = Bad.Of("FAILED ")
+			}
+			if (result.Err != nil) == failures {
+				s.Text(mark, Strong.Of(result.Label+": "), Plain.Of(describe(result)))
+			}
+		}
+	}
+	s.Text(Strong.Of(r.Command.Pool+": "), Plain.Of(r.Summary()))
+}

@@ -1,0 +1,174 @@
+package viewer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+// An ID names an instance within a monitor. It outlasts restarts of the agent.
+type ID string
+
+// Status is the state of the link to an instance.
+type Status = client.Status
+
+// The states of a link.
+const (
+	Connecting = client.Connecting
+	Live       = client.Live
+	Stale      = client.Stale
+	Refused    = client.Refused
+)
+
+// An Instance is one agent as a monitor sees it.
+type Instance struct {
+	ID       ID
+	Label    string // unique, and safe to show
+	Addr     string
+	Local    bool // found on this machine
+	Recorded bool // part of a replay
+
+	Status     Status
+	Err        error // why it is not live, if that is known
+	NeedsToken bool  // it was refused for its token
+	Since      time.Time
+	Synced     bool // its history has arrived
+
+	// Skew is how far its clock is ahead of this machine's, if by much. The
+	// times of its frames and events have been put right.
+	Skew time.Duration
+
+	Hello   protocol.Hello
+	Frame   *protocol.Frame  // the newest; nil until one comes
+	Verdict protocol.Verdict // the worst of its pools'
+}
+
+// Controllable reports whether the instance can be changed now.
+func (i Instance) Controllable() bool { return i.Status == Live && !i.Hello.ViewOnly && !i.Recorded }
+
+// An instance's fields are guarded by its monitor's lock, except for id, link,
+// clock and held.
+type instance struct {
+	id     ID
+	label  string
+	target client.Target
+	link   *client.Link // nil in a replay
+	local  *localAgent
+	clock  clock
+	held   held
+
+	status    Status
+	err       error
+	since     time.Time
+	alerting  bool  // new alerts are news: the first backfill is over
+	knownFrom int64 // in a replay: it ran before this, but that is not loaded
+	timeline
+}
+
+func (in *instance) view() Instance {
+	v := Instance{
+		ID: in.id, Label: in.label, Addr: in.target.Addr, Local: in.target.Entry() != nil, Recorded: in.link == nil,
+		Status: in.status, Err: in.err, NeedsToken: errors.Is(in.err, client.ErrToken), Since: in.since,
+		Synced: in.synced, Skew: in.clock.ahead(), Hello: in.hello, Frame: in.latest,
+	}
+	if in.latest != nil {
+		v.Verdict = protocol.Healthy
+		for i := range in.latest.Pools {
+			if verdict := in.latest.Pools[i].Diagnosis.Verdict; Severity(verdict) > Severity(v.Verdict) {
+				v.Verdict = verdict
+			}
+		}
+	}
+	return v
+}
+
+// Severity orders verdicts: 0 for a healthy pool, and more for a worse one.
+func Severity(v protocol.Verdict) int {
+	if v == protocol.Healthy || v == "" {
+		return 0
+	}
+	// One from a newer agent is not in the list, and gets 1.
+	return 2 + slices.Index([]protocol.Verdict{
+		protocol.Undersized, protocol.MaxUnreachable, protocol.SlowTasks, protocol.CPUBound, protocol.StaleWork, protocol.Stuck,
+	}, v)
+}
+
+// histories counts those of its pools, and its process's.
+func (in *instance) histories() int { return max(len(in.pools), len(in.current())) + 1 }
+
+func (in *instance) setStatus(s Status, err error) {
+	if s != in.status {
+		in.since = time.Now()
+	}
+	in.status, in.err = s, err
+}
+
+// take applies a message and reports whether it was a new event.
+func (in *instance) take(msg protocol.Message, with ingest) (news bool) {
+	switch {
+	case msg.Hello != nil:
+		in.greet(*msg.Hello)
+	case msg.Frame != nil:
+		in.addLive(msg.Frame, with)
+	case msg.Past != nil:
+		in.addPast(msg.Past, with)
+	case msg.Event != nil:
+		return in.events.put(msg.Event)
+	case msg.Synced:
+		in.sync(with)
+		in.alerting = true
+	}
+	return false
+}
+
+// relabel gives each instance the shortest label that tells it from the others.
+func relabel(instances []*instance) {
+	left := slices.Clone(instances)
+	for _, form := range []func(*instance) string{
+		func(in *instance) string { return in.name() },
+		func(in *instance) string { return in.qualified("on", in.host()) },
+		func(in *instance) string { return in.qualified("pid", in.pid()) },
+		func(in *instance) string { return in.qualified("at", in.target.Addr) },
+		func(in *instance) string { return fmt.Sprintf("%s #%d", in.name(), slices.Index(instances, in)+1) },
+	} {
+		uses := make(map[string]int, len(left))
+		for _, in := range left {
+			in.label = protocol.OneLine(form(in))
+			uses[in.label]++
+		}
+		left = slices.DeleteFunc(left, func(in *instance) bool { return uses[in.label] == 1 })
+	}
+}
+
+func (in *instance) name() string {
+	if e := in.target.Entry(); e != nil {
+		return e.Name
+	}
+	return cmp.Or(in.hello.Name, in.target.Addr, string(in.id))
+}
+
+func (in *instance) host() string {
+	if e := in.target.Entry(); e != nil {
+		return cmp.Or(in.hello.Host, e.Host)
+	}
+	return in.hello.Host
+}
+
+func (in *instance) pid() string {
+	if e := in.target.Entry(); e != nil {
+		return fmt.Sprint(e.PID)
+	}
+	return fmt.Sprint(in.hello.PID)
+}
+
+func (in *instance) qualified(word, detail string) string {
+	if detail == "" {
+		return in.name()
+	}
+	return in.name() + " " + word + " " + detail
+}

@@ -1,0 +1,367 @@
+package viewer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
+)
+
+// MaxInstances is the most agents that a monitor follows.
+const MaxInstances = 1000
+
+// ErrReplay is the answer of a replay to a command or a new connection.
+var ErrReplay = errors.New("this is a recording, so nothing can be changed")
+
+var errClosed = errors.New("the monitor is closed")
+
+// Options configure a monitor. The zero value will do.
+type Options struct {
+	// History is how much of the past to ask each agent for; 0 is all, and
+	// negative is none. Current figures need [Window].
+	History time.Duration
+	// Step is the least time between past frames. With 0 it is none, but grows
+	// with the size of a fleet.
+	Step time.Duration
+	// By names the viewer in the agents' change logs.
+	By string
+	// Timeout is [client.Options.Timeout].
+	Timeout time.Duration
+}
+
+// A Monitor follows agents. It is safe for concurrent use.
+type Monitor struct {
+	options Options
+	changed chan struct{}
+	ctx     context.Context // ends on Close
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	// mu guards the fields below and every instance. A link's callbacks take
+	// it, so links are closed without it.
+	mu        sync.Mutex
+	instances []*instance // in the order in which they were added
+	byID      map[ID]*instance
+	settled   chan struct{} // closed on the next change, if someone waits
+	alerts    []Event
+	recorders []*Recorder
+	finder    finder
+	replay    bool
+	position  time.Time // of a replay
+	tally     tally     // scratch space
+}
+
+// New returns a monitor that follows nothing yet.
+func New(o Options) *Monitor {
+	ctx, stop := context.WithCancel(context.Background())
+	return &Monitor{options: o, changed: make(chan struct{}, 1), ctx: ctx, stop: stop, byID: map[ID]*instance{}}
+}
+
+// Close ends all links and recordings. What the monitor holds can still be read.
+func (m *Monitor) Close() {
+	m.mu.Lock()
+	m.stop()
+	for _, in := range m.instances {
+		m.closeLocked(in.link)
+	}
+	recorders := slices.Clone(m.recorders)
+	m.mu.Unlock()
+	for _, r := range recorders {
+		_ = r.Close() // its owner gets the same error
+	}
+	m.running.Wait()
+}
+
+// closeLocked closes a link in the background.
+func (m *Monitor) closeLocked(l *client.Link) {
+	if l != nil {
+		m.running.Go(l.Close)
+	}
+}
+
+// Changed delivers a value after any change; several may come as one. It is for
+// a single receiver.
+func (m *Monitor) Changed() <-chan struct{} { return m.changed }
+
+func (m *Monitor) notifyLocked() {
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
+	if m.settled != nil {
+		close(m.settled)
+		m.settled = nil
+	}
+}
+
+// Connect starts to follow an agent. If it is followed already, its link starts
+// again with t's token. An error is about the address: how the connection goes
+// is in its [Instance].
+func (m *Monitor) Connect(t client.Target) (ID, error) {
+	ids, err := m.ConnectAll(t)
+	return ids[0], err
+}
+
+// ConnectAll is Connect for many agents, which then share the work of sending
+// history evenly. The ID of one that fails is "".
+func (m *Monitor) ConnectAll(targets ...client.Target) ([]ID, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	ids, errs := make([]ID, len(targets)), make([]error, len(targets))
+	fleet := len(m.instances) + len(targets)
+	for i, t := range targets {
+		address, err := t.URL()
+		if in := m.findLocked(ID(address)); in != nil {
+			m.retargetLocked(in, t)
+		} else if err == nil {
+			err = m.addLocked(&instance{id: ID(address), target: t}, fleet)
+		}
+		if errs[i] = err; err == nil {
+			ids[i] = ID(address)
+		}
+	}
+	relabel(m.instances)
+	return ids, errors.Join(errs...)
+}
+
+// addLocked starts to follow in, which will be one of so many.
+func (m *Monitor) addLocked(in *instance, fleet int) error {
+	switch {
+	case m.replay:
+		return ErrReplay
+	case m.ctx.Err() != nil:
+		return errClosed
+	case len(m.instances) >= MaxInstances:
+		return fmt.Errorf("a monitor follows at most %d agents; use Prometheus for a larger fleet", MaxInstances)
+	}
+	step := m.options.Step
+	if step == 0 && m.options.History == 0 && fleet > 4 {
+		// Every frame from everyone would be gigabytes.
+		step = time.Duration(min(1+fleet/10, 15)) * time.Second
+	}
+	in.since = time.Now()
+	in.link = client.Connect(in.target, client.Options{
+		History: m.options.History, Step: step, By: m.options.By, Timeout: m.options.Timeout,
+		OnMessage: func(msg protocol.Message) {
+			msg = in.clock.correct(msg)
+			if pools := m.receive(in, msg); m.options.History == 0 {
+				in.held.keep(msg, time.Duration(1+pools/64)*time.Second)
+			}
+		},
+	}, func(s Status, err error) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		in.setStatus(s, err)
+		m.notifyLocked()
+	})
+	m.instances, m.byID[in.id] = append(m.instances, in), in
+	for _, r := range m.recorders {
+		if r.everything {
+			r.tapLocked(in)
+		}
+	}
+	m.notifyLocked()
+	return nil
+}
+
+func (m *Monitor) retargetLocked(in *instance, t client.Target) {
+	if in.link == nil {
+		return
+	}
+	in.target, in.err, in.synced = t, nil, false
+	in.link.Retarget(t)
+	for _, r := range m.recorders {
+		if tap := r.taps[in]; tap != nil {
+			tap.link.Retarget(t)
+		}
+	}
+	m.notifyLocked()
+}
+
+// receive applies a message, and returns the number of pools in the monitor.
+func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	pools = m.poolsLocked()
+	news := in.take(msg, ingest{detailFor(pools), &m.tally})
+	if news && in.alerting && msg.Event.Alert != nil {
+		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], in.event(msg.Event))
+	}
+	if msg.Hello != nil {
+		relabel(m.instances)
+	}
+	m.notifyLocked()
+	return pools
+}
+
+// poolsLocked counts the histories that share the monitor's memory.
+func (m *Monitor) poolsLocked() (n int) {
+	for _, in := range m.instances {
+		n += in.histories()
+	}
+	return n
+}
+
+// Retry dials an instance again at once.
+func (m *Monitor) Retry(id ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if in := m.findLocked(id); in != nil {
+		m.retargetLocked(in, in.target)
+	}
+}
+
+// Remove stops following an instance and forgets its history. A local one comes
+// back only if it restarts.
+func (m *Monitor) Remove(id ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if in := m.findLocked(id); in != nil {
+		m.removeLocked(in)
+	}
+}
+
+func (m *Monitor) removeLocked(in *instance) {
+	if m.replay || m.ctx.Err() != nil {
+		return
+	}
+	m.instances = slices.DeleteFunc(m.instances, func(other *instance) bool { return other == in })
+	delete(m.byID, in.id)
+	m.closeLocked(in.link)
+	for _, r := range m.recorders {
+		r.untapLocked(in)
+	}
+	relabel(m.instances)
+	m.notifyLocked()
+}
+
+// Wait returns once every instance is live with its history, or has failed. The
+// error joins the failures. If ctx ends first, it names those still awaited too.
+func (m *Monitor) Wait(ctx context.Context) error {
+	return m.await(ctx, func(yield func(label string, ready bool, err error)) {
+		for _, in := range m.instances {
+			yield(in.label, in.link == nil || in.status == Live && in.synced, in.err)
+		}
+	})
+}
+
+// await waits until all that check yields, under the lock, are ready or failed.
+func (m *Monitor) await(ctx context.Context, check func(yield func(label string, ready bool, err error))) error {
+	for {
+		var errs []error
+		waiting, expired := false, errors.Join(ctx.Err(), m.ctx.Err())
+		m.mu.Lock()
+		check(func(label string, ready bool, err error) {
+			switch {
+			case ready:
+			case err != nil:
+				errs = append(errs, err)
+			case expired != nil:
+				errs = append(errs, fmt.Errorf("%s has not sent its data yet: %w", label, expired))
+			default:
+				waiting = true
+			}
+		})
+		if m.settled == nil {
+			m.settled = make(chan struct{})
+		}
+		settled := m.settled
+		m.mu.Unlock()
+		if !waiting {
+			return errors.Join(errs...)
+		}
+		select {
+		case <-settled:
+		case <-ctx.Done():
+		case <-m.ctx.Done():
+		}
+	}
+}
+
+// Instances returns all instances, in the order in which they were added.
+func (m *Monitor) Instances() []Instance {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	views := make([]Instance, len(m.instances))
+	for i, in := range m.instances {
+		views[i] = in.view()
+	}
+	return views
+}
+
+// Instance returns one instance.
+func (m *Monitor) Instance(id ID) (Instance, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if in := m.findLocked(id); in != nil {
+		return in.view(), true
+	}
+	return Instance{}, false
+}
+
+// Now is the right edge of a chart: a replay's position, or the time of the
+// newest frame. While no instance is live it moves on with the clock.
+func (m *Monitor) Now(ids ...ID) time.Time {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.replay {
+		return m.position
+	}
+	var newest int64
+	live := false
+	for _, in := range m.scopeLocked(ids) {
+		newest, live = max(newest, in.now), live || in.status == Live
+	}
+	if !live || newest == 0 {
+		newest = max(newest, time.Now().UnixNano())
+	}
+	return time.Unix(0, newest)
+}
+
+// Oldest is where history begins, or the zero time if there is none.
+func (m *Monitor) Oldest(ids ...ID) (oldest time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, in := range m.scopeLocked(ids) {
+		if spans := in.process.spans; len(spans) > 0 && (oldest.IsZero() || spans[0].from < oldest.UnixNano()) {
+			oldest = time.Unix(0, spans[0].from)
+		}
+	}
+	return oldest
+}
+
+func (m *Monitor) findLocked(id ID) *instance { return m.byID[id] }
+
+// scopeLocked returns the instances that ids name. An agent that is reached by
+// two addresses counts once, by the better link.
+func (m *Monitor) scopeLocked(ids []ID) []*instance {
+	named := m.instances
+	if len(ids) > 0 {
+		named = make([]*instance, 0, len(ids))
+		for _, id := range ids {
+			if in := m.findLocked(id); in != nil {
+				named = append(named, in)
+			}
+		}
+	}
+	if len(named) < 2 {
+		return named
+	}
+	scope := make([]*instance, 0, len(named))
+	place := make(map[string]int, len(named))
+	for _, in := range named {
+		i, twice := place[in.hello.Run]
+		if !twice || in.hello.Run == "" {
+			place[in.hello.Run] = len(scope)
+			scope = append(scope, in)
+		} else if in.status == Live && (scope[i].status != Live || scope[i].hello.ViewOnly) {
+			scope[i] = in
+		}
+	}
+	return scope
+}

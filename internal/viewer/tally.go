@@ -1,0 +1,246 @@
+package viewer
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Figures say how a pool did over some time.
+type Figures struct {
+	Known bool `json:"known"` // false until there are two samples to compare
+	Rates
+	Wait Percentiles `json:"wait"` // in the queue
+	Run  Percentiles `json:"run"`  // of all completed tasks
+
+	// Run time by outcome. The three do not overlap.
+	RunSucceeded   Percentiles `json:"runSucceeded"`
+	RunFailed      Percentiles `json:"runFailed"`
+	RunInterrupted Percentiles `json:"runInterrupted"`
+}
+
+// Rates are tasks a second. Interrupted is a part of Failed.
+type Rates struct {
+	Arrived     float64 `json:"arrived"`
+	Succeeded   float64 `json:"succeeded"`
+	Failed      float64 `json:"failed"`
+	Interrupted float64 `json:"interrupted"`
+	Rejected    float64 `json:"rejected"`
+	Expired     float64 `json:"expired"`
+	Discarded   float64 `json:"discarded"`
+	Cancelled   float64 `json:"cancelled"`
+	Abandoned   float64 `json:"abandoned"`
+	CallerRan   float64 `json:"callerRan"`
+}
+
+// Completed is the rate of tasks that a worker ran to an end.
+func (r Rates) Completed() float64 { return r.Succeeded + r.Failed }
+
+// Dropped is the rate of accepted tasks that the pool gave up on.
+func (r Rates) Dropped() float64 { return r.Expired + r.Discarded + r.Abandoned }
+
+// Percentiles describe durations.
+type Percentiles struct {
+	Known bool          `json:"known"` // false if there were none
+	P50   time.Duration `json:"p50"`
+	P95   time.Duration `json:"p95"`
+	P99   time.Duration `json:"p99"`
+}
+
+func percentiles(h protocol.Histogram) Percentiles {
+	if h.IsZero() {
+		return Percentiles{}
+	}
+	return Percentiles{Known: true, P50: h.Quantile(0.5), P95: h.Quantile(0.95), P99: h.Quantile(0.99)}
+}
+
+// counts are a pool's counters in the order in which they are packed.
+type counts [10]uint64
+
+func countsOf(c *protocol.Counters) counts {
+	return counts{c.Succeeded, c.Failed, c.Arrived(), c.Interrupted, c.Rejected, c.Expired, c.Discarded, c.Cancelled, c.Abandoned, c.CallerRan}
+}
+
+func (c *counts) rates(seconds float64) Rates {
+	r := func(i int) float64 { return float64(c[i]) / seconds }
+	return Rates{
+		Succeeded: r(0), Failed: r(1), Arrived: r(2), Interrupted: r(3), Rejected: r(4),
+		Expired: r(5), Discarded: r(6), Cancelled: r(7), Abandoned: r(8), CallerRan: r(9),
+	}
+}
+
+// A gain is what a pool's counters and histograms gained between two samples,
+// packed, since a monitor holds some 100,000 of them. It is a row of varints:
+// the counts, and then each histogram's buckets. Among those, 0 and n stand for n
+// empty ones, and two zeros end the histogram.
+type gain string
+
+// highestRate is above any real pool's tasks a second. A counter that jumps by
+// more is wrong, and would flatten a chart.
+const highestRate = 1e10
+
+// gained returns what p has gained since it was old, or false if the two
+// samples cannot be compared.
+func gained(old, p *protocol.Pool, seconds float64) (gain, bool) {
+	if old == nil || old.Epoch != p.Epoch || seconds <= 0 {
+		return "", false
+	}
+	var buffer [512]byte
+	packed := buffer[:0]
+	before := countsOf(&old.Counters)
+	for i, n := range countsOf(&p.Counters) {
+		if n < before[i] || float64(n-before[i]) > highestRate*seconds {
+			return "", false
+		}
+		packed = binary.AppendUvarint(packed, n-before[i])
+	}
+	packed = appendGain(packed, old.Wait, p.Wait)
+	packed = appendGain(packed, old.Run.Succeeded, p.Run.Succeeded)
+	packed = appendGain(packed, old.Run.Failed, p.Run.Failed)
+	return gain(appendGain(packed, old.Run.Interrupted, p.Run.Interrupted)), true
+}
+
+// appendGain packs h.Sub(old) without making it, as this runs for every sample.
+func appendGain(packed []byte, old, h protocol.Histogram) []byte {
+	empty := h.First
+	for i, n := range h.Counts {
+		if j := uint(h.First + i - old.First); j < uint(len(old.Counts)) {
+			n -= min(n, old.Counts[j])
+		}
+		if n == 0 {
+			empty++
+			continue
+		}
+		if empty > 0 {
+			packed, empty = binary.AppendUvarint(append(packed, 0), uint64(empty)), 0
+		}
+		packed = binary.AppendUvarint(packed, min(n, 1<<36))
+	}
+	return append(packed, 0, 0)
+}
+
+// varint returns the number at i, and the index of the next.
+func (g gain) varint(i int) (n uint64, next int) {
+	for shift := uint(0); ; shift += 7 {
+		n |= uint64(g[i]&0x7f) << (shift & 63)
+		if i++; g[i-1] < 0x80 {
+			return n, i
+		}
+	}
+}
+
+func (g gain) succeeded() uint64 {
+	n, _ := g.varint(0)
+	return n
+}
+
+// A tally adds up gains. The zero value is empty.
+type tally struct {
+	counts counts
+	times  [4]buckets // wait, then run time by outcome
+	run    buckets    // scratch space
+}
+
+// perSecond is the weight of one second when gains over different lengths of
+// time are added. It keeps the fractions that integers would lose.
+const perSecond = 1 << 20
+
+func (t *tally) add(g gain, weight float64) {
+	var n uint64
+	at := 0
+	for i := range t.counts {
+		if n, at = g.varint(at); n > 0 {
+			t.counts[i] += uint64(float64(n)*weight + 0.5)
+		}
+	}
+	whole := max(uint64(weight+0.5), 1)
+	for i := range t.times {
+		b, first, bucket := &t.times[i], -1, 0
+		for {
+			if n, at = g.varint(at); n > 0 {
+				if first < 0 {
+					first = bucket
+				}
+				b.counts[bucket] += n * whole
+				bucket++
+				continue
+			}
+			if n, at = g.varint(at); n == 0 {
+				break
+			}
+			bucket += int(n)
+		}
+		b.widen(first, bucket)
+	}
+}
+
+// pack returns the sum and empties t.
+func (t *tally) pack() gain {
+	var buffer [512]byte
+	packed := buffer[:0]
+	for _, n := range t.counts {
+		packed = binary.AppendUvarint(packed, n)
+	}
+	for i := range t.times {
+		packed = appendGain(packed, protocol.Histogram{}, t.times[i].view())
+	}
+	t.reset()
+	return gain(packed)
+}
+
+// figures returns the sum as figures over a length of time, and empties t.
+func (t *tally) figures(seconds float64) Figures {
+	f := Figures{
+		Known: true, Rates: t.counts.rates(seconds),
+		Wait:           percentiles(t.times[0].view()),
+		RunSucceeded:   percentiles(t.times[1].view()),
+		RunFailed:      percentiles(t.times[2].view()),
+		RunInterrupted: percentiles(t.times[3].view()),
+	}
+	f.Run = f.RunSucceeded
+	if f.RunFailed.Known || f.RunInterrupted.Known {
+		for i := 1; i < len(t.times); i++ {
+			h := t.times[i].view()
+			for j, n := range h.Counts {
+				t.run.counts[h.First+j] += n
+			}
+			t.run.widen(h.First, h.First+len(h.Counts))
+		}
+		f.Run = percentiles(t.run.view())
+	}
+	t.reset()
+	return f
+}
+
+func (t *tally) reset() {
+	t.counts = counts{}
+	t.run.reset()
+	for i := range t.times {
+		t.times[i].reset()
+	}
+}
+
+// buckets is a histogram that is added to in place.
+type buckets struct {
+	counts     [protocol.MaxBucket + 1]uint64
+	first, end int // of the part in use
+}
+
+// widen takes some buckets into the part in use, unless end is 0.
+func (b *buckets) widen(first, end int) {
+	if end > 0 && (b.end == 0 || first < b.first) {
+		b.first = first
+	}
+	b.end = max(b.end, end)
+}
+
+// view returns a histogram that is valid until b changes.
+func (b *buckets) view() protocol.Histogram {
+	return protocol.Histogram{First: b.first, Counts: b.counts[b.first:b.end]}
+}
+
+func (b *buckets) reset() {
+	clear(b.counts[b.first:b.end])
+	b.first, b.end = 0, 0
+}
