@@ -52,24 +52,6 @@ type Effect struct {
 	WaitP99   time.Duration `json:"waitP99"`
 }
 
-// An Alert says that a condition began, or that it is over.
-type Alert struct {
-	Kind      AlertKind `json:"kind"`
-	Recovered bool      `json:"recovered,omitempty"`
-	Summary   string    `json:"summary"`
-}
-
-// AlertKind names the condition of an alert.
-type AlertKind string
-
-// The conditions.
-const (
-	AlertQueueWait  AlertKind = "queue-wait"
-	AlertRejections AlertKind = "rejections"
-	AlertStall      AlertKind = "stall"
-	AlertVerdict    AlertKind = "verdict"
-)
-
 // Workers is a look at what a pool's workers are doing.
 type Workers struct {
 	Workers []Worker `json:"workers"` // longest running first

@@ -1,0 +1,107 @@
+package protocol
+
+import "slices"
+
+// Verdict names what is wrong with a pool.
+type Verdict string
+
+// The verdicts. [Verdicts] says what each means.
+const (
+	Stuck          Verdict = "stuck"
+	HungWorkers    Verdict = "hung-workers"
+	StaleWork      Verdict = "stale-work"
+	Failing        Verdict = "failing"
+	CPUBound       Verdict = "cpu-bound"
+	SlowTasks      Verdict = "slow-tasks"
+	MaxUnreachable Verdict = "max-unreachable"
+	Undersized     Verdict = "undersized"
+	Healthy        Verdict = "healthy"
+)
+
+// verdicts is in order of precedence: a cause comes before what it explains.
+var verdicts = []VerdictInfo{
+	{Stuck, "Stuck", SeverityCritical, EvidenceStacks, AlertVerdict,
+		"work is kept waiting, and nothing has finished for far longer than usual"},
+	{HungWorkers, "Hung workers", SeverityCritical, EvidenceStacks, AlertVerdict,
+		"a large or growing share of the workers, or a periodic job, is held far beyond its usual time"},
+	{StaleWork, "Stale work", SeverityCritical, EvidenceTasks, AlertVerdict,
+		"tasks wait so long that their deadlines pass"},
+	{Failing, "Failing", SeverityCritical, EvidenceTasks, AlertVerdict,
+		"most tasks fail, or far more than usual, in the pool or under one name"},
+	{CPUBound, "CPU-bound", SeverityWarning, EvidenceTasks, AlertVerdict,
+		"work piles up or slows down, and there is no more CPU to be had"},
+	{SlowTasks, "Slow tasks", SeverityWarning, EvidenceTasks, AlertVerdict,
+		"run time is well above its own earlier level"},
+	{MaxUnreachable, "Maximum unreachable", SeverityWarning, EvidenceCharts, AlertVerdict,
+		"queue-first growth holds a backlog below the maximum"},
+	{Undersized, "Undersized", SeverityWarning, EvidenceCharts, AlertVerdict,
+		"all workers are busy, and waits or rejections go on"},
+	{Healthy, "Healthy", SeverityNone, EvidenceCharts, "",
+		"work is succeeding, or there is none"},
+}
+
+// VerdictInfo is what holds for a verdict whichever pool has it.
+type VerdictInfo struct {
+	Verdict  Verdict
+	Title    string // for a heading or a menu
+	Severity Severity
+	Evidence Evidence
+	Alert    AlertKind // the alert that it raises, if any
+	Meaning  string    // a clause in lower case
+}
+
+// Severity says how much harm a verdict stands for. More is worse.
+type Severity int
+
+// The severities.
+const (
+	SeverityNone     Severity = iota
+	SeverityWarning           // work is late, or some is turned away
+	SeverityCritical          // work that was taken on does not get done
+)
+
+// Evidence is the view of a pool that tells more about a verdict.
+type Evidence int
+
+// The views.
+const (
+	EvidenceCharts Evidence = iota // nothing beyond the pool's own figures
+	EvidenceStacks                 // the workers and their stacks
+	EvidenceTasks                  // the cost and the failures by task name
+)
+
+// Verdicts lists the verdicts of this version. Of those that fit a pool, it
+// gets the first.
+func Verdicts() []VerdictInfo { return slices.Clone(verdicts) }
+
+// Info describes v. A verdict from a newer agent is a warning under its own
+// name. The empty verdict, of a pool that nobody has judged, is [Unknown].
+func (v Verdict) Info() VerdictInfo {
+	if i := v.index(); i >= 0 {
+		return verdicts[i]
+	}
+	if v == "" {
+		return VerdictInfo{Title: Unknown, Meaning: "the pool has no verdict"}
+	}
+	return VerdictInfo{v, OneLine(string(v)), SeverityWarning, EvidenceCharts, AlertVerdict, "a verdict that only a newer version knows"}
+}
+
+// Unhealthy reports whether v says that something is wrong.
+func (v Verdict) Unhealthy() bool { return v != Healthy && v != "" }
+
+// Rank orders verdicts: 0 if nothing is wrong, and more for a worse one. A
+// verdict from a newer agent is the mildest of the unhealthy.
+func (v Verdict) Rank() int {
+	switch i := v.index(); {
+	case !v.Unhealthy():
+		return 0
+	case i < 0:
+		return 1
+	default:
+		return len(verdicts) - i
+	}
+}
+
+func (v Verdict) index() int {
+	return slices.IndexFunc(verdicts, func(row VerdictInfo) bool { return row.Verdict == v })
+}
