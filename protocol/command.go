@@ -32,7 +32,7 @@ type Command struct {
 	Change  uint64        `json:"change,omitempty"`  // an Event's ID
 	Task    uint64        `json:"task,omitempty"`    // a Worker's TaskID
 	Preview bool          `json:"preview,omitempty"` // check and answer, but change nothing
-	Confirm bool          `json:"confirm,omitempty"` // go ahead though queued tasks will be dropped
+	Confirm bool          `json:"confirm,omitempty"` // go ahead in spite of Reply.Drops and Reply.Warning
 	By      string        `json:"by,omitempty"`      // who the viewer says it is, for the change log
 }
 
@@ -42,6 +42,7 @@ type Reply struct {
 	Refusal  *Refusal  `json:"refusal,omitempty"`
 	Settings *Settings `json:"settings,omitempty"` // as applied, or as they would be in a preview
 	Drops    int       `json:"drops,omitempty"`    // queued tasks that the change drops
+	Warning  string    `json:"warning,omitempty"`  // why the change needs confirming, apart from Drops
 	Event    *Event    `json:"event,omitempty"`    // the entry in the change log
 	Workers  *Workers  `json:"workers,omitempty"`
 }
@@ -68,6 +69,7 @@ const (
 	CodeNotFound    Code = "not-found"
 	CodeViewOnly    Code = "view-only"
 	CodeLimit       Code = "limit"
+	CodeLocked      Code = "locked"      // the application has locked the setting; see Pool.Locked
 	CodeConflict    Code = "conflict"    // someone changed the setting since
-	CodeUnconfirmed Code = "unconfirmed" // see Reply.Drops; send it again with Confirm
+	CodeUnconfirmed Code = "unconfirmed" // see Reply.Drops and Reply.Warning; send it again with Confirm
 )

@@ -1,6 +1,9 @@
 package protocol
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // An Event is something that happened to a pool. One of Change, Alert and
 // Stacks is set. An event is sent again, with the same ID, when it changes.
@@ -16,16 +19,51 @@ type Event struct {
 
 // A Change is an entry in the change log.
 type Change struct {
-	Op     Op           `json:"op"`   // OpSet, OpRenew, OpUndo or OpCancel
-	From   string       `json:"from"` // the viewer's name and address, "application" or "agent"
-	Old    Settings     `json:"old"`
-	New    Settings     `json:"new"`
+	Op      Op           `json:"op"`   // OpSet, OpRenew, OpUndo or OpCancel
+	From    string       `json:"from"` // the viewer's name and address, "application" or "agent"
+	Old     Settings     `json:"old"`
+	New     Settings     `json:"new"`
+	Status  ChangeStatus `json:"status"`
+	Until   time.Time    `json:"until,omitzero"`   // when a trial ends
+	Undoes  uint64       `json:"undoes,omitempty"` // OpUndo: the event that it takes back
+	Note    string       `json:"note,omitempty"`   // why it has this status, or which task was cancelled
+	Before  *Effect      `json:"before,omitempty"`
+	After   *Effect      `json:"after,omitempty"`
+	Earlier []Stage      `json:"earlier,omitempty"` // the statuses that it had before, oldest first
+}
+
+// A Stage is a status that a change once had.
+type Stage struct {
 	Status ChangeStatus `json:"status"`
-	Until  time.Time    `json:"until,omitzero"`   // when a trial ends
-	Undoes uint64       `json:"undoes,omitempty"` // OpUndo: the event that it takes back
-	Note   string       `json:"note,omitempty"`   // why it has this status, or which task was cancelled
-	Before *Effect      `json:"before,omitempty"`
-	After  *Effect      `json:"after,omitempty"`
+	Until  time.Time    `json:"until,omitzero"`
+	Note   string       `json:"note,omitempty"`
+	Ended  time.Time    `json:"ended"`
+}
+
+// SetStatus gives c another status from now on, and keeps the one that it had
+// in Earlier. It writes to nothing that a copy of c shares.
+func (c *Change) SetStatus(status ChangeStatus, note string, now time.Time) {
+	c.Earlier = append(slices.Clip(c.Earlier), Stage{Status: c.Status, Until: c.Until, Note: c.Note, Ended: now})
+	c.Status, c.Note = status, note
+	if status == Applied {
+		c.Until = time.Time{}
+	}
+}
+
+// At returns e with the status that its change had at t, by the agent's clock.
+func (e Event) At(t time.Time) Event {
+	if e.Change == nil {
+		return e
+	}
+	for i, stage := range e.Change.Earlier {
+		if t.Before(stage.Ended) {
+			then := *e.Change
+			then.Status, then.Until, then.Note, then.Earlier = stage.Status, stage.Until, stage.Note, then.Earlier[:i:i]
+			e.Change = &then
+			break
+		}
+	}
+	return e
 }
 
 // Who made a change, when no viewer did.
@@ -54,9 +92,10 @@ type Effect struct {
 
 // Workers is a look at what a pool's workers are doing.
 type Workers struct {
-	Workers []Worker `json:"workers"` // longest running first
-	Omitted int      `json:"omitted,omitempty"`
-	Stacks  []Stack  `json:"stacks"` // most shared first
+	Workers []Worker  `json:"workers"` // longest running first
+	Omitted int       `json:"omitted,omitempty"`
+	Stacks  []Stack   `json:"stacks"`         // most shared first
+	Taken   time.Time `json:"taken,omitzero"` // when the stacks were taken; zero if unknown
 }
 
 // Worker is one worker of a pool.
@@ -67,6 +106,9 @@ type Worker struct {
 	TaskID  uint64        `json:"taskId,omitempty"` // 0 when idle
 	Task    string        `json:"task,omitempty"`
 	Running time.Duration `json:"running,omitempty"`
+
+	Waiting         bool `json:"waiting,omitempty"`         // its task has lent its seat while it waits for this pool
+	CancelRequested bool `json:"cancelRequested,omitempty"` // its task was cancelled, and has not returned
 }
 
 // Stack is a call stack and the workers that share it.

@@ -31,6 +31,7 @@ type Process struct {
 	MemoryLimit   uint64   `json:"memoryLimit"`
 	MemoryLimited bool     `json:"memoryLimited,omitempty"` // false: MemoryLimit is the host's
 	Threads       *int     `json:"threads,omitempty"`
+	ChildCPU      *float64 `json:"childCpu,omitempty"` // cores in use by child processes over the last interval
 
 	HostCPU      *float64      `json:"hostCpu,omitempty"` // cores in use on the whole host over the last interval
 	HostCores    int           `json:"hostCores"`
@@ -44,20 +45,25 @@ type Process struct {
 
 // Pool is one sample of a pool.
 type Pool struct {
-	Name      string   `json:"name"`
-	Epoch     uint64   `json:"epoch,omitempty"` // differs when another pool takes over the name
-	Scheduler bool     `json:"scheduler,omitempty"`
-	Ordered   bool     `json:"ordered,omitempty"`
-	State     State    `json:"state"`
-	Settings  Settings `json:"settings"`
-	Limits    Limits   `json:"limits"`
+	Name      string       `json:"name"`
+	Epoch     uint64       `json:"epoch,omitempty"` // differs when another pool takes over the name
+	Kind      Kind         `json:"kind,omitempty"`
+	Revision  int          `json:"revision,omitempty"` // the [Revision] of the agent that took the sample
+	Lacks     Lacks        `json:"lacks,omitzero"`
+	Scheduler bool         `json:"scheduler,omitempty"`
+	Ordered   bool         `json:"ordered,omitempty"`
+	State     State        `json:"state"`
+	Settings  Settings     `json:"settings"`
+	Limits    Limits       `json:"limits"`
+	Locked    []SettingKey `json:"locked,omitempty"` // settings that viewers may not change
 	Gauges
 	Counters
-	Wait      Histogram `json:"wait,omitzero"` // in the queue, of tasks that started or expired
-	Run       RunTimes  `json:"run,omitzero"`
-	Tasks     []Task    `json:"tasks,omitempty"`
-	Jobs      []Job     `json:"jobs,omitempty"`
-	Diagnosis Diagnosis `json:"diagnosis"`
+	BusySeconds float64   `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
+	Wait        Histogram `json:"wait,omitzero"`         // in the queue, of tasks that started or expired
+	Run         RunTimes  `json:"run,omitzero"`
+	Tasks       []Task    `json:"tasks,omitempty"`
+	Jobs        []Job     `json:"jobs,omitempty"`
+	Diagnosis   Diagnosis `json:"diagnosis"`
 }
 
 // State is where a pool is in its life.
@@ -81,6 +87,7 @@ type Limits struct {
 type Gauges struct {
 	Workers        int           `json:"workers"`
 	Active         int           `json:"active"`
+	Waiting        int           `json:"waiting,omitempty"` // tasks that have lent their seat while they wait for this pool; not in Active
 	Queued         int           `json:"queued"`
 	Blocked        int           `json:"blocked,omitempty"`   // submitters waiting for room
 	Scheduled      int           `json:"scheduled,omitempty"` // timers not yet due
@@ -98,24 +105,6 @@ type Counters struct {
 	Renewed  uint64 `json:"renewed,omitempty"`
 	Skipped  uint64 `json:"skipped,omitempty"` // ticks of periodic jobs
 }
-
-// Outcomes count how tasks ended. Panicked and Interrupted are parts of Failed;
-// the rest do not overlap.
-type Outcomes struct {
-	Succeeded   uint64 `json:"succeeded,omitempty"`
-	Failed      uint64 `json:"failed,omitempty"`
-	Panicked    uint64 `json:"panicked,omitempty"`
-	Interrupted uint64 `json:"interrupted,omitempty"` // failed with its context ended
-	Rejected    uint64 `json:"rejected,omitempty"`
-	Expired     uint64 `json:"expired,omitempty"`
-	Discarded   uint64 `json:"discarded,omitempty"`
-	Cancelled   uint64 `json:"cancelled,omitempty"` // before it started
-	Abandoned   uint64 `json:"abandoned,omitempty"` // by a shutdown
-	CallerRan   uint64 `json:"callerRan,omitempty"`
-}
-
-// Completed is the number of tasks that a worker ran to an end.
-func (o Outcomes) Completed() uint64 { return o.Succeeded + o.Failed }
 
 // RunTimes splits run time by outcome. The three do not overlap.
 type RunTimes struct {
@@ -137,6 +126,11 @@ type Task struct {
 	RunSucceeded   Timing `json:"runSucceeded,omitzero"`
 	RunFailed      Timing `json:"runFailed,omitzero"`
 	RunInterrupted Timing `json:"runInterrupted,omitzero"`
+
+	BusySeconds    float64       `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
+	Running        int           `json:"running,omitempty"`     // at this instant
+	LongestRunning time.Duration `json:"longestRunning,omitempty"`
+	LastError      string        `json:"lastError,omitempty"` // the first line of the latest failure
 }
 
 // Timing is a number of durations and their sum.
@@ -147,15 +141,16 @@ type Timing struct {
 
 // Job is a scheduler's periodic or delayed task.
 type Job struct {
-	ID        uint64        `json:"id"`
-	Name      string        `json:"name"`
-	Kind      string        `json:"kind"` // "once", "fixed-rate" or "fixed-delay"
-	Period    time.Duration `json:"period,omitempty"`
-	Next      time.Time     `json:"next,omitzero"` // zero while it runs
-	Running   bool          `json:"running,omitempty"`
-	Lateness  time.Duration `json:"lateness,omitempty"` // of the latest run
-	Runs      uint64        `json:"runs,omitempty"`
-	Failures  uint64        `json:"failures,omitempty"`
-	Skipped   uint64        `json:"skipped,omitempty"`
-	LastError string        `json:"lastError,omitempty"`
+	ID         uint64        `json:"id"`
+	Name       string        `json:"name"`
+	Kind       string        `json:"kind"` // "once", "fixed-rate" or "fixed-delay"
+	Period     time.Duration `json:"period,omitempty"`
+	Next       time.Time     `json:"next,omitzero"` // zero while it runs
+	Running    bool          `json:"running,omitempty"`
+	RunningFor time.Duration `json:"runningFor,omitempty"`
+	Lateness   time.Duration `json:"lateness,omitempty"` // of the latest run
+	Runs       uint64        `json:"runs,omitempty"`
+	Failures   uint64        `json:"failures,omitempty"`
+	Skipped    uint64        `json:"skipped,omitempty"`
+	LastError  string        `json:"lastError,omitempty"`
 }

@@ -15,6 +15,9 @@ type Settings struct {
 	RenewalDelay  time.Duration `json:"renewalDelay"` // negative: renewal is off
 }
 
+// A SettingKey is the name of a setting in JSON, such as "maxWorkers".
+type SettingKey string
+
 // Growth says whether a busy pool adds a worker or queues first.
 type Growth string
 

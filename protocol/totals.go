@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -10,30 +11,6 @@ import (
 
 func plus(a, b uint64) uint64  { return a + b }
 func minus(a, b uint64) uint64 { return a - min(a, b) }
-
-func (o Outcomes) combine(p Outcomes, op func(a, b uint64) uint64) Outcomes {
-	return Outcomes{
-		Succeeded:   op(o.Succeeded, p.Succeeded),
-		Failed:      op(o.Failed, p.Failed),
-		Panicked:    op(o.Panicked, p.Panicked),
-		Interrupted: op(o.Interrupted, p.Interrupted),
-		Rejected:    op(o.Rejected, p.Rejected),
-		Expired:     op(o.Expired, p.Expired),
-		Discarded:   op(o.Discarded, p.Discarded),
-		Cancelled:   op(o.Cancelled, p.Cancelled),
-		Abandoned:   op(o.Abandoned, p.Abandoned),
-		CallerRan:   op(o.CallerRan, p.CallerRan),
-	}
-}
-
-// Add returns the outcomes of o and p together.
-func (o Outcomes) Add(p Outcomes) Outcomes { return o.combine(p, plus) }
-
-// Sub returns what o has gained since it was earlier.
-func (o Outcomes) Sub(earlier Outcomes) Outcomes { return o.combine(earlier, minus) }
-
-// Dropped is the number of accepted tasks that the pool gave up on.
-func (o Outcomes) Dropped() uint64 { return o.Expired + o.Discarded + o.Abandoned }
 
 func (c Counters) combine(d Counters, op func(a, b uint64) uint64) Counters {
 	return Counters{
@@ -84,14 +61,20 @@ func (r RunTimes) Sub(earlier RunTimes) RunTimes {
 	return RunTimes{r.Succeeded.Sub(earlier.Succeeded), r.Failed.Sub(earlier.Failed), r.Interrupted.Sub(earlier.Interrupted)}
 }
 
-// Add returns the totals of t and u together, under t's name.
+// Add returns the tasks of t and u together, under t's name.
 func (t Task) Add(u Task) Task {
 	t.Outcomes = t.Outcomes.Add(u.Outcomes)
+	t.BusySeconds += u.BusySeconds
+	t.Running += u.Running
+	t.LongestRunning = max(t.LongestRunning, u.LongestRunning)
+	t.LastError = cmp.Or(t.LastError, u.LastError)
 	return t.combineTimings(u, Timing.Add)
 }
 
-// Sub returns what t has gained since it was earlier.
+// Sub returns what t has gained since it was earlier. The figures of the
+// instant stay as they are.
 func (t Task) Sub(earlier Task) Task {
+	t.BusySeconds = max(0, t.BusySeconds-earlier.BusySeconds)
 	t.Outcomes = t.Outcomes.Sub(earlier.Outcomes)
 	return t.combineTimings(earlier, Timing.Sub)
 }

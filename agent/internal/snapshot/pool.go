@@ -34,7 +34,7 @@ func Pool(s pool.Service) protocol.Pool {
 			LongestRunning: st.LongestRunning,
 		},
 		Counters: protocol.Counters{
-			Outcomes: protocol.Outcomes(st.Outcomes),
+			Outcomes: outcomes(st.Outcomes),
 			Accepted: st.Accepted,
 			Renewed:  st.Renewed,
 			Skipped:  st.Skipped,
@@ -75,7 +75,7 @@ func task(t pool.TaskStats) protocol.Task {
 	return protocol.Task{
 		Name:           name(t.Name),
 		Other:          t.Other,
-		Outcomes:       protocol.Outcomes(t.Outcomes),
+		Outcomes:       outcomes(t.Outcomes),
 		Wait:           protocol.Timing(t.Wait),
 		RunSucceeded:   protocol.Timing(t.Run.Succeeded),
 		RunFailed:      protocol.Timing(t.Run.Failed),
@@ -131,4 +131,11 @@ func Clip(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
+}
+
+func outcomes(o pool.Outcomes) protocol.Outcomes {
+	return protocol.Outcomes{
+		Succeeded: o.Succeeded, Failed: o.Failed, Panicked: o.Panicked, Interrupted: o.Interrupted, Rejected: o.Rejected,
+		Expired: o.Expired, Discarded: o.Discarded, Cancelled: o.Cancelled, Abandoned: o.Abandoned, CallerRan: o.CallerRan,
+	}
 }

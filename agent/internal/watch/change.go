@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -159,7 +160,7 @@ func (w *Watch) restateLocked(p *watched) {
 // reviseLocked publishes a new version of c's event, if edit changes it.
 func (w *Watch) reviseLocked(c *change, edit func(*protocol.Change)) {
 	entry := *c.event.Change
-	if edit(&entry); entry != *c.event.Change {
+	if edit(&entry); !reflect.DeepEqual(entry, *c.event.Change) {
 		c.event.Change = &entry
 		w.report(w.feed.Event(c.event))
 	}

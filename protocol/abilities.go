@@ -1,0 +1,62 @@
+package protocol
+
+import "slices"
+
+// Revision rises when samples gain a figure or a setting whose absence would
+// read as 0. An agent puts it in each [Pool], so that a viewer can tell a 0
+// from what an older agent, or an older recording, does not have.
+const Revision = 1
+
+// Kind says what a pool really is, such as "sql". A Lifeguard pool has none.
+type Kind string
+
+// Lacks is what a pool of another [Kind] cannot report or do.
+type Lacks struct {
+	Figures  []Figure     `json:"figures,omitempty"`
+	Settings []SettingKey `json:"settings,omitempty"` // those that it has but cannot change are Locked
+	Ops      []Op         `json:"ops,omitempty"`
+}
+
+// A Figure is the name in JSON of something that a [Pool] reports. The Key of
+// each [Outcome] is one too.
+type Figure string
+
+// The figures that a pool may lack.
+const (
+	FigureWorkers        Figure = "workers"
+	FigureActive         Figure = "active"
+	FigureQueued         Figure = "queued"
+	FigureBlocked        Figure = "blocked"
+	FigureOldestQueued   Figure = "oldestQueued"
+	FigureLongestRunning Figure = "longestRunning"
+	FigureAccepted       Figure = "accepted"
+	FigureWait           Figure = "wait"
+	FigureRun            Figure = "run"
+	FigureTasks          Figure = "tasks"
+
+	// FigureBusy also stands for each Task's BusySeconds, Running,
+	// LongestRunning and LastError, and each Job's RunningFor.
+	FigureBusy Figure = "busySeconds"
+)
+
+// Reports says whether p's figure f means anything. If not, it is unknown,
+// though it reads as 0.
+func (p *Pool) Reports(f Figure) bool {
+	return p.Revision >= f.revision() && !slices.Contains(p.Lacks.Figures, f)
+}
+
+// revision is the first in which agents sent f.
+func (f Figure) revision() int {
+	if f == FigureBusy {
+		return 1
+	}
+	for i := range outcomeTable {
+		if outcomeTable[i].Key == f {
+			return outcomeTable[i].revision
+		}
+	}
+	return 0
+}
+
+// Supports reports whether p can carry out op.
+func (p *Pool) Supports(op Op) bool { return !slices.Contains(p.Lacks.Ops, op) }
