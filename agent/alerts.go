@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/alert"
@@ -22,9 +23,17 @@ type Alerts struct {
 	Stall      time.Duration // with work waiting and no task finished; default: 30 s
 	NoVerdicts bool          // no alerts for unhealthy verdicts
 
+	// Mute lists verdicts that raise no alert, such as undersized for a pool
+	// that works through batches.
+	Mute []protocol.Verdict
+
 	For      time.Duration // how long queue waits or rejections go on before their alert; default: 5 s
 	Recovery time.Duration // how long a condition is gone before the recovery notice; default: 10 s
 	HoldOff  time.Duration // before the same alert of the same pool comes again; default: 5 min
+
+	// Pools has the settings above for single pools, by name. A zero field there
+	// leaves the agent's own setting in force. All pools share the receivers below.
+	Pools map[string]Alerts
 
 	// OnAlert gets each alert and recovery notice in order, on a goroutine of the agent's.
 	OnAlert func(Alert)
@@ -41,6 +50,7 @@ type Alert struct {
 	Pool      string             `json:"pool"`
 	Time      time.Time          `json:"time"`
 	Kind      protocol.AlertKind `json:"kind"`
+	Verdict   protocol.Verdict   `json:"verdict,omitempty"` // the one that raised it, if one did
 	Recovered bool               `json:"recovered"`
 	Summary   string             `json:"summary"`
 }
@@ -55,8 +65,17 @@ func (a Alert) String() string {
 }
 
 func (a Alerts) check() error {
-	if !(a.Rejections <= 1) {
-		return fmt.Errorf("Alerts.Rejections (%v) is a share, so it is at most 1; 0.05 is 5%%", a.Rejections)
+	if err := a.checkConditions("Alerts"); err != nil {
+		return err
+	}
+	for name, own := range a.Pools {
+		field := fmt.Sprintf("Alerts.Pools[%q]", name)
+		if own.Pools != nil || own.OnAlert != nil || own.Webhook != "" || own.WebhookClient != nil {
+			return fmt.Errorf("%s may only say when that pool raises an alert; set Pools, OnAlert and the webhook in Alerts itself", field)
+		}
+		if err := own.checkConditions(field); err != nil {
+			return err
+		}
 	}
 	if a.Webhook == "" {
 		return nil
@@ -68,17 +87,41 @@ func (a Alerts) check() error {
 	return nil
 }
 
-func (a Alerts) rules() alert.Rules {
-	if a.Off {
+func (a Alerts) checkConditions(field string) error {
+	if !(a.Rejections <= 1) {
+		return fmt.Errorf("%s.Rejections (%v) is a share, so it is at most 1; 0.05 is 5%%", field, a.Rejections)
+	}
+	var known []protocol.Verdict
+	for _, row := range protocol.Verdicts() {
+		known = append(known, row.Verdict)
+	}
+	for _, v := range a.Mute {
+		if !slices.Contains(known, v) {
+			return fmt.Errorf("%s.Mute has %q, which is none of the verdicts %v", field, v, known)
+		}
+	}
+	return nil
+}
+
+func (a Alerts) rules() alert.Rules { return a.rulesFor("") }
+
+// rulesFor takes each setting from the pool's own, the agent's or the default.
+func (a Alerts) rulesFor(pool string) alert.Rules {
+	own := a.Pools[pool]
+	if a.Off || own.Off {
 		return alert.Rules{}
 	}
+	if own.Mute == nil {
+		own.Mute = a.Mute
+	}
 	return alert.Rules{
-		QueueWait:  cmp.Or(a.QueueWait, time.Second),
-		Rejections: cmp.Or(a.Rejections, 0.01),
-		Stall:      cmp.Or(a.Stall, 30*time.Second),
-		Verdicts:   !a.NoVerdicts,
-		For:        cmp.Or(a.For, 5*time.Second),
-		Recovery:   cmp.Or(a.Recovery, 10*time.Second),
-		HoldOff:    cmp.Or(a.HoldOff, 5*time.Minute),
+		QueueWait:  cmp.Or(own.QueueWait, a.QueueWait, time.Second),
+		Rejections: cmp.Or(own.Rejections, a.Rejections, 0.01),
+		Stall:      cmp.Or(own.Stall, a.Stall, 30*time.Second),
+		Verdicts:   !own.NoVerdicts && !a.NoVerdicts,
+		Mute:       slices.Clone(own.Mute),
+		For:        cmp.Or(own.For, a.For, 5*time.Second),
+		Recovery:   cmp.Or(own.Recovery, a.Recovery, 10*time.Second),
+		HoldOff:    cmp.Or(own.HoldOff, a.HoldOff, 5*time.Minute),
 	}
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -50,7 +51,13 @@ type Doctor struct {
 	seen      time.Time // when its signs were last there
 	recovered time.Time
 	hold      time.Duration
+
+	harmful []protocol.Settings
 }
+
+// Harmed tells the doctor that a change was undone for the harm that it did,
+// to this pool or another. Why is a clause that says what the harm was.
+func (d *Doctor) Harmed(from, to protocol.Settings, why string) { d.harmful = append(d.harmful, to) }
 
 // New returns a Doctor that knows nothing of its pool yet.
 func New() *Doctor { return &Doctor{rule: healthy, hold: shortestHold} }
@@ -80,6 +87,9 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		return d.diagnosis
 	}
 	d.diagnosis = rules[next].explain(e)
+	if slices.Contains(d.harmful, d.diagnosis.Fix.Apply(p.Settings)) {
+		d.diagnosis.Fix = protocol.Patch{}
+	}
 	d.diagnosis.Verdict, d.diagnosis.Since, d.worded = rules[next].verdict, since, at
 	return d.diagnosis
 }
