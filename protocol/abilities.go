@@ -60,3 +60,13 @@ func (f Figure) revision() int {
 
 // Supports reports whether p can carry out op.
 func (p *Pool) Supports(op Op) bool { return !slices.Contains(p.Lacks.Ops, op) }
+
+// Has reports whether p has the setting s. If not, its value means nothing.
+func (p *Pool) Has(s Setting) bool {
+	return p.Revision >= s.revision && !slices.Contains(p.Lacks.Settings, s.Key)
+}
+
+// CanSet reports whether a viewer may change p's setting s.
+func (p *Pool) CanSet(s Setting) bool {
+	return p.Supports(OpSet) && p.Has(s) && !slices.Contains(p.Locked, s.Key)
+}

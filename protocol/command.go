@@ -5,22 +5,6 @@ import (
 	"time"
 )
 
-// Op names a command.
-type Op string
-
-// The commands. A view-only viewer may send only OpWorkers.
-const (
-	OpSet     Op = "set"     // apply Patch to Pool, as a trial if For is set
-	OpRenew   Op = "renew"   // replace Pool's workers
-	OpKeep    Op = "keep"    // make the trial Change permanent
-	OpUndo    Op = "undo"    // take back Change
-	OpWorkers Op = "workers" // list Pool's workers and their stacks
-	OpCancel  Op = "cancel"  // cancel the context of Pool's running Task
-)
-
-// HasPreview reports whether an agent can answer a [Command] with Preview set.
-func (op Op) HasPreview() bool { return op == OpSet || op == OpKeep || op == OpUndo }
-
 // A Command is sent by a viewer, and gets exactly one [Reply].
 type Command struct {
 	Version int           `json:"v"`

@@ -1,11 +1,10 @@
 package protocol
 
 import (
+	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 )
 
 // Unknown stands in for a figure that has no value.
@@ -52,14 +51,6 @@ func FormatCount(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// FormatCapacity gives a queue capacity exactly, or as "unbounded".
-func FormatCapacity(n int) string {
-	if n == Unbounded {
-		return "unbounded"
-	}
-	return strconv.Itoa(n)
-}
-
 func scaled(n, step float64, units ...string) string {
 	if math.IsNaN(n) || math.IsInf(n, 0) {
 		return Unknown
@@ -94,17 +85,15 @@ func sixtieths(n int64, whole, part string) string {
 	return s
 }
 
-// OneLine makes any text safe to show on one line of a terminal, window or
-// log. Line ends and tabs become spaces. Other control characters, marks that
-// turn the direction of writing and invalid UTF-8 become U+FFFD.
-func OneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+// String gives the effect's figures: "100/s arrive, 45/s succeed, p99 wait 500 ms".
+func (e Effect) String() string {
+	return fmt.Sprintf("%s arrive, %s succeed, p99 wait %s", FormatRate(e.Arrivals), FormatRate(e.Successes), FormatDuration(e.WaitP99))
+}
+
+// FormatSwitch gives a setting that is "on" or "off".
+func FormatSwitch(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
 }

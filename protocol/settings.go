@@ -3,6 +3,10 @@ package protocol
 import "time"
 
 // Settings are what can be changed in a running pool.
+//
+// To add one, give it a field here and in [Patch], named as in pool.Settings,
+// and a row in the table below. Flags, forms, the log, metrics and recordings
+// follow from those.
 type Settings struct {
 	CoreWorkers   int           `json:"coreWorkers"`
 	MaxWorkers    int           `json:"maxWorkers"`
@@ -15,8 +19,88 @@ type Settings struct {
 	RenewalDelay  time.Duration `json:"renewalDelay"` // negative: renewal is off
 }
 
-// A SettingKey is the name of a setting in JSON, such as "maxWorkers".
+// A Patch names the settings to change. The nil ones stay as they are.
+type Patch struct {
+	CoreWorkers   *int           `json:"coreWorkers,omitempty"`
+	MaxWorkers    *int           `json:"maxWorkers,omitempty"`
+	QueueCapacity *int           `json:"queueCapacity,omitempty"`
+	KeepAlive     *time.Duration `json:"keepAlive,omitempty"`
+	CoreTimeout   *bool          `json:"coreTimeout,omitempty"`
+	Growth        *Growth        `json:"growth,omitempty"`
+	Rejection     *Rejection     `json:"rejection,omitempty"`
+	MaxQueueWait  *time.Duration `json:"maxQueueWait,omitempty"`
+	RenewalDelay  *time.Duration `json:"renewalDelay,omitempty"`
+}
+
+// settingTable has a row for each setting, in the order in which people see
+// them. A setting that is added after a release also gives its revision.
+var settingTable = linkSettings([]Setting{
+	{
+		Key: SettingCore, Flag: "core", Label: "Core workers", Word: "core", Column: "core",
+		Help:   "workers that stay when the pool is idle",
+		Metric: "core_workers", MetricHelp: "Workers that are kept even when idle.",
+		Kind: SizeSetting, most: func(l Limits) int { return l.MaxWorkers },
+	},
+	{
+		Key: SettingMax, Flag: "max", Label: "Max workers", Word: "max", Column: "max",
+		Help:   "the most workers that the pool starts",
+		Metric: "max_workers", MetricHelp: "The most workers that the pool may have.",
+		Kind: SizeSetting, least: 1, most: func(l Limits) int { return l.MaxWorkers },
+	},
+	{
+		Key: SettingQueue, Flag: "queue", Label: "Queue capacity", Word: "queue", Column: "capacity",
+		Help:   "tasks that may wait: a number, 0 for hand-off, or unbounded",
+		Metric: "queue_capacity_tasks", MetricHelp: "The most tasks that the queue holds: 0 for direct hand-off, +Inf if unbounded.",
+		Kind: CapacitySetting, most: func(l Limits) int { return l.QueueCapacity },
+	},
+	{
+		Key: SettingKeepAlive, Flag: "keep-alive", Label: "Keep-alive",
+		Help: "how long an idle worker above core stays, such as 60s",
+		Kind: DurationSetting, off: neverOff,
+	},
+	{
+		Key: SettingCoreTimeout, Flag: "core-timeout", Label: "Core time-out",
+		Help: "whether idle core workers end too",
+		Kind: SwitchSetting,
+	},
+	{
+		Key: SettingGrowth, Flag: "growth", Label: "Growth",
+		Help: "whether a busy pool adds workers or queues first",
+		Kind: ChoiceSetting, Choices: choices(Eager, QueueFirst),
+	},
+	{
+		Key: SettingRejection, Flag: "rejection", Label: "Rejection",
+		Help: "what a full pool does with a new task",
+		Kind: ChoiceSetting, Choices: choices(Abort, Block, CallerRuns, Discard, DiscardOldest),
+	},
+	{
+		Key: SettingMaxQueueWait, Flag: "max-queue-wait", Label: "Max queue wait",
+		Help:   "drop tasks that have waited this long, such as 500ms, or off",
+		Metric: "max_queue_wait_seconds", MetricHelp: "How long a task may wait before it is dropped, or 0 for no limit.",
+		Kind: DurationSetting, off: offAtZero,
+	},
+	{
+		Key: SettingRenewalDelay, Flag: "renewal-delay", Label: "Renewal delay",
+		Help: "the time between replaced workers, such as 1s, or off",
+		Kind: DurationSetting, off: offBelowZero,
+	},
+})
+
+// A SettingKey is the name of a setting in JSON.
 type SettingKey string
+
+// The keys of the settings.
+const (
+	SettingCore         SettingKey = "coreWorkers"
+	SettingMax          SettingKey = "maxWorkers"
+	SettingQueue        SettingKey = "queueCapacity"
+	SettingKeepAlive    SettingKey = "keepAlive"
+	SettingCoreTimeout  SettingKey = "coreTimeout"
+	SettingGrowth       SettingKey = "growth"
+	SettingRejection    SettingKey = "rejection"
+	SettingMaxQueueWait SettingKey = "maxQueueWait"
+	SettingRenewalDelay SettingKey = "renewalDelay"
+)
 
 // Growth says whether a busy pool adds a worker or queues first.
 type Growth string
@@ -38,58 +122,3 @@ const (
 	Discard       Rejection = "discard"
 	DiscardOldest Rejection = "discard-oldest"
 )
-
-// A Patch names the settings to change. The nil ones stay as they are.
-type Patch struct {
-	CoreWorkers   *int           `json:"coreWorkers,omitempty"`
-	MaxWorkers    *int           `json:"maxWorkers,omitempty"`
-	QueueCapacity *int           `json:"queueCapacity,omitempty"`
-	KeepAlive     *time.Duration `json:"keepAlive,omitempty"`
-	CoreTimeout   *bool          `json:"coreTimeout,omitempty"`
-	Growth        *Growth        `json:"growth,omitempty"`
-	Rejection     *Rejection     `json:"rejection,omitempty"`
-	MaxQueueWait  *time.Duration `json:"maxQueueWait,omitempty"`
-	RenewalDelay  *time.Duration `json:"renewalDelay,omitempty"`
-}
-
-// Apply returns s with the patch's settings in it.
-func (p Patch) Apply(s Settings) Settings {
-	set(&s.CoreWorkers, p.CoreWorkers)
-	set(&s.MaxWorkers, p.MaxWorkers)
-	set(&s.QueueCapacity, p.QueueCapacity)
-	set(&s.KeepAlive, p.KeepAlive)
-	set(&s.CoreTimeout, p.CoreTimeout)
-	set(&s.Growth, p.Growth)
-	set(&s.Rejection, p.Rejection)
-	set(&s.MaxQueueWait, p.MaxQueueWait)
-	set(&s.RenewalDelay, p.RenewalDelay)
-	return s
-}
-
-// Diff returns the smallest patch that turns from into to.
-func Diff(from, to Settings) Patch {
-	return Patch{
-		CoreWorkers:   changed(from.CoreWorkers, to.CoreWorkers),
-		MaxWorkers:    changed(from.MaxWorkers, to.MaxWorkers),
-		QueueCapacity: changed(from.QueueCapacity, to.QueueCapacity),
-		KeepAlive:     changed(from.KeepAlive, to.KeepAlive),
-		CoreTimeout:   changed(from.CoreTimeout, to.CoreTimeout),
-		Growth:        changed(from.Growth, to.Growth),
-		Rejection:     changed(from.Rejection, to.Rejection),
-		MaxQueueWait:  changed(from.MaxQueueWait, to.MaxQueueWait),
-		RenewalDelay:  changed(from.RenewalDelay, to.RenewalDelay),
-	}
-}
-
-func set[T comparable](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
-}
-
-func changed[T comparable](from, to T) *T {
-	if from == to {
-		return nil
-	}
-	return &to
-}

@@ -1,50 +1,33 @@
 package protocol
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
-// IsZero reports whether p names no setting.
-func (p Patch) IsZero() bool { return p == Patch{} }
-
-// String lists p's settings in words: "max 16, queue 500".
-func (p Patch) String() string { return p.words(Patch{}) }
-
-// Describe says what p does to the settings from: "max 4 → 16". It leaves out
-// the settings that stay as they are.
-func (p Patch) Describe(from Settings) string {
-	to := p.Apply(from)
-	return Diff(from, to).words(Diff(to, from))
+// OneLine makes any text safe to show on one line of a terminal, window or
+// log. Line ends and tabs become spaces. Other control characters, marks that
+// turn the direction of writing and invalid UTF-8 become U+FFFD.
+func OneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }
 
-func (p Patch) words(old Patch) string {
-	var list []string
-	list = phrase(list, "core", old.CoreWorkers, p.CoreWorkers, strconv.Itoa)
-	list = phrase(list, "max", old.MaxWorkers, p.MaxWorkers, strconv.Itoa)
-	list = phrase(list, "queue", old.QueueCapacity, p.QueueCapacity, FormatCapacity)
-	list = phrase(list, "keep-alive", old.KeepAlive, p.KeepAlive, FormatSetting)
-	list = phrase(list, "core time-out", old.CoreTimeout, p.CoreTimeout, FormatSwitch)
-	list = phrase(list, "growth", old.Growth, p.Growth, word)
-	list = phrase(list, "rejection", old.Rejection, p.Rejection, word)
-	list = phrase(list, "max queue wait", old.MaxQueueWait, p.MaxQueueWait, FormatSetting)
-	list = phrase(list, "renewal delay", old.RenewalDelay, p.RenewalDelay, FormatSetting)
-	if list == nil {
-		return "no change"
+// FormatCapacity gives a queue capacity exactly, or as "unbounded".
+func FormatCapacity(n int) string {
+	if n == Unbounded {
+		return "unbounded"
 	}
-	return strings.Join(list, ", ")
-}
-
-func phrase[T comparable](list []string, name string, from, to *T, format func(T) string) []string {
-	switch {
-	case to == nil:
-		return list
-	case from == nil:
-		return append(list, name+" "+format(*to))
-	}
-	return append(list, name+" "+format(*from)+" → "+format(*to))
+	return strconv.Itoa(n)
 }
 
 // FormatSetting gives a duration that is a setting, or "off". It never rounds:
@@ -53,38 +36,34 @@ func FormatSetting(d time.Duration) string {
 	if d <= 0 {
 		return "off"
 	}
-	short := FormatDuration(d)
-	if back, _ := time.ParseDuration(strings.NewReplacer(" min", "m", " ", "").Replace(short)); back == d {
-		return short
+	var parts []string
+	add := func(d, unit time.Duration, name string) {
+		if d > 0 {
+			parts = append(parts, strconv.FormatFloat(float64(d)/float64(unit), 'f', -1, 64)+" "+name)
+		}
 	}
-	if d < time.Minute && d%time.Millisecond == 0 {
-		return strconv.FormatFloat(float64(d.Milliseconds())/1000, 'f', -1, 64) + " s"
-	}
-	return d.String()
-}
-
-// FormatSwitch gives a setting that is "on" or "off".
-func FormatSwitch(on bool) string {
-	if on {
-		return "on"
-	}
-	return "off"
-}
-
-func word[T Growth | Rejection](w T) string { return OneLine(string(w)) }
-
-// String says what was done: "max 4 → 16", "renew workers".
-func (c Change) String() string {
-	switch c.Op {
-	case OpRenew:
-		return "renew workers"
-	case OpCancel:
-		return strings.TrimSpace("cancel " + OneLine(c.Note))
-	case OpUndo:
-		return "undo: " + Diff(c.Old, c.New).Describe(c.Old)
+	add(d.Truncate(time.Hour), time.Hour, "h")
+	add((d % time.Hour).Truncate(time.Minute), time.Minute, "min")
+	switch rest := d % time.Minute; {
+	case rest >= time.Second:
+		add(rest, time.Second, "s")
+	case rest >= time.Millisecond:
+		add(rest, time.Millisecond, "ms")
+	case rest >= time.Microsecond:
+		add(rest, time.Microsecond, "µs")
 	default:
-		return Diff(c.Old, c.New).Describe(c.Old)
+		add(rest, time.Nanosecond, "ns")
 	}
+	return strings.Join(parts, " ")
+}
+
+// either lists words as alternatives: "set, keep or undo".
+func either(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
 // String says what happened, without the pool's name or the time.
@@ -98,11 +77,6 @@ func (e Event) String() string {
 		return "stacks taken as the pool turned unhealthy"
 	}
 	return "an event of an unknown kind"
-}
-
-// String gives the effect's figures: "100/s arrive, 45/s succeed, p99 wait 500 ms".
-func (e Effect) String() string {
-	return fmt.Sprintf("%s arrive, %s succeed, p99 wait %s", FormatRate(e.Arrivals), FormatRate(e.Successes), FormatDuration(e.WaitP99))
 }
 
 // Label is t's name, fit to show.
