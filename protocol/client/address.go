@@ -10,16 +10,22 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lifeguard-pools/lifeguard/internal/token"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const loopback = "127.0.0.1"
 
+var usualPorts = map[string]string{"ws": "80", "wss": "443"}
+
 // ParseAddress turns an address as people type it into the agent's WebSocket
 // URL. It takes host:port, :port, a bare port, and ws, wss, http and https URLs.
 // Without a path the URL gets [protocol.Path]. Equal addresses give equal URLs.
+//
+// An address with no scheme gets TLS unless it is on loopback, so that a token
+// crosses a network in clear only if its user wrote ws:// or http://.
 func ParseAddress(typed string) (string, error) {
-	text := strings.TrimFunc(typed, isPadding)
+	text := strings.TrimFunc(typed, token.IsPadding)
 	if text == "" {
 		return "", errors.New("the address is empty; give host:port or a URL")
 	}
@@ -34,19 +40,16 @@ func ParseAddress(typed string) (string, error) {
 	return u.String(), nil
 }
 
-func isPadding(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
-
 func parseURL(text string) (*url.URL, error) {
 	scheme, rest, isURL := strings.Cut(text, "://")
 	if !isURL {
 		scheme, rest = "ws", text
 	}
-	var usualPort string
 	switch strings.ToLower(strings.TrimSpace(scheme)) {
 	case "ws", "http":
-		scheme, usualPort = "ws", "80"
+		scheme = "ws"
 	case "wss", "https":
-		scheme, usualPort = "wss", "443"
+		scheme = "wss"
 	default:
 		return nil, fmt.Errorf("the scheme %q is not ws, wss, http or https", scheme)
 	}
@@ -56,11 +59,14 @@ func parseURL(text string) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !isURL && !isLoopback(host) {
+		scheme = "wss"
+	}
 	if path, err = url.PathUnescape(strings.TrimRight(path, "/ ")); err != nil {
 		return nil, err
 	}
 	u := &url.URL{Scheme: scheme, Host: net.JoinHostPort(host, port), Path: "/" + path}
-	u.Host = strings.TrimSuffix(strings.TrimSuffix(u.Host, ":"+usualPort), ":")
+	u.Host = strings.TrimSuffix(strings.TrimSuffix(u.Host, ":"+usualPorts[scheme]), ":")
 	if path == "" {
 		u.Path = protocol.Path
 	}
@@ -111,4 +117,9 @@ func cleanHost(host string) (string, error) {
 		return "", fmt.Errorf("%q is not a host name or an IP address", host)
 	}
 	return strings.ToLower(host), nil
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
 }

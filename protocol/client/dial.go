@@ -15,11 +15,11 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/gorilla/websocket"
 
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/token"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -47,6 +47,9 @@ func (t Target) String() string { return t.Addr }
 
 // URL returns the WebSocket URL that t is dialled at.
 func (t Target) URL() (string, error) {
+	if t.local != nil {
+		return ParseAddress("ws://" + t.Addr) // the entry's dialer adds TLS where the agent has it
+	}
 	address, err := ParseAddress(t.Addr)
 	if err != nil || !strings.HasPrefix(address, "ws://") || t.CAFile == "" {
 		return address, err
@@ -54,7 +57,7 @@ func (t Target) URL() (string, error) {
 	if strings.Contains(t.Addr, "://") {
 		return "", fmt.Errorf("a CA file is given, but %s does not use TLS; write wss:// or https://", address)
 	}
-	return ParseAddress("wss://" + strings.TrimFunc(t.Addr, isPadding))
+	return ParseAddress("wss://" + strings.TrimFunc(t.Addr, token.IsPadding))
 }
 
 // Options say how to talk to an agent. The zero value will do.
@@ -99,13 +102,13 @@ func Dial(ctx context.Context, t Target, o Options) (*Conn, error) {
 }
 
 func handshake(ctx context.Context, address string, t Target, o Options) (*Conn, error) {
-	token := strings.TrimFunc(t.Token, isPadding)
-	if strings.ContainsFunc(token, unicode.IsControl) {
-		return nil, fmt.Errorf("%w (it has a line break or control character in it)", ErrToken)
+	secret := token.Clean(t.Token)
+	if err := token.Check(secret); err != nil {
+		return nil, fmt.Errorf("%w (it %w)", ErrToken, err)
 	}
 	header := http.Header{}
-	if token != "" {
-		header.Set("Authorization", "Bearer "+token)
+	if secret != "" {
+		header.Set("Authorization", "Bearer "+secret)
 	}
 	query := url.Values{}
 	if o.History != 0 {
