@@ -21,9 +21,9 @@ type Sampler struct {
 	system  system
 	runtime runtimeReader
 
-	latest            protocol.Process
-	usageAt, limitsAt time.Time
-	cpu, hostCPU      meter
+	latest                 protocol.Process
+	usageAt, limitsAt      time.Time
+	cpu, childCPU, hostCPU meter
 }
 
 // NewSampler returns a sampler that has read nothing yet.
@@ -40,6 +40,7 @@ func (s *Sampler) Sample(now time.Time) protocol.Process {
 	if now.Sub(s.usageAt) >= usageInterval {
 		s.usageAt = now
 		p.CPU = s.cpu.cores(now, known(s.system.cpuSeconds()))
+		p.ChildCPU = s.childCPU.cores(now, known(s.system.childCPUSeconds()))
 		p.HostCPU = s.hostCPU.cores(now, known(s.system.hostCPUSeconds()))
 		p.Memory = known(s.system.resident())
 		p.Threads = known(s.system.threads())

@@ -3,7 +3,11 @@ package process
 import (
 	"encoding/json"
 	"errors"
+	"os"
+	"os/exec"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -27,12 +31,13 @@ func newHost(files map[string]string) *host {
 	h := &host{now: time.Unix(1_800_000_000, 0)}
 	seconds := func() (float64, error) { return h.cpu, h.err }
 	h.sampler = &Sampler{system: system{
-		cpuSeconds:     seconds,
-		hostCPUSeconds: seconds,
-		resident:       func() (uint64, error) { return 1 << 20, h.err },
-		threads:        func() (int, error) { return 9, h.err },
-		size:           func() (int, int, uint64) { return 16, 16, 64 << 30 },
-		root:           root,
+		cpuSeconds:      seconds,
+		childCPUSeconds: seconds,
+		hostCPUSeconds:  seconds,
+		resident:        func() (uint64, error) { return 1 << 20, h.err },
+		threads:         func() (int, error) { return 9, h.err },
+		size:            func() (int, int, uint64) { return 16, 16, 64 << 30 },
+		root:            root,
 	}}
 	return h
 }
@@ -42,7 +47,7 @@ func (h *host) after(d time.Duration, cores float64) protocol.Process {
 	return h.sampler.Sample(h.now)
 }
 
-func TestF1CPUIsTheUseOverTheLastInterval(t *testing.T) {
+func TestCPUIsTheUseOverTheLastInterval(t *testing.T) {
 	h := newHost(nil)
 	h.after(0, 0)
 	for second := range 605 {
@@ -56,11 +61,11 @@ func TestF1CPUIsTheUseOverTheLastInterval(t *testing.T) {
 	}
 }
 
-func TestF2WhatCannotBeKnownIsLeftOut(t *testing.T) {
+func TestWhatCannotBeKnownIsLeftOut(t *testing.T) {
 	h := newHost(nil)
 	wantUnknown := func(when string, p protocol.Process) {
 		t.Helper()
-		if _, err := json.Marshal(p); p.CPU != nil || p.HostCPU != nil || err != nil || p.Goroutines == 0 {
+		if _, err := json.Marshal(p); p.CPU != nil || p.ChildCPU != nil || p.HostCPU != nil || err != nil || p.Goroutines == 0 {
 			t.Errorf("%s: %+v, %v", when, p, err)
 		}
 	}
@@ -77,12 +82,12 @@ func TestF2WhatCannotBeKnownIsLeftOut(t *testing.T) {
 	h.err = nil
 	wantUnknown("the read after it", h.after(time.Second, 1))
 	wantUnknown("a total that fell", h.after(time.Second, -1))
-	if p := h.after(time.Second, 2); p.CPU == nil || *p.CPU != 2 || *p.Threads != 9 {
+	if p := h.after(time.Second, 2); p.CPU == nil || *p.CPU != 2 || *p.ChildCPU != 2 || *p.Threads != 9 {
 		t.Errorf("the figures did not come back: %+v", p)
 	}
 }
 
-func TestF3LimitsComeFromTheControlGroup(t *testing.T) {
+func TestLimitsComeFromTheControlGroup(t *testing.T) {
 	const (
 		groups, mounts = "proc/self/cgroup", "proc/self/mountinfo"
 
@@ -129,6 +134,15 @@ func TestF3LimitsComeFromTheControlGroup(t *testing.T) {
 		if p.CPULimit != cores || p.MemoryLimit != memory || p.CPULimited != tt.limited || p.MemoryLimited != tt.limited {
 			t.Errorf("%s: %v cores (limited: %v) and %d bytes (limited: %v)", tt.name, p.CPULimit, p.CPULimited, p.MemoryLimit, p.MemoryLimited)
 		}
+	}
+}
+
+func TestOnMacOSWithoutCgoNothingCanStartAProcess(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", ".")
+	list.Env = append(os.Environ(), "GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=0")
+	out, err := list.Output()
+	if imports := strings.Fields(string(out)); err != nil || slices.Contains(imports, "os/exec") {
+		t.Errorf("%v; it imports %v", err, imports)
 	}
 }
 
