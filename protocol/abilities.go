@@ -39,6 +39,18 @@ const (
 	FigureBusy Figure = "busySeconds"
 )
 
+// AllFigures returns the figures above, and those of the outcomes.
+func AllFigures() []Figure {
+	all := []Figure{
+		FigureWorkers, FigureActive, FigureQueued, FigureBlocked, FigureOldestQueued, FigureLongestRunning,
+		FigureAccepted, FigureWait, FigureRun, FigureTasks, FigureBusy,
+	}
+	for _, row := range outcomeTable {
+		all = append(all, row.Key)
+	}
+	return all
+}
+
 // Reports says whether p's figure f means anything. If not, it is unknown,
 // though it reads as 0.
 func (p *Pool) Reports(f Figure) bool {

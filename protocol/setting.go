@@ -23,7 +23,7 @@ type Setting struct {
 	Choices []string // all its values, if it has few
 
 	Column             string // in a CSV file, if it has one
-	Metric, MetricHelp string // of its gauge, if it has one
+	Metric, MetricHelp string // of its gauge; a choice has a series for each value
 
 	least    int              // of a size
 	most     func(Limits) int // of a size, if the agent limits it
@@ -56,6 +56,19 @@ func (k SettingKey) Setting() (Setting, bool) {
 		}
 	}
 	return Setting{}, false
+}
+
+// FindSetting returns the setting that a person means: "max-queue-wait" and
+// "MaxQueueWait" are the same. Its error lists the settings.
+func FindSetting(typed string) (Setting, error) {
+	var flags []string
+	for _, s := range settingTable {
+		if name := squash(typed); name == squash(s.Flag) || name == squash(string(s.Key)) {
+			return s, nil
+		}
+		flags = append(flags, s.Flag)
+	}
+	return Setting{}, fmt.Errorf("no setting is named %.40q; use %s", typed, either(flags))
 }
 
 func choices[T ~string](values ...T) (words []string) {

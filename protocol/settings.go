@@ -55,22 +55,26 @@ var settingTable = linkSettings([]Setting{
 	},
 	{
 		Key: SettingKeepAlive, Flag: "keep-alive", Label: "Keep-alive",
-		Help: "how long an idle worker above core stays, such as 60s",
+		Help:   "how long an idle worker above core stays, such as 60s",
+		Metric: "keep_alive_seconds", MetricHelp: "How long an idle worker above the core size stays.",
 		Kind: DurationSetting, off: neverOff,
 	},
 	{
 		Key: SettingCoreTimeout, Flag: "core-timeout", Label: "Core time-out",
-		Help: "whether idle core workers end too",
+		Help:   "whether idle core workers end too",
+		Metric: "core_timeout", MetricHelp: "1 if idle core workers end too, else 0.",
 		Kind: SwitchSetting,
 	},
 	{
 		Key: SettingGrowth, Flag: "growth", Label: "Growth",
-		Help: "whether a busy pool adds workers or queues first",
+		Help:   "whether a busy pool adds workers or queues first",
+		Metric: "growth", MetricHelp: "1 for the pool's growth order, else 0.",
 		Kind: ChoiceSetting, Choices: choices(Eager, QueueFirst),
 	},
 	{
 		Key: SettingRejection, Flag: "rejection", Label: "Rejection",
-		Help: "what a full pool does with a new task",
+		Help:   "what a full pool does with a new task",
+		Metric: "rejection", MetricHelp: "1 for the pool's rejection policy, else 0.",
 		Kind: ChoiceSetting, Choices: choices(Abort, Block, CallerRuns, Discard, DiscardOldest),
 	},
 	{
@@ -81,7 +85,8 @@ var settingTable = linkSettings([]Setting{
 	},
 	{
 		Key: SettingRenewalDelay, Flag: "renewal-delay", Label: "Renewal delay",
-		Help: "the time between replaced workers, such as 1s, or off",
+		Help:   "the time between replaced workers, such as 1s, or off",
+		Metric: "renewal_delay_seconds", MetricHelp: "The time between workers that a renewal replaces, or 0 if renewal is off.",
 		Kind: DurationSetting, off: offBelowZero,
 	},
 })

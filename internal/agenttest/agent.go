@@ -11,6 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
@@ -261,7 +262,7 @@ func (a *Agent) broadcastLocked(m protocol.Message) {
 }
 
 func (a *Agent) send(ws *websocket.Conn, m protocol.Message) {
-	parts, err := protocol.Encode(m)
+	parts, err := wire.Encode(m)
 	if err != nil {
 		a.t.Errorf("the mock agent cannot encode a message: %v", err)
 	}

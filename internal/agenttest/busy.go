@@ -55,10 +55,26 @@ func Busy(seed uint64, perSecond float64) func(*protocol.Frame) {
 			p.Active, p.Queued = random.IntN(p.Workers+1), random.IntN(3)
 			p.Accepted = p.Completed() + uint64(p.Active+p.Queued)
 			p.LongestRunning = time.Duration(random.Int64N(80_000)) * time.Microsecond
+			shareRunning(p)
 			if f.Seq%8 == 0 {
 				p.Diagnosis.Summary = fmt.Sprintf("Keeping up with %d tasks a second; p99 wait is %d µs.", int(perSecond)+random.IntN(9), 700+random.IntN(200))
 			}
 		}
+	}
+}
+
+// shareRunning deals p's active tasks out to its names, and counts the time
+// that they have run as worker time.
+func shareRunning(p *protocol.Pool) {
+	p.BusySeconds = 0
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		t.Running, t.LongestRunning = (p.Active+len(p.Tasks)-1-i)/len(p.Tasks), 0
+		if t.Running > 0 {
+			t.LongestRunning = (p.LongestRunning / time.Duration(i+1)).Truncate(time.Microsecond)
+		}
+		t.BusySeconds = max(t.BusySeconds, t.RunTime().Seconds+t.LongestRunning.Seconds()*float64(t.Running+1)/2)
+		p.BusySeconds += t.BusySeconds
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // Pool returns an idle, healthy pool.
 func Pool(name string, core, most, queue int) protocol.Pool {
 	return protocol.Pool{
-		Name: name, State: protocol.Running,
+		Name: name, Revision: protocol.Revision, State: protocol.Running,
 		Settings: protocol.Settings{
 			CoreWorkers: core, MaxWorkers: most, QueueCapacity: queue,
 			KeepAlive: time.Minute, Growth: protocol.Eager, Rejection: protocol.Abort, RenewalDelay: time.Second,
@@ -30,6 +30,7 @@ func NamedWork(p *protocol.Pool, name string, n uint64, wait, run time.Duration)
 	waits, runs := Times(n, wait), Times(n, run)
 	p.Accepted += n
 	p.Succeeded += n
+	p.BusySeconds += runs.Seconds
 	p.Wait, p.Run.Succeeded = p.Wait.Add(waits), p.Run.Succeeded.Add(runs)
 	p.Tasks = slices.Clone(p.Tasks)
 	i := slices.IndexFunc(p.Tasks, func(t protocol.Task) bool { return t.Name == name })
@@ -39,6 +40,7 @@ func NamedWork(p *protocol.Pool, name string, n uint64, wait, run time.Duration)
 	p.Tasks[i] = p.Tasks[i].Add(protocol.Task{
 		Outcomes:     protocol.Outcomes{Succeeded: n},
 		Wait:         protocol.Timing{Count: n, Seconds: waits.Seconds},
+		BusySeconds:  runs.Seconds,
 		RunSucceeded: protocol.Timing{Count: n, Seconds: runs.Seconds},
 	})
 }
