@@ -11,6 +11,7 @@ const (
 	HungWorkers    Verdict = "hung-workers"
 	StaleWork      Verdict = "stale-work"
 	Failing        Verdict = "failing"
+	Unresponsive   Verdict = "unresponsive"
 	CPUBound       Verdict = "cpu-bound"
 	SlowTasks      Verdict = "slow-tasks"
 	MaxUnreachable Verdict = "max-unreachable"
@@ -28,6 +29,8 @@ var verdicts = []VerdictInfo{
 		"tasks wait so long that their deadlines pass"},
 	{Failing, "Failing", SeverityCritical, EvidenceTasks, AlertVerdict,
 		"most tasks fail, or far more than usual, in the pool or under one name"},
+	{Unresponsive, "Unresponsive", SeverityWarning, EvidenceCharts, AlertVerdict,
+		"the source of the figures blocks or panics, so the agent cannot tell how the pool is"},
 	{CPUBound, "CPU-bound", SeverityWarning, EvidenceTasks, AlertVerdict,
 		"work piles up or slows down, and there is no more CPU to be had"},
 	{SlowTasks, "Slow tasks", SeverityWarning, EvidenceTasks, AlertVerdict,
@@ -75,13 +78,13 @@ const (
 func Verdicts() []VerdictInfo { return slices.Clone(verdicts) }
 
 // Info describes v. A verdict from a newer agent is a warning under its own
-// name. The empty verdict, of a pool that nobody has judged, is [Unknown].
+// name. The empty verdict, of a pool that nobody has judged, is "Unknown".
 func (v Verdict) Info() VerdictInfo {
 	if i := v.index(); i >= 0 {
 		return verdicts[i]
 	}
 	if v == "" {
-		return VerdictInfo{Title: Unknown, Meaning: "the pool has no verdict"}
+		return VerdictInfo{Title: "Unknown", Meaning: "the pool has no verdict"}
 	}
 	return VerdictInfo{v, OneLine(string(v)), SeverityWarning, EvidenceCharts, AlertVerdict, "a verdict that only a newer version knows"}
 }

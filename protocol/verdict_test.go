@@ -22,7 +22,7 @@ func TestAVerdictFromANewerAgentIsAMildWarning(t *testing.T) {
 	if r := newer.Rank(); r <= Healthy.Rank() || r >= Undersized.Rank() {
 		t.Errorf("its rank, %d, is not between those of healthy and undersized", r)
 	}
-	if none := Verdict(""); none.Unhealthy() || none.Rank() != 0 || none.Info().Title != Unknown {
+	if none := Verdict(""); none.Unhealthy() || none.Rank() != 0 || none.Info().Title != "Unknown" {
 		t.Errorf("no verdict is %+v", none.Info())
 	}
 }

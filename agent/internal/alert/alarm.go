@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -38,7 +39,7 @@ func (al *alarm) observe(alerts []protocol.Alert, r *Rules, at time.Time, s sign
 			return alerts
 		}
 		lasted := max(al.seen.Sub(al.began).Round(time.Second), time.Second)
-		return al.end(alerts, s.summary+", after "+protocol.FormatDuration(lasted)+".")
+		return al.end(alerts, s.summary+", after "+human.Duration(lasted)+".")
 	}
 
 	if al.seen = at; al.began.IsZero() {

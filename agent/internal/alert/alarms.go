@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -83,6 +84,12 @@ func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Aler
 	return alerts
 }
 
+// Unanswered stands in for Observe while the pool gives no sample. The other
+// alerts stay as they are, since nothing is known of their conditions.
+func (a *Alarms) Unanswered(at time.Time, d protocol.Diagnosis) []protocol.Alert {
+	return a.verdict.observe(nil, &a.rules, at, a.verdictSign(d))
+}
+
 // End closes the open alerts of a pool that is no longer watched.
 func (a *Alarms) End() (alerts []protocol.Alert) {
 	for _, al := range []*alarm{&a.queueWait, &a.rejections, &a.stall, &a.verdict} {
@@ -95,10 +102,10 @@ func (a *Alarms) waitSign(p *protocol.Pool) sign {
 	const p99 = 0.99
 	longest, limit := max(p.Wait.Sub(a.wait).Quantile(p99), p.OldestQueued), a.rules.QueueWait
 	if limit <= 0 || longest <= limit {
-		return absent("Queue waits are back under " + protocol.FormatDuration(limit))
+		return absent("Queue waits are back under " + human.Duration(limit))
 	}
 	return present("Tasks wait %s in the queue, above the limit of %s; %d are queued.",
-		protocol.FormatDuration(longest), protocol.FormatDuration(limit), p.Queued)
+		human.Duration(longest), human.Duration(limit), p.Queued)
 }
 
 func (a *Alarms) losesTooMany(now, earlier tally) bool {
@@ -122,8 +129,8 @@ func (a *Alarms) rejectionSign(now tally) sign {
 	}
 	first := a.losing[0]
 	period := now.at.Sub(first.at)
-	return present("%s of arriving tasks are rejected or dropped (%s over the last %s).", protocol.FormatPercent(now.lostShare(first)),
-		protocol.FormatRate(float64(now.lost-first.lost)/period.Seconds()), protocol.FormatDuration(period))
+	return present("%s of arriving tasks are rejected or dropped (%s over the last %s).", human.Percent(now.lostShare(first)),
+		human.Rate(float64(now.lost-first.lost)/period.Seconds()), human.Duration(period))
 }
 
 // stallSign needs someone to be kept waiting: one long task alone is no stall.
@@ -133,7 +140,7 @@ func (a *Alarms) stallSign(now tally, p *protocol.Pool) sign {
 	if a.rules.Stall <= 0 || stalled < a.rules.Stall || !wanted {
 		return absent("The stall is over")
 	}
-	return present("No task has finished for %s, with %d running and %d waiting.", protocol.FormatDuration(stalled), p.Active, waiting)
+	return present("No task has finished for %s, with %d running and %d waiting.", human.Duration(stalled), p.Active, waiting)
 }
 
 // verdictSign leaves the advice out, because it may quote a private error.

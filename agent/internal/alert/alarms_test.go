@@ -94,3 +94,12 @@ func TestAMutedVerdictIsNotCalledHealthy(t *testing.T) {
 		t.Errorf("got %v", alerts)
 	}
 }
+
+func TestAPoolThatGivesNoSampleRaisesOneAlert(t *testing.T) {
+	now, silent := time.Now(), protocol.Diagnosis{Verdict: protocol.Unresponsive}
+	alarms := New(rules, now, new(protocol.Pool))
+	alerts := append(alarms.Unanswered(now, silent), alarms.Unanswered(now.Add(time.Minute), silent)...)
+	if len(alerts) != 1 || alerts[0].Verdict != protocol.Unresponsive {
+		t.Errorf("got %v", alerts)
+	}
+}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -69,7 +70,7 @@ func (e *exam) explainCPUBound() protocol.Diagnosis {
 		rest = " and cannot get more"
 	}
 	return protocol.Diagnosis{
-		Summary: fmt.Sprintf("The process uses %s of its %s cores%s, while %s.", protocol.FormatNumber(used), protocol.FormatNumber(limit), rest, harm),
+		Summary: fmt.Sprintf("The process uses %s of its %s cores%s, while %s.", human.Number(used), human.Number(limit), rest, harm),
 		Advice:  "More workers will not help. Give the process more CPU, make the tasks cheaper, or send it less work.",
 	}
 }

@@ -53,7 +53,16 @@ type Doctor struct {
 	hold      time.Duration
 
 	harmful []protocol.Settings
+	workers []protocol.Worker
 }
+
+// NeedsWorkers reports whether a task of p has run for so long that the doctor
+// has to know how many others have.
+func NeedsWorkers(p *protocol.Pool) bool { return p.LongestRunning.Seconds() >= stuckAfter }
+
+// SeeWorkers takes the pool's workers, ahead of a sample for which
+// [NeedsWorkers] holds. Once a second is enough.
+func (d *Doctor) SeeWorkers(workers []protocol.Worker) { d.workers = workers }
 
 // Harmed tells the doctor that a change was undone for the harm that it did,
 // to this pool or another. Why is a clause that says what the harm was.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/diagnose"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -82,7 +83,7 @@ func TestNonsenseGivesASentenceAllTheSame(t *testing.T) {
 			p.Settings.MaxWorkers = size()
 			p.Tasks = make([]protocol.Task, random.IntN(3))
 			d := doctor.Observe(at, p, protocol.Process{CPU: new(float64(size())), CPULimit: float64(size())})
-			if d.Verdict == "" || !strings.HasSuffix(d.Summary, ".") || strings.Contains(d.Summary+d.Advice, protocol.Unknown) {
+			if d.Verdict == "" || !strings.HasSuffix(d.Summary, ".") || strings.Contains(d.Summary+d.Advice, human.Unknown) {
 				t.Fatalf("got %+v", d)
 			}
 		}

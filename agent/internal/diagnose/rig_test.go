@@ -13,6 +13,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/diagnose"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -234,7 +235,7 @@ func (r *rig) sample() protocol.Diagnosis {
 	r.latest.Diagnosis = d
 
 	text := d.Summary + d.Advice
-	if !strings.HasSuffix(d.Summary, ".") || strings.Contains(text, protocol.Unknown) || strings.Contains(text, "%!") ||
+	if !strings.HasSuffix(d.Summary, ".") || strings.Contains(text, human.Unknown) || strings.Contains(text, "%!") ||
 		(d.Advice == "") != (d.Verdict == protocol.Healthy) || d.Since != r.log[len(r.log)-1].Since {
 		r.Fatalf("malformed diagnosis: %+v", d)
 	}

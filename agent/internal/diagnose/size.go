@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -104,12 +105,12 @@ func (e *exam) explainUnreachable() protocol.Diagnosis {
 func (e *exam) explainUndersized() protocol.Diagnosis {
 	l, s := e.load(), e.pool.Settings
 	harm := e.harmOr("tasks have been piling up")
-	arrive := fmt.Sprintf("%s tasks arrive a second and take %s each", protocol.FormatNumber(l.rate), duration(l.run))
+	arrive := fmt.Sprintf("%s tasks arrive a second and take %s each", human.Number(l.rate), duration(l.run))
 	bursts := e.backlogFor < sustained && l.busy() < 0.8*float64(s.MaxWorkers) && !l.throttled
 
 	var d protocol.Diagnosis
 	if bursts {
-		d.Summary = fmt.Sprintf("Bursts overflow %s and a queue of %d: %s, and %s.", protocol.FormatCount(s.MaxWorkers, "worker"), s.QueueCapacity, arrive, harm)
+		d.Summary = fmt.Sprintf("Bursts overflow %s and a queue of %d: %s, and %s.", human.Count(s.MaxWorkers, "worker"), s.QueueCapacity, arrive, harm)
 		room := allowed(2*s.QueueCapacity+int(1.5*e.losses().largest), e.pool.Limits.QueueCapacity)
 		if (s.QueueCapacity > 0 || e.pool.Ordered) && l.span.refused > l.span.expired && room > s.QueueCapacity {
 			d.Advice = fmt.Sprintf("Raise the queue to %d to hold a burst; the workers keep up on average.", room)
@@ -157,5 +158,5 @@ func (e *exam) adviseWorkers(l load) (string, protocol.Patch) {
 	case l.busy() < 0.8*e.workers():
 		return fmt.Sprintf("Raise the pool to %d workers, to get through the peaks.", n), fix
 	}
-	return fmt.Sprintf("Raise the pool to %d workers: the load keeps %s busy, and the rest take up swings and the backlog.", n, protocol.FormatNumber(l.busy())), fix
+	return fmt.Sprintf("Raise the pool to %d workers: the load keeps %s busy, and the rest take up swings and the backlog.", n, human.Number(l.busy())), fix
 }

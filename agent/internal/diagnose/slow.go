@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -103,7 +104,7 @@ func (e *exam) explainSlow() protocol.Diagnosis {
 	}
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s%s.", subject, duration(p.recent.mean()),
-			protocol.FormatNumber(ratio(p.recent.mean(), p.usual.mean())), duration(p.usual.mean()), most, harm),
+			human.Number(ratio(p.recent.mean(), p.usual.mean())), duration(p.usual.mean()), most, harm),
 		Advice: fmt.Sprintf("Check what %s on. More workers may only add to its load, so try any resize as a trial.", what),
 	}
 }

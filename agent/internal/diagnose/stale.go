@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -63,8 +64,8 @@ func (e *exam) explainStale() protocol.Diagnosis {
 	s := e.brief
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("Tasks wait %s in the queue and %s miss their deadline, so %s of the %s that arrive each second succeed.",
-			duration(s.wait.mean()), protocol.FormatPercent(ratio(e.missed(s), s.finished+s.expired)),
-			protocol.FormatNumber(s.rate(s.run.succeeded.n)), protocol.FormatNumber(s.rate(s.arrivals()))),
+			duration(s.wait.mean()), human.Percent(ratio(e.missed(s), s.finished+s.expired)),
+			human.Number(s.rate(s.run.succeeded.n)), human.Number(s.rate(s.arrivals()))),
 	}
 	// If deadlines pass in the queue, the wait is the deadline, and a task that
 	// starts runs past it.
@@ -83,7 +84,7 @@ func (e *exam) explainStale() protocol.Diagnosis {
 		return d
 	}
 	d.Advice = fmt.Sprintf("Set MaxQueueWait to %s, so that stale tasks are dropped and the workers run those that can still finish in time.",
-		protocol.FormatDuration(limit))
+		human.Duration(limit))
 	d.Fix.MaxQueueWait = &limit
 	return d
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -73,7 +74,7 @@ func (e *exam) explainStuck() protocol.Diagnosis {
 	}
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("Nothing has finished for %s with %s running and %d waiting; %s.",
-			duration(e.stalledFor()), protocol.FormatCount(e.pool.Active, "task"), waiting(&e.pool), usual),
+			duration(e.stalledFor()), human.Count(e.pool.Active, "task"), waiting(&e.pool), usual),
 		Advice: "Look at the stack that the workers share to see what they wait for, then free it or cancel their tasks. " +
 			"More workers would probably get stuck in the same place.",
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -22,16 +23,16 @@ func (e *exam) explainHealthy() protocol.Diagnosis {
 		summary = "No tasks are running or waiting."
 	case backlog > 0 && e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
 		summary = fmt.Sprintf("A backlog of %s is being worked off, and should be gone in %s.",
-			protocol.FormatCount(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
+			human.Count(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
 	case harm != "" && e.backlogFor >= sustained:
 		summary = fmt.Sprintf("The workers are busy and %s, with no clear sign that they fall behind.", harm)
 	case harm != "":
 		summary = fmt.Sprintf("The workers are busy and %s, which so far looks like a burst.", harm)
 	case s.finished == 0:
-		summary = fmt.Sprintf("Running %s, with %d waiting.", protocol.FormatCount(e.pool.Active, "task"), backlog)
+		summary = fmt.Sprintf("Running %s, with %d waiting.", human.Count(e.pool.Active, "task"), backlog)
 	default:
 		summary = fmt.Sprintf("The workers keep up with %s tasks a second, which take %s each.",
-			protocol.FormatNumber(s.rate(s.finished)), duration(s.run.all().mean()))
+			human.Number(s.rate(s.finished)), duration(s.run.all().mean()))
 	}
 	return protocol.Diagnosis{Summary: summary}
 }
@@ -39,7 +40,7 @@ func (e *exam) explainHealthy() protocol.Diagnosis {
 // harm is a clause that says how the pool's tasks suffer, or "" if they do not.
 func (e *exam) harm() string {
 	s := e.last(max(briefly, 2*e.losses().gap))
-	lost := protocol.FormatPercent(ratio(s.lost(), s.arrivals()))
+	lost := human.Percent(ratio(s.lost(), s.arrivals()))
 	switch policy := e.pool.Settings.Rejection; {
 	case s.skipped > s.refused+s.expired:
 		return lost + " of the periodic runs are skipped"
@@ -52,7 +53,7 @@ func (e *exam) harm() string {
 	case s.refused > 0:
 		return lost + " of the tasks are rejected"
 	case e.pool.Blocked > 0:
-		return "a full queue holds up " + protocol.FormatCount(e.pool.Blocked, "submitter")
+		return "a full queue holds up " + human.Count(e.pool.Blocked, "submitter")
 	case e.pool.Queued > 0:
 		return fmt.Sprintf("the queue holds %d, the oldest for %s", e.pool.Queued, duration(e.pool.OldestQueued.Seconds()))
 	}
@@ -65,7 +66,7 @@ func fromSeconds(s float64) time.Duration {
 	return time.Duration(math.Round(min(s*float64(time.Second), math.MaxInt64/2)))
 }
 
-func duration(seconds float64) string { return protocol.FormatDuration(fromSeconds(seconds)) }
+func duration(seconds float64) string { return human.Duration(fromSeconds(seconds)) }
 
 // quoted keeps a task's name short and on one line.
 func quoted(name string) string { return fmt.Sprintf("%.60q", name) }
