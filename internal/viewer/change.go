@@ -8,27 +8,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
-
-// Do sends a command to one instance and waits for the reply; the errors are
-// those of [client.Conn.Do]. What the monitor shows changes only with the
-// agent's next frame.
-func (m *Monitor) Do(ctx context.Context, id ID, cmd protocol.Command) (protocol.Reply, error) {
-	m.mu.Lock()
-	in := m.findLocked(id)
-	m.mu.Unlock()
-	switch {
-	case in == nil:
-		return protocol.Reply{}, client.ErrNotConnected
-	case in.link == nil:
-		return protocol.Reply{}, ErrReplay
-	}
-	reply, err := in.link.Do(ctx, cmd)
-	reply.Event = shift(-in.clock.ahead()).event(reply.Event)
-	return reply, err
-}
 
 // A Report says how a command went on each instance.
 type Report struct {
@@ -120,9 +104,9 @@ func (m *Monitor) check(id ID, pool string) error {
 	case in.Status != Live:
 		return client.ErrNotConnected
 	case in.Hello.ViewOnly:
-		return protocol.Refuse(protocol.CodeViewOnly, "this token can only view")
+		return wire.Refuse(protocol.CodeViewOnly, "this token can only view")
 	case poolIn(in.Frame, pool, 0) == nil:
-		return protocol.Refuse(protocol.CodeNotFound, "no pool is named %.80q", pool)
+		return wire.Refuse(protocol.CodeNotFound, "no pool is named %.80q", pool)
 	}
 	return nil
 }
@@ -142,7 +126,7 @@ func (r Result) String() string {
 		text = protocol.Diff(r.Old, *r.Reply.Settings).Describe(r.Old)
 	}
 	if r.Reply.Drops > 0 {
-		text += "; drops " + protocol.FormatCount(r.Reply.Drops, "queued task")
+		text += "; drops " + human.Count(r.Reply.Drops, "queued task")
 	}
 	return text
 }
@@ -170,7 +154,7 @@ func (r Report) Drops() (n int) {
 func (r Report) Err() error {
 	switch len(r.Results) {
 	case 0:
-		return protocol.Refuse(protocol.CodeNotFound, "no running instance has a pool named %.80q", r.Command.Pool)
+		return wire.Refuse(protocol.CodeNotFound, "no running instance has a pool named %.80q", r.Command.Pool)
 	case 1:
 		return r.Results[0].Err
 	}
@@ -203,7 +187,7 @@ func (r Report) Summary() string {
 	if r.Command.Preview {
 		text = "would apply to"
 	}
-	text = fmt.Sprintf("%s %d of %s", text, len(r.Results)-len(r.Failed()), protocol.FormatCount(len(r.Results), "instance"))
+	text = fmt.Sprintf("%s %d of %s", text, len(r.Results)-len(r.Failed()), human.Count(len(r.Results), "instance"))
 	var failures []string
 	for i, n := range counts {
 		if n > 0 {

@@ -41,20 +41,56 @@ func (c *clock) measure(m protocol.Message) time.Duration {
 	return c.skew
 }
 
-// correct returns m with its times put right, and leaves m's own as they are.
-func (c *clock) correct(m protocol.Message) protocol.Message {
-	if by := shift(-c.measure(m)); by != 0 {
-		m.Frame, m.Past, m.Event = by.frame(m.Frame), by.frame(m.Past), by.event(m.Event)
+// correcting returns a receiver for one link that passes its messages on to
+// next with their times put right. The originals stay as they are.
+func (c *clock) correcting(next func(protocol.Message)) func(protocol.Message) {
+	var hello *protocol.Hello
+	var greetedBy shift
+	return func(m protocol.Message) {
+		by := shift(-c.measure(m))
+		if m.Hello != nil {
+			hello, greetedBy = m.Hello, by
+		} else if hello != nil && by != greetedBy {
+			// The skew is measured on the first frame, which comes after the hello.
+			greetedBy = by
+			next(protocol.Message{Version: m.Version, Hello: by.hello(hello)})
+		}
+		if by != 0 {
+			m.Hello, m.Frame, m.Past, m.Event = by.hello(m.Hello), by.frame(m.Frame), by.frame(m.Past), by.event(m.Event)
+		}
+		next(m)
 	}
-	return m
 }
 
+// A shift moves every time in a copy of a message's part.
 type shift time.Duration
 
 func (s shift) move(t *time.Time) {
 	if !t.IsZero() {
 		*t = t.Add(time.Duration(s))
 	}
+}
+
+func (s shift) hello(original *protocol.Hello) *protocol.Hello {
+	if original == nil {
+		return nil
+	}
+	h := *original
+	s.move(&h.Started)
+	return &h
+}
+
+func (s shift) workers(original *protocol.Workers) *protocol.Workers {
+	if original == nil {
+		return nil
+	}
+	w := *original
+	s.move(&w.Taken)
+	w.Workers = slices.Clone(w.Workers)
+	for i := range w.Workers {
+		s.move(&w.Workers[i].Born)
+	}
+	return &w
 }
 
 func (s shift) frame(original *protocol.Frame) *protocol.Frame {
@@ -84,6 +120,12 @@ func (s shift) event(original *protocol.Event) *protocol.Event {
 	if e.Change != nil {
 		e.Change = new(*e.Change)
 		s.move(&e.Change.Until)
+		e.Change.Earlier = slices.Clone(e.Change.Earlier)
+		for i := range e.Change.Earlier {
+			s.move(&e.Change.Earlier[i].Until)
+			s.move(&e.Change.Earlier[i].Ended)
+		}
 	}
+	e.Stacks = s.workers(e.Stacks)
 	return &e
 }

@@ -3,6 +3,7 @@ package viewer
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,14 +14,16 @@ import (
 // WriteCSV writes a pool's series with a header row. Times are UTC, and
 // durations are seconds. What is unknown, or unbounded, is an empty cell.
 func WriteCSV(w io.Writer, pool string, points []Point) error {
-	out := csv.NewWriter(w)
-	var row []string
-	Point{}.cells(func(name, _ string) { row = append(row, name) }, "")
+	out, columns := csv.NewWriter(w), csvColumns(asText(pool))
+	row := make([]string, len(columns))
+	for i, c := range columns {
+		row[i] = c.name
+	}
 	_ = out.Write(row) // out.Error has it
-	pool = asText(pool)
-	for _, p := range points {
-		row = row[:0]
-		p.cells(func(_, value string) { row = append(row, value) }, pool)
+	for p := range points {
+		for i, c := range columns {
+			row[i] = c.cell(&points[p])
+		}
 		_ = out.Write(row)
 	}
 	out.Flush()
@@ -39,45 +42,86 @@ func asText(name string) string {
 	return strings.Join(parts, ";")
 }
 
-func (p Point) cells(cell func(name, value string), pool string) {
-	count := func(name string, n int) { cell(name, strconv.Itoa(n)) }
-	rate := func(name string, r float64) { cell(name+"_per_second", strconv.FormatFloat(r, 'f', 3, 64)) }
-	times := func(name string, of Percentiles) {
-		for i, d := range []time.Duration{of.P50, of.P95, of.P99} {
-			value := ""
-			if of.Known {
-				value = strconv.FormatFloat(d.Seconds(), 'f', 9, 64)
-			}
-			cell(name+[]string{"_p50", "_p95", "_p99"}[i]+"_seconds", value)
+type csvColumn struct {
+	name string
+	cell func(*Point) string
+}
+
+// leadingOutcomes have fixed places among the columns, for readers that go by
+// position. Other outcomes, and settings beyond the sizes, come last.
+var leadingOutcomes = []protocol.Figure{"succeeded", "failed", "interrupted", "rejected", "expired", "discarded", "cancelled", "abandoned", "callerRan"}
+
+func csvColumns(pool string) []csvColumn {
+	var leading, trailing []csvColumn
+	for _, o := range outcomes {
+		c := rateColumn(o.Name, o.Key, func(p *Point) float64 { return p.Of(o.Key) })
+		if slices.Contains(leadingOutcomes, o.Key) {
+			leading = append(leading, c)
+		} else {
+			trailing = append(trailing, c)
 		}
 	}
-	cell("time", p.Time.UTC().Format("2006-01-02T15:04:05.000Z"))
-	cell("pool", pool)
-	cell("after_gap", strconv.FormatBool(p.Gap))
-	count("instances", p.Instances)
-	count("workers", p.Workers)
-	count("active", p.Active)
-	count("core", p.Core)
-	count("max", p.Max)
-	count("queued", p.Queued)
-	if p.Capacity == protocol.Unbounded {
-		cell("capacity", "")
-	} else {
-		count("capacity", p.Capacity)
+	sizes := map[protocol.SettingKey]func(*Point) float64{
+		protocol.SettingCore:  func(p *Point) float64 { return float64(p.Core) },
+		protocol.SettingMax:   func(p *Point) float64 { return float64(p.Max) },
+		protocol.SettingQueue: func(p *Point) float64 { return float64(p.Capacity) },
 	}
-	rate("arrived", p.Arrived)
-	rate("succeeded", p.Succeeded)
-	rate("failed", p.Failed)
-	rate("interrupted", p.Interrupted)
-	rate("rejected", p.Rejected)
-	rate("expired", p.Expired)
-	rate("discarded", p.Discarded)
-	rate("cancelled", p.Cancelled)
-	rate("abandoned", p.Abandoned)
-	rate("caller_ran", p.CallerRan)
-	times("wait", p.Wait)
-	times("run", p.Run)
-	times("run_succeeded", p.RunSucceeded)
-	times("run_failed", p.RunFailed)
-	times("run_interrupted", p.RunInterrupted)
+	for _, s := range protocol.AllSettings() {
+		if s.Column != "" && sizes[s.Key] == nil {
+			trailing = append(trailing, settingColumn(s.Key, func(p *Point) float64 { return s.Number(p.settings) }))
+		}
+	}
+	size := func(key protocol.SettingKey) csvColumn { return settingColumn(key, sizes[key]) }
+	return slices.Concat([]csvColumn{
+		{"time", func(p *Point) string { return p.Time.UTC().Format("2006-01-02T15:04:05.000Z") }},
+		{"pool", func(*Point) string { return pool }},
+		{"after_gap", func(p *Point) string { return strconv.FormatBool(p.Gap) }},
+		{"instances", func(p *Point) string { return strconv.Itoa(p.Instances) }},
+		gaugeColumn(protocol.FigureWorkers, func(p *Point) int { return p.Workers }),
+		gaugeColumn(protocol.FigureActive, func(p *Point) int { return p.Active }),
+		size(protocol.SettingCore), size(protocol.SettingMax),
+		gaugeColumn(protocol.FigureQueued, func(p *Point) int { return p.Queued }),
+		size(protocol.SettingQueue),
+		rateColumn("arrived", protocol.FigureAccepted, func(p *Point) float64 { return p.Arrived }),
+	}, leading,
+		timeColumns("wait", func(p *Point) Percentiles { return p.Wait }),
+		timeColumns("run", func(p *Point) Percentiles { return p.Run }),
+		timeColumns("run_succeeded", func(p *Point) Percentiles { return p.RunSucceeded }),
+		timeColumns("run_failed", func(p *Point) Percentiles { return p.RunFailed }),
+		timeColumns("run_interrupted", func(p *Point) Percentiles { return p.RunInterrupted }),
+		trailing)
+}
+
+func number(known bool, n float64, decimals int) string {
+	if !known {
+		return ""
+	}
+	return strconv.FormatFloat(n, 'f', decimals, 64)
+}
+
+func gaugeColumn(f protocol.Figure, value func(*Point) int) csvColumn {
+	return csvColumn{string(f), func(p *Point) string { return number(p.Reports(f), float64(value(p)), 0) }}
+}
+
+func settingColumn(key protocol.SettingKey, value func(*Point) float64) csvColumn {
+	s, _ := key.Setting()
+	return csvColumn{s.Column, func(p *Point) string {
+		bounded := s.Kind != protocol.CapacitySetting || value(p) < protocol.Unbounded
+		return number(bounded && p.Reports(protocol.Figure(key)), value(p), -1)
+	}}
+}
+
+func rateColumn(name string, f protocol.Figure, value func(*Point) float64) csvColumn {
+	return csvColumn{name + "_per_second", func(p *Point) string { return number(p.Reports(f), value(p), 3) }}
+}
+
+func timeColumns(name string, of func(*Point) Percentiles) []csvColumn {
+	column := func(suffix string, value func(Percentiles) time.Duration) csvColumn {
+		return csvColumn{name + suffix + "_seconds", func(p *Point) string { return number(of(p).Known, value(of(p)).Seconds(), 9) }}
+	}
+	return []csvColumn{
+		column("_p50", func(p Percentiles) time.Duration { return p.P50 }),
+		column("_p95", func(p Percentiles) time.Duration { return p.P95 }),
+		column("_p99", func(p Percentiles) time.Duration { return p.P99 }),
+	}
 }

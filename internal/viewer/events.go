@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -14,20 +15,61 @@ const (
 	maxAlerts = 100 // that wait to be taken, from all instances
 )
 
-// An Event is an entry in an instance's log. Its ID means something to the
-// agent only while Run is the instance's present one.
+// An Event is an entry in an instance's log.
 type Event struct {
 	protocol.Event
 	Instance ID
 	Label    string
+	App      string
+
+	// Past says that the run which logged it has ended. Its trial or alert ended
+	// with the run, and its ID means nothing to the agent that runs now.
+	Past         bool
+	Stale        bool // the link is down, so its status may have changed
+	Firing       bool // it is an alert that has had no recovery
+	Controllable bool // its instance takes commands now
 }
 
-func (in *instance) event(e *protocol.Event) Event {
-	if e.Run != in.hello.Run {
-		// The label may hold the process ID of the present run.
-		return Event{*e, in.id, in.label + ", before a restart"}
+func (in *instance) event(e protocol.Event) Event {
+	event := Event{
+		Event: e, Instance: in.id, Label: in.label, App: in.app(),
+		Past: e.Run != in.hello.Run || in.ended(), Stale: in.status != Live,
+		Controllable: uncontrollable(in.link == nil, in.status, &in.hello) == nil,
 	}
-	return Event{*e, in.id, in.label}
+	if e.Run != in.hello.Run {
+		event.Label += ", before a restart" // it may hold the process ID of the present run
+	}
+	return event
+}
+
+// IsChange reports whether e is an entry in the change log.
+func (e Event) IsChange() bool { return e.Change != nil }
+
+// IsAlert reports whether e is an alert or its recovery notice.
+func (e Event) IsAlert() bool { return e.Alert != nil }
+
+// IsCapture reports whether e holds the stacks taken as a pool turned unhealthy.
+func (e Event) IsCapture() bool { return e.Stacks != nil }
+
+func (e Event) isSet() bool { return e.IsChange() && e.Change.Op == protocol.OpSet }
+
+// OnTrial reports whether e is a change that is on trial.
+func (e Event) OnTrial() bool { return e.InForce() && e.Change.Status == protocol.OnTrial }
+
+// InForce reports whether e is a change of settings that still holds.
+func (e Event) InForce() bool {
+	return e.isSet() && !e.Past && (e.Change.Status == protocol.OnTrial || e.Change.Status == protocol.Applied)
+}
+
+// CanKeep reports whether e can be made permanent now.
+func (e Event) CanKeep() bool { return e.Controllable && e.OnTrial() }
+
+// CanUndo reports whether e can be taken back now.
+func (e Event) CanUndo() bool { return e.Controllable && e.InForce() }
+
+// Only returns the events of one kind, such as [Event.IsAlert].
+func Only(events []Event, kind func(Event) bool) []Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return !kind(e) })
 }
 
 // An eventLog holds the latest form of each event, in order of arrival.
@@ -67,8 +109,12 @@ func (m *Monitor) Events(pool string, ids ...ID) []Event {
 	var events []Event
 	for _, in := range m.scopeLocked(ids) {
 		for _, e := range in.events {
-			if pool == "" || e.Pool == pool {
-				events = append(events, in.event(e))
+			switch {
+			case pool != "" && e.Pool != pool:
+			case m.rewound:
+				events = append(events, in.event(in.rewind(e, m.position)))
+			default:
+				events = append(events, in.event(*e))
 			}
 		}
 	}
@@ -76,7 +122,60 @@ func (m *Monitor) Events(pool string, ids ...ID) []Event {
 	slices.SortFunc(events, func(a, b Event) int {
 		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.ID, a.ID), cmp.Compare(a.Instance, b.Instance))
 	})
+	markFiring(events)
 	return events
+}
+
+// markFiring takes events newest first.
+func markFiring(events []Event) {
+	type condition struct {
+		run, pool string
+		kind      protocol.AlertKind
+	}
+	seen := map[condition]bool{}
+	for i := range events {
+		if e := &events[i]; e.IsAlert() && !e.Past {
+			c := condition{e.Run, e.Pool, e.Alert.Kind}
+			e.Firing, seen[c] = !seen[c] && !e.Alert.Recovered, true
+		}
+	}
+}
+
+// rewind returns e as it stood at a replay's position. A recording that began
+// after a change had ended holds only its last form.
+func (in *instance) rewind(e *protocol.Event, position time.Time) protocol.Event {
+	c := e.Change
+	if c == nil || c.Op != protocol.OpSet || len(c.Earlier) > 0 {
+		return e.At(position)
+	}
+	// Older agents do not say when a status ended. What ended it is in the log,
+	// though, and the settings show it.
+	ended := c.Status == protocol.Undone || c.Status == protocol.Superseded
+	p, set := poolIn(in.latest, e.Pool, 0), protocol.Diff(c.Old, c.New)
+	if !ended || p == nil || in.latest.Time.After(e.Time) && set.Apply(p.Settings) != p.Settings ||
+		slices.ContainsFunc(in.events, func(later *protocol.Event) bool { return ends(later, e) }) {
+		return *e
+	}
+	then := *e
+	then.Change = new(*c)
+	then.Change.Status, then.Change.Note = protocol.Applied, ""
+	if !c.Until.IsZero() {
+		then.Change.Status = protocol.OnTrial
+	}
+	return then
+}
+
+// ends reports whether later is what gave e's change its last status.
+func ends(later, e *protocol.Event) bool {
+	c := later.Change
+	switch {
+	case c == nil || later.Run != e.Run || later.Pool != e.Pool || later.ID <= e.ID:
+		return false
+	case e.Change.Status == protocol.Undone:
+		return c.Undoes == e.ID
+	}
+	// Asking for the same values again takes them over too.
+	return c.Op == protocol.OpSet && (c.Old == c.New || len(setByBoth(c, e.Change)) > 0)
 }
 
 // TakeAlerts returns the alerts that were raised since the last call, oldest

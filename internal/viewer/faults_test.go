@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
-func TestM1ChangeShowsOnlyOnceConfirmed(t *testing.T) {
+func TestChangeShowsOnlyOnceConfirmed(t *testing.T) {
 	t.Parallel()
 	a, m := agenttest.Start(t, orders()), newMonitor(t)
 	id := follow(t, m, a.Target())[0]
@@ -45,7 +46,7 @@ func TestM1ChangeShowsOnlyOnceConfirmed(t *testing.T) {
 	}
 }
 
-func TestM2ChangeByOthersShowsWithTheNextSample(t *testing.T) {
+func TestChangeByOthersShowsWithTheNextSample(t *testing.T) {
 	t.Parallel()
 	a, m := agenttest.Start(t, orders()), newMonitor(t)
 	id := follow(t, m, a.Target())[0]
@@ -56,7 +57,7 @@ func TestM2ChangeByOthersShowsWithTheNextSample(t *testing.T) {
 	}
 }
 
-func TestM3OddSamples(t *testing.T) {
+func TestImpossibleSamples(t *testing.T) {
 	t.Parallel()
 	for name, spoil := range map[string]func(*protocol.Frame){
 		"time repeats":     func(f *protocol.Frame) { f.Time = f.Time.Add(-agenttest.Interval) },
@@ -112,7 +113,7 @@ func TestM3OddSamples(t *testing.T) {
 	}
 }
 
-func TestM3UnknownAndMissingFieldsOnTheWire(t *testing.T) {
+func TestUnknownAndMissingFieldsOnTheWire(t *testing.T) {
 	t.Parallel()
 	a, m := agenttest.Start(t, orders()), newMonitor(t)
 	id := follow(t, m, a.Target())[0]
@@ -128,7 +129,7 @@ func TestM3UnknownAndMissingFieldsOnTheWire(t *testing.T) {
 	gaps(t, m.Series("orders", Range{}), 100)
 }
 
-func FuzzM3Messages(f *testing.F) {
+func FuzzMessages(f *testing.F) {
 	f.Add(`{"v":1,"frame":{"run":"a","seq":2,"time":"2027-01-15T08:00:03Z","process":{"cpu":1,"gcPause":5},"pools":[{"name":"orders","queued":3,"succeeded":900,` +
 		`"wait":{"first":100,"counts":[1,0,7]},"tasks":[{"runFailed":{"count":1,"seconds":2}}]}]}}
 {"v":1,"hello":{"run":"a","interval":1}}
@@ -140,7 +141,7 @@ func FuzzM3Messages(f *testing.F) {
 		newFeed(m, "b", start, orders()).steps(8, steady)
 		feed := newFeed(m, "a", start, orders())
 		feed.steps(8, steady)
-		var decoder protocol.Decoder
+		var decoder wire.Decoder
 		for line := range strings.Lines(lines) {
 			if msg, ok, _ := decoder.Decode([]byte(line)); ok {
 				feed.send(msg)
@@ -150,7 +151,7 @@ func FuzzM3Messages(f *testing.F) {
 	})
 }
 
-func TestM4RestartWithAResizeUnanswered(t *testing.T) {
+func TestRestartWithAResizeUnanswered(t *testing.T) {
 	t.Parallel()
 	a, m := agenttest.Start(t, orders()), newMonitor(t)
 	a.Backfill(20, func(f *protocol.Frame) { steady(f); f.Pools[0].Settings.MaxWorkers = 8 })
@@ -190,11 +191,11 @@ func heapInUse() int64 {
 
 // The day has a sample every 20 s, and then two minutes at the usual rate.
 // BenchmarkDay has them all.
-func TestM5ADayOf50Pools(t *testing.T) {
+func TestADayOf50Pools(t *testing.T) {
 	before := heapInUse()
 	m := New(Options{})
 	f := newFeed(m, "a", start, agenttest.Pools(50)...)
-	hours := func(n int) (spans int, heap int64) {
+	hours := func(n int) (intervals int, heap int64) {
 		f.steps(n*180, func(f *protocol.Frame) {
 			f.Seq, f.Time = f.Seq+79, f.Time.Add(79*agenttest.Interval)
 			for i := range f.Pools {
@@ -206,12 +207,12 @@ func TestM5ADayOf50Pools(t *testing.T) {
 				f.Pools[i].Succeeded += 25
 			}
 		})
-		return len(f.in.pools["pool-000"].spans), heapInUse() - before
+		return len(f.in.pools["pool-000"].intervals), heapInUse() - before
 	}
-	earlySpans, earlyHeap := hours(2)
-	spans, heap := hours(22)
-	if spans > earlySpans*5/4 || heap > earlyHeap*3/2 || heap > 20<<20 {
-		t.Errorf("after 2 hours: %d spans in %d bytes; after 24: %d in %d", earlySpans, earlyHeap, spans, heap)
+	earlyIntervals, earlyHeap := hours(2)
+	intervals, heap := hours(22)
+	if intervals > earlyIntervals*5/4 || heap > earlyHeap*3/2 || heap > 20<<20 {
+		t.Errorf("after 2 hours: %d intervals in %d bytes; after 24: %d in %d", earlyIntervals, earlyHeap, intervals, heap)
 	}
 	points := m.Series("pool-049", Range{Points: 300})
 	if age := m.Now().Sub(m.Oldest()); gaps(t, points, 100) != 0 || len(points) > 301 || age < Retention || age > Retention*3/2 {

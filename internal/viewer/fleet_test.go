@@ -41,7 +41,7 @@ func TestFleetAddsUpAndMergesHistograms(t *testing.T) {
 	}
 }
 
-func TestOddInstanceStandsOut(t *testing.T) {
+func TestAnUnusualInstanceStandsOut(t *testing.T) {
 	for want, edit := range map[string]func(*protocol.Frame){
 		"":                                      working(140, 30*time.Millisecond, 30*time.Millisecond),
 		"stuck, against healthy elsewhere":      func(f *protocol.Frame) { f.Pools[0].Diagnosis.Verdict = protocol.Stuck },
@@ -58,8 +58,8 @@ func TestOddInstanceStandsOut(t *testing.T) {
 		}
 		p := poolOf(t, m)
 		odd := p.Members[0]
-		if !strings.HasPrefix(odd.Odd, want) || (odd.Odd == "") != (want == "") || p.Members[1].Odd+p.Members[2].Odd != "" {
-			t.Errorf("odd: %q, %q, %q; want only %q", odd.Odd, p.Members[1].Odd, p.Members[2].Odd, want)
+		if !strings.HasPrefix(odd.Outlier, want) || (odd.Outlier == "") != (want == "") || p.Members[1].Outlier+p.Members[2].Outlier != "" {
+			t.Errorf("odd: %q, %q, %q; want only %q", odd.Outlier, p.Members[1].Outlier, p.Members[2].Outlier, want)
 		}
 		if p.Settings.MaxWorkers != 4 || odd.Differs.String() != "max 6" || !p.Members[1].Differs.IsZero() || p.Diagnosis != odd.Diagnosis {
 			t.Errorf("settings %+v, differing by %v; diagnosis %+v", p.Settings, odd.Differs, p.Diagnosis)

@@ -13,20 +13,20 @@ const Retention = time.Hour
 // tick is the narrowest step of a history or a series, in nanoseconds.
 const tick = int64(250 * time.Millisecond)
 
-// A span is what happened between two frames, or several such merged. Times are
-// Unix nanoseconds. Where one span does not begin at the end of the last, the
+// An interval is what happened between two frames, or several such merged. Times are
+// Unix nanoseconds. Where one interval does not begin at the end of the last, the
 // history has a gap.
-type span[T any] struct {
+type interval[T any] struct {
 	from, to int64
 	data     T
 }
 
-func (s span[T]) seconds() float64 { return time.Duration(s.to - s.from).Seconds() }
+func (s interval[T]) seconds() float64 { return time.Duration(s.to - s.from).Seconds() }
 
-// A history is a list of spans in order of time that grows coarser with age.
+// A history is a list of intervals in order of time that grows coarser with age.
 type history[T any] struct {
-	spans  []span[T]
-	tidyAt int // the length at which to thin again
+	intervals []interval[T]
+	tidyAt    int // the length at which to thin again
 
 	// doubted is the time of a sample whose counters were impossible. Counting
 	// from it would draw a spike if they come back.
@@ -34,33 +34,33 @@ type history[T any] struct {
 }
 
 // insert adds s unless its time is covered already.
-func (h *history[T]) insert(s span[T]) {
-	i := len(h.spans)
-	if i > 0 && h.spans[i-1].to > s.from {
+func (h *history[T]) insert(s interval[T]) {
+	i := len(h.intervals)
+	if i > 0 && h.intervals[i-1].to > s.from {
 		i = h.after(s.from)
-		if h.spans[i].from < s.to {
+		if h.intervals[i].from < s.to {
 			return
 		}
 	}
-	h.spans = slices.Insert(h.spans, i, s)
+	h.intervals = slices.Insert(h.intervals, i, s)
 }
 
-// after returns the index of the first span that ends after t.
+// after returns the index of the first interval that ends after t.
 func (h *history[T]) after(t int64) int {
-	return sort.Search(len(h.spans), func(i int) bool { return h.spans[i].to > t })
+	return sort.Search(len(h.intervals), func(i int) bool { return h.intervals[i].to > t })
 }
 
-// ending returns the spans that end in [from, to].
-func (h *history[T]) ending(from, to int64) []span[T] {
+// ending returns the intervals that end in [from, to].
+func (h *history[T]) ending(from, to int64) []interval[T] {
 	first := h.after(from - 1)
-	return h.spans[first:max(first, h.after(to))]
+	return h.intervals[first:max(first, h.after(to))]
 }
 
 func (h *history[T]) dropAfter(t int64) {
-	h.spans = slices.Delete(h.spans, h.after(t), len(h.spans))
+	h.intervals = slices.Delete(h.intervals, h.after(t), len(h.intervals))
 }
 
-// detailFor returns how many spans to keep for each doubling of age, so that
+// detailFor returns how many intervals to keep for each doubling of age, so that
 // the histories of all pools together take some 15 MB. Up to some 60 pools keep every
 // sample for a minute or more.
 func detailFor(pools int) int64 {
@@ -68,19 +68,19 @@ func detailFor(pools int) int64 {
 	return min(max(floorPowerOfTwo(budget/int64(max(pools, 1))), 16), 256)
 }
 
-// widthAt returns how long the spans of some age become.
+// widthAt returns how long the intervals of some age become.
 func widthAt(age, detail int64) int64 { return tick * floorPowerOfTwo(age/detail/tick) }
 
 func floorPowerOfTwo(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
 
 // tidy forgets what is past Retention and merges neighbours as they age. The
 // work is spread: it does nothing until the history has grown by an eighth.
-func (h *history[T]) tidy(now, detail int64, merge func([]span[T]) T) {
-	if len(h.spans) < h.tidyAt {
+func (h *history[T]) tidy(now, detail int64, merge func([]interval[T]) T) {
+	if len(h.intervals) < h.tidyAt {
 		return
 	}
-	kept := h.spans[:0]
-	for rest := h.spans[h.after(now-int64(Retention)):]; len(rest) > 0; {
+	kept := h.intervals[:0]
+	for rest := h.intervals[h.after(now-int64(Retention)):]; len(rest) > 0; {
 		n := 1
 		if width := widthAt(now-rest[0].to, detail); width > tick {
 			n = together(rest, width)
@@ -91,22 +91,22 @@ func (h *history[T]) tidy(now, detail int64, merge func([]span[T]) T) {
 		}
 		kept, rest = append(kept, s), rest[n:]
 	}
-	clear(h.spans[len(kept):])
-	// A link that keeps failing leaves spans that cannot merge.
+	clear(h.intervals[len(kept):])
+	// A link that keeps failing leaves intervals that cannot merge.
 	kept = slices.Delete(kept, 0, max(0, len(kept)-int(16*detail+256)))
 	h.tidyAt = len(kept) + len(kept)/8 + 16
-	h.spans = kept
+	h.intervals = kept
 	if cap(kept) < h.tidyAt || cap(kept) > 2*h.tidyAt {
-		h.spans = append(make([]span[T], 0, h.tidyAt+h.tidyAt/8), kept...)
+		h.intervals = append(make([]interval[T], 0, h.tidyAt+h.tidyAt/8), kept...)
 	}
 }
 
-// together counts the leading spans that have no gap between them and end in
+// together counts the leading intervals that have no gap between them and end in
 // the same step. Steps are fixed in time, so a moving chart does not shimmer.
-func together[T any](spans []span[T], step int64) int {
-	end := (spans[0].to + step - 1) / step * step
+func together[T any](intervals []interval[T], step int64) int {
+	end := (intervals[0].to + step - 1) / step * step
 	n := 1
-	for n < len(spans) && spans[n].from == spans[n-1].to && spans[n].to <= end {
+	for n < len(intervals) && intervals[n].from == intervals[n-1].to && intervals[n].to <= end {
 		n++
 	}
 	return n

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
@@ -29,9 +31,11 @@ const (
 type Instance struct {
 	ID       ID
 	Label    string // unique, and safe to show
+	App      string // see [AppOf]; empty until it is known
 	Addr     string
 	Local    bool // found on this machine
 	Recorded bool // part of a replay
+	Ended    bool // a local one that is known to be gone
 
 	Status     Status
 	Err        error // why it is not live, if that is known
@@ -40,7 +44,7 @@ type Instance struct {
 	Synced     bool // its history has arrived
 
 	// Skew is how far its clock is ahead of this machine's, if by much. The
-	// times of its frames and events have been put right.
+	// times in its hello, frames and events have been put right.
 	Skew time.Duration
 
 	Hello   protocol.Hello
@@ -49,18 +53,58 @@ type Instance struct {
 }
 
 // Controllable reports whether the instance can be changed now.
-func (i Instance) Controllable() bool { return i.Status == Live && !i.Hello.ViewOnly && !i.Recorded }
+func (i Instance) Controllable() bool { return i.Uncontrollable() == nil }
+
+// Uncontrollable says why the instance cannot be changed now, or is nil if it can.
+func (i Instance) Uncontrollable() error { return uncontrollable(i.Recorded, i.Status, &i.Hello) }
+
+var errViewOnly = wire.Refuse(protocol.CodeViewOnly, "this token can only view")
+
+func uncontrollable(recorded bool, status Status, hello *protocol.Hello) error {
+	switch {
+	case recorded:
+		return ErrReplay
+	case status != Live:
+		return client.ErrNotConnected
+	case hello.ViewOnly:
+		return errViewOnly
+	}
+	return nil
+}
+
+// Uptime is how long the agent had run at its newest frame.
+func (i Instance) Uptime() (up time.Duration, known bool) {
+	if i.Frame == nil || i.Hello.Started.IsZero() || i.Frame.Run != i.Hello.Run {
+		return 0, false
+	}
+	up = i.Frame.Time.Sub(i.Hello.Started)
+	return max(up, 0), up > -skewNoticed
+}
+
+// Pool returns the newest sample of the instance's pool with a name, or nil.
+func (i Instance) Pool(name string) *protocol.Pool { return poolIn(i.Frame, name, 0) }
+
+var instanceNumber = regexp.MustCompile(`^(.+?)[-_.# ]+\d+$`)
+
+// AppOf returns the application that an agent's name stands for: the name
+// without the number that tells replicas apart, as in "shop-2".
+func AppOf(name string) string {
+	if parts := instanceNumber.FindStringSubmatch(name); parts != nil {
+		return parts[1]
+	}
+	return name
+}
 
 // An instance's fields are guarded by its monitor's lock, except for id, link,
-// clock and held.
+// clock and blackBox.
 type instance struct {
-	id     ID
-	label  string
-	target client.Target
-	link   *client.Link // nil in a replay
-	local  *localAgent
-	clock  clock
-	held   held
+	id       ID
+	label    string
+	target   client.Target
+	link     *client.Link // nil in a replay
+	local    *localAgent
+	clock    clock
+	blackBox blackBox
 
 	status    Status
 	err       error
@@ -72,14 +116,14 @@ type instance struct {
 
 func (in *instance) view() Instance {
 	v := Instance{
-		ID: in.id, Label: in.label, Addr: in.target.Addr, Local: in.target.Entry() != nil, Recorded: in.link == nil,
+		ID: in.id, Label: in.label, App: in.app(), Ended: in.ended(), Addr: in.target.Addr, Local: in.target.Entry() != nil, Recorded: in.link == nil,
 		Status: in.status, Err: in.err, NeedsToken: errors.Is(in.err, client.ErrToken), Since: in.since,
 		Synced: in.synced, Skew: in.clock.ahead(), Hello: in.hello, Frame: in.latest,
 	}
 	if in.latest != nil {
 		v.Verdict = protocol.Healthy
 		for i := range in.latest.Pools {
-			if verdict := in.latest.Pools[i].Diagnosis.Verdict; Severity(verdict) > Severity(v.Verdict) {
+			if verdict := in.latest.Pools[i].Diagnosis.Verdict; verdict.Rank() > v.Verdict.Rank() {
 				v.Verdict = verdict
 			}
 		}
@@ -87,16 +131,8 @@ func (in *instance) view() Instance {
 	return v
 }
 
-// Severity orders verdicts: 0 for a healthy pool, and more for a worse one.
-func Severity(v protocol.Verdict) int {
-	if v == protocol.Healthy || v == "" {
-		return 0
-	}
-	// One from a newer agent is not in the list, and gets 1.
-	return 2 + slices.Index([]protocol.Verdict{
-		protocol.Undersized, protocol.MaxUnreachable, protocol.SlowTasks, protocol.CPUBound, protocol.StaleWork, protocol.Stuck,
-	}, v)
-}
+// Severity is [protocol.Verdict.Rank].
+func Severity(v protocol.Verdict) int { return v.Rank() }
 
 // histories counts those of its pools, and its process's.
 func (in *instance) histories() int { return max(len(in.pools), len(in.current())) + 1 }
@@ -150,6 +186,13 @@ func (in *instance) name() string {
 		return e.Name
 	}
 	return cmp.Or(in.hello.Name, in.target.Addr, string(in.id))
+}
+
+func (in *instance) app() string {
+	if e := in.target.Entry(); e != nil && in.appName == "" {
+		return AppOf(e.Name)
+	}
+	return in.appName
 }
 
 func (in *instance) host() string {

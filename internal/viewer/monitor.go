@@ -53,6 +53,7 @@ type Monitor struct {
 	finder    finder
 	replay    bool
 	position  time.Time // of a replay
+	rewound   bool      // the position is before the end
 	tally     tally     // scratch space
 }
 
@@ -147,12 +148,11 @@ func (m *Monitor) addLocked(in *instance, fleet int) error {
 	in.since = time.Now()
 	in.link = client.Connect(in.target, client.Options{
 		History: m.options.History, Step: step, By: m.options.By, Timeout: m.options.Timeout,
-		OnMessage: func(msg protocol.Message) {
-			msg = in.clock.correct(msg)
+		OnMessage: in.clock.correcting(func(msg protocol.Message) {
 			if pools := m.receive(in, msg); m.options.History == 0 {
-				in.held.keep(msg, time.Duration(1+pools/64)*time.Second)
+				in.blackBox.keep(msg, time.Duration(1+pools/64)*time.Second)
 			}
-		},
+		}),
 	}, func(s Status, err error) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -190,7 +190,7 @@ func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
 	pools = m.poolsLocked()
 	news := in.take(msg, ingest{detailFor(pools), &m.tally})
 	if news && in.alerting && msg.Event.Alert != nil {
-		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], in.event(msg.Event))
+		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], in.event(*msg.Event))
 	}
 	if msg.Hello != nil {
 		relabel(m.instances)
@@ -205,6 +205,25 @@ func (m *Monitor) poolsLocked() (n int) {
 		n += in.histories()
 	}
 	return n
+}
+
+// Do sends a command to one instance and waits for the reply; the errors are
+// those of [client.Conn.Do]. What the monitor shows changes only with the
+// agent's next frame. Changes go through package change.
+func (m *Monitor) Do(ctx context.Context, id ID, cmd protocol.Command) (protocol.Reply, error) {
+	m.mu.Lock()
+	in := m.findLocked(id)
+	m.mu.Unlock()
+	switch {
+	case in == nil:
+		return protocol.Reply{}, client.ErrNotConnected
+	case in.link == nil:
+		return protocol.Reply{}, ErrReplay
+	}
+	reply, err := in.link.Do(ctx, cmd)
+	by := shift(-in.clock.ahead())
+	reply.Event, reply.Workers = by.event(reply.Event), by.workers(reply.Workers)
+	return reply, err
 }
 
 // Retry dials an instance again at once.
@@ -328,8 +347,8 @@ func (m *Monitor) Oldest(ids ...ID) (oldest time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, in := range m.scopeLocked(ids) {
-		if spans := in.process.spans; len(spans) > 0 && (oldest.IsZero() || spans[0].from < oldest.UnixNano()) {
-			oldest = time.Unix(0, spans[0].from)
+		if intervals := in.process.intervals; len(intervals) > 0 && (oldest.IsZero() || intervals[0].from < oldest.UnixNano()) {
+			oldest = time.Unix(0, intervals[0].from)
 		}
 	}
 	return oldest
@@ -353,11 +372,11 @@ func (m *Monitor) scopeLocked(ids []ID) []*instance {
 		return named
 	}
 	scope := make([]*instance, 0, len(named))
-	place := make(map[string]int, len(named))
+	index := make(map[string]int, len(named))
 	for _, in := range named {
-		i, twice := place[in.hello.Run]
+		i, twice := index[in.hello.Run]
 		if !twice || in.hello.Run == "" {
-			place[in.hello.Run] = len(scope)
+			index[in.hello.Run] = len(scope)
 			scope = append(scope, in)
 		} else if in.status == Live && (scope[i].status != Live || scope[i].hello.ViewOnly) {
 			scope[i] = in

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"errors"
 	"testing"
 	"time"
@@ -94,19 +95,29 @@ func TestEventLogIsBounded(t *testing.T) {
 	}
 }
 
-func TestWrongClockIsPutRight(t *testing.T) {
-	var c clock
+func TestEveryTimeFromAWrongClockIsPutRight(t *testing.T) {
+	var got protocol.Message
+	receive := new(clock).correcting(func(m protocol.Message) {
+		got.Hello, got.Frame, got.Event = cmp.Or(m.Hello, got.Hello), cmp.Or(m.Frame, got.Frame), cmp.Or(m.Event, got.Event)
+	})
 	ahead := time.Now().Add(3 * time.Hour)
 	frame := &protocol.Frame{Time: ahead, Pools: []protocol.Pool{{Jobs: []protocol.Job{{Next: ahead}, {}}}}}
-	c.correct(protocol.Message{Hello: &protocol.Hello{Run: "a"}})
-	got := c.correct(protocol.Message{Frame: frame}).Frame
-	event := c.correct(protocol.Message{Event: &protocol.Event{Time: ahead, Change: &protocol.Change{Until: ahead}}}).Event
-	for _, moved := range []time.Time{got.Time, got.Pools[0].Jobs[0].Next, event.Time, event.Change.Until} {
-		if time.Since(moved).Abs() > time.Minute {
-			t.Errorf("%v is not about now", moved)
+	receive(protocol.Message{Hello: &protocol.Hello{Run: "a", Started: ahead}})
+	receive(protocol.Message{Frame: frame})
+	receive(protocol.Message{Event: &protocol.Event{
+		Time: ahead, Change: &protocol.Change{Until: ahead, Earlier: []protocol.Stage{{Until: ahead, Ended: ahead}}},
+		Stacks: &protocol.Workers{Taken: ahead, Workers: []protocol.Worker{{Born: ahead}}},
+	}})
+	e := got.Event
+	for i, moved := range []time.Time{
+		got.Hello.Started, got.Frame.Time, got.Frame.Pools[0].Jobs[0].Next,
+		e.Time, e.Change.Until, e.Change.Earlier[0].Until, e.Change.Earlier[0].Ended, e.Stacks.Taken, e.Stacks.Workers[0].Born,
+	} {
+		if time.Since(moved).Abs() > time.Hour {
+			t.Errorf("time %d, %v, is not about now", i, moved)
 		}
 	}
-	if !got.Pools[0].Jobs[1].Next.IsZero() || !frame.Pools[0].Jobs[0].Next.Equal(ahead) {
+	if !got.Frame.Pools[0].Jobs[1].Next.IsZero() || !frame.Pools[0].Jobs[0].Next.Equal(ahead) {
 		t.Error("a zero time moved, or the shared frame changed")
 	}
 }

@@ -1,39 +1,59 @@
 package viewer
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// A Pool is the pools of one name on one or more instances.
+// A PoolKey tells pools apart. Two applications' pools have nothing to do with
+// each other, even if they share a name.
+type PoolKey struct{ App, Name string }
+
+// A Pool is one application's pools of one name, on one or more instances.
 //
 // Gauges, counters, histograms and tasks are added up over the members that are
-// live, or over all if none is. Settings are the commonest. The rest, such as the
-// diagnosis and jobs, is from the member with the worst verdict.
+// live, or over all if none is. Settings are the commonest, and limits the lowest.
+// The rest, such as the diagnosis, is from the member with the worst verdict.
 type Pool struct {
 	protocol.Pool
+	Key   PoolKey
+	Label string // its name, with its application's if another has such a pool too
+	Scope []ID   // the application's instances, for the methods that take ids
+
 	Stale   bool    // no member is live, so these are the last figures known
 	Total   Sizes   // the sizes added up
 	Current Figures // over the last [Window]
 	Renewal Renewal
 	Members []Member
+	Unheard []Instance // they have not answered yet, and may have the pool too
 }
 
 // A Member is a pool on one instance.
 type Member struct {
 	Instance ID
 	Label    string
+	RunID    string    // of the agent that took the sample
+	Time     time.Time // of the sample
 	Stale    bool
+	Ended    bool // its process is known to be gone
 	protocol.Pool
 	Current Figures
 	Renewal Renewal
-	Odd     string         // why it stands out from the others, if it does
+	Outlier string         // why it stands out from the others, if it does
+	Odd     string         // the same as Outlier
 	Differs protocol.Patch // its settings that are not the commonest
 
-	gain    gain
-	seconds float64
+	uncontrollable error
+	gain           gain
+	seconds        float64
 }
 
 // Renewal is the progress of replacing a pool's workers. Both are 0 at rest.
@@ -42,158 +62,176 @@ type Renewal struct {
 	Total   int `json:"total"`
 }
 
-// QueueFill is the share of the queue in use, from 0 to 1. It is 0 for an
-// unbounded queue.
-func (p Pool) QueueFill() float64 {
-	if p.Queued <= 0 || p.Total.Capacity == protocol.Unbounded {
-		return 0
-	}
-	return float64(p.Queued) / float64(max(p.Total.Capacity, p.Queued))
-}
-
-// Pools returns the pools by name.
+// Pools returns the pools by name, and then by application.
 func (m *Monitor) Pools(ids ...ID) []Pool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	scopes, sizes := map[string][]ID{}, map[PoolKey]int{}
+	var unheard []Instance
 	scope := m.scopeLocked(ids)
-	sizes := map[string]int{}
 	for _, in := range scope {
+		scopes[in.app()] = append(scopes[in.app()], in.id)
+		if in.latest == nil && !in.ended() {
+			unheard = append(unheard, in.view())
+		}
 		for i := range in.current() {
-			sizes[in.latest.Pools[i].Name]++
+			sizes[in.poolKey(i)]++
 		}
 	}
-	members := make(map[string][]Member, len(sizes))
+	members := make(map[PoolKey][]Member, len(sizes))
 	for _, in := range scope {
 		for i := range in.current() {
-			name := in.latest.Pools[i].Name
-			members[name] = append(slices.Grow(members[name], sizes[name]-len(members[name])), in.member(i, &m.tally))
+			key := in.poolKey(i)
+			members[key] = append(slices.Grow(members[key], sizes[key]-len(members[key])), in.member(i, &m.tally))
 		}
 	}
-	pools := make([]Pool, 0, len(members))
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		pools = append(pools, combine(members[name], &m.tally))
+	keys := slices.SortedFunc(maps.Keys(members), func(a, b PoolKey) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.App, b.App)) })
+	pools := make([]Pool, len(keys))
+	for i, key := range keys {
+		p := &pools[i]
+		*p = combine(members[key], &m.tally)
+		p.Key, p.Label, p.Scope = key, protocol.OneLine(key.Name), scopes[key.App]
+		if i > 0 && keys[i-1].Name == key.Name || i+1 < len(keys) && keys[i+1].Name == key.Name {
+			p.Label = key.qualified()
+		}
+		p.Unheard = slices.DeleteFunc(slices.Clone(unheard), func(in Instance) bool { return in.App != "" && in.App != key.App })
 	}
 	return pools
 }
 
-// Pool returns the pool of a name, if any instance has it.
-func (m *Monitor) Pool(name string, ids ...ID) (Pool, bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	scope := m.scopeLocked(ids)
-	members := make([]Member, 0, len(scope))
-	for _, in := range scope {
-		if i := poolIndex(in.latest, name, 0); i >= 0 {
-			members = append(members, in.member(i, &m.tally))
+func (k PoolKey) qualified() string { return protocol.OneLine(fmt.Sprintf("%s (%s)", k.Name, k.App)) }
+
+// FindPool returns those of pools that a person means by typed: all that have
+// the name, or the one of an application for "app/name" or "name (app)".
+func FindPool(typed string, pools []Pool) ([]Pool, error) {
+	var names []string
+	for i := range pools {
+		names = append(names, pools[i].Name)
+	}
+	name, err := human.FindPool(typed, slices.Compact(names))
+	if err == nil {
+		return slices.DeleteFunc(slices.Clone(pools), func(p Pool) bool { return p.Name != name }), nil
+	}
+	typed = strings.TrimSpace(typed)
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		for i := range pools {
+			if key := pools[i].Key; same(typed, key.App+"/"+key.Name) || same(typed, key.qualified()) {
+				return pools[i : i+1], nil
+			}
 		}
 	}
-	if len(members) == 0 {
-		return Pool{}, false
-	}
-	return combine(members, &m.tally), true
+	return nil, err
 }
 
-func (in *instance) current() []protocol.Pool {
-	if in.latest == nil {
+// Pool returns the first pool of a name, if any instance has it.
+func (m *Monitor) Pool(name string, ids ...ID) (Pool, bool) {
+	for _, p := range m.Pools(ids...) {
+		if p.Name == name {
+			return p, true
+		}
+	}
+	return Pool{}, false
+}
+
+// Load returns the pool's present figures.
+func (p *Pool) Load() Load {
+	return Load{p.Workers, p.Active, p.Queued, p.Waiting, p.Total, p.Current, p.Stale || p.Age > 0}
+}
+
+// Load returns the member's present figures.
+func (m *Member) Load() Load {
+	return Load{m.Workers, m.Active, m.Queued, m.Waiting, sizesOf(&m.Settings), m.Current, m.Stale || m.Age > 0}
+}
+
+// InTrouble reports whether the pool is known to be unhealthy now.
+func (p *Pool) InTrouble() bool { return !p.Stale && p.Diagnosis.Verdict.Unhealthy() }
+
+// WorstFirst orders pools by how much harm their verdicts stand for. Newer
+// trouble goes after older that is as bad, so that rows seldom move.
+func WorstFirst(a, b *Pool) int {
+	severity := func(p *Pool) protocol.Severity {
+		if !p.InTrouble() {
+			return protocol.SeverityNone
+		}
+		return p.Diagnosis.Verdict.Info().Severity
+	}
+	if order := cmp.Compare(severity(b), severity(a)); order != 0 || !a.InTrouble() {
+		return order
+	}
+	return a.Diagnosis.Since.Compare(b.Diagnosis.Since)
+}
+
+// Afflicted returns the members that have the pool's verdict. There is always one.
+func (p *Pool) Afflicted() []Member {
+	return p.membersThat(func(m *Member) bool { return m.Stale == p.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict })
+}
+
+// Telling returns the member whose workers say most about the pool's verdict.
+func (p *Pool) Telling() *Member { return &p.Afflicted()[0] }
+
+// Advised returns the live members whose own advice has not been followed yet.
+func (p *Pool) Advised() []Member {
+	return p.membersThat(func(m *Member) bool { return !m.Stale && m.Diagnosis.Fix.Apply(m.Settings) != m.Settings })
+}
+
+func (p *Pool) membersThat(match func(*Member) bool) (members []Member) {
+	for i := range p.Members {
+		if match(&p.Members[i]) {
+			members = append(members, p.Members[i])
+		}
+	}
+	return members
+}
+
+// Cannot says why no member can carry out a change now, or is nil if one can.
+func (p *Pool) Cannot(op protocol.Op) (reason error) {
+	for i := range p.Members {
+		m := &p.Members[i]
+		err := cmp.Or(m.uncontrollable, Unsupported(&m.Pool, op))
+		if err == nil {
+			return nil
+		}
+		if reason == nil || !m.Stale {
+			reason = err
+		}
+	}
+	return reason
+}
+
+// Unsupported says why a pool of its kind has no such command, or is nil if it has.
+func Unsupported(p *protocol.Pool, op protocol.Op) error {
+	if p.Supports(op) {
 		return nil
 	}
-	return in.latest.Pools
+	return wire.Refuse(protocol.CodeInvalid, "a pool of the kind %.40q has no %s command", p.Kind, op)
 }
 
-func (in *instance) member(i int, t *tally) Member {
-	p := &in.latest.Pools[i]
-	member := Member{Instance: in.id, Label: in.label, Stale: in.status != Live, Pool: *p}
-	member.Gauges = addGauges(protocol.Gauges{}, p.Gauges)
-	if _, member.gain, member.seconds = in.base(p, i); member.seconds > 0 {
-		t.add(member.gain, 1)
-		member.Current = t.figures(member.seconds)
-	}
-	member.Renewal = Renewal{member.RenewalPending, member.RenewalPending}
-	if h := in.pools[p.Name]; h != nil && member.RenewalPending > 0 {
-		for _, s := range slices.Backward(h.spans) {
-			if s.data.renewing == 0 {
-				break
-			}
-			member.Renewal.Total = max(member.Renewal.Total, int(s.data.renewing))
-		}
-	}
-	return member
+// CanSet reports whether a viewer may change a setting on any member.
+func (p *Pool) CanSet(s protocol.Setting) bool {
+	return p.membersThat(func(m *Member) bool { return m.Stale == p.Stale && m.CanSet(s) }) != nil
 }
 
-func combine(members []Member, t *tally) Pool {
-	counted := make([]*Member, 0, len(members))
-	stale := !slices.ContainsFunc(members, func(m Member) bool { return !m.Stale })
-	for i := range members {
-		if stale || !members[i].Stale {
-			counted = append(counted, &members[i])
-		}
-	}
-	worst := slices.MaxFunc(counted, func(a, b *Member) int {
-		return Severity(a.Diagnosis.Verdict) - Severity(b.Diagnosis.Verdict)
-	})
-	p := Pool{Pool: worst.Pool, Stale: stale, Current: worst.Current, Members: members}
-	for _, m := range counted {
-		p.Total = p.Total.add(gauge(m.Settings.CoreWorkers), gauge(m.Settings.MaxWorkers), gauge(m.Settings.QueueCapacity))
-		p.Renewal = Renewal{p.Renewal.Pending + m.Renewal.Pending, p.Renewal.Total + m.Renewal.Total}
-	}
-	if len(counted) > 1 {
-		p.addUp(counted, t)
-		markOdd(counted)
-	}
-	for i := range members {
-		members[i].Differs = protocol.Diff(p.Settings, members[i].Settings)
-	}
-	return p
+// ParsePatch is [protocol.ParsePatch] with the limits that apply.
+func (p *Pool) ParsePatch(typed map[string]string) (protocol.Patch, error) {
+	return protocol.ParsePatch(typed, p.Limits)
 }
 
-func (p *Pool) addUp(members []*Member, t *tally) {
-	p.Gauges, p.Counters, p.Tasks = protocol.Gauges{}, protocol.Counters{}, nil
-	p.Wait, p.Run = protocol.Histogram{}, protocol.RunTimes{}
-	known := false
-	for _, m := range members {
-		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Add(m.Counters)
-		p.Wait, p.Run = p.Wait.Add(m.Wait), p.Run.Add(m.Run)
-		for i, task := range m.Tasks {
-			if j := taskIndex(p.Tasks, task, i); j >= 0 {
-				p.Tasks[j] = p.Tasks[j].Add(task)
-			} else {
-				p.Tasks = append(p.Tasks, task)
-			}
-		}
-		if m.Current.Known {
-			known = true
-			t.add(m.gain, perSecond/m.seconds)
-		}
-	}
-	if known {
-		p.Current = t.figures(perSecond)
-	}
-	p.Settings, _ = commonest(members, func(m *Member) protocol.Settings { return m.Settings })
+// A Job is a scheduler's job, and where it runs.
+type Job struct {
+	Instance string `json:"instance"` // its label
+	Pool     string `json:"pool"`
+	protocol.Job
+	Stale bool      `json:"stale,omitempty"`
+	Time  time.Time `json:"-"` // of the sample
 }
 
-// addGauges takes b's impossible values as the nearest possible ones.
-func addGauges(a, b protocol.Gauges) protocol.Gauges {
-	a.Workers += int(gauge(b.Workers))
-	a.Active += int(gauge(b.Active))
-	a.Queued += int(gauge(b.Queued))
-	a.Blocked += int(gauge(b.Blocked))
-	a.Scheduled += int(gauge(b.Scheduled))
-	a.RenewalPending += int(gauge(b.RenewalPending))
-	a.LargestWorkers += int(gauge(b.LargestWorkers))
-	a.LargestQueued += int(gauge(b.LargestQueued))
-	a.OldestQueued, a.LongestRunning = max(a.OldestQueued, b.OldestQueued), max(a.LongestRunning, b.LongestRunning)
-	return a
-}
-
-// commonest returns the value that most members have, and how many have it. Of
-// several, it is the first to reach that number.
-func commonest[T comparable](members []*Member, value func(*Member) T) (best T, count int) {
-	uses := map[T]int{}
-	for _, m := range members {
-		v := value(m)
-		if uses[v]++; uses[v] > count {
-			best, count = v, uses[v]
+// AllJobs returns the jobs of every member.
+func (p *Pool) AllJobs() (jobs []Job) {
+	for i := range p.Members {
+		m := &p.Members[i]
+		for _, job := range m.Jobs {
+			jobs = append(jobs, Job{m.Label, p.Name, job, m.Stale, m.Time})
 		}
 	}
-	return best, count
+	return jobs
 }

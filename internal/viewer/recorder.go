@@ -66,20 +66,20 @@ func (r *Recorder) tapLocked(in *instance) {
 		m.notifyLocked()
 	}
 	// What no agent can send any more goes in first.
-	recordings, events, liveRun := in.held.snapshot(), slices.Clone(in.events), ""
+	recordings, events, liveRun := in.blackBox.snapshot(), slices.Clone(in.events), ""
 	if in.status == Live {
 		liveRun = in.hello.Run
 	}
-	earlier := sync.OnceFunc(func() { writeHeld(stream, recordings, events, liveRun); recordings, events = nil, nil })
+	earlier := sync.OnceFunc(func() { writeBlackBox(stream, recordings, events, liveRun); recordings, events = nil, nil })
 	r.running.Go(earlier)
 	t.link = client.Connect(in.target, client.Options{
 		Timeout: m.options.Timeout,
-		OnMessage: func(msg protocol.Message) {
+		OnMessage: in.clock.correcting(func(msg protocol.Message) {
 			earlier()
-			if err := stream.Write(in.clock.correct(msg)); err != nil || msg.Synced {
+			if err := stream.Write(msg); err != nil || msg.Synced {
 				update(func() { t.synced, t.err = err == nil, err })
 			}
-		},
+		}),
 	}, func(_ Status, err error) {
 		if earlier(); err != nil {
 			update(func() { t.err = err })

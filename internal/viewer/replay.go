@@ -242,14 +242,15 @@ func (p *Replay) load(t time.Time, glance bool, overtaken func() bool) error {
 // loaded history merely begins before another's.
 func alignStarts(instances []*instance) {
 	for _, in := range instances {
-		if spans := in.process.spans; len(spans) > 0 && in.hello.Started.Before(time.Unix(0, spans[0].from).Add(-time.Minute/2)) {
-			in.knownFrom = spans[0].from
+		if intervals := in.process.intervals; len(intervals) > 0 && in.hello.Started.Before(time.Unix(0, intervals[0].from).Add(-time.Minute/2)) {
+			in.knownFrom = intervals[0].from
 		}
 	}
 }
 
 func (p *Replay) arriveLocked(t time.Time) {
-	p.position = t
+	_, end := p.Span()
+	p.position, p.rewound = t, t.Before(end)
 	for i, in := range p.instances {
 		in.status, in.err, in.synced = Live, nil, true
 		in.since = cmp.Or(in.hello.Started, t)

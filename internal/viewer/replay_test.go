@@ -25,7 +25,7 @@ type shown struct {
 	Current  Figures
 	Series   []Point
 	Process  []ProcessPoint
-	Spark    []float64
+	Spark    string
 	Costs    []Cost
 	Events   []string
 }
@@ -35,7 +35,7 @@ func show(t testing.TB, m *Monitor) shown {
 	p, minute := poolOf(t, m), Range{From: m.Now().Add(-time.Minute), Points: 200}
 	s := shown{
 		p.Gauges, p.Counters, p.Settings, p.Diagnosis.Summary, p.Current,
-		m.Series("orders", minute), m.ProcessSeries(m.Instances()[0].ID, minute), m.Sparkline("orders", 30), m.Costs("orders"), nil,
+		m.Series("orders", minute), m.ProcessSeries(m.Instances()[0].ID, minute), fmt.Sprint(m.Sparkline("orders", 30)), m.Costs("orders"), nil,
 	}
 	for _, e := range m.Events("orders") {
 		s.Events = append(s.Events, e.String())

@@ -41,7 +41,7 @@ type feed struct {
 func newFeed(m *Monitor, name string, from time.Time, pools ...protocol.Pool) *feed {
 	f := &feed{m: m, in: &instance{id: ID(name), status: Live}, frame: &protocol.Frame{Run: name, Time: from, Pools: pools}}
 	m.instances, m.byID[f.in.id] = append(m.instances, f.in), f.in
-	f.send(protocol.Message{Hello: &protocol.Hello{Name: name, Run: name, Interval: agenttest.Interval}})
+	f.send(protocol.Message{Hello: &protocol.Hello{Name: "shop", Host: name, Run: name, Interval: agenttest.Interval}})
 	f.send(protocol.Message{Frame: f.frame})
 	f.send(protocol.Message{Synced: true})
 	return f
@@ -137,7 +137,7 @@ func gaps(t testing.TB, points []Point, rate float64) (n int) {
 func drawable(t testing.TB, path string, v reflect.Value) {
 	t.Helper()
 	switch {
-	case v.Type() == reflect.TypeFor[time.Time]():
+	case v.Type() == reflect.TypeFor[time.Time](), v.Type() == reflect.TypeFor[protocol.Settings]():
 	case v.CanFloat() && !(v.Float() >= 0 && v.Float() <= math.MaxFloat64), v.CanInt() && v.Int() < 0:
 		t.Fatalf("%s is %v", path, v)
 	case v.Kind() == reflect.Slice:
@@ -163,10 +163,8 @@ func allDrawable(t testing.TB, m *Monitor) {
 			Figures
 			Sizes
 			Renewal
-			Fill   float64
 			Series []Point
-			Spark  []float64
 			Costs  []Cost
-		}{p.Gauges, p.Current, p.Total, p.Renewal, p.QueueFill(), m.Series(p.Name, Range{Points: 500}), m.Sparkline(p.Name, 30), m.Costs(p.Name)}))
+		}{p.Gauges, p.Current, p.Total, p.Renewal, m.Series(p.Name, Range{Points: 500}, p.Scope...), m.Costs(p.Name, p.Scope...)}))
 	}
 }

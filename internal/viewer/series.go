@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -17,15 +18,17 @@ type Range struct {
 // A Point is one point of a pool's charts. Its figures cover the time since the
 // point before, and its gauges are the highest in that time.
 type Point struct {
-	Time      time.Time `json:"time"`
-	Gap       bool      `json:"gap"`       // the line is broken before this point
-	Instances int       `json:"instances"` // how many it adds up
+	Time      time.Time
+	Gap       bool // the line is broken before this point
+	Instances int  // how many it adds up
 
-	Workers int `json:"workers"`
-	Active  int `json:"active"`
-	Queued  int `json:"queued"`
+	Workers int
+	Active  int
+	Queued  int
 	Sizes
 	Figures
+
+	settings protocol.Settings // of one of its instances
 }
 
 // Sizes are a pool's limits, or those of several instances added up.
@@ -35,16 +38,27 @@ type Sizes struct {
 	Capacity int `json:"capacity"` // [protocol.Unbounded] if any queue is
 }
 
-func (s Sizes) add(core, most, capacity int32) Sizes {
-	return Sizes{s.Core + int(core), s.Max + int(most), int(min(int64(s.Capacity)+int64(capacity), protocol.Unbounded))}
+func sizesOf(s *protocol.Settings) Sizes {
+	return Sizes{int(gauge(s.CoreWorkers)), int(gauge(s.MaxWorkers)), int(gauge(s.QueueCapacity))}
+}
+
+func (s Sizes) add(t Sizes) Sizes {
+	return Sizes{s.Core + t.Core, s.Max + t.Max, int(min(int64(s.Capacity)+int64(t.Capacity), protocol.Unbounded))}
+}
+
+// Load returns the point's figures.
+func (p *Point) Load() Load {
+	return Load{Workers: p.Workers, Active: p.Active, Queued: p.Queued, Sizes: p.Sizes, Figures: p.Figures}
 }
 
 func (p *Point) add(s poolSample) {
 	p.Instances++
+	p.unreported |= s.unreported
 	p.Workers += int(s.workers)
 	p.Active += int(s.active)
 	p.Queued += int(s.queued)
-	p.Sizes = p.Sizes.add(s.core, s.max, s.capacity)
+	p.Sizes = p.Sizes.add(sizesOf(s.settings))
+	p.settings = *s.settings
 }
 
 // fit returns r in nanoseconds, within the data that there is, and the step
@@ -67,29 +81,29 @@ func (r Range) fit(first, last int64) (from, to, step int64) {
 	return first + offset(begin), first + offset(end), step
 }
 
-// plot makes a point of each group of h's spans.
-func plot[T, P any](h *history[T], r Range, point func(spans []span[T], gap bool, seconds float64) P) []P {
-	if len(h.spans) == 0 {
+// plot makes a point of each group of h's intervals.
+func plot[T, P any](h *history[T], r Range, point func(intervals []interval[T], gap bool, seconds float64) P) []P {
+	if len(h.intervals) == 0 {
 		return nil
 	}
-	from, to, step := r.fit(h.spans[0].to, h.spans[len(h.spans)-1].to)
-	spans := h.ending(from, to)
-	points := make([]P, 0, min(int64(len(spans)), max(to-from, 0)/step+2))
-	for gap := false; len(spans) > 0; {
-		n := together(spans, step)
+	from, to, step := r.fit(h.intervals[0].to, h.intervals[len(h.intervals)-1].to)
+	intervals := h.ending(from, to)
+	points := make([]P, 0, min(int64(len(intervals)), max(to-from, 0)/step+2))
+	for gap := false; len(intervals) > 0; {
+		n := together(intervals, step)
 		// An agent sends an extra frame after a change. A sliver of time would
 		// give a wild rate, so it joins its neighbour.
-		for n < len(spans) && spans[n].from == spans[n-1].to {
-			more := together(spans[n:], step)
-			if min(spans[n-1].to-spans[0].from, spans[n+more-1].to-spans[n].from) >= tick/2 {
+		for n < len(intervals) && intervals[n].from == intervals[n-1].to {
+			more := together(intervals[n:], step)
+			if min(intervals[n-1].to-intervals[0].from, intervals[n+more-1].to-intervals[n].from) >= tick/2 {
 				break
 			}
 			n += more
 		}
-		end := spans[n-1].to
-		points = append(points, point(spans[:n], gap, time.Duration(end-spans[0].from).Seconds()))
-		spans = spans[n:]
-		gap = len(spans) > 0 && spans[0].from != end
+		end := intervals[n-1].to
+		points = append(points, point(intervals[:n], gap, time.Duration(end-intervals[0].from).Seconds()))
+		intervals = intervals[n:]
+		gap = len(intervals) > 0 && intervals[0].from != end
 	}
 	return points
 }
@@ -101,12 +115,12 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	t := &m.tally
 	all := m.tracksLocked(pool, ids)
 	if len(all.histories) == 1 {
-		return plot(all.histories[0], r, func(spans []span[poolSample], gap bool, seconds float64) Point {
-			for i := range spans {
-				t.add(spans[i].data.gain, 1)
+		return plot(all.histories[0], r, func(intervals []interval[poolSample], gap bool, seconds float64) Point {
+			for i := range intervals {
+				t.add(intervals[i].data.gain, 1)
 			}
-			p := Point{Time: time.Unix(0, spans[len(spans)-1].to), Gap: gap, Figures: t.figures(seconds)}
-			p.add(peak(spans))
+			p := Point{Time: time.Unix(0, intervals[len(intervals)-1].to), Gap: gap, Figures: t.figures(seconds, 0)}
+			p.add(peak(intervals))
 			return p
 		})
 	}
@@ -119,26 +133,26 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	detail := detailFor(m.poolsLocked())
 	stepAt := func(at int64) int64 { return max(step, 2*tick, widthAt(all.last-at, detail)) }
 	all.sweep(max(from, all.first), min(to, all.last), stepAt,
-		func(spans []span[poolSample], weight func(int) float64) {
-			for i := range spans {
-				t.add(spans[i].data.gain, weight(i)*perSecond)
+		func(intervals []interval[poolSample], weight func(int) float64) {
+			for i := range intervals {
+				t.add(intervals[i].data.gain, weight(i)*perSecond)
 			}
-			p.add(peak(spans))
-			reached = max(reached, spans[len(spans)-1].to)
+			p.add(peak(intervals))
+			reached = max(reached, intervals[len(intervals)-1].to)
 		},
 		func(end int64) {
 			if p.Instances == 0 {
 				p.Gap = len(points) > 0
 				return
 			}
-			p.Time, p.Figures = time.Unix(0, min(end, reached)), t.figures(perSecond)
+			p.Time, p.Figures = time.Unix(0, min(end, reached)), t.figures(perSecond, p.unreported)
 			points, p = append(points, p), Point{}
 		})
 	return points
 }
 
 // Sparkline returns a pool's successes a second over the last minute, as
-// so many values. Where nothing is known they are 0.
+// so many values. Where nothing is known they are NaN.
 func (m *Monitor) Sparkline(pool string, points int, ids ...ID) []float64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -148,15 +162,24 @@ func (m *Monitor) Sparkline(pool string, points int, ids ...ID) []float64 {
 	all := m.tracksLocked(pool, ids)
 	step := max(int64(time.Minute)/int64(points), 1)
 	values := make([]float64, 0, points)
-	var rate float64
+	rate, known := 0.0, false
 	all.sweep(((all.last-1)/step+1-int64(points))*step, all.last, func(int64) int64 { return step },
-		func(spans []span[poolSample], weight func(int) float64) {
-			for i := range spans {
-				rate += float64(spans[i].data.gain.succeeded()) * weight(i)
+		func(intervals []interval[poolSample], weight func(int) float64) {
+			for i := range intervals {
+				rate += float64(intervals[i].data.gain.succeeded()) * weight(i)
+				known = known || !intervals[i].data.unreported.has(FigureSucceeded)
 			}
 		},
-		func(int64) { values, rate = append(values, rate), 0 })
-	return values[:points]
+		func(int64) {
+			if !known {
+				rate = math.NaN()
+			}
+			values, rate, known = append(values, rate), 0, false
+		})
+	if len(values) == 0 {
+		return slices.Repeat([]float64{math.NaN()}, points)
+	}
+	return values
 }
 
 // tracks are the histories of one pool on several instances.
@@ -170,9 +193,9 @@ func (m *Monitor) tracksLocked(pool string, ids []ID) tracks {
 	var newest, known int64
 	oldest := int64(math.MaxInt64)
 	for _, in := range m.scopeLocked(ids) {
-		if h := in.pools[pool]; h != nil && len(h.spans) > 0 {
+		if h := in.pools[pool]; h != nil && len(h.intervals) > 0 {
 			all.histories = append(all.histories, h)
-			oldest, newest = min(oldest, h.spans[0].from), max(newest, h.spans[len(h.spans)-1].to)
+			oldest, newest = min(oldest, h.intervals[0].from), max(newest, h.intervals[len(h.intervals)-1].to)
 			known = max(known, in.knownFrom)
 		}
 	}
@@ -180,7 +203,7 @@ func (m *Monitor) tracksLocked(pool string, ids []ID) tracks {
 	// reached, the sum would dip.
 	all.last = newest
 	for _, h := range all.histories {
-		if s := h.spans[len(h.spans)-1]; newest-s.to <= max(int64(time.Second), 2*(s.to-s.from)) {
+		if s := h.intervals[len(h.intervals)-1]; newest-s.to <= max(int64(time.Second), 2*(s.to-s.from)) {
 			all.last = min(all.last, s.to)
 		}
 	}
@@ -189,37 +212,37 @@ func (m *Monitor) tracksLocked(pool string, ids []ID) tracks {
 }
 
 // sweep walks from from to to in steps that are fixed in time. In each step it
-// visits every history's spans there, and then calls done. A span's gain times
+// visits every history's intervals there, and then calls done. An interval's gain times
 // its weight is its part of that history's rate in the step.
-func (all tracks) sweep(from, to int64, stepAt func(int64) int64, visit func([]span[poolSample], func(int) float64), done func(end int64)) {
+func (all tracks) sweep(from, to int64, stepAt func(int64) int64, visit func([]interval[poolSample], func(int) float64), done func(end int64)) {
 	if len(all.histories) == 0 {
 		return
 	}
-	rest := make([][]span[poolSample], len(all.histories))
+	rest := make([][]interval[poolSample], len(all.histories))
 	for i, h := range all.histories {
-		rest[i] = h.spans[h.after(from):]
+		rest[i] = h.intervals[h.after(from):]
 	}
-	var spans []span[poolSample]
+	var intervals []interval[poolSample]
 	var begin, end, covered int64
-	inside := func(i int) int64 { return min(spans[i].to, end) - max(spans[i].from, begin) }
-	weight := func(i int) float64 { return float64(inside(i)) / float64(covered) / spans[i].seconds() }
+	inside := func(i int) int64 { return min(intervals[i].to, end) - max(intervals[i].from, begin) }
+	weight := func(i int) float64 { return float64(inside(i)) / float64(covered) / intervals[i].seconds() }
 	for begin = from; begin < to; begin = end {
 		step := stepAt(begin)
 		end = min((begin/step+1)*step, to)
 		for h := range rest {
-			spans, covered = rest[h], 0
+			intervals, covered = rest[h], 0
 			n := 0
-			for ; n < len(spans) && spans[n].from < end; n++ {
+			for ; n < len(intervals) && intervals[n].from < end; n++ {
 				covered += inside(n)
 			}
 			if n == 0 {
 				continue
 			}
-			visit(spans[:n], weight)
-			if spans[n-1].to > end {
+			visit(intervals[:n], weight)
+			if intervals[n-1].to > end {
 				n--
 			}
-			rest[h] = spans[n:]
+			rest[h] = intervals[n:]
 		}
 		done(end)
 	}

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"encoding/csv"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -25,8 +26,8 @@ func TestCurrentFiguresCoverOnlyTheWindow(t *testing.T) {
 		p.Run.Interrupted = p.Run.Interrupted.Add(agenttest.Times(1, 3*time.Second))
 	})
 	got := poolOf(t, m).Current
-	if want := (Rates{Arrived: 120, Succeeded: 96, Failed: 4, Interrupted: 4, Rejected: 20}); got.Rates != want {
-		t.Errorf("rates = %+v, want %+v", got.Rates, want)
+	if got.Arrived != 120 || got.Succeeded != 96 || got.Failures != 4 || got.Of("interrupted") != 4 || got.Lost != 20 {
+		t.Errorf("rates = %+v", got.Rates)
 	}
 	if !about(got.Wait.P99, time.Millisecond) || !about(got.Run.P95, 20*time.Millisecond) || !about(got.Run.P99, 3*time.Second) ||
 		!about(got.RunSucceeded.P99, 20*time.Millisecond) || !about(got.RunInterrupted.P50, 3*time.Second) || got.RunFailed.Known {
@@ -63,7 +64,7 @@ func TestThinningKeepsCountsAndPeaks(t *testing.T) {
 	if spark := m.Sparkline("orders", 7); len(spark) != 7 || !near(slices.Min(spark), 100) || !near(slices.Max(spark), 100) {
 		t.Errorf("sparkline = %v", spark)
 	}
-	if spark := m.Sparkline("none", 7); !slices.Equal(spark, make([]float64, 7)) {
+	if spark := m.Sparkline("none", 7); len(spark) != 7 || !math.IsNaN(spark[0]) {
 		t.Errorf("the sparkline of no pool = %v", spark)
 	}
 }

@@ -2,72 +2,32 @@ package viewer
 
 import (
 	"encoding/binary"
-	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// Figures say how a pool did over some time.
-type Figures struct {
-	Known bool `json:"known"` // false until there are two samples to compare
-	Rates
-	Wait Percentiles `json:"wait"` // in the queue
-	Run  Percentiles `json:"run"`  // of all completed tasks
+// counts are what a pool's counters gained, in the order in which they are
+// packed: each outcome as [protocol.AllOutcomes] has them, and then these sums.
+type counts [allCounts]uint64
 
-	// Run time by outcome. The three do not overlap.
-	RunSucceeded   Percentiles `json:"runSucceeded"`
-	RunFailed      Percentiles `json:"runFailed"`
-	RunInterrupted Percentiles `json:"runInterrupted"`
-}
-
-// Rates are tasks a second. Interrupted is a part of Failed.
-type Rates struct {
-	Arrived     float64 `json:"arrived"`
-	Succeeded   float64 `json:"succeeded"`
-	Failed      float64 `json:"failed"`
-	Interrupted float64 `json:"interrupted"`
-	Rejected    float64 `json:"rejected"`
-	Expired     float64 `json:"expired"`
-	Discarded   float64 `json:"discarded"`
-	Cancelled   float64 `json:"cancelled"`
-	Abandoned   float64 `json:"abandoned"`
-	CallerRan   float64 `json:"callerRan"`
-}
-
-// Completed is the rate of tasks that a worker ran to an end.
-func (r Rates) Completed() float64 { return r.Succeeded + r.Failed }
-
-// Dropped is the rate of accepted tasks that the pool gave up on.
-func (r Rates) Dropped() float64 { return r.Expired + r.Discarded + r.Abandoned }
-
-// Percentiles describe durations.
-type Percentiles struct {
-	Known bool          `json:"known"` // false if there were none
-	P50   time.Duration `json:"p50"`
-	P95   time.Duration `json:"p95"`
-	P99   time.Duration `json:"p99"`
-}
-
-func percentiles(h protocol.Histogram) Percentiles {
-	if h.IsZero() {
-		return Percentiles{}
-	}
-	return Percentiles{Known: true, P50: h.Quantile(0.5), P95: h.Quantile(0.95), P99: h.Quantile(0.99)}
-}
-
-// counts are a pool's counters in the order in which they are packed.
-type counts [10]uint64
-
-func countsOf(c *protocol.Counters) counts {
-	return counts{c.Succeeded, c.Failed, c.Arrived(), c.Interrupted, c.Rejected, c.Expired, c.Discarded, c.Cancelled, c.Abandoned, c.CallerRan}
-}
+const (
+	arrivedCount = outcomeCount + iota
+	failuresCount
+	lostCount
+	harmlessCount
+	allCounts
+)
 
 func (c *counts) rates(seconds float64) Rates {
-	r := func(i int) float64 { return float64(c[i]) / seconds }
-	return Rates{
-		Succeeded: r(0), Failed: r(1), Arrived: r(2), Interrupted: r(3), Rejected: r(4),
-		Expired: r(5), Discarded: r(6), Cancelled: r(7), Abandoned: r(8), CallerRan: r(9),
+	rate := func(i int) float64 { return float64(c[i]) / seconds }
+	r := Rates{Arrived: rate(arrivedCount), Failures: rate(failuresCount), Lost: rate(lostCount), Harmless: rate(harmlessCount)}
+	for i := range r.outcomes {
+		r.outcomes[i] = rate(i)
 	}
+	r.Succeeded = r.Of(FigureSucceeded)
+	r.Failed, r.Interrupted, r.Rejected, r.Expired = r.Of("failed"), r.Of("interrupted"), r.Of("rejected"), r.Of("expired")
+	r.Discarded, r.Cancelled, r.Abandoned, r.CallerRan = r.Of("discarded"), r.Of("cancelled"), r.Of("abandoned"), r.Of("callerRan")
+	return r
 }
 
 // A gain is what a pool's counters and histograms gained between two samples,
@@ -83,17 +43,28 @@ const highestRate = 1e10
 // gained returns what p has gained since it was old, or false if the two
 // samples cannot be compared.
 func gained(old, p *protocol.Pool, seconds float64) (gain, bool) {
-	if old == nil || old.Epoch != p.Epoch || seconds <= 0 {
+	if old == nil || old.Epoch != p.Epoch || old.Age > 0 || p.Age > 0 || seconds <= 0 {
 		return "", false
+	}
+	possible := func(before, now uint64) bool { return now >= before && float64(now-before) <= highestRate*seconds }
+	if !possible(old.Arrived(), p.Arrived()) {
+		return "", false
+	}
+	more := p.Counters.Sub(old.Counters)
+	c := counts{arrivedCount: more.Arrived(), failuresCount: more.Failures(), lostCount: more.Lost()}
+	for i := range outcomes {
+		o := &outcomes[i]
+		if !possible(o.Of(old.Outcomes), o.Of(p.Outcomes)) {
+			return "", false
+		}
+		if c[i] = o.Of(more.Outcomes); o.Class == protocol.Harmless {
+			c[harmlessCount] += o.Own(more.Outcomes)
+		}
 	}
 	var buffer [512]byte
 	packed := buffer[:0]
-	before := countsOf(&old.Counters)
-	for i, n := range countsOf(&p.Counters) {
-		if n < before[i] || float64(n-before[i]) > highestRate*seconds {
-			return "", false
-		}
-		packed = binary.AppendUvarint(packed, n-before[i])
+	for _, n := range c {
+		packed = binary.AppendUvarint(packed, n)
 	}
 	packed = appendGain(packed, old.Wait, p.Wait)
 	packed = appendGain(packed, old.Run.Succeeded, p.Run.Succeeded)
@@ -130,6 +101,7 @@ func (g gain) varint(i int) (n uint64, next int) {
 	}
 }
 
+// succeeded is the first of the counts.
 func (g gain) succeeded() uint64 {
 	n, _ := g.varint(0)
 	return n
@@ -190,9 +162,9 @@ func (t *tally) pack() gain {
 }
 
 // figures returns the sum as figures over a length of time, and empties t.
-func (t *tally) figures(seconds float64) Figures {
+func (t *tally) figures(seconds float64, unreported figureSet) Figures {
 	f := Figures{
-		Known: true, Rates: t.counts.rates(seconds),
+		Known: true, Rates: t.counts.rates(seconds), unreported: unreported,
 		Wait:           percentiles(t.times[0].view()),
 		RunSucceeded:   percentiles(t.times[1].view()),
 		RunFailed:      percentiles(t.times[2].view()),

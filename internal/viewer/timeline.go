@@ -15,16 +15,17 @@ const Window = 5 * time.Second
 // A timeline turns one instance's messages into history. It never reads a
 // clock, so a recording of the messages gives the same result.
 type timeline struct {
-	hello  protocol.Hello
-	latest *protocol.Frame // the last live frame, whatever its time
-	now    int64           // the time of the last live frame that was in order
-	synced bool
+	hello   protocol.Hello
+	appName string          // from hello
+	latest  *protocol.Frame // the last live frame, whatever its time
+	now     int64           // the time of the last live frame that was in order
+	synced  bool
 
 	pools   map[string]*history[poolSample]
 	process history[processSample]
 	events  eventLog
 
-	// Spans are made between neighbours in two chains, live and past, which
+	// Intervals are made between neighbours in two chains, live and past, which
 	// join once the past has caught up with the first live frame.
 	live, past, firstLive *protocol.Frame
 	before                *protocol.Frame   // the live frame before live
@@ -32,10 +33,11 @@ type timeline struct {
 	recent                []*protocol.Frame // the first of each second, back to before Window
 }
 
-// A poolSample is a pool's part of a span. The gauges are the highest in it.
+// A poolSample is a pool's part of an interval. The gauges are the highest in it.
 type poolSample struct {
 	workers, active, queued, renewing int32
-	core, max, capacity               int32
+	unreported                        figureSet
+	settings                          *protocol.Settings // shared with its neighbours while they stay the same
 	gain                              gain
 }
 
@@ -46,7 +48,7 @@ type ingest struct {
 }
 
 func (t *timeline) greet(h protocol.Hello) {
-	t.hello, t.synced = h, false
+	t.hello, t.appName, t.synced = h, AppOf(h.Name), false
 	t.live, t.past, t.firstLive, t.before, t.stray, t.recent = nil, nil, nil, nil, nil, nil
 }
 
@@ -134,7 +136,7 @@ func (t *timeline) remember(f *protocol.Frame) {
 	}
 }
 
-// link records the span from prev to f, or leaves a gap.
+// link records the interval from prev to f, or leaves a gap.
 func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 	from, to := prev.Time.UnixNano(), f.Time.UnixNano()
 	seconds := time.Duration(to - from).Seconds()
@@ -169,17 +171,25 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 			h.doubted = to
 			continue
 		}
-		h.insert(span[poolSample]{from, to, poolSample{
+		h.insert(interval[poolSample]{from, to, poolSample{
 			gauge(p.Workers), gauge(p.Active), gauge(p.Queued), gauge(p.RenewalPending),
-			gauge(p.Settings.CoreWorkers), gauge(p.Settings.MaxWorkers), gauge(p.Settings.QueueCapacity), g,
+			unreportedBy(p), sharedSettings(h, from, p.Settings), g,
 		}})
 		h.tidy(now, in.detail, in.tally.merge)
 	}
-	t.process.insert(span[processSample]{from, to, sampleProcess(prev, f)})
+	t.process.insert(interval[processSample]{from, to, sampleProcess(prev, f)})
 	t.process.tidy(now, in.detail, mergeProcess)
 	if len(t.pools) > len(f.Pools) && f == t.latest {
 		t.forgetRemoved(f)
 	}
+}
+
+// sharedSettings returns s as the sample that ends at a time holds it, or else a copy.
+func sharedSettings(h *history[poolSample], end int64, s protocol.Settings) *protocol.Settings {
+	if before := h.ending(end, end); len(before) > 0 && *before[0].data.settings == s {
+		return before[0].data.settings
+	}
+	return new(s)
 }
 
 // forgetRemoved drops the history of pools that have been gone for a while, so
@@ -190,7 +200,7 @@ func (t *timeline) forgetRemoved(f *protocol.Frame) {
 		grace = 0
 	}
 	for name, h := range t.pools {
-		if n := len(h.spans); n == 0 || h.spans[n-1].to < f.Time.Add(-grace).UnixNano() && poolIn(f, name, 0) == nil {
+		if n := len(h.intervals); n == 0 || h.intervals[n-1].to < f.Time.Add(-grace).UnixNano() && poolIn(f, name, 0) == nil {
 			delete(t.pools, name)
 		}
 	}
@@ -221,22 +231,23 @@ func (t *timeline) base(p *protocol.Pool, at int) (old *protocol.Pool, g gain, s
 	return nil, "", 0
 }
 
-func (t *tally) merge(spans []span[poolSample]) poolSample {
-	for _, s := range spans {
+func (t *tally) merge(intervals []interval[poolSample]) poolSample {
+	for _, s := range intervals {
 		t.add(s.data.gain, 1)
 	}
-	merged := peak(spans)
+	merged := peak(intervals)
 	merged.gain = t.pack()
 	return merged
 }
 
-// peak returns the highest gauges of spans, with the last sizes.
-func peak(spans []span[poolSample]) poolSample {
-	p := spans[len(spans)-1].data
-	for i := range spans {
-		s := &spans[i].data
+// peak returns the highest gauges of intervals, with the last settings.
+func peak(intervals []interval[poolSample]) poolSample {
+	p := intervals[len(intervals)-1].data
+	for i := range intervals {
+		s := &intervals[i].data
 		p.workers, p.active = max(p.workers, s.workers), max(p.active, s.active)
 		p.queued, p.renewing = max(p.queued, s.queued), max(p.renewing, s.renewing)
+		p.unreported |= s.unreported
 	}
 	return p
 }

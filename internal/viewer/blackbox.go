@@ -16,10 +16,10 @@ const (
 	reelBytes  = 2 << 20
 )
 
-// held is an instance's last quarter of an hour as real frames, thinned and
+// A blackBox is an instance's last quarter of an hour as real frames, thinned and
 // compressed in memory. An agent's own history dies with it, and the minutes
 // before a crash are the ones most worth recording.
-type held struct {
+type blackBox struct {
 	mu    sync.Mutex // taken after the monitor's, and not under it on the busy path
 	reels []*reel    // oldest first
 	hello *protocol.Hello
@@ -36,76 +36,76 @@ type reel struct {
 }
 
 // keep takes a message. Frames less than step after the last are left out.
-func (h *held) keep(m protocol.Message, step time.Duration) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (b *blackBox) keep(m protocol.Message, step time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	due := func(f *protocol.Frame, last time.Time) bool { return f.Time.Sub(last).Abs() >= step-step/8 }
 	switch {
 	case m.Hello != nil:
-		h.flushLocked()
-		h.hello, h.live, h.past = m.Hello, time.Time{}, time.Time{}
-		h.writeLocked(m)
+		b.flushLocked()
+		b.hello, b.live, b.past = m.Hello, time.Time{}, time.Time{}
+		b.writeLocked(m)
 	case m.Frame != nil:
-		if h.skipped = m.Frame; due(m.Frame, h.live) {
-			h.flushLocked()
+		if b.skipped = m.Frame; due(m.Frame, b.live) {
+			b.flushLocked()
 		}
-	case m.Past != nil && due(m.Past, h.past):
-		h.past = m.Past.Time
-		h.writeLocked(m)
+	case m.Past != nil && due(m.Past, b.past):
+		b.past = m.Past.Time
+		b.writeLocked(m)
 	case m.Synced:
-		h.writeLocked(m)
+		b.writeLocked(m)
 	}
 }
 
-func (h *held) flushLocked() {
-	f := h.skipped
+func (b *blackBox) flushLocked() {
+	f := b.skipped
 	if f == nil {
 		return
 	}
-	h.skipped, h.live = nil, f.Time
-	h.writeLocked(protocol.Message{Frame: f})
-	last := h.reels[len(h.reels)-1]
+	b.skipped, b.live = nil, f.Time
+	b.writeLocked(protocol.Message{Frame: f})
+	last := b.reels[len(b.reels)-1]
 	if last.began.IsZero() {
 		last.began = f.Time
 	}
 	if f.Time.Sub(last.began).Abs() > reelLength || last.data.Len() > reelBytes {
 		// The frame is in both reels, so they join without a gap.
-		h.turnLocked()
-		h.writeLocked(protocol.Message{Hello: h.hello})
-		h.writeLocked(protocol.Message{Frame: f})
+		b.turnLocked()
+		b.writeLocked(protocol.Message{Hello: b.hello})
+		b.writeLocked(protocol.Message{Frame: f})
 	}
 }
 
-func (h *held) turnLocked() {
-	if n := len(h.reels); n > 0 {
-		h.reels[n-1].stream = nil
+func (b *blackBox) turnLocked() {
+	if n := len(b.reels); n > 0 {
+		b.reels[n-1].stream = nil
 	}
 	r := new(reel)
 	writer, _ := record.NewWriter(&r.data) // a buffer takes anything
 	r.stream = writer.Stream()
-	h.reels = append(slices.Delete(h.reels, 0, max(0, len(h.reels)+1-reels)), r)
+	b.reels = append(slices.Delete(b.reels, 0, max(0, len(b.reels)+1-reels)), r)
 }
 
-func (h *held) writeLocked(m protocol.Message) {
-	if len(h.reels) == 0 {
-		h.turnLocked()
+func (b *blackBox) writeLocked(m protocol.Message) {
+	if len(b.reels) == 0 {
+		b.turnLocked()
 	}
-	_ = h.reels[len(h.reels)-1].stream.Write(m) // a frame that no recording can hold is not missed
+	_ = b.reels[len(b.reels)-1].stream.Write(m) // a frame that no recording can hold is not missed
 }
 
 // snapshot returns the reels as they are now.
-func (h *held) snapshot() (recordings [][]byte) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.flushLocked()
-	for _, r := range h.reels {
+func (b *blackBox) snapshot() (recordings [][]byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.flushLocked()
+	for _, r := range b.reels {
 		recordings = append(recordings, r.data.Bytes()) // they only grow, so these bytes stay
 	}
 	return recordings
 }
 
-// writeHeld writes the frames and events of every run but one to a stream.
-func writeHeld(stream *record.Stream, recordings [][]byte, events []*protocol.Event, except string) {
+// writeBlackBox writes the frames and events of every run but one to a stream.
+func writeBlackBox(stream *record.Stream, recordings [][]byte, events []*protocol.Event, except string) {
 	// A failure to write is kept by the stream's writer, and reported from there.
 	wanted, written := false, false
 	for _, data := range recordings {

@@ -1,0 +1,230 @@
+package change
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// UsualTrial is the length of a trial that one key or click starts.
+const UsualTrial = 5 * time.Minute
+
+// A Plan is a change to one pool, with a command for each instance.
+type Plan struct {
+	Op    protocol.Op
+	Pool  string // its name
+	label string // of the pool
+	steps []step
+}
+
+// A step is a plan's part on one instance.
+type step struct {
+	instance   viewer.ID
+	label, app string
+	command    protocol.Command
+	subject    string // the change or task that the command names
+
+	// run is the agent's run that the step was made for, if it had answered by
+	// then. A step that is portable means the same to a later run.
+	run      string
+	portable bool
+
+	advisedAt *protocol.Settings // the settings that the advice was given for
+}
+
+// Set changes a pool's settings on each of its instances.
+func Set(p *viewer.Pool, patch protocol.Patch) Plan {
+	return everywhere(p, protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: patch})
+}
+
+// Renew replaces a pool's workers on each of its instances.
+func Renew(p *viewer.Pool) Plan {
+	return everywhere(p, protocol.Command{Op: protocol.OpRenew, Pool: p.Name})
+}
+
+// everywhere takes in the instances that have not answered, so that a change
+// which misses them is not called complete.
+func everywhere(p *viewer.Pool, cmd protocol.Command) Plan {
+	plan := Plan{Op: cmd.Op, Pool: p.Name, label: p.Label}
+	for i := range p.Members {
+		if m := &p.Members[i]; !m.Ended {
+			plan.steps = append(plan.steps, step{instance: m.Instance, label: m.Label, app: p.Key.App, command: cmd, run: m.RunID, portable: true})
+		}
+	}
+	for i := range p.Unheard {
+		in := &p.Unheard[i]
+		plan.steps = append(plan.steps, step{instance: in.ID, label: in.Label, app: p.Key.App, command: cmd, portable: true})
+	}
+	return plan
+}
+
+// Advice gives each instance that has advice its own, and leaves the rest alone.
+func Advice(p *viewer.Pool) Plan {
+	plan := Plan{Op: protocol.OpSet, Pool: p.Name, label: p.Label}
+	for _, m := range p.Advised() {
+		plan.steps = append(plan.steps, step{
+			instance: m.Instance, label: m.Label, app: p.Key.App, run: m.RunID, advisedAt: new(m.Settings),
+			command: protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: m.Diagnosis.Fix},
+		})
+	}
+	return plan
+}
+
+// Keep makes trials permanent, each on the instance that has it.
+func Keep(events ...viewer.Event) Plan { return revisit(protocol.OpKeep, events) }
+
+// Undo takes back changes, each on the instance that has it.
+func Undo(events ...viewer.Event) Plan { return revisit(protocol.OpUndo, events) }
+
+func revisit(op protocol.Op, events []viewer.Event) Plan {
+	plan := Plan{Op: op}
+	for _, e := range events {
+		plan.Pool, plan.label = e.Pool, protocol.OneLine(e.Pool)
+		plan.steps = append(plan.steps, step{
+			instance: e.Instance, label: e.Label, app: e.App, run: e.Run,
+			command: protocol.Command{Op: op, Pool: e.Pool, Change: e.ID}, subject: fmt.Sprintf("change %d (%s)", e.ID, e),
+		})
+	}
+	return plan
+}
+
+// Newest keeps a pool's newest trial, or undoes its newest change that is still
+// in force.
+func Newest(m *viewer.Monitor, op protocol.Op, p *viewer.Pool) (Plan, error) {
+	find, missing := viewer.NewestInForce, "%q has no change to undo"
+	if op == protocol.OpKeep {
+		find, missing = viewer.NewestTrial, "%q has no change on trial"
+	}
+	rollout := find(m.Events(p.Name, p.Scope...))
+	if rollout == nil {
+		return Plan{}, fmt.Errorf(missing, p.Label)
+	}
+	return revisit(op, rollout), nil
+}
+
+// Numbered keeps or undoes the change with an ID.
+func Numbered(m *viewer.Monitor, op protocol.Op, id uint64) (Plan, error) {
+	if len(m.Instances()) != 1 {
+		return Plan{}, errors.New("each instance numbers its own changes; choose one instance, or name the pool in place of a number")
+	}
+	events := viewer.Only(m.Events(""), func(e viewer.Event) bool { return e.IsChange() && e.ID == id && !e.Past })
+	if len(events) == 0 {
+		return Plan{}, fmt.Errorf("the log has no change %d", id)
+	}
+	return revisit(op, events), nil
+}
+
+// Cancel cancels the context of the task that a worker had at a look.
+func Cancel(l viewer.Look, w protocol.Worker) Plan {
+	subject := fmt.Sprintf("task %d", w.TaskID)
+	if w.Task != "" {
+		subject += " (" + protocol.OneLine(w.Task) + ")"
+	}
+	return Plan{Op: protocol.OpCancel, Pool: l.Pool, label: protocol.OneLine(l.Pool), steps: []step{{
+		instance: l.Instance, label: l.Label, run: l.Run, subject: subject,
+		command: protocol.Command{Op: protocol.OpCancel, Pool: l.Pool, Task: w.TaskID},
+	}}}
+}
+
+// Join makes one plan of the same change to several applications' pools. It is
+// only for a user who has asked for each of them.
+func Join(first Plan, more ...Plan) Plan {
+	first.steps = slices.Clone(first.steps)
+	for _, plan := range more {
+		first.label = protocol.OneLine(first.Pool)
+		for _, s := range plan.steps {
+			if !slices.ContainsFunc(first.steps, func(other step) bool { return other.instance == s.instance }) {
+				first.steps = append(first.steps, s)
+			}
+		}
+	}
+	return first
+}
+
+// Len is the number of instances that p is for.
+func (p Plan) Len() int { return len(p.steps) }
+
+// Empty reports whether p has nothing to do.
+func (p Plan) Empty() bool { return len(p.steps) == 0 }
+
+// CanTry reports whether p can be a trial.
+func (p Plan) CanTry() bool { return p.Op.Info().Trial }
+
+// For returns p as a trial of a length, or for 0 as a lasting change.
+func (p Plan) For(trial time.Duration) Plan {
+	return p.withCommands(func(c *protocol.Command) { c.For = trial })
+}
+
+// Confirmed returns p with consent to whatever it risks, for a user who has
+// said so in advance.
+func (p Plan) Confirmed() Plan {
+	return p.withCommands(func(c *protocol.Command) { c.Confirm = true })
+}
+
+func (p Plan) withCommands(edit func(*protocol.Command)) Plan {
+	p.steps = slices.Clone(p.steps)
+	for i := range p.steps {
+		edit(&p.steps[i].command)
+	}
+	return p
+}
+
+// Only returns the part of p that is for some instances.
+func (p Plan) Only(ids ...viewer.ID) Plan {
+	p.steps = slices.DeleteFunc(slices.Clone(p.steps), func(s step) bool { return !slices.Contains(ids, s.instance) })
+	return p
+}
+
+// Label names the settings that p makes, in few enough words for a button.
+func (p Plan) Label() string {
+	const longest = 36
+	if patch, same := p.patch(); same && len(patch) <= longest {
+		return patch
+	}
+	return "the advice"
+}
+
+// patch is in words, if all steps have the same.
+func (p Plan) patch() (words string, same bool) {
+	for i, s := range p.steps {
+		if i > 0 && s.command.Patch.String() != words {
+			return "", false
+		}
+		words = s.command.Patch.String()
+	}
+	return words, words != ""
+}
+
+// Title says what p does: "Change orders: max 16, on trial for 5 min".
+func (p Plan) Title() string {
+	switch {
+	case p.Empty():
+		return "Nothing to change"
+	case p.Op == protocol.OpRenew:
+		return "Renew the workers of " + p.label
+	case p.Op != protocol.OpSet:
+		subject := "the change"
+		if p.Len() == 1 {
+			subject = p.steps[0].subject
+		}
+		return fmt.Sprintf("%s%s %s in %s", strings.ToUpper(string(p.Op[:1])), p.Op[1:], subject, p.label)
+	}
+	patch, same := p.patch()
+	if !same {
+		patch = "each instance as it is advised"
+	}
+	return "Change " + p.label + ": " + patch + trialWords(p.steps[0].command)
+}
+
+func trialWords(c protocol.Command) string {
+	if c.For == 0 {
+		return ""
+	}
+	return ", on trial for " + human.Duration(c.For)
+}

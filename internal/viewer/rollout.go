@@ -1,0 +1,89 @@
+package viewer
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const (
+	// One order reaches a fleet's instances within atOnce, even by clocks that
+	// are a little off. A retry of it comes within retriedWithin.
+	atOnce        = 2 * time.Second
+	retriedWithin = 5 * time.Minute
+
+	// A change that is no trial is news for this long.
+	changeLingers = time.Minute
+)
+
+// A Rollout is one change of settings as it reached each instance, newest first.
+// The functions that find one take the events of one [Pool], newest first, and
+// return nil if there is none.
+type Rollout []Event
+
+// NewestTrial returns the newest change that is on trial.
+func NewestTrial(events []Event) Rollout { return newest(events, Event.OnTrial) }
+
+// NewestInForce returns the newest change that still holds.
+func NewestInForce(events []Event) Rollout { return newest(events, Event.InForce) }
+
+// RecentChange returns the change that is worth a line beside a pool: the newest
+// trial, or else the one that was made or undone a moment ago.
+func RecentChange(events []Event, now time.Time) Rollout {
+	if trial := NewestTrial(events); trial != nil {
+		return trial
+	}
+	recent := Only(events, func(e Event) bool {
+		return !e.Past && now.Sub(e.Time) <= changeLingers && (e.isSet() || e.IsChange() && e.Change.Op == protocol.OpUndo)
+	})
+	switch {
+	case len(recent) == 0:
+		return nil
+	case recent[0].isSet():
+		return newest(recent, func(e Event) bool { return e.isSet() && e.Change.Status == recent[0].Change.Status })
+	}
+	return newest(events, func(e Event) bool {
+		return e.isSet() && e.Change.Status == protocol.Undone &&
+			slices.ContainsFunc(recent, func(undo Event) bool { return undo.Run == e.Run && undo.Change.Undoes == e.ID })
+	})
+}
+
+// OnTrial reports whether the change is on trial on any instance.
+func (r Rollout) OnTrial() bool { return slices.ContainsFunc(r, Event.OnTrial) }
+
+// InForce reports whether the change still holds on any instance.
+func (r Rollout) InForce() bool { return slices.ContainsFunc(r, Event.InForce) }
+
+// newest leaves out the instances that missed the newest change of a kind,
+// whose own newest one is about something else.
+func newest(events []Event, kind func(Event) bool) (r Rollout) {
+	seen := map[ID]bool{}
+	for _, e := range events {
+		if seen[e.Instance] || !kind(e) {
+			continue
+		}
+		if seen[e.Instance] = true; r == nil || oneOrder(e, r[0]) {
+			r = append(r, e)
+		}
+	}
+	return r
+}
+
+// oneOrder reports whether two instances' changes look like one order: they
+// change a setting at the same moment, as advice does, or soon after each other
+// give it the same value, as a retry does.
+func oneOrder(earlier, later Event) bool {
+	a, b, apart := earlier.Change, later.Change, later.Time.Sub(earlier.Time)
+	switch {
+	case (a.From == protocol.FromApplication) != (b.From == protocol.FromApplication), apart > retriedWithin:
+		return false
+	case apart < atOnce:
+		return len(setByBoth(a, b)) > 0
+	}
+	return slices.ContainsFunc(setByBoth(a, b), func(s protocol.Setting) bool { return s.Format(a.New) == s.Format(b.New) })
+}
+
+func setByBoth(a, b *protocol.Change) []protocol.Setting {
+	return protocol.Diff(a.Old, a.New).Within(protocol.Diff(b.Old, b.New)).Settings()
+}

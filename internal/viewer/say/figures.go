@@ -1,0 +1,144 @@
+package say
+
+import (
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A LoadRow sums up a pool, one instance of it, or a point of its past.
+type LoadRow struct {
+	Active, Workers, Core, Max, Queued, Capacity string
+	Waiting                                      string // empty unless tasks have lent their seats
+
+	Arrived, Done, Failed, Lost, NotDone string // a second
+	Wait, Run                            string // p99
+}
+
+// Load puts a load into words.
+func Load(l viewer.Load) LoadRow {
+	gauge := func(f protocol.Figure, n int) string { return ifKnown(l.Reports(f), Count(n)) }
+	rate := func(known bool, perSecond float64) string { return ifKnown(known, human.Number(perSecond)) }
+	failures, losses := l.MeasuredAny(protocol.Failure), l.MeasuredAny(protocol.Loss)
+	row := LoadRow{
+		Active: gauge(protocol.FigureActive, l.Active), Workers: gauge(protocol.FigureWorkers, l.Workers),
+		Core: gauge(viewer.FigureCore, l.Core), Max: gauge(viewer.FigureMax, l.Max),
+		Queued: gauge(protocol.FigureQueued, l.Queued), Capacity: ifKnown(l.Reports(viewer.FigureCapacity), Capacity(l.Capacity)),
+		Arrived: rate(l.Measured(protocol.FigureAccepted), l.Arrived), Done: rate(l.MeasuredAny(protocol.Success), l.Succeeded),
+		Failed: rate(failures, l.Failures), Lost: rate(losses, l.Lost),
+		NotDone: rate(failures && losses || l.NotDone() > 0, l.NotDone()),
+		Wait:    P99(l.Wait), Run: P99(l.Run),
+	}
+	if l.Waiting > 0 {
+		row.Waiting = Count(l.Waiting)
+	}
+	return row
+}
+
+// A Band is one layer of a chart of how tasks end.
+type Band struct {
+	Name string
+	Rate func(*viewer.Figures) (perSecond float64, known bool)
+}
+
+// Bands do not overlap, and hold every outcome.
+var Bands = []Band{
+	{"done", func(f *viewer.Figures) (float64, bool) { return f.Succeeded, f.MeasuredAny(protocol.Success) }},
+	{"failed", func(f *viewer.Figures) (float64, bool) { return f.Failures, f.MeasuredAny(protocol.Failure) }},
+	{"rejected", func(f *viewer.Figures) (float64, bool) { return f.Of("rejected"), f.Measured("rejected") }},
+	{"dropped", func(f *viewer.Figures) (float64, bool) { return f.Dropped(), f.MeasuredAny(protocol.Loss) }},
+	{"called off", func(f *viewer.Figures) (float64, bool) {
+		return max(0, f.Harmless-f.Of("callerRan")), f.MeasuredAny(protocol.Harmless)
+	}},
+	{"by caller", func(f *viewer.Figures) (float64, bool) { return f.Of("callerRan"), f.Measured("callerRan") }},
+}
+
+// A CostRow is what one task name takes from a pool. Times are means.
+type CostRow struct {
+	Name  string
+	Part  float64 // of the pool's worker time, from 0 to 1
+	Share string  // the same in words
+
+	Busy     string // workers, lately; empty in a row of totals
+	DoneRate string // a second, lately; empty in a row of totals
+	Running  string // tasks at this instant
+	Longest  string // of those
+
+	Done, Failed, Lost               string
+	Wait, RunDone, RunFailed, RunCut string
+	LastError                        string // empty if there has been none
+}
+
+// Cost puts a cost into words: lately or, if total is set, since the pool was made.
+func Cost(c *viewer.Cost, total bool) CostRow {
+	t, part, known := &c.Recent, c.Share, c.Known
+	if total {
+		t, part, known = &c.Total, c.TotalShare, c.Name != viewer.StillRunning
+	}
+	// An older agent says nothing of a name's tasks until they end.
+	timed := known && (!c.EndedOnly || part > 0)
+	counted := func(n uint64) string { return ifKnown(known && c.Name != viewer.StillRunning, Count(n)) }
+	mean := func(t protocol.Timing) string { return Duration(t.Count > 0, t.Mean()) }
+	row := CostRow{
+		Name: c.Name, Part: part, Share: ifKnown(timed, human.Percent(part)),
+		Running: ifKnown(!c.EndedOnly, Count(c.Total.Running)), Longest: Duration(c.Total.Running > 0, c.Total.LongestRunning),
+		Done: counted(t.Succeeded), Failed: counted(t.Failures()), Lost: counted(t.Lost()),
+		Wait: mean(t.Wait), RunDone: mean(t.RunSucceeded), RunFailed: mean(t.RunFailed), RunCut: mean(t.RunInterrupted),
+		LastError: protocol.OneLine(c.Total.LastError),
+	}
+	if !total {
+		row.Busy, row.DoneRate = ifKnown(timed, human.Number(c.Workers)), ifKnown(known && c.Name != viewer.StillRunning, human.Number(c.Done))
+	}
+	return row
+}
+
+// NoCosts says why a pool has no costs to show.
+func NoCosts(p *viewer.Pool) string {
+	if !p.Reports(protocol.FigureTasks) {
+		return "A pool of this kind does not report its tasks by name."
+	}
+	return "No task has run yet. Name tasks with pool.Named to tell them apart here."
+}
+
+// A ProcessRow is a process's use of its machine.
+type ProcessRow struct {
+	CPU         string // cores in use: "0.23"
+	CPULimit    string // "the host's 2", "a limit of 1.5"
+	Host        string // "1.9 of 2 cores busy on the whole host"
+	Children    string // "0.8 in child processes"; empty if they use none, or that is unknown
+	Memory      string
+	MemoryLimit string // "the host's 8 GiB"
+	Threads     string
+	Goroutines  string
+}
+
+// Process puts an instance's newest sample into words.
+func Process(in *viewer.Instance) ProcessRow {
+	var p protocol.Process
+	if in.Frame != nil {
+		p = in.Frame.Process
+	}
+	row := ProcessRow{
+		CPU: optional(p.CPU, human.Number), CPULimit: bound(p.CPULimit > 0, p.CPULimited, human.Number(p.CPULimit)),
+		Memory: optional(p.Memory, human.Bytes), MemoryLimit: bound(p.MemoryLimit > 0, p.MemoryLimited, human.Bytes(p.MemoryLimit)),
+		Threads: optional(p.Threads, Count), Goroutines: ifKnown(in.Frame != nil, Count(p.Goroutines)),
+		Host: "the host's load is not known",
+	}
+	if p.HostCPU != nil && p.HostCores > 0 {
+		row.Host = human.Number(*p.HostCPU) + " of " + Cores(float64(p.HostCores)) + " busy on the whole host"
+	}
+	if p.ChildCPU != nil && human.Number(*p.ChildCPU) != "0" {
+		row.Children = human.Number(*p.ChildCPU) + " in child processes"
+	}
+	return row
+}
+
+func bound(known, limited bool, size string) string {
+	switch {
+	case !known:
+		return "an unknown limit"
+	case limited:
+		return "a limit of " + size
+	}
+	return "the host's " + size
+}

@@ -1,0 +1,98 @@
+package say
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Count is exact while the digits still mean something to a reader.
+func Count[N int | uint64](n N) string {
+	const mostExact = 99_999
+	if n > mostExact {
+		return human.Number(float64(n))
+	}
+	return strconv.Itoa(int(n))
+}
+
+// Capacity is Count for the size of a queue, which may have no bound.
+func Capacity(n int) string {
+	if n >= protocol.Unbounded {
+		return "∞"
+	}
+	return Count(n)
+}
+
+// OutOf gives a part of a whole: "3 / 10".
+func OutOf(part, whole int) string { return Count(part) + " / " + Capacity(whole) }
+
+// Cores gives a number of cores with its noun.
+func Cores(n float64) string {
+	if n == 1 {
+		return "1 core"
+	}
+	return human.Number(n) + " cores"
+}
+
+// Duration gives d, if it is known.
+func Duration(known bool, d time.Duration) string { return ifKnown(known, human.Duration(d)) }
+
+// P99 gives the 99th percentile, if there is one.
+func P99(p viewer.Percentiles) string { return Duration(p.Known, p.P99) }
+
+// PerSecond adds the unit to a rate from a row.
+func PerSecond(rate string) string { return ifKnown(rate != human.Unknown, rate+"/s") }
+
+// Elapsed is coarse, so that it does not tick in the corner of the eye.
+func Elapsed(d time.Duration) string {
+	const secondsMatterUpTo = 5 * time.Minute
+	if d >= secondsMatterUpTo {
+		d = d.Truncate(time.Minute)
+	}
+	return human.Duration(max(d, 0).Truncate(time.Second))
+}
+
+// Clock gives a time of day in this machine's zone.
+func Clock(t time.Time) string { return t.Local().Format(time.TimeOnly) }
+
+// Dotted joins the parts that are not empty.
+func Dotted(parts ...string) string { return joined(" · ", parts...) }
+
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// Sentence gives a reason its capital and full stop. It leaves alone a first
+// word that may be a name.
+func Sentence(reason string) string {
+	s := strings.TrimSpace(protocol.OneLine(reason))
+	if s == "" {
+		return ""
+	}
+	if first, _, _ := strings.Cut(s, " "); strings.Trim(strings.TrimRight(first, ":,"), "abcdefghijklmnopqrstuvwxyz") == "" {
+		s = strings.ToUpper(s[:1]) + s[1:]
+	}
+	if !strings.ContainsAny(s[len(s)-1:], ".?!") {
+		s += "."
+	}
+	return s
+}
+
+func ifKnown(known bool, text string) string {
+	if !known {
+		return human.Unknown
+	}
+	return text
+}
+
+func optional[T any](value *T, format func(T) string) string {
+	if value == nil {
+		return human.Unknown
+	}
+	return format(*value)
+}

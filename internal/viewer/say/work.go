@@ -1,0 +1,121 @@
+package say
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A JobRow is a scheduler's job.
+type JobRow struct{ Name, Schedule, Next, Late, LastError string }
+
+// Job puts a job into words, as of its own sample.
+func Job(j viewer.Job) JobRow {
+	row := JobRow{
+		Name: protocol.Task{Name: j.Name}.Label(), Schedule: protocol.OneLine(j.Kind), Next: "due",
+		Late: Duration(j.Runs > 0 || j.Lateness > 0, j.Lateness), LastError: protocol.OneLine(j.LastError),
+	}
+	switch j.Kind {
+	case "fixed-rate":
+		row.Schedule = "every " + human.Duration(j.Period)
+	case "fixed-delay":
+		row.Schedule = human.Duration(j.Period) + " after each run"
+	}
+	switch {
+	case j.Stale:
+		row.Next = human.Unknown
+	case j.Running && j.RunningFor >= time.Second:
+		row.Next = "running for " + Elapsed(j.RunningFor)
+	case j.Running || j.Next.IsZero():
+		row.Next = "running"
+	case j.Next.After(j.Time):
+		row.Next = "in " + Elapsed(j.Next.Sub(j.Time)+time.Second-1)
+	}
+	return row
+}
+
+// A WorkerRow is what one worker is doing.
+type WorkerRow struct {
+	Name, Task, ID, Running, Age string
+	Note                         string // what is out of the ordinary, if anything is
+	Idle                         bool
+}
+
+// Worker puts a worker into words, as of the time of its look.
+func Worker(w protocol.Worker, at time.Time) WorkerRow {
+	row := WorkerRow{
+		Name: protocol.OneLine(w.Name), Task: "(idle)", ID: ifKnown(w.TaskID != 0, fmt.Sprint(w.TaskID)), Idle: w.TaskID == 0,
+		Running: Duration(w.TaskID != 0, w.Running), Age: ifKnown(!w.Born.IsZero(), Elapsed(at.Sub(w.Born))),
+	}
+	if !row.Idle {
+		row.Task = protocol.Task{Name: w.Task}.Label()
+	}
+	var notes []string
+	if w.CancelRequested {
+		notes = append(notes, "cancel requested")
+	}
+	if w.Waiting {
+		notes = append(notes, "has lent its seat")
+	}
+	if w.Stale {
+		notes = append(notes, "to be renewed")
+	}
+	row.Note = strings.Join(notes, ", ")
+	return row
+}
+
+// Look says when a look's stacks were taken, and how long ago that is.
+func Look(l viewer.Look, now time.Time) string {
+	when := func(t time.Time) string {
+		if age := now.Sub(t); age >= time.Second {
+			return Clock(t) + ", " + Elapsed(age) + " ago"
+		}
+		return Clock(t)
+	}
+	switch {
+	case l.Captured && l.Taken.IsZero():
+		return "Stacks taken as the pool turned unhealthy, at about " + when(l.Time)
+	case l.Captured:
+		return "Stacks taken as the pool turned unhealthy, at " + when(l.Taken)
+	case l.Taken.IsZero():
+		return "Asked at " + when(l.Time) + "; this agent does not say how old its stacks are"
+	}
+	return "Stacks taken at " + when(l.Taken)
+}
+
+// Sharers counts the workers that have a stack.
+func Sharers(s *protocol.Stack) string {
+	if s.Idle {
+		return human.Count(s.Count, "idle worker")
+	}
+	return human.Count(s.Count, "worker")
+}
+
+// Plumbing reports whether a function is the runtime's or the pool's, and so
+// not where the reader should look first.
+func Plumbing(function string) bool {
+	for _, prefix := range []string{"runtime.", "runtime/", "internal/"} {
+		if strings.HasPrefix(function, prefix) {
+			return true
+		}
+	}
+	return strings.Contains(function, "/lifeguard/pool.") || strings.Contains(function, "/lifeguard/pool/")
+}
+
+// StacksText lays out stacks as a Go traceback does, to be pasted elsewhere.
+func StacksText(stacks []protocol.Stack) string {
+	var b strings.Builder
+	for i := range stacks {
+		s := &stacks[i]
+		fmt.Fprintf(&b, "%s: %s\n", Sharers(s), protocol.OneLine(strings.Join(s.Workers, ", ")))
+		for _, c := range s.Calls {
+			fmt.Fprintf(&b, "%s\n\t%s:%d\n", protocol.OneLine(c.Func), protocol.OneLine(c.File), c.Line)
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}

@@ -1,0 +1,193 @@
+package viewer
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func (in *instance) current() []protocol.Pool {
+	if in.latest == nil {
+		return nil
+	}
+	return in.latest.Pools
+}
+
+func (in *instance) poolKey(i int) PoolKey { return PoolKey{in.app(), in.latest.Pools[i].Name} }
+
+// member returns the pool at an index of the latest frame.
+func (in *instance) member(i int, t *tally) Member {
+	p := &in.latest.Pools[i]
+	member := Member{
+		Instance: in.id, Label: in.label, RunID: in.latest.Run, Time: in.latest.Time, Stale: in.status != Live, Ended: in.ended(), Pool: *p,
+		uncontrollable: uncontrollable(in.link == nil, in.status, &in.hello),
+	}
+	member.Gauges = addGauges(protocol.Gauges{}, p.Gauges)
+	member.Current.unreported = unreportedBy(p)
+	if _, member.gain, member.seconds = in.base(p, i); member.seconds > 0 {
+		t.add(member.gain, 1)
+		member.Current = t.figures(member.seconds, member.Current.unreported)
+	}
+	member.Renewal = Renewal{member.RenewalPending, member.RenewalPending}
+	if h := in.pools[p.Name]; h != nil && member.RenewalPending > 0 {
+		for _, s := range slices.Backward(h.intervals) {
+			if s.data.renewing == 0 {
+				break
+			}
+			member.Renewal.Total = max(member.Renewal.Total, int(s.data.renewing))
+		}
+	}
+	return member
+}
+
+func combine(members []Member, t *tally) Pool {
+	counted := make([]*Member, 0, len(members))
+	stale := !slices.ContainsFunc(members, func(m Member) bool { return !m.Stale })
+	for i := range members {
+		if stale || !members[i].Stale {
+			counted = append(counted, &members[i])
+		}
+	}
+	worst := slices.MaxFunc(counted, func(a, b *Member) int { return a.Diagnosis.Verdict.Rank() - b.Diagnosis.Verdict.Rank() })
+	p := Pool{Pool: worst.Pool, Stale: stale, Current: worst.Current, Members: members}
+	for _, m := range counted {
+		p.Total = p.Total.add(sizesOf(&m.Settings))
+		p.Renewal = Renewal{p.Renewal.Pending + m.Renewal.Pending, p.Renewal.Total + m.Renewal.Total}
+	}
+	if len(counted) > 1 {
+		p.addUp(counted, t)
+		markOutliers(counted)
+	}
+	for i := range members {
+		members[i].Differs = protocol.Diff(p.Settings, members[i].Settings)
+		members[i].Odd = members[i].Outlier
+	}
+	return p
+}
+
+func (p *Pool) addUp(members []*Member, t *tally) {
+	p.Gauges, p.Counters, p.Tasks, p.BusySeconds = protocol.Gauges{}, protocol.Counters{}, nil, 0
+	p.Wait, p.Run, p.Current, p.Lacks.Figures = protocol.Histogram{}, protocol.RunTimes{}, Figures{}, nil
+	known := false
+	for _, m := range members {
+		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Add(m.Counters)
+		p.Wait, p.Run, p.BusySeconds = p.Wait.Add(m.Wait), p.Run.Add(m.Run), p.BusySeconds+m.BusySeconds
+		p.Limits = protocol.Limits{MaxWorkers: min(p.Limits.MaxWorkers, m.Limits.MaxWorkers), QueueCapacity: min(p.Limits.QueueCapacity, m.Limits.QueueCapacity)}
+		// A sum is known only if each of its parts is.
+		p.Revision, p.Lacks.Figures = min(p.Revision, m.Revision), append(p.Lacks.Figures, m.Lacks.Figures...)
+		p.Current.unreported |= m.Current.unreported
+		for i, task := range m.Tasks {
+			if j := taskIndex(p.Tasks, task, i); j >= 0 {
+				p.Tasks[j] = p.Tasks[j].Add(task)
+			} else {
+				p.Tasks = append(p.Tasks, task)
+			}
+		}
+		if m.Current.Known {
+			known = true
+			t.add(m.gain, perSecond/m.seconds)
+		}
+	}
+	if known {
+		p.Current = t.figures(perSecond, p.Current.unreported)
+	}
+	slices.Sort(p.Lacks.Figures)
+	p.Lacks.Figures = slices.Compact(p.Lacks.Figures)
+	p.Settings, _ = commonest(members, func(m *Member) protocol.Settings { return m.Settings })
+}
+
+// Totals are the sums over several pools. Its Load has no percentiles, and
+// holds what the pools that report each figure have.
+type Totals struct {
+	Load
+	Pools   int
+	Ailing  int              // of the pools, those in trouble
+	Unknown int              // of the pools, those that are stale or have no verdict
+	Worst   protocol.Verdict // of those in trouble
+	Oldest  time.Duration    // the age of the oldest queued task
+}
+
+// Sum adds up pools. Stale ones are left out, unless all are stale.
+func Sum(pools []Pool) Totals {
+	t := Totals{Pools: len(pools)}
+	if len(pools) > 0 {
+		t.Stale, t.unreported = !slices.ContainsFunc(pools, func(p Pool) bool { return !p.Stale }), ^figureSet(0)
+	}
+	for i := range pools {
+		p := &pools[i]
+		switch verdict := p.Diagnosis.Verdict; {
+		case p.Stale || verdict == "":
+			t.Unknown++
+		case p.InTrouble():
+			if t.Ailing++; verdict.Rank() > t.Worst.Rank() {
+				t.Worst = verdict
+			}
+		}
+		if p.Stale && !t.Stale {
+			continue
+		}
+		t.Workers, t.Active, t.Waiting, t.Queued = t.Workers+p.Workers, t.Active+p.Active, t.Waiting+p.Waiting, t.Queued+p.Queued
+		t.Sizes, t.Oldest = t.Sizes.add(p.Total), max(t.Oldest, p.OldestQueued)
+		t.Known, t.unreported = t.Known || p.Current.Known, t.unreported&p.Current.unreported
+		t.Rates.add(&p.Current.Rates)
+	}
+	return t
+}
+
+// CoresInUse returns the cores that some instances use, and the cores that they
+// can use. Those on one host share its cores. Stale instances are left out,
+// unless none is live.
+func CoresInUse(instances []Instance) (used, of float64, known bool) {
+	type host struct {
+		name  string
+		cores int
+	}
+	anyLive := slices.ContainsFunc(instances, func(in Instance) bool { return in.Status == Live })
+	limits, counted := map[host]float64{}, map[string]bool{}
+	for i := range instances {
+		in := &instances[i]
+		if in.Frame == nil || in.Frame.Process.CPU == nil || anyLive && in.Status != Live || counted[in.Frame.Run] {
+			continue
+		}
+		p := &in.Frame.Process
+		counted[in.Frame.Run] = true // an agent may be reached at two addresses
+		used += max(*p.CPU, 0)
+		limits[host{in.Hello.Host, p.HostCores}] += max(p.CPULimit, 0)
+	}
+	for h, limit := range limits {
+		if h.cores > 0 {
+			limit = min(limit, float64(h.cores))
+		}
+		of += limit
+	}
+	return used, of, of > 0
+}
+
+// addGauges takes b's impossible values as the nearest possible ones.
+func addGauges(a, b protocol.Gauges) protocol.Gauges {
+	a.Workers += int(gauge(b.Workers))
+	a.Active += int(gauge(b.Active))
+	a.Waiting += int(gauge(b.Waiting))
+	a.Queued += int(gauge(b.Queued))
+	a.Blocked += int(gauge(b.Blocked))
+	a.Scheduled += int(gauge(b.Scheduled))
+	a.RenewalPending += int(gauge(b.RenewalPending))
+	a.LargestWorkers += int(gauge(b.LargestWorkers))
+	a.LargestQueued += int(gauge(b.LargestQueued))
+	a.OldestQueued, a.LongestRunning = max(a.OldestQueued, b.OldestQueued), max(a.LongestRunning, b.LongestRunning)
+	return a
+}
+
+// commonest returns the value that most members have, and how many have it. Of
+// several, it is the first to reach that number.
+func commonest[T comparable](members []*Member, value func(*Member) T) (best T, count int) {
+	uses := map[T]int{}
+	for _, m := range members {
+		v := value(m)
+		if uses[v]++; uses[v] > count {
+			best, count = v, uses[v]
+		}
+	}
+	return best, count
+}
