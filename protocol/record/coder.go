@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/binary"
+	"errors"
 	"math/bits"
 	"strings"
 )
@@ -23,6 +24,11 @@ const (
 	total              // as the last plus the mean step
 )
 
+var modelNames = []string{"fixed", "level", "total"}
+
+func (m model) MarshalText() ([]byte, error)     { return []byte(modelNames[m]), nil }
+func (m *model) UnmarshalText(text []byte) error { return parseName(m, modelNames, text) }
+
 const (
 	settledAge = 16
 	// busySpread is the spread from which a column is coded in every frame.
@@ -34,11 +40,12 @@ const (
 // both, so that the two cannot disagree: each takes the value when writing, and
 // returns it either way.
 type coder struct {
-	reading bool
-	bad     bool
-	size    int64 // decompressed, of this frame so far
-	limit   int64 // on size
-	columns int   // made for this block
+	reading   bool
+	err       error // the first; nothing that is coded after it counts
+	size      int64 // decompressed, of this frame so far
+	limit     int64 // on size
+	columns   int   // made for this block
+	itemBytes int64 // that the lists of this frame take in memory, when reading
 
 	text              []byte
 	busyOut, quietOut bitWriter
@@ -48,11 +55,22 @@ type coder struct {
 	run uint64
 }
 
+func (c *coder) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+var (
+	errLength = errors.New("a list or histogram has an impossible length")
+	errText   = errors.New("a string is cut short or too long")
+)
+
 func (c *coder) number(col *column, m model, v int64) int64 {
 	if c.still(col, m, v) {
 		return col.last
 	}
-	c.size += 8
+	c.size += numberSize
 	guess := col.last
 	if m == total {
 		guess += (col.trend + 128) >> 8
@@ -116,31 +134,31 @@ func (c *coder) still(col *column, m model, v int64) bool {
 	default:
 		return false
 	}
-	c.size += 8
+	c.size += numberSize
 	return true
 }
 
 // length codes the length of a list whose items take at least itemSize each.
 func (c *coder) length(col *column, n, most int, itemSize int64) int {
 	v := c.number(col, fixed, int64(n))
-	if v < 0 || v > int64(most) || c.size+v*itemSize > c.limit {
-		c.bad = true
+	if v < 0 || v > int64(most) {
+		c.fail(errLength)
+	} else if c.size+v*itemSize > c.limit {
+		c.fail(errFrameSize)
 	}
-	if c.bad {
+	if c.err != nil {
 		return 0
 	}
 	return int(v)
 }
 
-// extend makes list at least n long. Each item holds so many columns.
-func extend[T any](c *coder, list []T, n, columns int) []T {
-	if more := n - len(list); more > 0 {
-		if c.columns += more * columns; c.columns > MaxRecordSize/8 {
-			c.bad = true
-		}
-		list = append(list, make([]T, more)...)
+// maxColumns bounds the memory that a block takes to decode.
+const maxColumns = maxRecordSize / numberSize
+
+func (c *coder) addColumns(n int) {
+	if c.columns += n; c.columns > maxColumns {
+		c.fail(errFrameSize)
 	}
-	return list
 }
 
 // A phrase is one string's course through the frames of a block. A change is
@@ -160,7 +178,7 @@ func (c *coder) string(p *phrase, s string) string {
 	switch {
 	case c.number(&p.changes, fixed, after) == before:
 	case c.reading:
-		p.last = c.readWords(strings.Split(p.last, " "))
+		p.last = c.readWords(p.last)
 		c.size += int64(len(p.last))
 	default:
 		c.writeWords(strings.Split(p.last, " "), strings.Split(s, " "))
@@ -185,31 +203,40 @@ func (c *coder) writeWords(old, words []string) {
 	c.text = append(binary.AppendUvarint(c.text, kept), 0)
 }
 
-func (c *coder) readWords(old []string) string {
-	var words []string
-	for !c.bad && c.size <= c.limit && int64(len(words)) <= c.limit/8 {
-		if kept := c.readVarint(); kept > uint64(max(len(old)-len(words), 0)) {
-			break
-		} else if kept > 0 {
-			words = append(words, old[len(words):][:kept]...)
+func (c *coder) readWords(last string) string {
+	// With a space after every word, a word that is empty can be told from none.
+	var words strings.Builder
+	old := last + " "
+	nextOld := func() (word string) {
+		end := strings.IndexByte(old, ' ') + 1
+		word, old = old[:end], old[end:]
+		return word
+	}
+	for c.err == nil && c.size+int64(words.Len()) <= c.limit+1 {
+		kept := c.readVarint()
+		for ; kept > 0 && old != ""; kept-- {
+			words.WriteString(nextOld())
 		}
 		length := c.readVarint()
-		if length == 0 {
-			return strings.Join(words, " ")
-		}
-		if length-1 > uint64(len(c.text)) {
+		if kept > 0 || length > uint64(len(c.text))+1 {
 			break
 		}
-		words, c.text = append(words, string(c.text[:length-1])), c.text[length-1:]
+		if length == 0 {
+			return strings.TrimSuffix(words.String(), " ")
+		}
+		nextOld()
+		words.Write(c.text[:length-1])
+		words.WriteByte(' ')
+		c.text = c.text[length-1:]
 	}
-	c.bad = true
+	c.fail(errText)
 	return ""
 }
 
 func (c *coder) readVarint() uint64 {
 	v, n := binary.Uvarint(c.text)
 	if n <= 0 {
-		c.bad = true
+		c.fail(errText)
 		return 0
 	}
 	c.text = c.text[n:]

@@ -24,7 +24,7 @@ type Cursor struct {
 	block, frame, event int   // the next of each
 	session             int   // the last that was greeted, or -1
 	last, next          int64 // the times of the frames either side
-	coder               *frameCoder
+	coder               *blockCoder
 }
 
 // Cursor returns a cursor at the start of an instance, counted from 0.
@@ -40,15 +40,19 @@ func (c *Cursor) Rewind(end time.Time, history time.Duration, budget int64) {
 	blocks, events, to := c.x.blocks, c.x.events, c.bound(end)
 	if after := sort.Search(len(blocks), func(i int) bool { return blocks[i].first > to }); after > 0 {
 		c.block = after - 1
-		from := min(to, blocks[c.block].last) - int64(history)
+		from := min(to, blocks[c.block].reach) - int64(history)
 		// The last block may have only just begun, so it does not count.
 		for used := int64(0); c.block > 0 && blocks[c.block].first > from && used < budget; {
 			c.block--
 			used += blocks[c.block].size
 		}
+		// A short connection's block may lie wholly inside a later one's history.
+		for blocks[c.block].last < blocks[c.block].reach {
+			c.block--
+		}
 	}
 	c.event = sort.Search(len(events), func(i int) bool { return events[i].time > to })
-	for n, used := 0, int64(0); c.event > 0 && n < maxEventsBack && used < min(budget, MaxRecordSize); n++ {
+	for n, used := 0, int64(0); c.event > 0 && n < maxEventsBack && used < min(budget, maxRecordSize); n++ {
 		c.event--
 		used += events[c.event].size
 	}
@@ -83,11 +87,11 @@ func (c *Cursor) advanceFrames(to int64, deliver func(protocol.Message)) error {
 	for ; c.block < len(c.x.blocks); c.block, c.frame, c.coder = c.block+1, 0, nil {
 		b := c.x.blocks[c.block]
 		for ; c.frame < len(b.offsets) && b.last >= c.last; c.frame++ {
-			h, sections, err := c.read(b.offsetOf(c.frame))
+			h, body, err := c.read(b.offsetOf(c.frame))
 			if c.next = h.time; err != nil || h.time > to {
 				return err
 			}
-			f, err := c.decode(h, sections)
+			f, err := c.decode(h, body)
 			if err != nil {
 				return err
 			}
@@ -126,30 +130,31 @@ func (c *Cursor) Covers(t time.Time) bool {
 	return slices.ContainsFunc(c.x.sessions, func(s session) bool { return s.first != 0 && s.first <= at && at <= s.last })
 }
 
-func (c *Cursor) decode(h header, sections [3][]byte) (*protocol.Frame, error) {
+func (c *Cursor) decode(h header, body sections) (*protocol.Frame, error) {
 	if c.coder == nil {
-		c.coder = &frameCoder{coder: coder{reading: true}}
+		c.coder = newBlockCoder(&c.r.plan.plan, true)
 	}
-	d := c.coder
-	d.text, d.size, d.limit = sections[textSection], int64(h.textSize), int64(h.size)
-	d.busyIn, d.quietIn = bitReader{bytes: sections[busySection]}, bitReader{bytes: sections[quietSection]}
-	d.run = d.quietIn.getDelta()
 	f := &protocol.Frame{Time: time.Unix(0, h.time)}
-	d.frame(f)
-	if d.bad || d.size != d.limit || d.run != 1 || len(d.text) > 0 || d.busyIn.overrun() || d.quietIn.overrun() || f.Check() != nil {
-		d.bad = true
-		return nil, fmt.Errorf("%w: the frame at %s cannot be decoded", ErrDamaged, f.Time.Format(time.DateTime))
+	if c.coder.decode(body, int64(h.size), f) == nil {
+		c.coder.fail(f.Check())
+	}
+	if err := c.coder.err; err != nil {
+		return nil, fmt.Errorf("%w: the frame at %s cannot be decoded: %s", ErrDamaged, f.Time.Format(time.DateTime), err.Error())
+	}
+	// A writer that was older than its agent dropped the newer figures.
+	for i := range f.Pools {
+		f.Pools[i].Revision = min(f.Pools[i].Revision, c.r.plan.revision)
 	}
 	return f, nil
 }
 
 func readJSON[T protocol.Hello | protocol.Event](c *Cursor, offset int64) (*T, error) {
-	_, sections, err := c.read(offset)
+	_, body, err := c.read(offset)
 	if err != nil {
 		return nil, err
 	}
 	v := new(T)
-	if err := json.Unmarshal(sections[textSection], v); err != nil {
+	if err := json.Unmarshal(body[textSection], v); err != nil {
 		return nil, fmt.Errorf("%w at byte %d: %w", ErrDamaged, offset, err)
 	}
 	return v, nil
@@ -157,16 +162,16 @@ func readJSON[T protocol.Hello | protocol.Event](c *Cursor, offset int64) (*T, e
 
 // read returns a record's sections, decompressed and valid until the next read.
 // It checks the record again, since the file may have changed since Open.
-func (c *Cursor) read(offset int64) (h header, sections [3][]byte, err error) {
-	damaged := func(cause error) (header, [3][]byte, error) {
-		return header{}, [3][]byte{}, fmt.Errorf("%w at byte %d: %w", ErrDamaged, offset, cause)
+func (c *Cursor) read(offset int64) (h header, s sections, err error) {
+	damaged := func(cause error) (header, sections, error) {
+		return header{}, sections{}, fmt.Errorf("%w at byte %d: %w", ErrDamaged, offset, cause)
 	}
 	c.buffer = slices.Grow(c.buffer[:0], 2<<10)[:2<<10]
 	n, err := c.r.source.ReadAt(c.buffer, offset)
 	if n < headerSize {
 		return damaged(err)
 	}
-	if h = parseHeader(c.buffer); h.stored() > 2*MaxRecordSize || max(h.size, h.textSize) > MaxRecordSize {
+	if h = parseHeader(c.buffer); h.stored() > 2*maxRecordSize || max(h.size, h.textSize) > maxRecordSize {
 		return damaged(ErrTooLarge)
 	}
 	length := int(h.stored())
@@ -182,12 +187,12 @@ func (c *Cursor) read(offset int64) (h header, sections [3][]byte, err error) {
 	}
 	body = body[headerSize:]
 	for i, size := range h.sections {
-		sections[i], body = body[:size], body[size:]
+		s[i], body = body[:size], body[size:]
 	}
 	if h.sections[textSection] != h.textSize {
-		if sections[textSection], err = c.r.zstd.DecodeAll(sections[textSection], make([]byte, 0, h.textSize)); err != nil {
+		if s[textSection], err = c.r.zstd.DecodeAll(s[textSection], make([]byte, 0, h.textSize)); err != nil {
 			return damaged(err)
 		}
 	}
-	return h, sections, nil
+	return h, s, nil
 }

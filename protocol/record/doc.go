@@ -6,6 +6,10 @@
 // prediction, in blocks that each start afresh. [Open] only indexes the blocks;
 // a [Cursor] decodes those that are wanted.
 //
-// Counts and histogram buckets are exact. Sums of seconds, and the ages of the
-// oldest queued and running tasks, are kept to the microsecond.
+// A file describes the fields of its own frames, which are found by reflection.
+// So a new field in package protocol is recorded with no change here, and a
+// reader drops the fields that it does not know.
+//
+// Counts and histogram buckets are exact. Sums of seconds, and ages such as that
+// of the oldest queued task, are kept to the microsecond.
 package record

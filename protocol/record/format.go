@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"time"
 )
 
-// Version is the version of the format that this package writes.
-const Version = 1
+// version is that of the format which this package writes. New fields do not
+// raise it, since each file describes its own.
+const version = 2
 
 // Extension is the usual ending of a recording's name. Nothing depends on it.
 const Extension = ".lifeguard"
@@ -19,12 +21,12 @@ const magic = "lifeguard-recording "
 
 // Limits on decompressed sizes, in bytes, and on counts.
 const (
-	MaxRecordSize = 64 << 20  // one frame
-	MaxEventSize  = 4 << 20   // one event or hello
-	MaxBlockSize  = 256 << 20 // the frames of one block
-	MaxInstances  = 1 << 16
+	maxRecordSize = 64 << 20  // one frame
+	maxEventSize  = 4 << 20   // one event or hello
+	maxBlockSize  = 256 << 20 // the frames of one block
+	maxInstances  = 1 << 16
 
-	maxRows = 4096 // task names, or jobs, of one pool
+	numberSize = 8 // what a number counts for in these sizes
 )
 
 // The reasons why a file cannot be read.
@@ -34,14 +36,15 @@ var (
 	ErrTooLarge     = errors.New("over the size limit")
 	ErrDamaged      = errors.New("the recording is damaged")
 
-	errChecksum = errors.New("the checksum is wrong")
+	errChecksum  = errors.New("the checksum is wrong")
+	errFrameSize = fmt.Errorf("%w: a frame takes over %d MiB decompressed", ErrTooLarge, maxRecordSize>>20)
 )
 
 // A VersionError says that a recording is from a newer release.
 type VersionError struct{ Got int }
 
 func (e *VersionError) Error() string {
-	return fmt.Sprintf("the recording is version %d, from a newer Lifeguard; this one reads version %d, so upgrade it", e.Got, Version)
+	return fmt.Sprintf("the recording is version %d, from a newer Lifeguard; this one reads version %d, so upgrade it", e.Got, version)
 }
 
 func tooLarge(what string, size, limit int64) error {
@@ -52,6 +55,7 @@ func tooLarge(what string, size, limit int64) error {
 type kind byte
 
 const (
+	kindLayout  kind = 'L' // the first record
 	kindHello   kind = 'H'
 	kindEvent   kind = 'E'
 	kindLiveKey kind = 'K' // a live frame that starts a block
@@ -71,7 +75,9 @@ type header struct {
 	sections [3]uint32
 }
 
-// The sections of a record.
+// sections are the body of a record.
+type sections [3][]byte
+
 const (
 	textSection = iota
 	busySection
@@ -105,6 +111,13 @@ func parseHeader(b []byte) header {
 	}
 }
 
+// seal returns a whole record in b. The text section is as it will be stored.
+func (h header) seal(b []byte, s sections) []byte {
+	h.sections = [3]uint32{uint32(len(s[0])), uint32(len(s[1])), uint32(len(s[2]))}
+	b = append(append(append(h.append(b[:0]), s[0]...), s[1]...), s[2]...)
+	return order.AppendUint32(b, crc32.Checksum(b, castagnoli))
+}
+
 // stored is the length of the whole record in the file.
 func (h header) stored() int64 {
 	return headerSize + int64(h.sections[0]) + int64(h.sections[1]) + int64(h.sections[2]) + checksumSize
@@ -115,3 +128,11 @@ const (
 	earliest = 0
 	latest   = math.MaxInt64 - math.MaxInt64/8
 )
+
+// nanos returns the time for a record's header, or 0 if t is out of range.
+func nanos(t time.Time) int64 {
+	if t.Before(time.Unix(0, earliest)) || t.After(time.Unix(0, latest)) {
+		return 0
+	}
+	return t.UnixNano()
+}

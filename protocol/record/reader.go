@@ -2,7 +2,7 @@ package record
 
 import (
 	"bufio"
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -22,6 +22,8 @@ type Reader struct {
 	source      io.ReaderAt
 	file        *os.File // nil unless the Reader opened it
 	zstd        *zstd.Decoder
+	plan        *framePlan
+	layoutAt    int64 // the offset of the layout's record; 0 if there is none
 	streams     []*index
 	first, last int64
 	frames      int
@@ -37,33 +39,6 @@ const (
 	CutOff          // by a crash, or it is still being written
 	Damaged         // a record fails its checksum, and more follows
 )
-
-// An index says where a stream's records are.
-type index struct {
-	sessions []session
-	blocks   []*block // by the time of their first frames
-	events   []eventEntry
-
-	live, past *block // the blocks that are open, while scanning
-}
-
-// A session is one connection to an agent.
-type session struct {
-	hello       int64 // its offset
-	first, last int64 // the times of its frames; 0 if it has none
-}
-
-type block struct {
-	session     int
-	first, last int64
-	size        int64
-	start       int64
-	offsets     []uint32 // of its frames, from start
-}
-
-func (b *block) offsetOf(frame int) int64 { return b.start + int64(b.offsets[frame]) }
-
-type eventEntry struct{ time, offset, size int64 }
 
 // Open reads through a recording once, to check and index it. An error matches
 // [ErrNotRecording], [ErrEmpty] or [ErrTooLarge], or is a [*VersionError] or the
@@ -88,14 +63,18 @@ func Open(path string) (*Reader, error) {
 
 // NewReader is [Open] for a recording that is not in a file.
 func NewReader(source io.ReaderAt) (*Reader, error) {
-	in := bufio.NewReaderSize(io.NewSectionReader(source, 0, math.MaxInt64), 256<<10)
-	offset, err := readVersion(in)
+	whole := io.NewSectionReader(source, 0, math.MaxInt64)
+	in := bufio.NewReaderSize(whole, 256<<10)
+	fileVersion, offset, err := readVersion(in)
 	if err != nil {
 		return nil, err
 	}
 	r := &Reader{source: source, first: latest}
 	if r.ending, err = r.scan(in, offset); err != nil {
 		return nil, err
+	}
+	if r.ending == CutOff && hasEndMark(whole) {
+		r.ending = Damaged // a wrong length made a record seem to run past the end
 	}
 	if r.frames == 0 {
 		if r.ending == Damaged {
@@ -105,35 +84,67 @@ func NewReader(source io.ReaderAt) (*Reader, error) {
 	}
 	r.streams = slices.DeleteFunc(r.streams, func(x *index) bool { return len(x.blocks) == 0 })
 	for _, x := range r.streams {
-		slices.SortStableFunc(x.blocks, func(a, b *block) int { return cmp.Compare(a.first, b.first) })
-		slices.SortStableFunc(x.events, func(a, b eventEntry) int { return cmp.Compare(a.time, b.time) })
+		x.sort()
 	}
-	r.zstd, err = zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(MaxRecordSize))
-	return r, err
+	if r.zstd, err = zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxRecordSize)); err != nil {
+		return nil, err
+	}
+	if err := r.readLayout(fileVersion); err != nil {
+		r.zstd.Close()
+		return nil, err
+	}
+	return r, nil
 }
 
-func readVersion(in *bufio.Reader) (offset int64, err error) {
+// hasEndMark reports whether what has been read ends as a complete recording does.
+func hasEndMark(read *io.SectionReader) bool {
+	mark := header{kind: kindEnd}.seal(nil, sections{})
+	tail := make([]byte, len(mark))
+	at, _ := read.Seek(-int64(len(mark)), io.SeekCurrent) // if it is too short, at is 0 and the bytes differ
+	n, _ := read.ReadAt(tail, at)
+	return bytes.Equal(tail[:n], mark)
+}
+
+func (r *Reader) readLayout(fileVersion int) (err error) {
+	text := layout1
+	if fileVersion > 1 {
+		if r.layoutAt == 0 {
+			return fmt.Errorf("%w: it does not describe its fields", ErrDamaged)
+		}
+		_, body, err := (&Cursor{r: r}).read(r.layoutAt)
+		if err != nil {
+			return err
+		}
+		text = body[textSection]
+	}
+	if r.plan, err = parseLayout(text, frameType); err != nil {
+		return fmt.Errorf("%w: the description of its fields: %w", ErrDamaged, err)
+	}
+	return nil
+}
+
+func readVersion(in *bufio.Reader) (got int, offset int64, err error) {
 	start, err := in.Peek(len(magic) + 10)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return 0, err
+		return 0, 0, err
 	}
 	line, _, whole := strings.Cut(string(start), "\n")
 	digits, ours := strings.CutPrefix(line, magic)
-	version, err := strconv.Atoi(digits)
+	got, err = strconv.Atoi(digits)
 	switch {
 	case len(start) == 0:
-		return 0, fmt.Errorf("%w: the file is empty", ErrNotRecording)
-	case ours && err == nil && version > Version:
-		return 0, &VersionError{Got: version}
-	case !whole && strings.HasPrefix(magic+strconv.Itoa(Version), line):
-		return 0, ErrEmpty
+		return 0, 0, fmt.Errorf("%w: the file is empty", ErrNotRecording)
+	case ours && err == nil && got > version:
+		return 0, 0, &VersionError{Got: got}
+	case !whole && (strings.HasPrefix(magic, line) || ours && got > 0):
+		return 0, 0, ErrEmpty
 	case ours && strings.HasSuffix(digits, "\r"):
-		return 0, fmt.Errorf("%w: its line ends were changed; copy it as a binary file", ErrDamaged)
-	case !ours || err != nil || version < 1:
-		return 0, ErrNotRecording
+		return 0, 0, fmt.Errorf("%w: its line ends were changed; copy it as a binary file", ErrDamaged)
+	case !ours || err != nil || got < 1:
+		return 0, 0, ErrNotRecording
 	}
 	n, err := in.Discard(len(line) + 1)
-	return int64(n), err
+	return got, int64(n), err
 }
 
 func (r *Reader) scan(in *bufio.Reader, offset int64) (Ending, error) {
@@ -152,10 +163,10 @@ func (r *Reader) scan(in *bufio.Reader, offset int64) (Ending, error) {
 			return Damaged, nil
 		case h.kind == kindEnd:
 			return Complete, nil
-		case max(h.size, h.textSize) > MaxRecordSize:
-			return 0, tooLarge("a record", int64(max(h.size, h.textSize)), MaxRecordSize)
-		case (h.kind == kindEvent || h.kind == kindHello) && h.size > MaxEventSize:
-			return 0, tooLarge("a message", int64(h.size), MaxEventSize)
+		case max(h.size, h.textSize) > maxRecordSize:
+			return 0, tooLarge("a record", int64(max(h.size, h.textSize)), maxRecordSize)
+		case (h.kind == kindEvent || h.kind == kindHello || h.kind == kindLayout) && h.size > maxEventSize:
+			return 0, tooLarge("a message", int64(h.size), maxEventSize)
 		}
 		if err := r.add(h, offset); errors.Is(err, ErrDamaged) {
 			return Damaged, nil
@@ -172,7 +183,7 @@ func checkRecord(in *bufio.Reader) (h header, sound bool, err error) {
 	if err != nil {
 		return h, false, err
 	}
-	if h = parseHeader(b); h.stored() > 2*MaxRecordSize {
+	if h = parseHeader(b); h.stored() > 2*maxRecordSize {
 		return h, false, nil
 	}
 	var sum uint32
@@ -189,52 +200,6 @@ func checkRecord(in *bufio.Reader) (h header, sound bool, err error) {
 	sound = order.Uint32(b) == sum
 	_, err = in.Discard(checksumSize)
 	return h, sound, err
-}
-
-// add indexes a record. It passes over kinds that it does not know.
-func (r *Reader) add(h header, offset int64) error {
-	for int(h.stream) >= len(r.streams) {
-		r.streams = append(r.streams, new(index))
-	}
-	x := r.streams[h.stream]
-	if h.kind != kindHello && len(x.sessions) == 0 || h.time < earliest || h.time > latest || h.textSize > h.size {
-		return ErrDamaged
-	}
-	switch h.kind {
-	case kindHello:
-		x.sessions, x.live, x.past = append(x.sessions, session{hello: offset}), nil, nil
-	case kindEvent:
-		x.events = append(x.events, eventEntry{h.time, offset, int64(h.size)})
-	case kindLiveKey, kindLive:
-		return r.addFrame(x, &x.live, h, offset)
-	case kindPastKey, kindPast:
-		return r.addFrame(x, &x.past, h, offset)
-	case kindEnd:
-	}
-	return nil
-}
-
-func (r *Reader) addFrame(x *index, open **block, h header, offset int64) error {
-	b := *open
-	if h.kind == kindLiveKey || h.kind == kindPastKey {
-		b = &block{session: len(x.sessions) - 1, first: h.time, start: offset}
-	}
-	if b == nil || h.time <= b.last || offset-b.start > math.MaxUint32 {
-		return ErrDamaged
-	}
-	if b != *open {
-		*open, x.blocks = b, append(x.blocks, b)
-	}
-	// Even a frame with no pools costs that much to decode.
-	if b.size += max(int64(h.size), 256); b.size > MaxBlockSize {
-		return tooLarge("a block of frames", b.size, MaxBlockSize)
-	}
-	b.last, b.offsets = h.time, append(b.offsets, uint32(offset-b.start))
-	s := &x.sessions[b.session]
-	s.first, s.last = min(cmp.Or(s.first, h.time), h.time), max(s.last, h.time)
-	r.first, r.last = min(r.first, h.time), max(r.last, h.time)
-	r.frames++
-	return nil
 }
 
 // Span returns the times of the first frame and the last.
