@@ -10,7 +10,7 @@ import (
 // A test cannot set the machine's clock. To the pool, though, a wall clock that
 // has jumped looks like an epoch whose wall reading moved the other way while
 // its monotonic reading stayed, and that can be made.
-func TestS2WallClockJumpsChangeNothing(t *testing.T) {
+func TestWallClockJumpsChangeNothing(t *testing.T) {
 	s, err := NewScheduler("test", Scheduled(1, 2))
 	if err != nil {
 		t.Fatal(err)

@@ -17,7 +17,7 @@ const (
 )
 
 // Config describes a pool. The fields that [Settings] shares can be changed
-// while it runs.
+// while it runs. All but the hooks can be read from and written to a file.
 //
 // Hooks run with no lock held, possibly several at once, and may call back into
 // their pool. One that waits for the pool to terminate waits for itself. A
@@ -41,18 +41,23 @@ type Config struct {
 
 	// OnError gets the failures and drops that no Future reports, each as a
 	// [*TaskError]. The default logs them with slog, at most ten in ten seconds.
-	OnError func(err error)
+	OnError func(err error) `json:"-" yaml:"-" toml:"-"`
+
+	// IsFailure says which of the tasks' errors are failures; by default, all are. An
+	// error that it excuses, such as "not found", still reaches the task's Future or
+	// caller, but counts as a success and does not go to OnError.
+	IsFailure func(err error) bool `json:"-" yaml:"-" toml:"-"`
 
 	// OnReject runs in the submitter for each task that is counted as rejected,
 	// with the task's name and the error that the submitter is about to get.
-	OnReject func(s Service, task string, err error)
+	OnReject func(s Service, task string, err error) `json:"-" yaml:"-" toml:"-"`
 
 	// OnWorkerStart runs in a worker's goroutine before its first task, and
 	// OnWorkerStop after its last, once its Local resources are closed.
-	OnWorkerStart, OnWorkerStop func(s Service, w WorkerInfo)
+	OnWorkerStart, OnWorkerStop func(s Service, w WorkerInfo) `json:"-" yaml:"-" toml:"-"`
 
 	// Middleware wraps every task, the first one outermost.
-	Middleware []Middleware
+	Middleware []Middleware `json:"-" yaml:"-" toml:"-"`
 }
 
 // Middleware runs around a task, to trace it for example. It calls next once,

@@ -2,149 +2,157 @@ package pool
 
 import (
 	"context"
-	"fmt"
-	"sync/atomic"
+	"errors"
+	"iter"
+	"runtime/pprof"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
-
-// Each task gets a context of its own, so that one kept after its task has
-// returned never shows another task's values or cancellation. The costly parts
-// are made only if somebody asks for them.
-
-// A valueContext has the submitter's values.
-type valueContext struct {
-	life   *life
-	parent context.Context
-	signal atomic.Pointer[signal]
-}
-
-// A tiedContext has the submitter's deadline and cancellation too.
-type tiedContext struct {
-	life   *life
-	parent context.Context
-	signal signal
-}
-
-// taskKey finds the innermost task's own context.
-type taskKey struct{}
-
-// An ownContext is a bareContext, a valueContext or a tiedContext.
-type ownContext interface {
-	context.Context
-	owner() *life
-	cancel(why context.Context)
-}
 
 // newContext returns the context for the task in w.entry. It needs the outbox
 // lock.
 func (w *worker) newContext() context.Context {
-	parent := w.entry.ctx
-	if j := w.entry.job(); j != nil {
+	parent := w.entry.Ctx
+	if j := jobOf(&w.entry); j != nil {
 		parent = j.Context
 	}
-	switch {
-	case w.entry.tied():
-		return &tiedContext{life: w.life, parent: parent}
-	case parent != nil:
-		return &valueContext{life: w.life, parent: parent}
+	if parent == nil {
+		return w.contexts.Next()
 	}
-	return w.nextBareContext()
+	return taskctx.New(w.life, parent, w.entry.Has(queue.Tied))
 }
 
-// valuesOf returns a context with ctx's values, or nil if it has none. It
-// unwraps the pool's own, or a task that submits its successor would build an
-// endless chain of them.
-func valuesOf(ctx context.Context) context.Context {
-	switch c := ctx.(type) {
-	case *bareContext:
-		return nil
-	case *valueContext:
-		return c.parent
-	case *tiedContext:
-		return valuesOf(c.parent)
-	}
+// labelledContext returns the ctx to run w's task with if its submitter's has pprof
+// labels, and gives them to this goroutine, as a go statement would.
+func (w *worker) labelledContext(label func(context.Context) context.Context) context.Context {
+	ctx := w.ctx.(*taskctx.Lazy).Standard(label)
+	pprof.SetGoroutineLabels(ctx)
 	return ctx
 }
 
-// cancelTask cancels the context of w's task. It needs the outbox lock.
-func (w *worker) cancelTask(cause error) { w.ctx.(ownContext).cancel(endedBy(cause)) }
-
-func lookUp(parent context.Context, c ownContext, s *signal, key any) any {
-	if key == (taskKey{}) {
-		return c
+func (w *worker) endContext() {
+	if w.entry.Has(queue.Tied) {
+		w.ctx.(*taskctx.Lazy).End()
 	}
-	// context.Cause finds the cause through Value.
-	if s != nil && s.ended.Load() {
-		if v := s.why.Value(key); v != nil {
-			return v
+}
+
+func workerOf(task taskctx.Context) *worker { return task.Owner().(*life).worker }
+
+// runs reports whether task is the context of w's running task.
+func (w *worker) runs(task context.Context) bool {
+	w.pool.out.mu.Lock()
+	defer w.pool.out.mu.Unlock()
+	return w.ctx == task
+}
+
+// tasksIn yields the tasks of p's workers that a call made with ctx holds up, the
+// innermost first: the one that ctx is from, and those that it is tied to or runs inside.
+// They may have returned.
+func (p *Pool) tasksIn(ctx context.Context) iter.Seq[taskctx.Context] {
+	return func(yield func(taskctx.Context) bool) {
+		for task := taskctx.Of(ctx); task != nil; task = taskctx.Of(ctx) {
+			w := workerOf(task)
+			if ctx = w.host; ctx != nil {
+				continue
+			}
+			lazy, ok := task.(*taskctx.Lazy)
+			if w.pool == p && !yield(task) || !ok {
+				return
+			}
+			if ctx, ok = lazy.Parent(); !ok {
+				return
+			}
 		}
 	}
-	if v := parent.Value(key); v != nil {
-		return v
-	}
-	// With the worker's labels here, pprof.Do in a task adds to them.
-	if labels := c.owner().labels; labels != nil {
-		return labels.Value(key)
+}
+
+// taskIn returns the first of tasksIn, or nil.
+func (p *Pool) taskIn(ctx context.Context) taskctx.Context {
+	for task := range p.tasksIn(ctx) {
+		return task
 	}
 	return nil
 }
 
-// describe keeps fmt from reading a context's fields, which would be a data race.
-func describe(c ownContext) string { return fmt.Sprintf("task of pool %q", c.owner().worker.pool.name) }
+// TaskInfo describes a running task.
+type TaskInfo struct {
+	Pool     string
+	Name     string // see [Named]; "other" past [MaxTaskNames]
+	Key      string
+	Priority Priority
+	Wait     time.Duration // in the queue; within 10 ms above 100,000 tasks a second
+}
 
-func (c *valueContext) listen() *signal {
-	if c.signal.Load() == nil {
-		c.signal.CompareAndSwap(nil, new(signal))
+// TaskOf describes the running task that ctx is from. It reports false if there is none.
+func TaskOf(ctx context.Context) (TaskInfo, bool) {
+	task := taskctx.Of(ctx)
+	if task == nil {
+		return TaskInfo{}, false
 	}
-	return c.signal.Load()
+	w := workerOf(task)
+	p, e := w.pool, &w.entry
+	p.out.mu.Lock()
+	defer p.out.mu.Unlock()
+	if w.ctx != task {
+		return TaskInfo{}, false
+	}
+	return TaskInfo{p.name, p.tasks[e.Name].Name, e.Share.Key, Priority(e.Share.Priority), max(0, w.started-e.At)}, true
 }
 
-func (c *valueContext) String() string              { return describe(c) }
-func (c *valueContext) owner() *life                { return c.life }
-func (c *valueContext) cancel(why context.Context)  { c.listen().end(why) }
-func (c *valueContext) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (c *valueContext) Done() <-chan struct{}       { return c.listen().channel(func() {}) }
-func (c *valueContext) Err() error                  { return c.signal.Load().err() }
-func (c *valueContext) Value(key any) any {
-	return lookUp(c.parent, c, c.signal.Load(), key)
+// ErrTaskCancelled is the cause of a context that [Pool.CancelTask] cancelled.
+var ErrTaskCancelled = errors.New("task cancelled by an operator")
+
+// CancelTask cancels the context of the running task with this
+// [WorkerInfo.TaskID]. It reports false if the task has already returned.
+func (p *Pool) CancelTask(id uint64) bool {
+	return p.cancelTasks(func(w *worker) bool { return w.taskID == id }) > 0
 }
 
-// AfterFunc lets the context package derive from c without a goroutine.
-func (c *valueContext) AfterFunc(f func()) (stop func() bool) { return c.listen().afterFunc(f) }
-
-func (c *tiedContext) String() string              { return describe(c) }
-func (c *tiedContext) owner() *life                { return c.life }
-func (c *tiedContext) Deadline() (time.Time, bool) { return c.parent.Deadline() }
-func (c *tiedContext) Value(key any) any           { return lookUp(c.parent, c, &c.signal, key) }
-
-func (c *tiedContext) Done() <-chan struct{} {
-	done := c.signal.channel(func() { c.life.relay.follow(c) })
-	c.catchUp()
-	return done
+// CancelTasks cancels the contexts of the tasks with this name that have run for at
+// least olderThan, and returns their number.
+func (p *Pool) CancelTasks(name string, olderThan time.Duration) int {
+	name, now := clip(name), p.now()
+	return p.cancelTasks(func(w *worker) bool {
+		row := p.tasks[w.entry.Name]
+		return row.Name == name && !row.Other && w.runningLocked(now) >= olderThan
+	})
 }
 
-func (c *tiedContext) Err() error {
-	c.catchUp()
-	return c.signal.err()
+func (p *Pool) cancelTasks(chosen func(*worker) bool) (n int) {
+	var running cancellations
+	defer running.cancel()
+	p.out.mu.Lock()
+	defer p.out.mu.Unlock()
+	for _, w := range p.out.workers {
+		if w.busy() && chosen(w) {
+			running.addLocked(w, ErrTaskCancelled)
+			n++
+		}
+	}
+	return n
 }
 
-// AfterFunc lets the context package derive from c without a goroutine.
-func (c *tiedContext) AfterFunc(f func()) (stop func() bool) {
-	c.Done()
-	return c.signal.afterFunc(f)
-}
+// cancellations wait for the pool's locks to be free, since cancelling a context
+// takes as long as all that its task has derived from it.
+type cancellations []func()
 
-// catchUp ends c if its parent has ended.
-func (c *tiedContext) catchUp() {
-	if c.parent.Err() != nil {
-		c.signal.end(c.parent)
+// addLocked needs the outbox lock.
+func (c *cancellations) addLocked(w *worker, cause error) {
+	task := w.ctx.(taskctx.Context)
+	w.cancelled.Store(w.taskID)
+	if w.started == never {
+		task.Cancel(cause) // so that it starts cancelled
+	} else {
+		*c = append(*c, func() { task.Cancel(cause) })
 	}
 }
 
-func (c *tiedContext) cancel(why context.Context) {
-	c.catchUp()
-	c.signal.end(why)
+func (c *cancellations) cancel() {
+	for _, cancel := range *c {
+		cancel()
+	}
 }
 
-// returned is why a tied task's context ends when the task does.
-var returned = endedBy(nil)
+func (w *worker) cancelRequested() bool { return w.cancelled.Load() == w.taskID }

@@ -14,7 +14,7 @@ import (
 
 type key struct{}
 
-func TestP20OnlyTiedTasksFollowTheirContext(t *testing.T) {
+func TestOnlyTiedTasksFollowTheirContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, reports := newPool(t, sized(1, 1, 10))
 		g := hold(t, p, 1)
@@ -39,7 +39,7 @@ func TestP20OnlyTiedTasksFollowTheirContext(t *testing.T) {
 	})
 }
 
-func TestP21KeptContextShowsNothingOfLaterTasks(t *testing.T) {
+func TestKeptContextShowsNothingOfLaterTasks(t *testing.T) {
 	for name, first := range map[string]context.Context{"no values": background, "values": context.WithValue(background, key{}, 1)} {
 		bubble(t, name, func(t *testing.T) {
 			p, _ := newPool(t, pool.Single(10))

@@ -3,6 +3,8 @@ package pool
 import (
 	"slices"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
 
 // Workers are woken one at a time. Each wakes the next once it has a task, if
@@ -13,18 +15,18 @@ import (
 // needs the outbox lock.
 func (p *Pool) hasSpareWorkerLocked() bool {
 	o := &p.out
-	return len(o.idle) > 0 || len(o.workers) < o.startBelow
+	return (len(o.idle) > 0 || p.staffLocked() < o.startBelow) && o.seats.vacant()
 }
 
 // wakeNextLocked is offerWakeLocked for a caller that has only the outbox lock.
 func (p *Pool) wakeNextLocked() {
 	switch o := &p.out; {
 	case o.waking != nil || !p.hasSpareWorkerLocked():
-	case o.queue.len() > 0:
+	case o.queue.Ready():
 		o.waking = p.wakeLocked()
 	default:
 		p.lockInbox()
-		empty := o.queue.len() == 0
+		empty := !o.queue.Ready()
 		p.in.needWake = empty
 		p.in.mu.Unlock()
 		if !empty {
@@ -38,7 +40,7 @@ func (p *Pool) wakeNextLocked() {
 func (p *Pool) offerWakeLocked() {
 	o := &p.out
 	p.in.needWake = o.waking == nil && p.hasSpareWorkerLocked()
-	if p.in.needWake && o.queue.len() > 0 {
+	if p.in.needWake && o.queue.Ready() {
 		p.in.needWake = false
 		o.waking = p.wakeLocked()
 	}
@@ -49,9 +51,7 @@ func (p *Pool) offerWakeLocked() {
 func (p *Pool) wakeLocked() *worker {
 	o := &p.out
 	o.flood.wokenAt = o.taskID
-	if n := len(o.idle) - 1; n >= 0 {
-		w := o.idle[n]
-		o.idle[n], o.idle = nil, o.idle[:n]
+	if w := p.popIdleLocked(); w != nil {
 		w.wake <- struct{}{}
 		return w
 	}
@@ -62,23 +62,57 @@ func (p *Pool) wakeLocked() *worker {
 	return w
 }
 
-// settleLocked hands every task that is owed a worker to one, so that what is
-// left in the queue is exactly what counts as queued.
-func (p *Pool) settleLocked() {
+// popIdleLocked returns the worker that parked last, or nil. It needs the outbox lock.
+func (p *Pool) popIdleLocked() (w *worker) {
 	o := &p.out
-	give := func(w *worker) {
-		if p.owedLocked() > 0 && !w.busy() {
+	if n := len(o.idle) - 1; n >= 0 {
+		w, o.idle[n], o.idle = o.idle[n], nil, o.idle[:n]
+	}
+	return w
+}
+
+// startLocked gives an accepted task that is not in the queue to a worker.
+func (p *Pool) startLocked(e *entry) { p.sendLocked(e, p.ticketLocked(e)) }
+
+func (p *Pool) sendLocked(e *entry, ticket queue.Ticket) {
+	var w *worker
+	if !p.belowCoreLocked() {
+		w = p.popIdleLocked()
+	}
+	if w != nil {
+		w.wake <- struct{}{}
+	} else {
+		w = p.addWorkerLocked()
+		w.start()
+	}
+	w.entry, w.ticket = *e, ticket
+	w.assignLocked()
+}
+
+// canTakeLocked reports whether there is a task to start and a seat for it. It needs
+// the outbox lock.
+func (p *Pool) canTakeLocked() bool { return p.out.seats.vacant() && p.out.queue.Ready() }
+
+// startOwedLocked hands every task that can start to a worker that is not away.
+func (p *Pool) startOwedLocked() {
+	if w := p.out.waking; w != nil && !w.retired && !w.busy() && p.canTakeLocked() {
+		w.takeLocked()
+	}
+	for p.hasSpareWorkerLocked() && p.out.queue.Ready() {
+		if w := p.wakeLocked(); !w.busy() {
 			w.takeLocked()
 		}
 	}
-	if o.waking != nil && !o.waking.retired {
-		give(o.waking)
-	}
-	for p.owedLocked() > 0 && p.hasSpareWorkerLocked() {
-		give(p.wakeLocked())
-	}
-	for i := 0; p.owedLocked() > 0; i++ {
-		give(o.workers[i]) // the rest are away
+}
+
+// settleLocked hands every task that is owed a worker to one, so that what is
+// left in the queue is exactly what counts as queued.
+func (p *Pool) settleLocked() {
+	p.startOwedLocked()
+	for i := 0; i < len(p.out.workers) && p.owedLocked() > 0; i++ {
+		if w := p.out.workers[i]; !w.busy() && !w.reporting {
+			w.takeLocked() // it is away, and will be back
+		}
 	}
 }
 
@@ -88,7 +122,7 @@ func (p *Pool) addWorkerLocked() *worker {
 	w := &worker{pool: p, wake: make(chan struct{}, 1), index: len(o.workers)}
 	w.newLifeLocked()
 	o.workers = append(o.workers, w)
-	o.largestWorkers = max(o.largestWorkers, len(o.workers))
+	o.largestWorkers, o.keepUpTo = max(o.largestWorkers, len(o.workers)), max(o.keepUpTo, len(o.workers))
 	return w
 }
 

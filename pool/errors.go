@@ -15,6 +15,7 @@ var (
 	ErrExpired       = errors.New("task expired")
 	ErrInvalidConfig = errors.New("invalid settings")
 	ErrRenewalOff    = errors.New("renewal is off")
+	ErrDeadlock      = errors.New("the task would wait for itself")
 	ErrGoexit        = errors.New("runtime.Goexit was called") // the Value of a PanicError
 )
 
@@ -73,7 +74,7 @@ func (r *reason) Unwrap() error { return r.err }
 // reasons are made once for each change of settings, so that shedding load
 // costs no formatting.
 type reasons struct {
-	rejected, discarded, stale error
+	rejected, discarded, displaced, stale error
 }
 
 func newReasons(pool string, s Settings) reasons {
@@ -81,6 +82,7 @@ func newReasons(pool string, s Settings) reasons {
 	return reasons{
 		rejected:  &reason{pool, fmt.Errorf("%w: %s", ErrRejected, full)},
 		discarded: &reason{pool, fmt.Errorf("%w: %s", ErrDiscarded, full)},
+		displaced: &reason{pool, fmt.Errorf("%w: %s, and a task with a higher priority or a smaller share took its place", ErrDiscarded, full)},
 		stale:     &reason{pool, fmt.Errorf("%w: it waited longer than MaxQueueWait (%v)", ErrExpired, s.MaxQueueWait)},
 	}
 }

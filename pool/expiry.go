@@ -1,6 +1,11 @@
 package pool
 
-import "time"
+import (
+	"context"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+)
 
 const (
 	// scanInterval is how often queued tasks are checked for an ended context.
@@ -8,7 +13,11 @@ const (
 	scanInterval = 40 * time.Millisecond
 
 	// sweepSlice is how many entries a sweep looks at before it lets others in.
-	sweepSlice = 1024
+	sweepSlice = 512
+
+	// scanBudget is how long one scan may spend on tasks that it leaves in the queue.
+	// The next goes on from there, so a long queue drains as fast as a short one.
+	scanBudget = scanInterval / 32
 
 	// maxReporters is how many sweeps may be held up in OnError. Past that no
 	// sweep starts, so that the queue fills rather than the heap.
@@ -23,12 +32,8 @@ func (p *Pool) QueuedLongerThan(d time.Duration) int {
 	p.in.mu.Unlock()
 	defer p.out.mu.Unlock()
 	n, now := 0, p.now()
-	for c := p.out.queue.cursor; c.seq < p.out.queue.end; {
-		e := c.advance().slot()
-		if e.task == nil {
-			continue
-		}
-		if now-e.at <= d {
+	for task := range p.out.queue.All {
+		if now-task.At <= d {
 			break
 		}
 		n++
@@ -38,61 +43,68 @@ func (p *Pool) QueuedLongerThan(d time.Duration) int {
 
 // staleLocked reports whether e has waited longer than MaxQueueWait. It needs
 // the outbox lock.
-func (p *Pool) staleLocked(e *slot, now time.Duration) bool {
+func (p *Pool) staleLocked(e *queue.Slot, now time.Duration) bool {
 	limit := p.out.settings.MaxQueueWait
-	return limit > 0 && now-e.at > limit
+	return limit > 0 && now-e.At > limit
+}
+
+// oldestLocked needs the outbox lock, and a task in the queue.
+func (p *Pool) oldestLocked() *queue.Slot {
+	task, _ := p.out.queue.Oldest()
+	return task
 }
 
 func (p *Pool) staleHeadLocked(now time.Duration) bool {
-	return p.out.queue.len() > 0 && p.staleLocked(p.out.queue.peek(), now)
+	return p.out.queue.Len() > 0 && p.staleLocked(p.oldestLocked(), now)
 }
 
 func (p *Pool) endedReason(err error) error { return &reason{p.name, endedInQueue{err}} }
 
-func (p *Pool) expireHeadLocked(now time.Duration) {
-	var e entry
-	p.out.queue.pop(&e)
-	p.expireLocked(&e, now, p.out.reasons.stale)
+// endedDrop is how to count a task whose ctx ended when it had waited so long.
+func endedDrop(ctx context.Context, waited time.Duration) drop {
+	if onPurpose(ctx, waited) {
+		return withdrawn
+	}
+	return expired
 }
 
-func (p *Pool) expireLocked(e *entry, now time.Duration, why error) {
-	if e.weight > 0 {
-		p.noteWaitLocked(e, now)
-	}
-	p.dropLocked(e, expired, why)
+func (p *Pool) expireOldestLocked(now time.Duration) {
+	e := p.out.queue.RemoveOldest()
+	p.noteWaitLocked(&e, now)
+	p.dropLocked(&e, expired, p.out.reasons.stale)
+}
+
+// expireEndedLocked drops a task whose ctx has ended.
+func (p *Pool) expireEndedLocked(e *entry, now time.Duration) {
+	p.noteWaitLocked(e, now)
+	p.dropLocked(e, endedDrop(e.Ctx, now-e.At), p.endedReason(e.Ctx.Err()))
 }
 
 // expireLocked drops the task that w is about to start if nobody waits for it
 // any more. MaxQueueWait spares one that had a worker coming to it, since that
 // was never queued. It needs the outbox lock.
 func (w *worker) expireLocked(owed bool) bool {
-	p, e := w.pool, &w.entry
-	var why error
+	p, e, now := w.pool, &w.entry, w.pool.out.sampler.Now
+	how, why := expired, p.out.reasons.stale
 	switch {
-	case e.tied() && e.ctx.Err() != nil:
-		why = p.endedReason(e.ctx.Err())
-	case !p.staleLocked(&e.slot, p.out.sampler.now), owed, p.hasSpareWorkerLocked() && p.queuedLocked() == 0:
+	case e.Has(queue.Watched) && e.Ctx.Err() != nil:
+		how, why = endedDrop(e.Ctx, now-e.At), p.endedReason(e.Ctx.Err())
+	case !p.staleLocked(&e.Slot, now), owed, p.hasSpareWorkerLocked() && p.queuedLocked() == 0:
 		return false
-	default:
-		why = p.out.reasons.stale
 	}
 	p.lockInbox()
-	p.dropLocked(e, expired, why)
+	p.dropLocked(e, how, why)
 	p.in.mu.Unlock()
 	w.freeLocked()
 	return true
 }
 
-func (p *Pool) hasTiedLocked() bool {
-	return p.out.queue.len() > 0 && p.in.lastTied > p.out.queue.seq
-}
-
 func (p *Pool) nextSweepLocked(now time.Duration) time.Duration {
 	o, next := &p.out, never
-	if o.settings.MaxQueueWait > 0 && o.queue.len() > 0 {
-		next = max(p.staleAtLocked(o.queue.peek()), now+clockTick)
+	if o.settings.MaxQueueWait > 0 && o.queue.Len() > 0 {
+		next = max(p.staleAtLocked(p.oldestLocked()), now+clockTick)
 	}
-	if p.hasTiedLocked() {
+	if o.queue.Watches() {
 		next = min(next, max(o.scanAt, now+clockTick))
 	}
 	return next
@@ -107,7 +119,7 @@ func (p *Pool) sweepLocked(now time.Duration) {
 		return
 	}
 	o.sweeping = true
-	var reports []error
+	var reports []report
 	pause := func() {
 		reports = append(reports, p.takeReportsLocked()...)
 		p.unlock()
@@ -115,20 +127,21 @@ func (p *Pool) sweepLocked(now time.Duration) {
 	}
 
 	for n := 1; p.staleHeadLocked(now); n++ {
-		if p.owedLocked() > 0 {
-			p.settleLocked()
-		} else {
-			p.expireHeadLocked(now)
+		if p.settleLocked(); p.staleHeadLocked(now) {
+			p.expireOldestLocked(now)
 		}
 		if n%sweepSlice == 0 {
 			pause()
 		}
 	}
-	if now >= o.scanAt && p.hasTiedLocked() {
+	if now >= o.scanAt && o.queue.Watches() {
 		o.scanAt = now + scanInterval
-		for c, left := o.queue.cursor, p.in.lastTied-o.queue.seq; left > 0; left -= sweepSlice {
-			p.scanLocked(&c, now)
-			pause()
+		for spent, atEnd := time.Duration(0), false; spent < scanBudget && !atEnd; pause() {
+			began, dropped := p.now(), 0
+			atEnd = o.queue.Scan(sweepSlice, func(e entry) { dropped++; p.expireEndedLocked(&e, now) })
+			if dropped < sweepSlice/16 {
+				spent += p.now() - began
+			}
 		}
 	}
 	o.sweeping = false
@@ -139,23 +152,5 @@ func (p *Pool) sweepLocked(now time.Duration) {
 			o.reporters--
 		}()
 		p.unlock()
-	}
-}
-
-// scanLocked drops the tasks whose context has ended from one slice of the queue.
-func (p *Pool) scanLocked(c *cursor, now time.Duration) {
-	q := &p.out.queue
-	if c.seq <= q.seq { // the head has overtaken c, whose chunk may be gone
-		*c = q.cursor
-	}
-	for end := min(q.end, c.seq+sweepSlice); c.seq < end; {
-		pl := c.advance()
-		if s := pl.slot(); s.task == nil || !s.watched() {
-			continue
-		}
-		if err := pl.chunk.contexts[pl.index].Err(); err != nil {
-			e := q.remove(pl)
-			p.expireLocked(&e, now, p.endedReason(err))
-		}
 	}
 }

@@ -47,7 +47,7 @@ func (f *flood) note(ran time.Duration, sampled bool) {
 // took tasks while it ran its own. It needs the outbox lock.
 func (w *worker) crowdedLocked() bool {
 	o := &w.pool.out
-	return o.flood.on && o.taskID != w.taskID && o.running > 0
+	return o.flood.on && o.taskID != w.taskID && o.seats.taken > 0
 }
 
 // stepAsideLocked needs the outbox lock, and lets go of it to wait.
@@ -94,7 +94,7 @@ func (p *Pool) letBatchGrowLocked() (waited bool) {
 }
 
 // noteBatch takes in the number of tasks that a look at the tail found.
-func (f *flood) noteBatch(tasks int64) {
+func (f *flood) noteBatch(tasks int) {
 	if tasks > 0 && tasks < smallBatch {
 		f.trickles++
 	} else {

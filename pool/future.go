@@ -3,6 +3,8 @@ package pool
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
 
 // A job is the part of a Future that the pool sees. The outbox lock guards it,
@@ -11,34 +13,60 @@ type job struct {
 	context.Context // the submitter's, or nil; a queue entry holds the job in its place
 
 	pool     *Pool
-	queued   place   // while it is queued
-	worker   *worker // while it runs
-	timer    *timer  // if it was scheduled
+	queued   queue.Place // while it is queued
+	worker   *worker     // while it runs
+	host     *worker     // the one that a call is to run as
+	timer    *timer      // if it was scheduled
+	inOrder  *string     // its sequence, if it has one
+	member   *member     // if it is a group's
+	loan     *loan       // that of a task which waits for it
 	err      error
 	done     chan struct{} // made when somebody waits
 	finished atomic.Bool
 	ran      bool
+	panicked bool
+	call     bool // its submitter is in Do
 }
 
 // attach makes j the job of e.
 func (j *job) attach(p *Pool, e *entry) {
-	j.pool, j.Context = p, e.ctx
-	e.ctx, e.flags = j, e.flags|hasContext|hasJob
+	j.pool, j.Context = p, e.Ctx
+	j.inOrder = sequenceOf(e)
+	e.Ctx, e.Flags = j, e.Flags|queue.HasContext|queue.HasJob
 }
+
+func jobOf(e *entry) *job {
+	if !e.Has(queue.HasJob) {
+		return nil
+	}
+	return e.Ctx.(*job)
+}
+
+// Moved implements [queue.Job]. A submitter calls it with only the inbox lock, but
+// before anyone else can reach j.
+func (j *job) Moved(to queue.Place) { j.queued = to }
+
+func (j *job) isQueued() bool { return j.queued != queue.Place{} }
 
 func (j *job) startLocked(w *worker) {
 	if j.timer != nil {
 		j.timer.startLocked()
 	}
-	j.queued, j.worker = place{}, w
+	j.queued, j.worker = queue.Place{}, w
 }
 
-func (j *job) completeLocked(err error, ran bool) {
-	j.err, j.ran = err, ran
-	j.Context, j.queued, j.worker = nil, place{}, nil
+func (j *job) completeLocked(r result) {
+	j.err, j.ran, j.panicked = r.err, r.ran, r.panicked
+	j.Context, j.queued, j.worker = nil, queue.Place{}, nil
 	j.finished.Store(true)
 	if j.done != nil {
 		close(j.done)
+	}
+	if j.member != nil {
+		j.member.leaveLocked(r.err)
+	}
+	if r.ran {
+		j.loan.endLocked() // so that the seat which this task gives up goes back
 	}
 }
 
@@ -46,6 +74,10 @@ func (j *job) doneChannel() <-chan struct{} {
 	mu := &j.pool.out.mu
 	mu.Lock()
 	defer mu.Unlock()
+	return j.doneLocked()
+}
+
+func (j *job) doneLocked() <-chan struct{} {
 	if j.done == nil {
 		if j.finished.Load() {
 			return closed
@@ -55,11 +87,18 @@ func (j *job) doneChannel() <-chan struct{} {
 	return j.done
 }
 
+// wait returns nil once j has finished.
 func (j *job) wait(ctx context.Context) error {
 	if j.finished.Load() {
 		return nil
 	}
-	return await(ctx, j.doneChannel())
+	p := j.pool
+	waiter := p.taskIn(ctx)
+	p.out.mu.Lock()
+	if waiter == nil && j.Context != nil && !p.config.Ordered && !p.out.seats.vacant() {
+		waiter = p.taskIn(j.Context) // a task that waits need not do so with its own ctx
+	}
+	return p.lendAndUnlock(ctx, waiter, j, j.doneLocked())
 }
 
 // cancel drops j if it has not started, and otherwise cancels its context.
@@ -68,6 +107,8 @@ func (j *job) cancel(d drop, why error) (dropped bool) {
 		return false
 	}
 	p := j.pool
+	var running cancellations
+	defer running.cancel()
 	p.lock()
 	defer p.unlock()
 	if j.timer != nil {
@@ -77,15 +118,30 @@ func (j *job) cancel(d drop, why error) (dropped bool) {
 	case j.finished.Load():
 		return false
 	case j.worker != nil:
-		j.worker.cancelTask(why)
+		running.addLocked(j.worker, why)
 		return false
-	case j.queued.chunk != nil:
-		e := p.out.queue.remove(j.queued)
+	case j.isQueued():
+		e := p.out.queue.Remove(j.queued)
 		p.dropLocked(&e, d, why)
 	default:
 		p.dropTimerLocked(j.timer, d, why)
 	}
 	return true
+}
+
+// expire drops j, whose ctx has ended, if it is still queued.
+func (j *job) expire() {
+	p := j.pool
+	p.lock()
+	defer p.unlock()
+	j.expireLocked()
+}
+
+func (j *job) expireLocked() {
+	if p := j.pool; j.isQueued() {
+		e := p.out.queue.Remove(j.queued)
+		p.expireEndedLocked(&e, p.now())
+	}
 }
 
 // A Future is the result of a task that may not have finished.
@@ -106,7 +162,7 @@ func Submit[T any](ctx context.Context, s Service, f func(context.Context) (T, e
 			return err
 		}
 	}
-	o := TiedToContext()
+	o := options{set: setTied}
 	o.merge(opts)
 	var e entry
 	if err := p.prepare(ctx, task, &o, &e); err != nil {
@@ -123,7 +179,8 @@ func Submit[T any](ctx context.Context, s Service, f func(context.Context) (T, e
 // [*PanicError]. If it never ran, the error matches [ErrExpired],
 // [ErrDiscarded], [ErrShutdown] or [context.Canceled].
 //
-// If ctx ends first, Wait returns ctx's error and leaves the task alone.
+// If ctx ends first, Wait returns ctx's error and leaves the task alone. A task that
+// waits for its own pool lends its seat meanwhile; see the package's doc.
 func (f *Future[T]) Wait(ctx context.Context) (value T, err error) {
 	if err := f.job.wait(ctx); err != nil {
 		return value, err

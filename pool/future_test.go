@@ -47,7 +47,7 @@ func TestCancelQueuedAndRunning(t *testing.T) {
 		equal(t, "dropped", running.Cancel(), false)
 		expectError(t, result(running), context.Canceled)
 		must(t, result(next))
-		equal(t, "outcomes", p.Stats().Outcomes, pool.Outcomes{Succeeded: 1, Failed: 1, Interrupted: 1, Cancelled: 1})
+		equal(t, "outcomes", p.Stats().Outcomes, pool.Outcomes{Succeeded: 1, Failed: 1, Interrupted: 1, CalledOff: 1, Cancelled: 1})
 	})
 }
 

@@ -1,13 +1,9 @@
 package pool
 
 import (
-	"math"
 	"time"
-)
 
-const (
-	bucketsPerDoubling = 16
-	lastBucket         = 47 * bucketsPerDoubling // 39 hours
+	"github.com/lifeguard-pools/lifeguard/pool/internal/histogram"
 )
 
 // Timing is a number of durations and their sum.
@@ -32,19 +28,12 @@ func (t *Timing) add(d time.Duration, weight uint64) {
 // A Histogram counts durations in buckets that are 4.4% wide.
 type Histogram struct {
 	Timing
-	first  int // the bucket of counts[0]
-	counts []uint64
+	counts histogram.Counts
 }
 
 // Buckets yields each bucket in use, shortest first: a duration that is within
 // 2.2% of all that the bucket holds, and their number.
-func (h Histogram) Buckets(yield func(time.Duration, uint64) bool) {
-	for i, n := range h.counts {
-		if n > 0 && !yield(time.Duration(math.Exp2((float64(h.first+i)-0.5)/bucketsPerDoubling)), n) {
-			return
-		}
-	}
-}
+func (h Histogram) Buckets(yield func(time.Duration, uint64) bool) { h.counts.All(yield) }
 
 // Quantile returns the duration that a share q of the durations do not pass,
 // or 0 if there are none. Quantile(0.99) is the p99.
@@ -61,19 +50,7 @@ func (h Histogram) Quantile(q float64) (d time.Duration) {
 
 func (h *Histogram) add(d time.Duration, weight uint64) {
 	h.Timing.add(d, weight)
-	bucket := min(int(math.Ceil(math.Log2(float64(max(d, 1)))*bucketsPerDoubling)), lastBucket)
-	switch {
-	case h.counts == nil:
-		h.first, h.counts = bucket, []uint64{0}
-	case bucket < h.first:
-		h.first, h.counts = bucket, append(make([]uint64, h.first-bucket), h.counts...)
-	case bucket >= h.first+len(h.counts):
-		h.counts = append(h.counts, make([]uint64, bucket+1-h.first-len(h.counts))...)
-	}
-	h.counts[bucket-h.first] += weight
+	h.counts.Add(d, weight)
 }
 
-func (h Histogram) clone() Histogram {
-	h.counts = append([]uint64(nil), h.counts...)
-	return h
-}
+func (h Histogram) clone() Histogram { return Histogram{h.Timing, h.counts.Clone()} }

@@ -1,6 +1,19 @@
 package pool
 
-import "time"
+import (
+	"math"
+	"time"
+)
+
+const (
+	// clockTick bounds the age of a sampler's clock while it skips tasks.
+	clockTick = 10 * time.Millisecond
+
+	never = time.Duration(math.MaxInt64)
+)
+
+// later returns t+d, or never if that overflows.
+func later(t, d time.Duration) time.Duration { return t + min(d, never-t) }
 
 // One timer does all that a pool does by the clock. It is set only while there
 // is something to do, so an idle pool costs nothing.
@@ -36,8 +49,8 @@ func (p *Pool) keepHouse() {
 	now := p.now()
 	p.in.alarmAt = never
 	o.ticks++
-	o.sampler.tick(now)
-	p.in.sampler.tick(now)
+	o.sampler.Tick(now)
+	p.in.sampler.Tick(now)
 	p.fireTimersLocked(now)
 	p.timeOutLocked(now)
 	p.advanceRenewalLocked(now)
@@ -49,7 +62,7 @@ func (p *Pool) keepHouse() {
 func (p *Pool) planLocked(now time.Duration) {
 	o := &p.out
 	next := min(p.timeoutLocked(), o.renewal.alarm(), p.nextSweepLocked(now))
-	if o.sampler.skipping() || p.in.sampler.skipping() {
+	if o.sampler.Skipping() || p.in.sampler.Skipping() {
 		next = min(next, now+clockTick)
 	}
 	if o.timers != nil {

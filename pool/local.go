@@ -3,7 +3,10 @@ package pool
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
 
 // ErrNotInTask is returned by [Local.Get] for a context that is not that of a
@@ -28,43 +31,74 @@ func NewLocal[T any](open func(context.Context) (T, error), close func(T)) *Loca
 // tried again at the next Get. A task that its submitter runs, under
 // [CallerRuns], gets a resource of its own, which is closed after it.
 func (l *Local[T]) Get(ctx context.Context) (value T, err error) {
-	task, ok := ctx.Value(taskKey{}).(ownContext)
-	if !ok || !task.owner().worker.runs(task) {
-		return value, ErrNotInTask
+	slot, err := l.lockSlot(ctx)
+	if err != nil {
+		return value, err
 	}
-	held := &task.owner().locals
-	slot := l.slotIn(held)
-	select {
-	case slot.turn <- struct{}{}:
-	default: // another goroutine of the task is opening it
-		select {
-		case slot.turn <- struct{}{}:
-		case <-ctx.Done():
-			return value, ctx.Err()
-		}
-	}
-	defer func() { <-slot.turn }()
-	if slot.open {
+	defer slot.unlock()
+	if slot.closer != nil {
 		return slot.value, nil
 	}
 	opened, err := l.open(ctx)
 	if err != nil {
 		return value, err
 	}
-	if l.close != nil && !held.keep(func() { l.close(opened) }) {
-		l.close(opened)
+	closer := func() {
+		if l.close != nil {
+			l.close(opened)
+		}
+	}
+	if !slot.held.keep(&closer) {
+		closer()
 		return value, ErrNotInTask
 	}
-	slot.value, slot.open = opened, true
+	slot.value, slot.closer = opened, &closer
 	return opened, nil
+}
+
+// Discard closes the resource of the worker that runs ctx's task, if it has one, so
+// that the next Get opens another. It is for a task that finds its resource broken.
+func (l *Local[T]) Discard(ctx context.Context) error {
+	slot, err := l.lockSlot(ctx)
+	if err != nil {
+		return err
+	}
+	defer slot.unlock()
+	closer := slot.closer
+	slot.value, slot.closer = *new(T), nil
+	if closer != nil && slot.held.forget(closer) {
+		(*closer)()
+	}
+	return nil
 }
 
 // A localSlot holds one worker's resource for one Local.
 type localSlot[T any] struct {
-	turn  chan struct{} // a lock that can be given up on
-	open  bool
-	value T
+	held   *locals
+	turn   chan struct{} // a lock that can be given up on
+	closer *func()       // nil unless the resource is open
+	value  T
 }
+
+func (l *Local[T]) lockSlot(ctx context.Context) (*localSlot[T], error) {
+	task := taskctx.Of(ctx)
+	if task == nil || !workerOf(task).runs(task) {
+		return nil, ErrNotInTask
+	}
+	slot := l.slotIn(&task.Owner().(*life).locals)
+	select {
+	case slot.turn <- struct{}{}:
+	default: // another goroutine of the task is opening it
+		select {
+		case slot.turn <- struct{}{}:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	return slot, nil
+}
+
+func (s *localSlot[T]) unlock() { <-s.turn }
 
 func (l *Local[T]) slotIn(held *locals) *localSlot[T] {
 	held.mu.Lock()
@@ -74,7 +108,7 @@ func (l *Local[T]) slotIn(held *locals) *localSlot[T] {
 		if held.slots == nil {
 			held.slots = map[any]any{}
 		}
-		slot = &localSlot[T]{turn: make(chan struct{}, 1)}
+		slot = &localSlot[T]{held: held, turn: make(chan struct{}, 1)}
 		held.slots[l] = slot
 	}
 	return slot
@@ -84,17 +118,25 @@ func (l *Local[T]) slotIn(held *locals) *localSlot[T] {
 type locals struct {
 	mu      sync.Mutex
 	slots   map[any]any // *Local[T] to *localSlot[T], for any T
-	closers []func()
+	closers []*func()
 	closed  bool
 }
 
 // keep adds a closer, unless the life has ended.
-func (h *locals) keep(closer func()) bool {
+func (h *locals) keep(closer *func()) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.closed {
 		h.closers = append(h.closers, closer)
 	}
+	return !h.closed
+}
+
+// forget takes a closer back, unless the life has ended and used it.
+func (h *locals) forget(closer *func()) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.closers = slices.DeleteFunc(h.closers, func(other *func()) bool { return other == closer })
 	return !h.closed
 }
 
@@ -106,13 +148,6 @@ func (l *life) closeLocals() {
 	h.slots, h.closers, h.closed = nil, nil, true
 	h.mu.Unlock()
 	for _, closer := range closers {
-		defer l.worker.pool.callHook(closer) // deferred, so that runtime.Goexit in one skips none
+		defer l.worker.pool.callHook(*closer) // deferred, so that runtime.Goexit in one skips none
 	}
-}
-
-// runs reports whether ctx is that of w's running task.
-func (w *worker) runs(ctx context.Context) bool {
-	w.pool.out.mu.Lock()
-	defer w.pool.out.mu.Unlock()
-	return w.ctx == ctx
 }

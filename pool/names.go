@@ -1,6 +1,10 @@
 package pool
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+)
 
 // Limits on task names, which bound the memory of a pool's statistics. Names
 // past the first MaxTaskNames are counted together as "other", and longer ones
@@ -10,24 +14,22 @@ const (
 	MaxNameLength = 128
 )
 
-// A nameID indexes Pool.tasks.
-type nameID uint8
-
+// A name's number indexes Pool.tasks.
 const (
-	unnamed   nameID = 0
-	otherName nameID = MaxTaskNames + 1
+	unnamed   queue.Name = 0
+	otherName queue.Name = MaxTaskNames + 1
 )
 
 // names gives each task name a small number, so that a queue entry need not
 // hold the string.
 type names struct {
 	last   string
-	lastID nameID
-	ids    map[string]nameID
+	lastID queue.Name
+	ids    map[string]queue.Name
 }
 
 // nameLocked needs the inbox lock.
-func (p *Pool) nameLocked(name string) nameID {
+func (p *Pool) nameLocked(name string) queue.Name {
 	n := &p.in.names
 	if name != n.last {
 		n.last, n.lastID = name, p.findNameLocked(name)
@@ -35,10 +37,8 @@ func (p *Pool) nameLocked(name string) nameID {
 	return n.lastID
 }
 
-func (p *Pool) findNameLocked(name string) nameID {
-	if len(name) > MaxNameLength {
-		name = strings.ToValidUTF8(name[:MaxNameLength], "")
-	}
+func (p *Pool) findNameLocked(name string) queue.Name {
+	name = clip(name)
 	ids := p.in.names.ids
 	if id, ok := ids[name]; ok {
 		return id
@@ -46,9 +46,16 @@ func (p *Pool) findNameLocked(name string) nameID {
 	if len(ids) > MaxTaskNames {
 		return otherName
 	}
-	id := nameID(len(ids))
+	id := queue.Name(len(ids))
 	name = strings.Clone(name)
 	ids[name] = id
-	p.tasks[id] = &TaskStats{Name: name}
+	p.tasks[id] = newTaskRow(name)
 	return id
+}
+
+func clip(name string) string {
+	if len(name) > MaxNameLength {
+		return strings.ToValidUTF8(name[:MaxNameLength], "")
+	}
+	return name
 }

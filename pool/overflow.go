@@ -1,46 +1,78 @@
 package pool
 
+import (
+	"context"
+	"fmt"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
+)
+
 // overflowAndUnlock applies the rejection policy to a task that has no room.
-func (p *Pool) overflowAndUnlock(e *entry) error {
+func (p *Pool) overflowAndUnlock(ctx context.Context, e *entry) error {
 	o := &p.out
 	switch o.settings.Rejection {
 	case CallerRuns:
-		if e.timer() == nil { // the caller cannot run a task that is not yet due
-			p.runInCallerAndUnlock(e)
+		if timerOf(e) == nil && !p.blocksLocked(e) { // the caller cannot run a task that is not yet due
+			p.runInCallerAndUnlock(ctx, e)
 			return nil
 		}
 	case DiscardOldest:
-		p.settleLocked()
-		if o.queue.len() > 0 && !o.queue.startsWithPeriodic() { // a periodic task would keep its place
-			var oldest entry
-			o.queue.pop(&oldest)
-			p.dropLocked(&oldest, discarded, o.reasons.discarded)
-			p.forceLocked(e)
+		if place, ok := p.oldestLikeLocked(e); ok {
+			p.replaceLocked(place, e, o.reasons.discarded)
 			p.unlock()
 			return nil
 		}
 		fallthrough
 	case Discard:
 		p.in.accepted++
-		p.dropLocked(e, discarded, o.reasons.discarded)
+		p.dropLocked(e, discarded, p.whyFullLocked(e, ErrDiscarded, o.reasons.discarded))
 		p.unlock()
 		return nil
 	}
-	return p.rejectAndUnlock(e, o.reasons.rejected)
+	return p.rejectAndUnlock(e, p.whyFullLocked(e, ErrRejected, o.reasons.rejected))
 }
 
-// forceLocked accepts e whether or not there is room.
-func (p *Pool) forceLocked(e *entry) {
-	if t := e.timer(); t != nil {
+// whyFullLocked gives the reason that there is no room for e, if it is not the usual.
+func (p *Pool) whyFullLocked(e *entry, fate, usual error) error {
+	switch row := p.tasks[e.Name]; {
+	case !p.hasPlaceLocked(e):
+		return &reason{p.name, fmt.Errorf("%w: %q is limited to %d workers, and has its share of the queue", fate, row.Name, row.Limit)}
+	case p.out.paused:
+		return &reason{p.name, fmt.Errorf("%w: the pool is paused and its queue is full (capacity %d)", fate, p.out.settings.QueueCapacity)}
+	case !p.mayStartLocked(e, nil):
+		return &reason{p.name, fmt.Errorf("%w: it has to wait for its turn and the queue is full (capacity %d)", fate, p.out.settings.QueueCapacity)}
+	}
+	return usual
+}
+
+// oldestLikeLocked finds the task that DiscardOldest drops for e.
+func (p *Pool) oldestLikeLocked(e *entry) (queue.Place, bool) {
+	q := &p.out.queue
+	if p.settleLocked(); q.Reordered() {
+		return q.Fair().OldestLike(e, p.sizeLocked())
+	}
+	if q.Len() == 0 {
+		return queue.Place{}, false
+	}
+	oldest, place := q.Oldest()
+	return place, !oldest.Has(queue.Pinned)
+}
+
+// replaceLocked discards a queued task, and accepts e in its stead.
+func (p *Pool) replaceLocked(place queue.Place, e *entry, why error) {
+	old := p.out.queue.Remove(place)
+	p.dropLocked(&old, discarded, why)
+	if t := timerOf(e); t != nil {
 		p.addTimerLocked(t, e)
 		return
 	}
 	p.acceptLocked(e)
-	p.dispatchLocked(e, false)
+	p.dispatchLocked(e)
 }
 
 func (p *Pool) rejectAndUnlock(e *entry, err error) error {
-	row := p.tasks[e.name]
+	row := p.tasks[e.Name]
 	row.Rejected++
 	p.unlock()
 	if hook := p.config.OnReject; hook != nil {
@@ -49,34 +81,33 @@ func (p *Pool) rejectAndUnlock(e *entry, err error) error {
 	return err
 }
 
-// runInCallerAndUnlock makes the submitter a worker for one task, so that the
-// task has a context and Local resources like any other.
-func (p *Pool) runInCallerAndUnlock(e *entry) {
+// runInCallerAndUnlock makes the submitter a worker, with no seat, for one task, so
+// that the task has a context and Local resources like any other.
+func (p *Pool) runInCallerAndUnlock(ctx context.Context, e *entry) {
 	o := &p.out
-	w := &worker{pool: p, entry: *e}
-	w.life = &life{worker: w}
+	o.taskID++
+	w := &worker{pool: p, entry: *e, host: ctx, taskID: o.taskID}
+	w.life = &life{worker: w, labels: ctx}
+	w.contexts = taskctx.Supply{Owner: w.life}
 	w.ctx = w.newContext()
-	o.callers[w] = struct{}{}
+	o.callers.Push(w, &w.caller)
 	p.in.accepted++
-	p.tasks[e.name].CallerRan++
+	p.tasks[e.Name].CallerRan++
 	p.unlock()
 
-	var (
-		err      error
-		returned bool
-	)
+	r, returned := result{ran: true, failed: true}, false
 	defer func() {
 		if !returned {
-			err = newPanicError(recover())
+			r.err, r.panicked = newPanicError(recover()), true
 		}
 		w.endContext()
-		w.life.release()
+		w.life.closeLocals()
 		p.lock()
-		delete(o.callers, w)
-		p.concludeLocked(&w.entry, err, true)
+		o.callers.Remove(&w.caller)
+		p.concludeLocked(&w.entry, r)
 		w.entry, w.ctx = entry{}, nil
 		p.unlock()
 	}()
-	err = w.task()(w.ctx)
-	returned = true
+	r.err = w.task()(w.ctx)
+	r.failed, returned = w.ending(r.err) != succeeded, true
 }

@@ -56,6 +56,26 @@ func ParseRejection(s string) (Rejection, error) {
 	return Rejection(i), err
 }
 
+// MarshalText gives the word that [ParseGrowth] reads.
+func (g Growth) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
+
+// UnmarshalText reads a word as [ParseGrowth] does.
+func (g *Growth) UnmarshalText(text []byte) error { return unmarshal(g, text, ParseGrowth) }
+
+// MarshalText gives the word that [ParseRejection] reads.
+func (r Rejection) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText reads a word as [ParseRejection] does.
+func (r *Rejection) UnmarshalText(text []byte) error { return unmarshal(r, text, ParseRejection) }
+
+func unmarshal[T Growth | Rejection](into *T, text []byte, parse func(string) (T, error)) error {
+	value, err := parse(string(text))
+	if err == nil {
+		*into = value
+	}
+	return err
+}
+
 func word(words []string, i int) string {
 	if i < 0 || i >= len(words) {
 		return fmt.Sprintf("unknown (%d)", i)

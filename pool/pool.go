@@ -5,7 +5,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/list"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/sampler"
 )
 
 // A Pool runs tasks on a bounded, changing set of workers. It is safe for
@@ -20,7 +25,7 @@ type Pool struct {
 
 	// tasks has a row for each name. A row is added under the inbox lock and
 	// then changed under the outbox lock.
-	tasks [otherName + 1]*TaskStats
+	tasks [otherName + 1]*taskRow
 
 	// Take the outbox lock first. A method whose name ends in Locked needs both
 	// locks unless its comment names one. Tasks and hooks run with neither.
@@ -29,13 +34,15 @@ type Pool struct {
 	//   - if a task waits and a worker could be woken or started for it, one is
 	//     being woken, or a submitter is about to wake one
 	//   - if a submitter is blocked, there is no room for it
-	//   - the queue is empty while there are fewer workers than the core
+	//   - if a task wants its seat back, there is none for it
+	//   - in order of arrival, the queue is empty while belowCoreLocked holds
 	_   cacheLinePad
 	in  inbox
 	_   cacheLinePad
 	out outbox
 	_   cacheLinePad
 
+	inOnError       atomic.Int32 // workers that are delivering reports
 	log             errorLog
 	spareSubmitters sync.Pool
 }
@@ -46,15 +53,16 @@ type cacheLinePad [128]byte
 // inbox is the submitters' side of a pool.
 type inbox struct {
 	mu         sync.Mutex
-	queue      cursor
-	admitBelow int64 // a task fits while queue.seq is below this; it may be too low, never too high
+	queue      queue.Tail
+	admitBelow int64 // a task fits while queue.Pushed is below this; it may be too low, never too high
 	accepted   uint64
 	needWake   bool // the next submitter has to wake a worker
+	shared     bool // the queue has a fair order
 	maxWait    time.Duration
 	alarmAt    time.Duration
-	sampler    sampler
-	lastTied   int64 // the seq just past the newest watched entry
+	sampler    sampler.Sampler
 	names      names
+	limited    [otherName + 1]bool
 	alarm      *time.Timer
 }
 
@@ -62,18 +70,20 @@ type inbox struct {
 type outbox struct {
 	// Every task writes these, so they stay together.
 	mu      sync.Mutex
-	running int // workers that hold a task
+	seats   seats
 	taskID  uint64
-	queue   head
-	sampler sampler
+	queue   queue.Head
+	sampler sampler.Sampler
 
 	waking  *worker // the one worker on its way to the queue
 	ticks   uint64
 	flood   flood
-	reports []error
+	reports []report
 
 	settings   Settings
+	paused     bool
 	startBelow int // queued tasks get new workers while there are fewer than this
+	keepUpTo   int // workers above this number end; MaxWorkers, plus those that stood in for others
 	state      State
 	workers    []*worker
 	idle       []*worker // newest last, so that the oldest can time out
@@ -81,8 +91,8 @@ type outbox struct {
 	renewal    renewal
 	lives      int // goroutines that have yet to end, retired workers' included
 	lastLife   uint64
-	callers    map[*worker]struct{} // submitters that are running a task under CallerRuns
-	timers     *timers              // a scheduler's; set once, before the pool is shared
+	callers    list.List[worker] // submitters that are running a task under CallerRuns
+	timers     *timers           // a scheduler's; set once, before the pool is shared
 	sweeping   bool
 	reporters  int // sweeps that are still delivering their reports
 	scanAt     time.Duration
@@ -90,6 +100,7 @@ type outbox struct {
 
 	largestWorkers, largestQueued int
 	wait                          Histogram
+	waitAt                        [queue.Priorities]Histogram // only in a fair order
 	run                           RunTimes[Histogram]
 }
 
@@ -117,13 +128,12 @@ func (p *Pool) init(name string, c Config, s Service) error {
 	}
 	p.epoch, p.done = time.Now(), make(chan struct{})
 	p.errShutdown = &reason{name, ErrShutdown}
-	p.tasks[unnamed], p.tasks[otherName] = &TaskStats{}, &TaskStats{Name: "other", Other: true}
-	p.in.names.ids = map[string]nameID{"": unnamed}
+	p.tasks[unnamed], p.tasks[otherName] = newTaskRow(""), newTaskRow("other")
+	p.tasks[otherName].Other = true
+	p.in.names.ids = map[string]queue.Name{"": unnamed}
 	p.in.alarmAt = never
-	p.in.sampler, p.out.sampler = newSampler(), newSampler()
-	p.in.queue.chunk = new(chunk)
-	p.out.queue.chunk = p.in.queue.chunk
-	p.out.callers = map[*worker]struct{}{}
+	p.in.sampler, p.out.sampler = sampler.New(), sampler.New()
+	queue.Open(&p.out.queue, &p.in.queue)
 
 	p.lock()
 	defer p.unlock()
@@ -171,19 +181,26 @@ func (p *Pool) lockInbox() {
 
 func (p *Pool) readTailLocked() {
 	o := &p.out
-	o.queue.end = p.in.queue.seq
-	if o.queue.len() > int64(o.largestQueued) {
-		o.largestQueued = max(o.largestQueued, p.queuedLocked())
+	o.queue.See(&p.in.queue)
+	if n := o.queue.Len(); n > o.largestQueued {
+		o.largestQueued = max(o.largestQueued, n-p.freeLocked())
 	}
 }
 
-// unlock restores the pool's invariants after any change, lets go of both
-// locks, and delivers the reports that the change made.
-func (p *Pool) unlock() {
-	p.compactLocked()
+// restoreLocked restores the pool's invariants after any change.
+func (p *Pool) restoreLocked() {
+	p.readTailLocked()
+	p.out.queue.Compact(&p.in.queue)
+	p.reseatLocked()
 	p.admitBlockedLocked()
 	p.offerWakeLocked()
 	p.terminateLocked()
+}
+
+// unlock restores the invariants, lets go of both locks, and delivers the reports
+// that the change made.
+func (p *Pool) unlock() {
+	p.restoreLocked()
 	reports := p.takeReportsLocked()
 	p.release()
 	if len(reports) > 0 {

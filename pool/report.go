@@ -1,34 +1,45 @@
 package pool
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
+
+// A report is an error that has yet to reach the application.
+type report struct {
+	err    error
+	cancel context.CancelCauseFunc // a group's, which gets it in place of OnError
+}
 
 // reportLocked books a report, which the holder of the lock delivers once it
 // has let go.
-func (p *Pool) reportLocked(name nameID, err error) {
-	p.out.reports = append(p.out.reports, &TaskError{Pool: p.name, Task: p.tasks[name].Name, Err: err})
+func (p *Pool) reportLocked(name queue.Name, err error) {
+	p.out.reports = append(p.out.reports, report{err: &TaskError{Pool: p.name, Task: p.tasks[name].Name, Err: err}})
 }
 
-func (p *Pool) takeReportsLocked() []error {
+func (p *Pool) takeReportsLocked() []report {
 	reports := p.out.reports
 	p.out.reports = nil
 	return reports
 }
 
-func (p *Pool) deliver(reports ...error) {
+func (p *Pool) deliver(reports ...report) {
 	defer func() {
 		if len(reports) > 0 { // OnError called runtime.Goexit
 			p.deliver(reports...)
 		}
 	}()
 	for len(reports) > 0 {
-		err := reports[0]
+		err, cancel := reports[0].err, reports[0].cancel
 		reports = reports[1:]
-		if p.config.OnError == nil {
+		if cancel != nil {
+			cancel(err)
+		} else if p.config.OnError == nil {
 			p.log.write(err)
 		} else if failure := catch(func() { p.config.OnError(err) }); failure != nil {
 			p.log.write(errors.Join(err, &TaskError{Pool: p.name, Err: failure}))
@@ -39,7 +50,7 @@ func (p *Pool) deliver(reports ...error) {
 // callHook runs code of the application's that is not a task.
 func (p *Pool) callHook(hook func()) {
 	if failure := catch(hook); failure != nil {
-		p.deliver(&TaskError{Pool: p.name, Err: failure})
+		p.deliver(report{err: &TaskError{Pool: p.name, Err: failure}})
 	}
 }
 

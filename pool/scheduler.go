@@ -68,7 +68,7 @@ func (s *Scheduler) schedule(ctx context.Context, delay time.Duration, task Task
 	if r != nil && r.period <= 0 {
 		return nil, s.invalid("the time between runs (%v) must be above 0", r.period)
 	}
-	var o Option
+	var o options
 	o.merge(opts)
 	var e entry
 	if err := s.prepare(ctx, task, &o, &e); err != nil {
@@ -79,7 +79,7 @@ func (s *Scheduler) schedule(ctx context.Context, delay time.Duration, task Task
 	f.timer.job.attach(&s.Pool, &e)
 	if o.name != "" {
 		s.in.mu.Lock()
-		e.name = s.nameLocked(o.name)
+		e.Name = s.nameLocked(o.name)
 		s.in.mu.Unlock()
 	}
 	if err := s.admitSlowly(ctx, &e, &o); err != nil {
@@ -119,17 +119,18 @@ func (f *ScheduledFuture) Next() time.Time {
 
 // JobInfo describes a scheduled task.
 type JobInfo struct {
-	ID        uint64
-	Name      string
-	Kind      JobKind
-	Period    time.Duration
-	Next      time.Time // see [ScheduledFuture.Next]
-	Running   bool
-	Lateness  time.Duration // of the run that waits for a worker, or else of the latest
-	Runs      uint64
-	Failures  uint64
-	Skipped   uint64
-	LastError string // its first line
+	ID         uint64
+	Name       string
+	Kind       JobKind
+	Period     time.Duration
+	Next       time.Time // see [ScheduledFuture.Next]
+	Running    bool
+	RunningFor time.Duration
+	Lateness   time.Duration // of the run that waits for a worker or for the one before, or else of the latest
+	Runs       uint64
+	Failures   uint64
+	Skipped    uint64
+	LastError  string // its first line
 }
 
 // Jobs lists up to limit tasks: the periodic ones, oldest first, and then the
@@ -138,14 +139,20 @@ func (s *Scheduler) Jobs(limit int) []JobInfo {
 	limit = max(0, limit)
 	s.out.mu.Lock()
 	timers, now := s.out.timers.list(limit), time.Now()
+	elapsed := now.Sub(s.epoch)
 	jobs, errs := make([]JobInfo, len(timers)), make([]error, len(timers))
 	for i, t := range timers {
-		j := JobInfo{ID: t.id, Name: s.tasks[t.name].Name, Next: t.nextLocked(now), Running: t.job.worker != nil}
+		j := JobInfo{ID: t.id, Name: s.tasks[t.Name].Name, Next: t.nextLocked(now), Running: t.job.worker != nil}
+		if j.Running {
+			j.RunningFor = t.job.worker.runningLocked(elapsed)
+		}
 		if r := t.repeat; r != nil {
 			j.Kind, j.Period, j.Lateness = r.kind, r.period, r.lateness
-			j.Runs, j.Failures, j.Skipped, errs[i] = r.runs, r.failures, r.skipped, r.lastError
+			j.Runs, j.Failures, j.Skipped, errs[i] = r.runs, r.failures, r.skipped+t.missed(elapsed), r.lastError
 			if r.queued {
-				j.Lateness = now.Sub(j.Next)
+				j.Lateness = elapsed - t.due
+			} else if t.missed(elapsed) > 0 {
+				j.Lateness = max(j.Lateness, elapsed-t.due-r.period)
 			}
 		}
 		jobs[i] = j
@@ -178,7 +185,7 @@ func (ts *timers) list(limit int) []*timer {
 		}
 	}
 	cut()
-	for t := range ts.heap.inOrder {
+	for t := range ts.heap.InOrder {
 		if len(list) == limit {
 			break
 		}

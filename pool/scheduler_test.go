@@ -56,7 +56,7 @@ func scheduled(t testing.TB) func(*pool.ScheduledFuture, error) *pool.ScheduledF
 	}
 }
 
-func TestS1MissedTicksAreSkipped(t *testing.T) {
+func TestMissedTicksAreSkipped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := newScheduler(t, pool.Scheduled(1, 10))
 		l := newTimeline()
@@ -74,7 +74,7 @@ func TestS1MissedTicksAreSkipped(t *testing.T) {
 	})
 }
 
-func TestS3RunsNeverOverlap(t *testing.T) {
+func TestRunsNeverOverlap(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := newScheduler(t, pool.Scheduled(4, 10))
 		g := newGate(t)
@@ -90,7 +90,7 @@ func TestS3RunsNeverOverlap(t *testing.T) {
 	})
 }
 
-func TestS4PeriodicTaskGoesOnAfterFailures(t *testing.T) {
+func TestPeriodicTaskGoesOnAfterFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, reports := newScheduler(t, pool.Scheduled(1, 1))
 		l := newTimeline()
@@ -114,7 +114,7 @@ func TestS4PeriodicTaskGoesOnAfterFailures(t *testing.T) {
 	})
 }
 
-func TestS5CancelledTimersLeaveAtOnce(t *testing.T) {
+func TestCancelledTimersLeaveAtOnce(t *testing.T) {
 	const tasks = 100_000
 	s, _ := newScheduler(t, pool.Scheduled(1, tasks))
 	before := liveHeap()
@@ -134,7 +134,7 @@ func TestS5CancelledTimersLeaveAtOnce(t *testing.T) {
 	expectHeapGrowthBelow(t, before, 5<<20)
 }
 
-func TestS6CancelAsItFallsDue(t *testing.T) {
+func TestCancelAsItFallsDue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := newScheduler(t, pool.Scheduled(2, 1))
 		for range 10_000 {
@@ -149,7 +149,7 @@ func TestS6CancelAsItFallsDue(t *testing.T) {
 	})
 }
 
-func TestS7ShutdownEndsEveryFuture(t *testing.T) {
+func TestShutdownEndsEveryFuture(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := newScheduler(t, pool.Scheduled(1, 10))
 		g := newGate(t)

@@ -19,6 +19,8 @@ type Executor interface {
 type Service interface {
 	Executor
 
+	Do(context.Context, Task, ...Option) error
+
 	Name() string
 	Settings() Settings
 	Stats() Stats
@@ -31,6 +33,10 @@ type Service interface {
 	ResizeQueue(capacity int) error
 	ContextStopping() (<-chan struct{}, error)
 	CancelTask(id uint64) bool
+	CancelTasks(name string, olderThan time.Duration) int
+	LimitName(name string, workers int) error
+	Pause()
+	Resume()
 
 	Shutdown(ctx context.Context) error
 	ShutdownNow() []Task

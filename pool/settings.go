@@ -129,21 +129,19 @@ func (p *Pool) applyLocked(s Settings) {
 	if s.RenewalDelay != o.settings.RenewalDelay {
 		o.renewal.pace(s.RenewalDelay)
 	}
+	if s.MaxWorkers != o.settings.MaxWorkers {
+		o.keepUpTo = s.MaxWorkers + o.seats.lent
+	}
 	o.settings = s
 	o.reasons = newReasons(p.name, s)
 	p.in.maxWait = s.MaxQueueWait
 	o.startBelow = s.MaxWorkers
 	if s.Growth == QueueFirst {
-		o.startBelow = s.CoreWorkers
+		o.startBelow = max(s.CoreWorkers, 1)
 	}
+	p.retireIdleLocked(len(o.workers) - o.keepUpTo)
 	now := p.now()
-	p.retireIdleLocked(len(o.workers) - s.MaxWorkers)
-	for p.owedLocked() > 0 && p.staleLocked(o.queue.peek(), now) {
-		p.expireHeadLocked(now) // new workers are not for tasks that are past their time
-	}
-	p.settleLocked()
-	if s.Rejection != Block {
-		p.unblockLocked(func(s *submitter) bool { return !s.timed })
-	}
+	p.openSeatsLocked(now)
+	p.unblockLocked(func(s *submitter) bool { return !s.timed && !p.blocksLocked(&s.entry) })
 	p.planLocked(now)
 }

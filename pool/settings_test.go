@@ -67,7 +67,7 @@ func TestPoliciesParseAsPeopleTypeThem(t *testing.T) {
 	expectError(t, err, pool.ErrInvalidConfig, `"lazy"`, "eager, queue-first")
 }
 
-func TestP6NoSnapshotMixesSettings(t *testing.T) {
+func TestNoSnapshotMixesSettings(t *testing.T) {
 	p, _ := newPool(t, sized(2, 4, 10))
 	var wg sync.WaitGroup
 	defer wg.Wait()
@@ -87,7 +87,7 @@ func TestP6NoSnapshotMixesSettings(t *testing.T) {
 	}
 }
 
-func TestP7InvalidChangeChangesNothing(t *testing.T) {
+func TestInvalidChangeChangesNothing(t *testing.T) {
 	p, _ := newPool(t, sized(2, 4, 10))
 	before := p.Settings()
 	_, err := p.Update(func(s *pool.Settings) error {
@@ -123,7 +123,7 @@ func TestConcurrentUpdatesAreNotLost(t *testing.T) {
 	equal(t, "capacity", p.Settings().QueueCapacity, 800)
 }
 
-func TestP8GrowingStartsQueuedTasks(t *testing.T) {
+func TestGrowingStartsQueuedTasks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, sized(1, 1, 10))
 		g := hold(t, p, 6)
@@ -134,7 +134,7 @@ func TestP8GrowingStartsQueuedTasks(t *testing.T) {
 	})
 }
 
-func TestP9GrowingAdmitsBlockedSubmitters(t *testing.T) {
+func TestGrowingAdmitsBlockedSubmitters(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, with(sized(1, 1, 1), pool.Block))
 		g := newGate(t)
@@ -154,7 +154,7 @@ func TestP9GrowingAdmitsBlockedSubmitters(t *testing.T) {
 	})
 }
 
-func TestP10ShrinkingDisturbsNoTask(t *testing.T) {
+func TestShrinkingDisturbsNoTask(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, sized(4, 4, 10))
 		first := hold(t, p, 4)
@@ -185,7 +185,7 @@ func TestShrinkingKeepsWhatWasOwed(t *testing.T) {
 	})
 }
 
-func TestP11ShrinkingTheQueueDropsNothing(t *testing.T) {
+func TestShrinkingTheQueueDropsNothing(t *testing.T) {
 	for policy, refusal := range map[pool.Rejection]error{pool.Abort: pool.ErrRejected, pool.Block: context.DeadlineExceeded} {
 		bubble(t, policy.String(), func(t *testing.T) {
 			p, _ := newPool(t, with(sized(1, 1, 10), policy))

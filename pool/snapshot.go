@@ -2,22 +2,39 @@ package pool
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
+
+// A taskRow holds the totals of the tasks of one name that have ended.
+type taskRow struct {
+	TaskStats
+
+	// shownBusy keeps BusySeconds from falling when a task that was counted as it ran
+	// turns out not to be among the timed ones.
+	shownBusy float64
+}
+
+func newTaskRow(name string) *taskRow { return &taskRow{TaskStats: TaskStats{Name: name, Limit: -1}} }
 
 // Stats returns a snapshot of the pool.
 func (p *Pool) Stats() Stats {
 	p.lock()
 	o, now := &p.out, p.now()
+	if o.queue.Reordered() {
+		p.startOwedLocked()
+	}
 	s := Stats{
 		Settings: o.settings,
 		State:    o.state,
 		Ordered:  p.config.Ordered,
-		Active:   o.running + p.owedLocked(),
+		Paused:   o.seats.open == 0,
+		Active:   o.seats.taken + o.seats.lent + p.owedLocked(),
+		Waiting:  o.seats.lent,
 		Queued:   p.queuedLocked(),
-		Blocked:  o.blocked.len,
+		Blocked:  o.blocked.Len(),
 		Accepted: p.in.accepted,
 		Renewed:  o.renewal.renewed,
 	}
@@ -27,30 +44,78 @@ func (p *Pool) Stats() Stats {
 
 	s.InFlight = s.Active + s.Queued
 	s.Workers = max(len(o.workers), s.Active) // a worker that is owed counts as started
-	o.largestWorkers = max(o.largestWorkers, s.Workers)
+	o.largestWorkers, o.largestQueued = max(o.largestWorkers, s.Workers), max(o.largestQueued, s.Queued)
 	s.LargestWorkers, s.LargestQueued = o.largestWorkers, o.largestQueued
 	s.RenewalPending = o.renewal.latest().left
 	if o.timers != nil {
-		s.Scheduled, s.Skipped = len(o.timers.heap), o.timers.skipped
+		s.Scheduled, s.Skipped = o.timers.heap.Len(), o.timers.skippedBy(now)
 	}
 	if s.Queued > 0 {
-		s.OldestQueued = max(0, now-o.queue.peek().at)
-	}
-	if o.running > 0 {
-		for _, w := range o.workers {
-			s.LongestRunning = max(s.LongestRunning, w.runningLocked(now))
-		}
+		s.OldestQueued = max(0, now-p.oldestLocked().At)
 	}
 	s.Wait = o.wait.clone()
 	s.Run = RunTimes[Histogram]{o.run.Succeeded.clone(), o.run.Failed.clone(), o.run.Interrupted.clone()}
-	for _, row := range rows {
-		if row != nil && (row.Outcomes != Outcomes{} || row.Wait.Count > 0) {
-			s.Tasks = append(s.Tasks, *row)
-			s.add(row.Outcomes)
-		}
+	s.Tasks = p.taskStatsLocked(rows[:], now)
+	for _, t := range s.Tasks {
+		s.add(t.Outcomes)
+		s.BusySeconds += t.BusySeconds
+		s.LongestRunning = max(s.LongestRunning, t.LongestRunning)
 	}
 	s.Completed = s.Succeeded + s.Failed
+	if o.queue.Reordered() {
+		s.Keys, s.Priorities = p.keyStatsLocked(), p.priorityStatsLocked()
+	}
 	return s
+}
+
+// taskStatsLocked adds the running tasks to the rows. It needs the outbox lock.
+func (p *Pool) taskStatsLocked(rows []*taskRow, now time.Duration) (tasks []TaskStats) {
+	var running [otherName + 1]struct {
+		count           int
+		longest, seated time.Duration
+	}
+	for _, w := range p.out.workers {
+		if w.busy() {
+			r := &running[w.entry.Name]
+			r.count, r.longest, r.seated = r.count+1, max(r.longest, w.runningLocked(now)), r.seated+w.seatedLocked(now)
+		}
+	}
+	for id, row := range rows {
+		r := running[id]
+		if row == nil || row.Outcomes == (Outcomes{}) && row.Wait.Count == 0 && r.count == 0 && row.Limit < 0 {
+			continue
+		}
+		row.shownBusy = max(row.shownBusy, row.BusySeconds+r.seated.Seconds())
+		t := row.TaskStats
+		t.Running, t.LongestRunning, t.BusySeconds = r.count, r.longest, row.shownBusy
+		tasks = append(tasks, t)
+	}
+	return tasks
+}
+
+// keyStatsLocked needs the outbox lock.
+func (p *Pool) keyStatsLocked() (keys []KeyStats) {
+	var started []queue.Ticket
+	for _, w := range p.out.workers {
+		if w.busy() {
+			started = append(started, w.ticket)
+		}
+	}
+	for _, load := range p.out.queue.Fair().HeaviestKeys(MaxKeys, started) {
+		keys = append(keys, KeyStats{clip(load.Key), load.AtWork, load.Queued})
+	}
+	return keys
+}
+
+// priorityStatsLocked needs the outbox lock.
+func (p *Pool) priorityStatsLocked() (priorities []PriorityStats) {
+	for priority := High; priority >= Low; priority-- {
+		at := queue.Priority(priority)
+		if queued, wait := p.out.queue.Fair().Queued(at), p.out.waitAt[at.Index()]; queued > 0 || wait.Count > 0 {
+			priorities = append(priorities, PriorityStats{priority, queued, wait.clone()})
+		}
+	}
+	return priorities
 }
 
 // Workers lists the pool's workers, the longest running first.
@@ -63,7 +128,8 @@ func (p *Pool) Workers() []WorkerInfo {
 		info := w.life.info()
 		info.Stale = o.renewal.stale(w.life)
 		if w.busy() {
-			info.TaskID, info.Task, info.Running = w.taskID, p.tasks[w.entry.name].Name, w.runningLocked(now)
+			info.TaskID, info.Task, info.Running = w.taskID, p.tasks[w.entry.Name].Name, w.runningLocked(now)
+			info.Waiting, info.CancelRequested = w.waiting(), w.cancelRequested()
 		}
 		workers[i] = info
 	}
@@ -72,23 +138,6 @@ func (p *Pool) Workers() []WorkerInfo {
 		return cmp.Or(cmp.Compare(b.Running, a.Running), cmp.Compare(b.TaskID, a.TaskID), a.Born.Compare(b.Born))
 	})
 	return workers
-}
-
-// ErrTaskCancelled is the cause of a context that [Pool.CancelTask] cancelled.
-var ErrTaskCancelled = errors.New("task cancelled by an operator")
-
-// CancelTask cancels the context of the running task with this
-// [WorkerInfo.TaskID]. It reports false if the task has already returned.
-func (p *Pool) CancelTask(id uint64) bool {
-	p.out.mu.Lock()
-	defer p.out.mu.Unlock()
-	for _, w := range p.out.workers {
-		if w.busy() && w.taskID == id {
-			w.cancelTask(ErrTaskCancelled)
-			return true
-		}
-	}
-	return false
 }
 
 // runningLocked needs the outbox lock.

@@ -10,7 +10,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
 
-func TestP12SubmitsRacingShutdown(t *testing.T) {
+func TestSubmitsRacingShutdown(t *testing.T) {
 	for _, policy := range policies {
 		t.Run(policy.String(), func(t *testing.T) {
 			for round := range 1000 {
@@ -58,7 +58,7 @@ func raceShutdown(t *testing.T, policy pool.Rejection, now bool) {
 	expectError(t, p.Execute(background, func(context.Context) error { t.Error("ran after shutdown"); return nil }), pool.ErrShutdown)
 }
 
-func TestP16ShutdownNowFailsQueuedFutures(t *testing.T) {
+func TestShutdownNowFailsQueuedFutures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, reports := newPool(t, sized(1, 1, 10))
 		running := submit(t, p, untilCancelled)

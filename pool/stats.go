@@ -17,9 +17,11 @@ type Stats struct {
 	Settings Settings
 	State    State
 	Ordered  bool
+	Paused   bool
 
-	Workers        int // busy and idle; above MaxWorkers only after a shrink
+	Workers        int // busy and idle; above MaxWorkers after a shrink, or after tasks lent their seats
 	Active         int // tasks that run, or that a worker is on its way to
+	Waiting        int // the part of Active that waits for this pool, and has lent its seats
 	Queued         int // tasks that wait for a worker; a scheduler's count once due
 	InFlight       int
 	Blocked        int // submitters that wait for room
@@ -35,15 +37,26 @@ type Stats struct {
 	Completed uint64 // tasks that a worker ran to an end
 	Outcomes
 	Renewed uint64 // workers replaced by a renewal
-	Skipped uint64 // ticks that periodic tasks missed
+	Skipped uint64 // ticks that periodic tasks missed, counted as they pass
+
+	BusySeconds float64 // the time that tasks have held a seat, the running ones included
 
 	Wait  Histogram // time in the queue, of tasks that started or expired
 	Run   RunTimes[Histogram]
-	Tasks []TaskStats // in order of first use; only names that have an outcome or a timing
+	Tasks []TaskStats // in order of first use; only names that have something to show
+
+	// These are empty until a task has had a key or a priority, or a name a limit.
+	Keys       []KeyStats      // the MaxKeys with the most tasks, the most first
+	Priorities []PriorityStats // those in use, the highest first
 }
 
-// Outcomes count how tasks ended. Panicked and Interrupted are parts of Failed;
-// the rest do not overlap.
+// Outcomes count how tasks ended. Panicked and Interrupted are parts of Failed,
+// CalledOff of Interrupted, and Withdrawn of Expired. The rest do not overlap.
+//
+// Withdrawn and CalledOff are no sign of trouble: the task's ctx was cancelled on
+// purpose, as that of a failed task's siblings is. The pool takes a cancellation to be
+// on purpose if it has a cause of its own, comes from [Future.Cancel], or comes within
+// 200 ms, which is too soon for a caller to have lost patience.
 type Outcomes struct {
 	Succeeded   uint64
 	Failed      uint64 // returned an error, panicked or called runtime.Goexit
@@ -55,6 +68,8 @@ type Outcomes struct {
 	Cancelled   uint64 // cancelled through its Future before it started
 	Abandoned   uint64 // left unrun by a shutdown
 	CallerRan   uint64 // run by its submitter under CallerRuns, whatever came of it
+	Withdrawn   uint64 // its ctx was cancelled on purpose before it started
+	CalledOff   uint64 // its ctx was cancelled on purpose, and it failed because of that
 }
 
 // RunTimes splits run time by outcome, since interrupted tasks would make a
@@ -70,21 +85,49 @@ type TaskStats struct {
 	Outcomes
 	Wait Timing
 	Run  RunTimes[Timing]
+
+	Running        int // those that have lent their seats included
+	LongestRunning time.Duration
+	BusySeconds    float64
+	LastError      error // of the latest failure that was not called off
+	Limit          int   // see [Pool.LimitName]; negative if it has none
+}
+
+// MaxKeys is the most keys that [Stats] lists.
+const MaxKeys = 8
+
+// KeyStats is what the tasks of one [Key] hold now. Those with no key have the key "".
+type KeyStats struct {
+	Key             string // cut to MaxNameLength bytes
+	Running, Queued int
+}
+
+// PriorityStats describes the tasks of one priority.
+type PriorityStats struct {
+	Priority Priority
+	Queued   int
+	Wait     Histogram
 }
 
 // WorkerInfo describes a worker and what it is doing.
 type WorkerInfo struct {
 	Name    string // such as "orders-3"; also its goroutine's pprof label WorkerLabel
+	ID      string // unique in the process; see WorkerIDLabel
 	Born    time.Time
 	Stale   bool   // a renewal has yet to replace it
 	TaskID  uint64 // for CancelTask; 0 when it is idle
 	Task    string // the running task's name
 	Running time.Duration
+
+	Waiting         bool // the task waits for this pool, and has lent its seat
+	CancelRequested bool // the task's ctx was cancelled through the pool, but it has not returned
 }
 
 // The pprof labels of a worker's goroutine. Goroutines that a task starts
-// inherit them.
+// inherit them. Where one task runs another on its own goroutine, through [Pool.Do],
+// WorkerIDLabel lists the workers of both, outermost first, with commas between.
 const (
-	PoolLabel   = "pool"
-	WorkerLabel = "worker"
+	PoolLabel     = "pool"
+	WorkerLabel   = "worker"
+	WorkerIDLabel = "worker_id"
 )

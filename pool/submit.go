@@ -3,14 +3,21 @@ package pool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
 
 var (
 	errNoTask      = errors.New("the task or its context is nil")
 	backgroundType = reflect.TypeOf(context.Background())
 )
+
+// An entry is an accepted task.
+type entry = queue.Entry
 
 // Execute hands t to the pool. If it returns nil, t runs once or its drop is
 // reported to OnError. If it returns an error, t never runs: the error matches
@@ -19,7 +26,7 @@ var (
 // ctx bounds the wait for room and passes its values to the task, and nothing
 // more: the task outlives it unless [TiedToContext] is given.
 func (p *Pool) Execute(ctx context.Context, t Task, opts ...Option) error {
-	var o Option
+	var o options
 	o.merge(opts)
 	var e entry
 	if err := p.prepare(ctx, t, &o, &e); err != nil {
@@ -29,36 +36,49 @@ func (p *Pool) Execute(ctx context.Context, t Task, opts ...Option) error {
 }
 
 // prepare fills in the entry for a task, unless the submit is refused outright.
-func (p *Pool) prepare(ctx context.Context, t Task, o *Option, e *entry) error {
+func (p *Pool) prepare(ctx context.Context, t Task, o *options, e *entry) error {
 	if t == nil || ctx == nil {
 		return &reason{p.name, errNoTask}
 	}
-	e.task = t
-	switch {
-	case o.set&setTied != 0:
-		e.ctx, e.flags = ctx, hasContext|isTied
-		if reflect.TypeOf(ctx) != backgroundType {
-			e.flags |= canEnd
+	e.Task = t
+	if o.set&setsShare != 0 {
+		if !o.priority.valid() {
+			return &reason{p.name, fmt.Errorf("the priority is %v; use High, Normal or Low", o.priority)}
 		}
-	case reflect.TypeOf(ctx) == backgroundType: // quicker than comparing the values
+		e.Share, e.Flags = o.share(), queue.Shared
+	}
+	tied := o.set&setTied != 0
+	if reflect.TypeOf(ctx) == backgroundType { // quicker than comparing the values
+		if tied {
+			e.Ctx, e.Flags = ctx, e.Flags|queue.HasContext|queue.Tied
+		}
 		return nil
-	default:
-		if e.ctx = valuesOf(ctx); e.ctx != nil {
-			e.flags = hasContext
-		}
+	}
+	values, labelled := ctx, taskctx.Labelled(ctx)
+	if tied {
+		e.Flags |= queue.Tied | queue.Watched
+	} else if labelled {
+		values = taskctx.Values(ctx)
+		labelled = values != nil && taskctx.Labelled(values)
+	}
+	if values != nil {
+		e.Ctx, e.Flags = values, e.Flags|queue.HasContext
+	}
+	if labelled {
+		e.Flags |= queue.Labelled
 	}
 	return ctx.Err()
 }
 
 // admit is the fast path: one lock, and no look at the workers while the pool
 // is known to have room.
-func (p *Pool) admit(ctx context.Context, e *entry, o *Option) error {
+func (p *Pool) admit(ctx context.Context, e *entry, o *options) error {
 	in := &p.in
 	in.mu.Lock()
 	if o.name != "" {
-		e.name = p.nameLocked(o.name)
+		e.Name = p.nameLocked(o.name)
 	}
-	if in.queue.seq >= in.admitBelow {
+	if in.queue.Pushed() >= in.admitBelow || in.limited[e.Name] || e.Has(queue.Shared) && !in.shared {
 		in.mu.Unlock()
 		return p.admitSlowly(ctx, e, o)
 	}
@@ -82,49 +102,52 @@ func (p *Pool) acceptLocked(e *entry) {
 	in := &p.in
 	in.accepted++
 	switch {
-	case in.sampler.pick():
-		e.at = p.now()
-		e.weight = in.sampler.take(e.at)
-		if in.sampler.skipping() {
-			p.setAlarmLocked(e.at + clockTick)
+	case in.sampler.Pick():
+		e.At = p.now()
+		e.Weight = in.sampler.Take(e.At)
+		if in.sampler.Skipping() {
+			p.setAlarmLocked(e.At + clockTick)
 		}
 	case in.maxWait > 0:
-		e.at = p.now() // a guess could drop it too soon
+		e.At = p.now() // a guess could drop it too soon
 	default:
-		e.at = in.sampler.now + clockTick
+		e.At = in.sampler.Now + clockTick
 	}
 }
 
 // enqueueLocked needs the inbox lock.
 func (p *Pool) enqueueLocked(e *entry) {
-	p.placeLocked(e)
-	if e.watched() {
-		p.setAlarmLocked(e.at + scanInterval)
+	p.in.queue.Push(e)
+	if e.Has(queue.Watched) {
+		p.setAlarmLocked(e.At + scanInterval)
 	}
 	if p.in.maxWait > 0 {
-		p.setAlarmLocked(p.staleAtLocked(&e.slot))
+		p.setAlarmLocked(p.staleAtLocked(&e.Slot))
 	}
 }
 
 // admitSlowly decides with a full view of the pool.
-func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *Option) error {
+func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
 	timed, waited := o.set&setWait != 0, false
 	for {
 		p.lock()
+		if e.Has(queue.Shared) {
+			p.shareLocked()
+		}
 		switch {
 		case p.out.state != Running:
 			return p.rejectAndUnlock(e, p.errShutdown)
-		case p.offerLocked(e):
+		case p.offerLocked(e), p.displaceLocked(e):
 			p.unlock()
 			return nil
-		case timed && (waited || o.wait <= 0), !timed && p.out.settings.Rejection != Block:
-			return p.overflowAndUnlock(e)
+		case timed && (waited || o.wait <= 0), !timed && !p.blocksLocked(e):
+			return p.overflowAndUnlock(ctx, e)
 		}
 		admitted, err := p.blockAndUnlock(ctx, e, timed, o.wait)
 		if admitted {
 			return nil
 		}
-		if err != nil {
+		if err != nil && !(timed && errors.Is(err, ErrDeadlock)) {
 			p.lock()
 			return p.rejectAndUnlock(e, err)
 		}
@@ -135,51 +158,68 @@ func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *Option) error {
 // offerLocked accepts e if there is room for it.
 func (p *Pool) offerLocked(e *entry) bool {
 	o := &p.out
-	if t := e.timer(); t != nil {
+	if o.queue.Reordered() {
+		p.startOwedLocked()
+	}
+	if t := timerOf(e); t != nil {
 		return p.offerTimerLocked(t, e)
 	}
-	room := p.roomLocked() > 0
-	grow := !room && o.settings.Growth == QueueFirst && len(o.workers) < o.settings.MaxWorkers
-	if !room && !grow && !p.belowCoreLocked() {
+	switch {
+	case p.startsAtOnceLocked(e):
+		p.acceptLocked(e)
+		p.startLocked(e)
+	case p.roomLocked() > 0 && p.hasPlaceLocked(e), p.hasWorkerComingLocked(e):
+		p.acceptLocked(e)
+		p.enqueueLocked(e)
+		p.readTailLocked()
+	case o.settings.Growth == QueueFirst && p.staffLocked() < o.settings.MaxWorkers && o.seats.vacant() && p.mayStartLocked(e, nil):
+		p.acceptLocked(e)
+		p.startLocked(e)
+	default:
 		return false
 	}
-	p.acceptLocked(e)
-	p.dispatchLocked(e, grow)
 	return true
 }
 
-// dispatchLocked gives an accepted task to a new worker or to the queue.
-func (p *Pool) dispatchLocked(e *entry, grow bool) {
-	if !grow && !p.belowCoreLocked() {
-		p.enqueueLocked(e)
-		p.readTailLocked()
+// startsAtOnceLocked reports whether e goes straight to a worker. In order of
+// arrival that is only to a new one, since the queue is the quicker way to the others.
+func (p *Pool) startsAtOnceLocked(e *entry) bool {
+	if p.out.queue.Reordered() {
+		return p.hasSpareWorkerLocked() && !p.out.queue.Ready() && p.mayStartLocked(e, nil)
+	}
+	return p.belowCoreLocked()
+}
+
+// dispatchLocked gives an accepted task to a worker or, room or not, to the queue.
+func (p *Pool) dispatchLocked(e *entry) {
+	if p.startsAtOnceLocked(e) {
+		p.startLocked(e)
 		return
 	}
-	w := p.addWorkerLocked()
-	w.entry = *e
-	w.assignLocked()
-	w.start()
+	p.enqueueLocked(e)
+	p.readTailLocked()
 }
 
-// belowCoreLocked needs the outbox lock.
+// belowCoreLocked reports whether a task gets a new worker though others are idle.
+// It needs the outbox lock.
 func (p *Pool) belowCoreLocked() bool {
-	return len(p.out.workers) < max(p.out.settings.CoreWorkers, 1)
-}
-
-// freeLocked is the number of tasks that could start now, on workers that exist
-// or that the growth order would start. It needs the outbox lock.
-func (p *Pool) freeLocked() int64 {
-	o := &p.out
-	seats := min(max(len(o.workers), o.startBelow), o.settings.MaxWorkers)
-	return int64(max(0, seats-o.running))
+	return len(p.out.workers) < max(p.out.settings.CoreWorkers, 1) && p.out.seats.vacant()
 }
 
 // owedLocked is the number of tasks at the head of the queue that have a worker
-// coming to them. They count as active.
-func (p *Pool) owedLocked() int { return int(min(p.out.queue.len(), p.freeLocked())) }
+// coming to them. They count as active. In a fair order none does, since it cannot
+// tell ahead how many tasks will be able to start; startOwedLocked finds out.
+func (p *Pool) owedLocked() int { return min(p.out.queue.Len(), p.promisedLocked()) }
+
+func (p *Pool) promisedLocked() int {
+	if p.out.queue.Reordered() {
+		return 0
+	}
+	return p.freeLocked()
+}
 
 // queuedLocked is the number of tasks that wait for another to finish.
-func (p *Pool) queuedLocked() int { return int(max(0, p.out.queue.len()-p.freeLocked())) }
+func (p *Pool) queuedLocked() int { return p.out.queue.Len() - p.owedLocked() }
 
 // roomLocked is the number of tasks that the queue would take.
 func (p *Pool) roomLocked() int64 {
@@ -188,20 +228,20 @@ func (p *Pool) roomLocked() int64 {
 	if o.timers != nil {
 		capacity = max(0, capacity-o.timers.places()) + p.queuedPeriodicLocked()
 	}
-	return p.freeLocked() + int64(capacity) - o.queue.len()
+	return int64(capacity) + int64(p.promisedLocked()-o.queue.Len())
 }
 
 // publishRoomLocked tells the fast path how many tasks it may admit. Workers
 // only ever make more room, so the figure stays safe until the next slow path.
 func (p *Pool) publishRoomLocked() {
 	p.in.admitBelow = 0
-	if p.out.state == Running && !p.belowCoreLocked() {
-		p.in.admitBelow = p.in.queue.seq + p.roomLocked()
+	if o := &p.out; o.state == Running && (o.queue.Reordered() || !p.belowCoreLocked()) {
+		p.in.admitBelow = p.in.queue.Pushed() + p.roomLocked()
 	}
 }
 
 // staleAtLocked is the first time at which e has waited too long. It needs
 // either lock, and MaxQueueWait on.
-func (p *Pool) staleAtLocked(e *slot) time.Duration {
-	return later(e.at+1, p.out.settings.MaxQueueWait)
+func (p *Pool) staleAtLocked(e *queue.Slot) time.Duration {
+	return later(e.At+1, p.out.settings.MaxQueueWait)
 }

@@ -3,6 +3,10 @@ package pool
 import (
 	"context"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/heap"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/list"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
 
 // A timer is a scheduled task. It is in the heap, in the queue (job.queued), on a
@@ -15,8 +19,9 @@ type timer struct {
 	repeat  *repeat     // nil for a one-shot task
 	stopped error       // why no further run may start
 	unwatch func() bool // stops watching a tied context
-	index   int32       // in the heap
-	marks
+	pending heap.Item[*timer]
+	share   *queue.Share // nil if it has none
+	queue.Marks
 }
 
 // repeat is the state of a periodic task.
@@ -26,11 +31,13 @@ type repeat struct {
 	period, lateness        time.Duration
 	runs, failures, skipped uint64
 	lastError               error
+	fired                   list.Link[timer]
 }
 
 // timers is what a scheduler has beyond a pool.
 type timers struct {
-	heap           timerHeap
+	heap           heap.Heap[*timer]
+	fired          list.List[timer] // the periodic ones that are queued or running
 	periodic       map[*timer]struct{}
 	oneShots       int // in the heap
 	periodicQueued int
@@ -42,14 +49,19 @@ type timers struct {
 func (ts *timers) places() int { return ts.oneShots + len(ts.periodic) }
 
 func (ts *timers) next() time.Duration {
-	if len(ts.heap) == 0 {
+	if ts.heap.Len() == 0 {
 		return never
 	}
-	return ts.heap[0].due
+	return ts.first().due
+}
+
+func (ts *timers) first() *timer {
+	t, _ := ts.heap.First()
+	return t
 }
 
 func (ts *timers) remove(t *timer) {
-	ts.heap.remove(int(t.index))
+	ts.heap.Remove(&t.pending)
 	if t.repeat == nil {
 		ts.oneShots--
 	}
@@ -64,25 +76,11 @@ func (ts *timers) setQueued(r *repeat, queued bool) {
 	}
 }
 
-func (e *entry) timer() *timer {
-	if j := e.job(); j != nil {
+func timerOf(e *entry) *timer {
+	if j := jobOf(e); j != nil {
 		return j.timer
 	}
 	return nil
-}
-
-func (h *head) startsWithPeriodic() bool {
-	h.peek()
-	return h.periodic()
-}
-
-// periodic reports whether the task at pl, which must not be a hole, is periodic.
-func (pl place) periodic() bool {
-	if pl.slot().flags&hasJob == 0 {
-		return false
-	}
-	t := pl.chunk.contexts[pl.index].(*job).timer
-	return t != nil && t.repeat != nil
 }
 
 // queuedPeriodicLocked is the number of periodic tasks that count as queued.
@@ -92,12 +90,13 @@ func (p *Pool) queuedPeriodicLocked() int {
 	if n == 0 || p.queuedLocked() == 0 {
 		return 0
 	}
-	for c, owed := p.out.queue.cursor, p.owedLocked(); owed > 0; {
-		if pl := c.advance(); pl.slot().task != nil {
-			owed--
-			if pl.periodic() {
-				n--
-			}
+	owed := p.owedLocked()
+	for task := range p.out.queue.All {
+		if owed--; owed < 0 {
+			break
+		}
+		if task.Has(queue.Pinned) {
+			n--
 		}
 	}
 	return n
@@ -105,7 +104,11 @@ func (p *Pool) queuedPeriodicLocked() int {
 
 // entry returns the queue entry for t's next run.
 func (t *timer) entry() entry {
-	return entry{slot{t.task, t.due, t.marks}, &t.job}
+	e := entry{Slot: queue.Slot{Task: t.task, At: t.due, Marks: t.Marks}, Ctx: &t.job}
+	if t.share != nil {
+		e.Share = *t.share
+	}
+	return e
 }
 
 func (p *Pool) offerTimerLocked(t *timer, e *entry) bool {
@@ -119,22 +122,27 @@ func (p *Pool) offerTimerLocked(t *timer, e *entry) bool {
 func (p *Pool) addTimerLocked(t *timer, e *entry) {
 	ts := p.out.timers
 	ts.lastID++
-	t.id, t.task, t.marks = ts.lastID, e.task, marks{name: e.name, weight: 1, flags: e.flags}
+	t.id, t.task, t.Marks = ts.lastID, e.Task, queue.Marks{Name: e.Name, Weight: 1, Flags: e.Flags}
+	t.pending.Value = t
+	if e.Has(queue.Shared) {
+		t.share = new(e.Share)
+	}
 	if t.repeat != nil {
+		t.Flags |= queue.Pinned // it would keep its place
 		ts.periodic[t] = struct{}{}
 	} else {
 		ts.oneShots++
 	}
-	if t.tied() {
+	if t.Has(queue.Tied) {
 		ctx := t.job.Context
-		t.unwatch = context.AfterFunc(ctx, func() { t.job.cancel(expired, p.endedReason(ctx.Err())) })
+		t.unwatch = context.AfterFunc(ctx, func() { t.job.cancel(endedDrop(ctx, 0), p.endedReason(ctx.Err())) })
 	}
 	p.setTimerLocked(t)
 }
 
 func (p *Pool) setTimerLocked(t *timer) {
 	p.in.accepted++
-	p.out.timers.heap.push(t)
+	p.out.timers.heap.Put(&t.pending, heap.Rank{Major: int64(t.due), Minor: int64(t.id)})
 	p.setAlarmLocked(t.due)
 }
 
@@ -143,13 +151,14 @@ func (p *Pool) setTimerLocked(t *timer) {
 func (p *Pool) fireTimersLocked(now time.Duration) {
 	ts := p.out.timers
 	for ts != nil && ts.next() <= now {
-		t := ts.heap[0].timer
+		t := ts.first()
 		ts.remove(t)
 		if t.repeat != nil {
 			ts.setQueued(t.repeat, true)
+			ts.fired.Push(t, &t.repeat.fired)
 		}
 		e := t.entry()
-		p.dispatchLocked(&e, false)
+		p.dispatchLocked(&e)
 	}
 }
 
@@ -162,9 +171,10 @@ func (t *timer) startLocked() {
 }
 
 // concludeTimerLocked ends one run of t, whether it ran or was dropped.
-func (p *Pool) concludeTimerLocked(t *timer, err error, ran bool) {
+func (p *Pool) concludeTimerLocked(t *timer, r result) {
+	err := r.err
 	if t.repeat != nil && t.id != 0 { // with no id it was discarded on arrival
-		if err = p.repeatLocked(t, err, ran); err == nil {
+		if err = p.repeatLocked(t, r); err == nil {
 			return
 		}
 		delete(p.out.timers.periodic, t)
@@ -173,36 +183,37 @@ func (p *Pool) concludeTimerLocked(t *timer, err error, ran bool) {
 		t.unwatch()
 	}
 	t.task, t.unwatch = nil, nil
-	t.job.completeLocked(err, ran)
+	t.job.completeLocked(result{err: err, ran: r.ran})
 }
 
 // repeatLocked sets a periodic task's next run, or returns why there is none.
-func (p *Pool) repeatLocked(t *timer, err error, ran bool) (stopped error) {
+func (p *Pool) repeatLocked(t *timer, run result) (stopped error) {
 	r, ts := t.repeat, p.out.timers
 	ts.setQueued(r, false)
 	switch {
 	case t.stopped != nil:
 	case p.out.state != Running:
 		t.stopped = p.errShutdown
-	case t.tied() && t.job.Err() != nil:
+	case t.Has(queue.Tied) && t.job.Err() != nil:
 		t.stopped = p.endedReason(t.job.Err())
 	}
-	if ran {
+	if run.ran {
 		r.runs++
 	}
-	if err != nil && (ran || t.stopped == nil) {
+	if run.failed && (run.ran || t.stopped == nil) {
 		r.failures++
-		r.lastError = err
-		p.reportLocked(t.name, err)
+		r.lastError = run.err
+		p.reportLocked(t.Name, run.err)
+	}
+	if r.fired.Listed() {
+		ts.fired.Remove(&r.fired)
+		due, skipped := t.following(p.now())
+		t.due, r.skipped, ts.skipped = due, r.skipped+skipped, ts.skipped+skipped
 	}
 	if t.stopped != nil {
 		return t.stopped
 	}
-	var skipped uint64
-	t.due, skipped = t.following(p.now())
-	r.skipped += skipped
-	ts.skipped += skipped
-	t.job.queued, t.job.worker = place{}, nil
+	t.job.queued, t.job.worker = queue.Place{}, nil
 	p.setTimerLocked(t)
 	return nil
 }
@@ -216,6 +227,23 @@ func (t *timer) following(now time.Duration) (due time.Duration, skipped uint64)
 	}
 	missed := max(0, now-t.due-1) / period
 	return later(t.due+missed*period, period), uint64(missed)
+}
+
+// missed is the number of ticks that have passed during a run that has yet to end.
+func (t *timer) missed(now time.Duration) (ticks uint64) {
+	if t.repeat.fired.Listed() {
+		_, ticks = t.following(now)
+	}
+	return ticks
+}
+
+// skippedBy is the number of ticks that all periodic tasks have missed.
+func (ts *timers) skippedBy(now time.Duration) uint64 {
+	skipped := ts.skipped
+	for t := range ts.fired.All {
+		skipped += t.missed(now)
+	}
+	return skipped
 }
 
 // nextLocked needs the outbox lock. It works from now rather than the pool's
@@ -238,8 +266,8 @@ func (t *timer) nextLocked(now time.Time) time.Time {
 // dropTimerLocked ends a task that is not yet due.
 func (p *Pool) dropTimerLocked(t *timer, d drop, why error) {
 	p.out.timers.remove(t)
-	p.tasks[t.name].countDrop(d)
-	p.concludeTimerLocked(t, why, false)
+	p.tasks[t.Name].countDrop(d)
+	p.concludeTimerLocked(t, result{err: why, failed: true})
 }
 
 // abandonTimersLocked ends the queued runs of periodic tasks and all tasks that
@@ -250,13 +278,13 @@ func (p *Pool) abandonTimersLocked() (unrun []Task) {
 		return nil
 	}
 	for t := range ts.periodic {
-		if t.job.queued.chunk != nil {
-			e := p.out.queue.remove(t.job.queued)
+		if t.job.isQueued() {
+			e := p.out.queue.Remove(t.job.queued)
 			p.abandonLocked(&e)
 		}
 	}
-	for len(ts.heap) > 0 {
-		t := ts.heap[0].timer
+	for ts.heap.Len() > 0 {
+		t := ts.first()
 		unrun = append(unrun, t.task)
 		p.dropTimerLocked(t, abandoned, p.errShutdown)
 	}

@@ -1,28 +1,38 @@
 package pool
 
-import "time"
+import (
+	"time"
+)
+
+// longRun is the run time from which a task is timed even if the sampler skipped
+// it, so that rare slow tasks are never missed among fast ones.
+const longRun = 20 * clockTick
 
 // noteWaitLocked needs the outbox lock.
 func (p *Pool) noteWaitLocked(e *entry, now time.Duration) {
-	wait := max(0, now-e.at)
-	p.out.wait.add(wait, uint64(e.weight))
-	p.tasks[e.name].Wait.add(wait, uint64(e.weight))
+	if e.Weight == 0 {
+		return
+	}
+	wait := max(0, now-e.At)
+	p.out.wait.add(wait, uint64(e.Weight))
+	if p.out.queue.Reordered() {
+		p.out.waitAt[e.Share.Priority.Index()].add(wait, uint64(e.Weight))
+	}
+	p.tasks[e.Name].Wait.add(wait, uint64(e.Weight))
 }
 
 // noteStartLocked reads the clock for a task whose wait or run is sampled. It
 // needs the outbox lock.
 func (w *worker) noteStartLocked(timeRun bool) {
 	p, s := w.pool, &w.pool.out.sampler
-	s.now = p.now()
-	if w.entry.weight > 0 {
-		p.noteWaitLocked(&w.entry, s.now)
-	}
+	s.Now = p.now()
+	p.noteWaitLocked(&w.entry, s.Now)
 	if !timeRun {
 		return
 	}
-	if w.weight = s.take(s.now); w.weight == 1 && s.skipping() {
+	if w.weight = s.Take(s.Now); w.weight == 1 && s.Skipping() {
 		p.lockInbox()
-		p.setAlarmLocked(s.now + clockTick)
+		p.setAlarmLocked(s.Now + clockTick)
 		p.in.mu.Unlock()
 	}
 }
@@ -47,6 +57,9 @@ func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 	}
 	if weight > 0 {
 		p.out.run.of(how).add(ran, weight)
-		p.tasks[w.entry.name].Run.of(how).add(ran, weight)
+		row := p.tasks[w.entry.Name]
+		row.Run.of(how).add(ran, weight)
+		w.used = w.seatedLocked(ended) * time.Duration(weight)
+		row.BusySeconds += w.used.Seconds()
 	}
 }

@@ -4,33 +4,47 @@ import (
 	"context"
 	"runtime/pprof"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/list"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
 
-// A worker is one of a pool's places for a running task. It keeps its place
-// while renewal or runtime.Goexit replaces the goroutine, its life.
+// A worker runs one task at a time, in one of the pool's seats. It stays while
+// renewal or runtime.Goexit replaces its goroutine, its life.
 //
-// The outbox lock guards the fields, but a busy worker's goroutine reads its
-// task without it. A worker that is not busy is parked (it is in outbox.idle),
-// is being woken, or is away in a hook and will come back to the queue unasked.
+// The outbox lock guards the fields, but the goroutine that runs a busy worker's
+// task reads the task without it. A worker that is not busy is parked (it is in
+// outbox.idle), is being woken, or is away in a hook and will come back to the queue
+// unasked.
 type worker struct {
 	pool *Pool
 	life *life
 	wake chan struct{} // whoever takes the worker out of outbox.idle sends
 
-	entry   entry
-	ctx     context.Context // nil unless busy
-	taskID  uint64
-	started time.Duration
-	tick    uint64 // outbox.ticks when the task started
-	weight  uint8  // how many tasks its run time stands for; 0 if it is not timed
+	entry    entry
+	ctx      context.Context // a taskctx.Context; nil unless busy
+	taskID   uint64
+	started  time.Duration
+	tick     uint64 // outbox.ticks when the task started
+	weight   uint8  // how many tasks its run time stands for; 0 if it is not timed
+	contexts taskctx.Supply
 
-	contexts     *contextBlock
-	contextsLeft uint8
+	ticket    queue.Ticket
+	used      time.Duration // what the task's key is charged for it
+	lending   lending
+	cancelled atomic.Uint64 // the latest taskID that was cancelled through the pool
 
 	retired   bool
-	index     int // in outbox.workers
+	reporting bool // it is away in OnError
+	index     int  // in outbox.workers
 	idleSince time.Duration
+
+	// For a submitter that runs its own task under CallerRuns:
+	caller list.Link[worker]
+	host   context.Context // the ctx that it submitted with
 }
 
 func (w *worker) busy() bool { return w.ctx != nil }
@@ -48,6 +62,7 @@ func (w *worker) run(l *life) {
 	}()
 	l.begin()
 	w.pool.out.mu.Lock()
+	w.reporting = false
 	for !l.over {
 		w.serveLocked(l)
 	}
@@ -65,7 +80,8 @@ func (w *worker) serveLocked(l *life) {
 			return
 		}
 		v := recover()
-		w.finishAndLock(newPanicError(v), panicked)
+		pprof.SetGoroutineLabels(l.labels)
+		w.finishAndLock(newPanicError(v), panicked, nil)
 		if v == nil { // runtime.Goexit cannot be stopped
 			p.lockInbox()
 			l.over = true
@@ -74,21 +90,35 @@ func (w *worker) serveLocked(l *life) {
 		}
 	}()
 	for w.nextLocked(l) {
-		o.mu.Unlock()
-		inTask = true
-		err := w.task()(w.ctx)
-		inTask = false
-		if err != nil || w.weight > 0 || w.entry.flags&(hasJob|isTied) != 0 {
-			w.finishAndLock(err, w.ending(err))
+		if w.entry.Has(queue.Call) {
+			w.handToCallerLocked()
+			o.mu.Unlock()
+			<-w.wake
+			o.mu.Lock()
 			continue
 		}
+		o.mu.Unlock()
+		inTask = true
+		ctx := w.ctx
+		if w.entry.Has(queue.Labelled) {
+			ctx = w.labelledContext(l.label)
+		}
+		err := w.task()(ctx)
+		pprof.SetGoroutineLabels(l.labels) // the task may have changed them
+		if err != nil || w.weight > 0 || w.entry.Has(queue.HasJob|queue.Tied) {
+			how := w.ending(err)
+			inTask = false
+			w.finishAndLock(err, how, nil)
+			continue
+		}
+		inTask = false
 		if !o.mu.TryLock() {
 			o.lockSoon()
 		}
 		if w.tick != o.ticks {
 			w.noteRunLocked(0, succeeded)
 		}
-		p.tasks[w.entry.name].Succeeded++
+		p.tasks[w.entry.Name].Succeeded++
 		w.freeLocked()
 	}
 	l.over = true
@@ -109,11 +139,9 @@ func (w *worker) nextLocked(l *life) bool {
 		case w.busy():
 			woken = true
 		case len(o.reports) > 0:
-			p.lockInbox()
-			p.unlock() // delivers them, and lets another worker have the queue meanwhile
-			o.mu.Lock()
+			w.reportAndRelock()
 			continue
-		case len(o.workers) > o.settings.MaxWorkers:
+		case len(o.workers) > o.keepUpTo:
 			p.retireLocked(w)
 			continue
 		case o.renewal.due && o.renewal.stale(l):
@@ -125,80 +153,105 @@ func (w *worker) nextLocked(l *life) bool {
 			w.stepAsideLocked()
 			woken = true
 			continue
-		case o.queue.len() == 0:
+		case !p.canTakeLocked():
 			if !p.letBatchGrowLocked() {
 				w.restLocked()
 			}
 			continue
 		default:
+			if o.queue.Reordered() {
+				p.seeUrgentLocked()
+			}
 			w.takeLocked()
 		}
-
-		w.weight = 0
-		if timed := o.sampler.pick(); timed || w.entry.weight > 0 {
-			w.noteStartLocked(timed)
+		if w.beginLocked(woken) {
+			if o.blocked.Len() > 0 {
+				p.lockInbox()
+				p.admitBlockedLocked()
+				p.in.mu.Unlock()
+			}
+			if o.waking == nil && p.hasSpareWorkerLocked() {
+				p.wakeNextLocked()
+			}
+			return true
 		}
-		if (w.entry.tied() || o.settings.MaxQueueWait > 0) && w.expireLocked(woken) {
-			woken = false
-			continue
-		}
-		w.started, w.tick = o.sampler.now, o.ticks
-		if o.blocked.len > 0 {
-			p.lockInbox()
-			p.admitBlockedLocked()
-			p.in.mu.Unlock()
-		}
-		if o.waking == nil && p.hasSpareWorkerLocked() {
-			p.wakeNextLocked()
-		}
-		return true
+		woken = false
 	}
 }
 
-// takeLocked makes w busy with the oldest task in the queue. It needs the
-// outbox lock.
+// takeLocked makes w busy with the next task in the queue. It needs the outbox lock.
 func (w *worker) takeLocked() {
-	q := &w.pool.out.queue
-	if !q.ready() {
-		q.peek()
+	if q := &w.pool.out.queue; q.Reordered() {
+		w.ticket = q.Take(&w.entry)
+	} else {
+		q.Pop(&w.entry)
 	}
-	q.moveTo(&w.entry)
-	q.step()
 	w.assignLocked()
 }
 
-// assignLocked makes w busy with the task in w.entry. It needs the outbox lock.
+// assignLocked gives w a seat for the task in w.entry. It needs the outbox lock.
 func (w *worker) assignLocked() {
 	o := &w.pool.out
-	o.running++
+	o.seats.taken++
 	o.taskID++
 	w.taskID, w.started = o.taskID, never
-	if w.entry.flags == 0 {
-		w.ctx = w.nextBareContext()
+	if !w.entry.Has(queue.HasContext) {
+		w.ctx = w.contexts.Next()
 		return
 	}
 	w.ctx = w.newContext()
-	if j := w.entry.job(); j != nil {
+	if j := jobOf(&w.entry); j != nil {
 		j.startLocked(w)
 	}
 }
 
+// beginLocked starts the clock for w's task, or drops it and reports false if nobody
+// waits for it any more. It needs the outbox lock.
+func (w *worker) beginLocked(owed bool) bool {
+	o := &w.pool.out
+	w.weight = 0
+	if timed := o.sampler.Pick(); timed || w.entry.Weight > 0 {
+		w.noteStartLocked(timed)
+	}
+	if (w.entry.Has(queue.Watched) || o.settings.MaxQueueWait > 0) && w.expireLocked(owed) {
+		return false
+	}
+	w.started, w.tick = o.sampler.Now, o.ticks
+	return true
+}
+
+// freeLocked takes w's task and its seat from it. It needs the outbox lock.
 func (w *worker) freeLocked() {
-	w.pool.out.running--
-	w.entry.task, w.entry.ctx, w.ctx = nil, nil, nil
+	if o := &w.pool.out; o.seats.lent > 0 || w.lending.lentFor > 0 || o.queue.Reordered() {
+		w.leaveSeatLocked()
+	} else {
+		o.seats.taken--
+	}
+	w.entry.Task, w.entry.Ctx, w.ctx = nil, nil, nil
+}
+
+// reportAndRelock delivers the pool's reports, and lets another worker have the queue
+// meanwhile. It needs the outbox lock.
+func (w *worker) reportAndRelock() {
+	p := w.pool
+	w.reporting = true
+	p.lockInbox()
+	p.unlockInOnError()
+	p.out.mu.Lock()
+	w.reporting = false
 }
 
 // restLocked looks at the tail of the queue, and parks w if there is nothing
-// there. It needs the outbox lock, and lets go of it to wait.
+// for it there. It needs the outbox lock, and lets go of it to wait.
 func (w *worker) restLocked() {
 	p, o := w.pool, &w.pool.out
 	p.lockInbox()
-	if o.blocked.len > 0 {
+	if o.blocked.Len() > 0 {
 		p.admitBlockedLocked()
 	}
-	o.flood.noteBatch(o.queue.len())
+	o.flood.noteBatch(o.queue.Len())
 	switch {
-	case o.queue.len() > 0:
+	case w.busy(), o.seats.vacant() && o.queue.Unsorted(), p.canTakeLocked():
 	case o.state != Running:
 		p.retireLocked(w)
 		p.retireIdleLocked(len(o.idle))
@@ -214,28 +267,31 @@ func (w *worker) restLocked() {
 func (w *worker) parkAndRelock() {
 	p, o := w.pool, &w.pool.out
 	w.idleSince = p.now()
-	o.idle = append(o.idle, w)
-	p.setAlarmLocked(p.timeoutLocked())
+	w.parkLocked()
 	p.publishRoomLocked()
 	p.in.needWake = o.waking == nil
-	relay := &w.life.relay
 	p.release()
-	relay.unhook()
 	<-w.wake
 	o.mu.Lock()
+}
+
+func (w *worker) parkLocked() {
+	p := w.pool
+	p.out.idle = append(p.out.idle, w)
+	p.setAlarmLocked(p.timeoutLocked())
 }
 
 // task returns w's task inside the pool's middleware.
 func (w *worker) task() Task {
 	if len(w.pool.config.Middleware) == 0 {
-		return w.entry.task
+		return w.entry.Task
 	}
 	return w.wrappedTask()
 }
 
 func (w *worker) wrappedTask() Task {
-	p, task := w.pool, w.entry.task
-	name := p.tasks[w.entry.name].Name
+	p, task := w.pool, Task(w.entry.Task)
+	name := p.tasks[w.entry.Name].Name
 	for _, middleware := range slices.Backward(p.config.Middleware) {
 		next := task
 		task = func(ctx context.Context) error { return middleware(ctx, name, next) }
@@ -243,43 +299,33 @@ func (w *worker) wrappedTask() Task {
 	return task
 }
 
-func (w *worker) ending(err error) ending {
-	switch {
-	case err == nil:
-		return succeeded
-	case w.ctx.Err() != nil:
-		return interrupted
-	}
-	return failed
-}
-
-func (w *worker) endContext() {
-	if w.entry.tied() {
-		w.ctx.(*tiedContext).cancel(returned)
-	}
-}
-
-// finishAndLock counts w's task as ended, and only then completes its Future.
-// It returns with the outbox lock held.
-func (w *worker) finishAndLock(err error, how ending) {
+// finishAndLock counts w's task as ended, and only then completes its Future. Its
+// seat goes back to the lender of l, if there is one. It returns with the outbox lock
+// held.
+func (w *worker) finishAndLock(err error, how ending, l *loan) {
 	p, o, e := w.pool, &w.pool.out, &w.entry
 	w.endContext()
-	var ended time.Duration
+	ended := w.started
 	if w.weight > 0 {
 		ended = p.now()
-		pprof.SetGoroutineLabels(w.life.labels) // the task may have changed them
 	}
 	o.lockSoon()
 	if w.weight > 0 || w.tick != o.ticks {
 		w.noteRunLocked(ended, how)
 	}
-	p.tasks[e.name].countEnding(how)
-	if e.flags&hasJob != 0 || err != nil {
-		if e.timer() != nil {
+	w.idleSince = max(ended, o.sampler.Now)
+	row := p.tasks[e.Name]
+	row.countEnding(how)
+	if how != succeeded && how != calledOff {
+		row.LastError = err
+	}
+	if e.Has(queue.HasJob) || err != nil {
+		if timerOf(e) != nil {
 			p.lockInbox()
 			defer p.in.mu.Unlock()
 		}
-		p.concludeLocked(e, err, true)
+		p.concludeLocked(e, result{err: err, failed: how != succeeded, ran: true, panicked: how == panicked})
 	}
+	l.endLocked()
 	w.freeLocked()
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
 
-func TestP14PanicAndGoexitCostNoWorker(t *testing.T) {
+func TestPanicAndGoexitCostNoWorker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var starts, stops atomic.Int64
 		c := sized(2, 2, 10)

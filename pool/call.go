@@ -1,0 +1,173 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"runtime/pprof"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
+)
+
+// Do runs t under the pool's limit, queue and statistics, and returns when t has
+// returned or can no longer start. It returns t's error, the refusal that [Pool.Execute]
+// would, or the drop that [Future.Wait] would. The task is tied to ctx, and its panic
+// reaches the caller with its own value.
+//
+// The task runs on the caller's goroutine, in the place of a worker, whose [Local]
+// resources it has. Only under LockOSThread does it go to the worker's thread. Like
+// [pprof.Do], Do leaves the goroutine with ctx's labels.
+func (p *Pool) Do(ctx context.Context, t Task, opts ...Option) error {
+	o := options{set: setTied}
+	o.merge(opts)
+	var e entry
+	if err := p.prepare(ctx, t, &o, &e); err != nil {
+		return err
+	}
+	if !p.config.LockOSThread {
+		e.Flags |= queue.Call
+	}
+	var waiter taskctx.Context
+	if e.Has(queue.Labelled) {
+		waiter = p.taskIn(ctx)
+	}
+
+	p.lock()
+	if o.name != "" {
+		e.Name = p.nameLocked(o.name)
+	}
+	if err := p.checkWaitLocked(ctx, sequenceOf(&e)); err != nil {
+		return p.rejectAndUnlock(&e, err)
+	}
+	hasSeat := p.hasSeatForCallLocked(&e, lenderLocked(waiter))
+	l := p.lendLocked(waiter, nil)
+	if !hasSeat {
+		p.unlock()
+		j := &job{call: true}
+		j.attach(p, &e)
+		if err := p.admit(ctx, &e, &o); err != nil {
+			l.repay()
+			return err
+		}
+		return j.runCall(ctx, l)
+	}
+
+	p.acceptLocked(&e)
+	if len(p.out.idle) == 0 || p.config.LockOSThread {
+		j := &job{call: true}
+		j.attach(p, &e)
+		p.startLocked(&e)
+		p.unlock()
+		return j.runCall(ctx, l)
+	}
+	w := p.popIdleLocked()
+	w.entry, w.ticket = e, p.ticketLocked(&e)
+	w.entry.Flags &^= queue.Watched // ctx was live a moment ago
+	w.assignLocked()
+	p.restoreLocked()
+	p.in.mu.Unlock()
+	w.beginLocked(true)
+	p.out.mu.Unlock()
+	return w.runCall(ctx, l)
+}
+
+// hasSeatForCallLocked reports whether e can start with no wait and without passing a
+// queued task, or else in the seat of lender.
+func (p *Pool) hasSeatForCallLocked(e *entry, lender *worker) bool {
+	o := &p.out
+	if e.Has(queue.Shared) {
+		p.shareLocked()
+	}
+	switch {
+	case o.state != Running:
+		return false
+	case lender != nil && !lender.waiting():
+		return o.seats.taken <= o.seats.open && p.mayStartLocked(e, lender)
+	}
+	return p.hasSpareWorkerLocked() && !o.queue.Ready() && p.mayStartLocked(e, nil)
+}
+
+// runCall waits for the job of a call to be given a worker, and runs it there.
+func (j *job) runCall(ctx context.Context, l *loan) error {
+	done := j.doneChannel()
+	if await(ctx, done) != nil {
+		j.expire()
+		<-done
+	}
+	if j.host != nil {
+		return j.host.runCall(ctx, l)
+	}
+	l.repay()
+	if j.panicked { // on a worker's thread, or under CallerRuns
+		failure, _ := errors.AsType[*PanicError](j.err)
+		if failure.Value == ErrGoexit { //nolint:errorlint // a panic with an error that wraps it is a panic
+			runtime.Goexit()
+		}
+		panic(failure.Value)
+	}
+	return j.err
+}
+
+// handToCallerLocked wakes the caller of w's task, to run it. Until then w's own
+// goroutine waits on w.wake. It needs the outbox lock.
+func (w *worker) handToCallerLocked() {
+	j := jobOf(&w.entry)
+	w.entry.Ctx, w.entry.Flags = nil, w.entry.Flags&^queue.HasJob
+	j.host = w
+	j.completeLocked(result{})
+}
+
+// runCall runs w's task on this goroutine.
+func (w *worker) runCall(caller context.Context, l *loan) (err error) {
+	how, returned := panicked, false
+	defer func() {
+		var value any
+		if !returned {
+			value = recover()
+			err, how = newPanicError(value), panicked
+		}
+		pprof.SetGoroutineLabels(caller)
+		w.finishAndLock(err, how, l)
+		w.pool.lockInbox()
+		w.giveBackLocked()
+		w.pool.unlock()
+		l.repay()
+		if value != nil {
+			panic(value) // on top of the first panic's frames, so a trace still shows them
+		}
+	}()
+	ctx := w.ctx
+	if w.entry.Has(queue.Labelled) {
+		ctx = w.labelledContext(w.life.labelCall)
+	} else {
+		pprof.SetGoroutineLabels(w.life.labels)
+	}
+	err = w.task()(ctx)
+	how, returned = w.ending(err), true
+	return err
+}
+
+// giveBackLocked is for a worker whose call has ended. It goes straight to the next
+// caller if it can, so that its own goroutine need not wake.
+func (w *worker) giveBackLocked() {
+	p, o := w.pool, &w.pool.out
+	inService := o.state == Running && len(o.workers) <= o.keepUpTo && !(o.renewal.due && o.renewal.stale(w.life))
+	for inService && !w.busy() {
+		if !p.canTakeLocked() {
+			w.parkLocked()
+			return
+		}
+		if w.takeLocked(); !w.entry.Has(queue.Call) {
+			break
+		}
+		p.in.mu.Unlock()
+		began := w.beginLocked(false)
+		p.lockInbox()
+		if began {
+			w.handToCallerLocked()
+			return
+		}
+	}
+	w.wake <- struct{}{}
+}

@@ -1,0 +1,64 @@
+// Package sampler chooses the tasks to time, since reading the clock costs as
+// much as all the rest of running an empty one.
+package sampler
+
+import (
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	// In each window the first exactSamples tasks are all timed. From then on
+	// the chance of being timed halves whenever stepSamples are taken within
+	// stepTime, which is 100,000 a second, down to one in 1<<maxShift.
+	window       = 50 * time.Millisecond
+	exactSamples = 1024
+	stepSamples  = 128
+	stepTime     = stepSamples * 10 * time.Microsecond
+	maxShift     = 6
+)
+
+// A Sampler makes each choice independently of the task, and gives a sample the
+// weight of the tasks that it stands for.
+type Sampler struct {
+	Now time.Duration // the clock's latest reading
+
+	random uint64
+	shift  uint8
+	taken  int // samples in this window
+	stepAt time.Duration
+	until  time.Duration // the end of the window
+}
+
+// New returns a Sampler that times every task until they come too fast.
+func New() Sampler { return Sampler{random: rand.Uint64()} }
+
+// Pick reports whether to time the next task. If so, the caller calls Take.
+func (s *Sampler) Pick() bool {
+	s.random = s.random*6364136223846793005 + 1442695040888963407 // Knuth's MMIX generator
+	return s.random>>(64-maxShift)>>((maxShift-s.shift)&63) == 0
+}
+
+// Take notes a sample at now, and returns its weight.
+func (s *Sampler) Take(now time.Duration) (weight uint8) {
+	weight = 1 << s.shift
+	s.Tick(now)
+	if s.taken++; s.taken%stepSamples == 0 {
+		if s.taken >= exactSamples && now-s.stepAt < stepTime && s.shift < maxShift {
+			s.shift++
+		}
+		s.stepAt = now
+	}
+	return weight
+}
+
+// Tick tells s the time.
+func (s *Sampler) Tick(now time.Duration) {
+	s.Now = now
+	if now >= s.until {
+		s.until, s.taken, s.shift = now+window, 0, 0
+	}
+}
+
+// Skipping reports whether s skips tasks, and so needs ticks to keep Now fresh.
+func (s *Sampler) Skipping() bool { return s.shift > 0 }

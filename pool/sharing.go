@@ -1,0 +1,135 @@
+package pool
+
+import (
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
+)
+
+// A pool's queue is in order of arrival until a task has a key or a priority, or a name
+// gets a limit. From then on it is in a fair order, which package queue describes.
+
+// LimitName lets at most so many tasks with this name be at work, and gives them the
+// same share of the queue. Those that run or are queued stay. With 0 none starts and new
+// ones are refused, and a negative number lifts the limit. A shutdown drains them.
+//
+// It fails with [ErrInvalidConfig] for a name past [MaxTaskNames].
+func (p *Pool) LimitName(name string, workers int) error {
+	p.lock()
+	defer p.unlock()
+	id, known := p.in.names.ids[clip(name)]
+	if workers < 0 && (!known || !p.in.limited[id]) {
+		return nil
+	}
+	if id = p.nameLocked(name); id == otherName {
+		return p.invalid("%.80q cannot be limited: the pool has %d names already, and counts the rest together", name, MaxTaskNames)
+	}
+	p.shareLocked()
+	p.in.limited[id], p.tasks[id].Limit = workers >= 0, max(-1, workers)
+	p.out.queue.Fair().Limit(id, workers)
+	p.applyLocked(p.out.settings)
+	return nil
+}
+
+// Pause makes the pool start no task until [Pool.Resume]. It goes on accepting them, and
+// those that run go on. A shutdown drains a paused pool.
+func (p *Pool) Pause() { p.setPaused(true) }
+
+// Resume ends a pause.
+func (p *Pool) Resume() { p.setPaused(false) }
+
+func (p *Pool) setPaused(paused bool) {
+	p.lock()
+	defer p.unlock()
+	p.out.paused = paused
+	p.applyLocked(p.out.settings)
+}
+
+// shareLocked puts the queue in a fair order, if it is not.
+func (p *Pool) shareLocked() {
+	o := &p.out
+	if o.queue.Reordered() {
+		return
+	}
+	p.settleLocked()
+	fair := queue.NewFair()
+	o.queue.Reorder(fair)
+	p.in.shared = true
+	for _, w := range o.workers {
+		if w.busy() {
+			if w.ticket = fair.Start(&w.entry); w.waiting() {
+				w.ticket.Pause()
+			}
+		}
+	}
+	if o.state != Running {
+		fair.Drain()
+	}
+}
+
+// seeUrgentLocked looks at the tail of the queue, where a task may have arrived that goes
+// first. In a flood, a few tiny tasks' delay is not worth the submitters' lock. It needs
+// the outbox lock.
+func (p *Pool) seeUrgentLocked() {
+	if o := &p.out; !o.flood.on || o.taskID%smallBatch == 0 {
+		p.lockInbox()
+		p.in.mu.Unlock()
+	}
+}
+
+// mayStartLocked reports whether e, which is not queued, could start without breaking an
+// order or a limit, in the seat of lender if that is not nil.
+func (p *Pool) mayStartLocked(e *entry, lender *worker) bool {
+	if !p.out.queue.Reordered() {
+		return true
+	}
+	var lent queue.Ticket
+	if lender != nil {
+		lent = lender.ticket
+	}
+	return p.out.queue.Fair().MayStart(e, lent)
+}
+
+// hasWorkerComingLocked reports whether e would go to a worker that is on its way back
+// to a queue in a fair order, and so needs no place there.
+func (p *Pool) hasWorkerComingLocked(e *entry) bool {
+	q := &p.out.queue
+	return q.Reordered() && p.freeLocked() > 0 && !q.Ready() && p.mayStartLocked(e, nil)
+}
+
+// ticketLocked counts e, which is not queued, as started.
+func (p *Pool) ticketLocked(e *entry) (t queue.Ticket) {
+	if p.out.queue.Reordered() {
+		t = p.out.queue.Fair().Start(e)
+	}
+	return t
+}
+
+func (p *Pool) sizeLocked() queue.Size {
+	return queue.Size{Workers: p.out.settings.MaxWorkers, Queue: p.out.settings.QueueCapacity}
+}
+
+// hasPlaceLocked reports whether e's name holds less than its share of the queue.
+func (p *Pool) hasPlaceLocked(e *entry) bool {
+	return !p.in.limited[e.Name] || p.out.queue.Fair().HasPlace(e.Name, p.sizeLocked())
+}
+
+// displaceLocked accepts e in the place of a task with less right to it, if the policy
+// lets the pool lose tasks.
+func (p *Pool) displaceLocked(e *entry) bool {
+	o := &p.out
+	if !o.queue.Reordered() || o.settings.Rejection == Block || o.settings.Rejection == CallerRuns || timerOf(e) != nil {
+		return false
+	}
+	place, ok := o.queue.Fair().Displaced(e, p.sizeLocked())
+	if ok {
+		p.replaceLocked(place, e, o.reasons.displaced)
+	}
+	return ok
+}
+
+// sequenceOf returns the InOrder key of e, or nil.
+func sequenceOf(e *entry) *string {
+	if !e.Share.InOrder {
+		return nil
+	}
+	return new(e.Share.Sequence)
+}
