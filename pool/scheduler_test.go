@@ -263,7 +263,7 @@ func TestScheduledTaskFollowsItsContextOnlyIfTied(t *testing.T) {
 		expectError(t, tied.Wait(background), pool.ErrExpired)
 		expectError(t, periodic.Wait(background), context.Canceled)
 		must(t, plain.Wait(background))
-		equal(t, "outcomes", s.Stats().Outcomes, pool.Outcomes{Succeeded: 3, Expired: 2})
+		equal(t, "outcomes", s.Stats().Outcomes, pool.Outcomes{Succeeded: 3, Expired: 2, Withdrawn: 2})
 		equal(t, "wait from the due time", s.Stats().Wait.Mean(), 0)
 	})
 }

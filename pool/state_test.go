@@ -119,16 +119,54 @@ func TestShutdownGoesOnAfterItsContextEnds(t *testing.T) {
 	})
 }
 
-func TestShutdownNowReachesATaskRunByItsCaller(t *testing.T) {
+func TestShutdownWaitsForATaskRunByItsCaller(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, reports := newPool(t, with(pool.Fixed(1, 0), pool.CallerRuns))
 		g := hold(t, p, 1)
 		go func() { expectError(t, p.Execute(background, untilCancelled), nil) }()
 		synctest.Wait()
 		g.open()
-		must(t, p.Shutdown(background))
+		ctx, cancel := context.WithTimeout(background, time.Minute)
+		defer cancel()
+		expectError(t, p.Shutdown(ctx), context.DeadlineExceeded)
 		p.ShutdownNow()
 		synctest.Wait()
+		equal(t, "terminated", isClosed(p.Done()), true)
 		equal(t, "reports", reports.count(pool.ErrShutdown), 1)
+	})
+}
+
+func TestIdlePoolShutsDownAfterTheDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := pool.Fixed(2, 10)
+		c.OnWorkerStop = func(pool.Service, pool.WorkerInfo) { time.Sleep(10 * time.Millisecond) }
+		p, _ := newPool(t, c)
+		inTask(t, p, nothing)
+		must(t, p.Shutdown(endedContext()))
+		equal(t, "terminated", isClosed(p.Done()), true)
+	})
+}
+
+func TestShutdownFromATaskDoesNotWaitForItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(2, 10))
+		expectError(t, result(submit(t, p, p.Shutdown)), pool.ErrDeadlock)
+		<-p.Done()
+	})
+}
+
+func TestShutdownAllSaysWhatWasLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck, _ := newPool(t, pool.Fixed(2, 10))
+		slow, _ := newPool(t, pool.Fixed(1, 10))
+		idle, _ := newScheduler(t, pool.Scheduled(1, 10))
+		hold(t, stuck, 5)
+		must(t, slow.Execute(background, sleeper(900*time.Millisecond)))
+		ctx, cancel := context.WithTimeout(background, time.Second)
+		defer cancel()
+		err := pool.ShutdownAll(ctx, stuck, slow, idle)
+		expectError(t, err, context.DeadlineExceeded)
+		equal(t, "error", err.Error(), `pool "test" has 2 running and 3 queued: context deadline exceeded`)
+		equal(t, "the others terminated", isClosed(slow.Done()) && isClosed(idle.Done()), true)
 	})
 }
