@@ -1,4 +1,4 @@
-package protocol
+package wire
 
 import (
 	"encoding/json"
@@ -9,21 +9,23 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func frameOf(pools, tasks int) *Frame {
-	f := &Frame{Run: "run", Seq: 7, Time: time.Unix(1_800_000_000, 0).UTC(), Process: Process{CPU: new(0.5)}, Pools: []Pool{}}
+func frameOf(pools, tasks int) *protocol.Frame {
+	f := &protocol.Frame{Run: "run", Seq: 7, Time: time.Unix(1_800_000_000, 0).UTC(), Process: protocol.Process{CPU: new(0.5)}, Pools: []protocol.Pool{}}
 	for i := range pools {
-		p := Pool{Name: fmt.Sprintf("pool <%04d>", i), Wait: Histogram{First: 100, Counts: []uint64{1, 0, 3}, Seconds: 1}}
+		p := protocol.Pool{Name: fmt.Sprintf("pool <%04d>", i), Wait: protocol.Histogram{First: 100, Counts: []uint64{1, 0, 3}, Seconds: 1}}
 		for j := range tasks * (1 + i%3) {
-			p.Tasks = append(p.Tasks, Task{Name: strings.Repeat("t", 150) + fmt.Sprint(j), Outcomes: Outcomes{Succeeded: 5}})
+			p.Tasks = append(p.Tasks, protocol.Task{Name: strings.Repeat("t", 150) + fmt.Sprint(j), Outcomes: protocol.Outcomes{Succeeded: 5}})
 		}
 		f.Pools = append(f.Pools, p)
 	}
 	return f
 }
 
-func encode(t testing.TB, m Message) [][]byte {
+func encode(t testing.TB, m protocol.Message) [][]byte {
 	t.Helper()
 	parts, err := Encode(m)
 	if err != nil {
@@ -35,13 +37,13 @@ func encode(t testing.TB, m Message) [][]byte {
 func TestFramesAreSplitAndJoined(t *testing.T) {
 	for _, size := range []struct{ pools, parts int }{{0, 1}, {1, 1}, {150, 2}} {
 		want := frameOf(size.pools, 20)
-		live, past := encode(t, Message{Frame: want}), encode(t, Message{Past: want})
+		live, past := encode(t, protocol.Message{Frame: want}), encode(t, protocol.Message{Past: want})
 		if len(live) != size.parts {
 			t.Fatalf("%d pools take %d parts, want %d", size.pools, len(live), size.parts)
 		}
 		var d Decoder
 		for i := range live { // a live and a past frame may be on their way together
-			if len(live[i]) > MaxMessageSize {
+			if len(live[i]) > protocol.MaxMessageSize {
 				t.Fatalf("part %d has %d bytes", i, len(live[i]))
 			}
 			a, okA, errA := d.Decode(live[i])
@@ -62,11 +64,11 @@ func TestFramesAreSplitAndJoined(t *testing.T) {
 
 func TestAPartNeverPassesTheLimitByAByte(t *testing.T) {
 	f := frameOf(3, 0)
-	spare := MaxMessageSize - len(encode(t, Message{Frame: f})[0])
+	spare := protocol.MaxMessageSize - len(encode(t, protocol.Message{Frame: f})[0])
 	for _, pad := range []int{spare - len(moreClosing), spare - len(moreClosing) + 3, spare + 1} {
 		f.Pools[1].Name = strings.Repeat("x", len("pool \\u003c0001\\u003e")+pad)
-		for _, part := range encode(t, Message{Frame: f}) {
-			if len(part) > MaxMessageSize {
+		for _, part := range encode(t, protocol.Message{Frame: f}) {
+			if len(part) > protocol.MaxMessageSize {
 				t.Fatalf("a part has %d bytes", len(part))
 			}
 		}
@@ -74,11 +76,11 @@ func TestAPartNeverPassesTheLimitByAByte(t *testing.T) {
 }
 
 func TestWhatCannotBeSentIsAnError(t *testing.T) {
-	huge := strings.Repeat("x", MaxMessageSize)
-	for _, m := range []Message{
-		{Frame: &Frame{Pools: []Pool{{Name: huge}}}},
-		{Hello: &Hello{Name: huge}},
-		{Frame: &Frame{Process: Process{CPULimit: math.NaN()}}},
+	huge := strings.Repeat("x", protocol.MaxMessageSize)
+	for _, m := range []protocol.Message{
+		{Frame: &protocol.Frame{Pools: []protocol.Pool{{Name: huge}}}},
+		{Hello: &protocol.Hello{Name: huge}},
+		{Frame: &protocol.Frame{Process: protocol.Process{CPULimit: math.NaN()}}},
 	} {
 		if _, err := Encode(m); err == nil {
 			t.Error("Encode succeeded")
@@ -101,7 +103,7 @@ var badMessages = map[string]string{
 func TestABadMessageIsNamedAndTheNextOneReads(t *testing.T) {
 	var d Decoder
 	for text, says := range badMessages {
-		if _, ok, err := d.Decode([]byte(text)); ok || !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), says) {
+		if _, ok, err := d.Decode([]byte(text)); ok || !errors.Is(err, protocol.ErrMalformed) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: err = %v, want it to say %q", text, err, says)
 		}
 		if m, ok, err := d.Decode([]byte(`{"v":1,"frame":{"seq":3,"novel":1},"novel":[]}`)); !ok || err != nil || m.Frame.Seq != 3 {
@@ -115,7 +117,7 @@ func TestAnotherVersionIsNamedWhateverItsFields(t *testing.T) {
 	_, _, messageErr := new(Decoder).Decode([]byte(text))
 	_, commandErr := DecodeCommand([]byte(text))
 	for _, err := range []error{messageErr, commandErr} {
-		if v, ok := errors.AsType[*VersionError](err); !ok || v.Got != 2 || !strings.Contains(err.Error(), "upgrade this program") {
+		if v, ok := errors.AsType[*protocol.VersionError](err); !ok || v.Got != 2 || !strings.Contains(err.Error(), "upgrade this program") {
 			t.Errorf("err = %v", err)
 		}
 	}
@@ -124,12 +126,12 @@ func TestAnotherVersionIsNamedWhateverItsFields(t *testing.T) {
 func TestAFrameWithNoEndIsGivenUp(t *testing.T) {
 	var d Decoder
 	failures := 0
-	for i := range 3 * MaxPools {
-		_, ok, err := d.Decode(fmt.Appendf(nil, `{"v":1,"frame":{"seq":1,"more":%v,"pools":[{"name":"%d"}]}}`, i < 3*MaxPools-1, i))
+	for i := range 3 * protocol.MaxPools {
+		_, ok, err := d.Decode(fmt.Appendf(nil, `{"v":1,"frame":{"seq":1,"more":%v,"pools":[{"name":"%d"}]}}`, i < 3*protocol.MaxPools-1, i))
 		if err != nil {
 			failures++
 		}
-		if ok || d.live.partial != nil && len(d.live.partial.Pools) > MaxPools+1 {
+		if ok || d.live.partial != nil && len(d.live.partial.Pools) > protocol.MaxPools+1 {
 			t.Fatalf("part %d was kept", i)
 		}
 	}
@@ -139,7 +141,7 @@ func TestAFrameWithNoEndIsGivenUp(t *testing.T) {
 }
 
 func TestAFrameThatLostAPartIsNotPassedOffAsWhole(t *testing.T) {
-	parts := encode(t, Message{Frame: frameOf(150, 20)})
+	parts := encode(t, protocol.Message{Frame: frameOf(150, 20)})
 	parts[0] = []byte(strings.Replace(string(parts[0]), `"workers":0`, `"workers":""`, 1))
 	var d Decoder
 	for _, part := range parts {
@@ -150,7 +152,7 @@ func TestAFrameThatLostAPartIsNotPassedOffAsWhole(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	whole := encode(f, Message{Frame: frameOf(2, 1)})[0]
+	whole := encode(f, protocol.Message{Frame: frameOf(2, 1)})[0]
 	f.Add([]byte(`{"v":1,"frame":{"run":"run","seq":7,"more":true,"pools":[{"name":"a"}]}}`), whole)
 	f.Add([]byte(`{"v":1,"event":{"change":{"op":"undo","old":{"keepAlive":1234567},"new":{"maxQueueWait":-1},"after":{"arrivals":1e308}}}}`), []byte(`{"v":1,"reply":{"id":1}}`))
 	for text := range badMessages {
@@ -160,15 +162,15 @@ func FuzzDecode(f *testing.F) {
 		var d Decoder
 		for _, data := range [][]byte{first, second} {
 			m, ok, err := d.Decode(data)
-			if _, version := errors.AsType[*VersionError](err); err != nil && (ok || !version && !errors.Is(err, ErrMalformed)) {
+			if _, version := errors.AsType[*protocol.VersionError](err); err != nil && (ok || !version && !errors.Is(err, protocol.ErrMalformed)) {
 				t.Fatalf("ok = %v, err = %v", ok, err)
 			}
 			if m.Event != nil {
-				if text := m.Event.String(); text != OneLine(text) {
+				if text := m.Event.String(); text != protocol.OneLine(text) {
 					t.Errorf("the event reads %q", text)
 				}
 			}
-			for _, frame := range []*Frame{m.Frame, m.Past} {
+			for _, frame := range []*protocol.Frame{m.Frame, m.Past} {
 				if frame != nil {
 					exercise(t, frame)
 				}
@@ -178,14 +180,14 @@ func FuzzDecode(f *testing.F) {
 }
 
 // exercise does with a frame what a viewer would.
-func exercise(t *testing.T, f *Frame) {
+func exercise(t *testing.T, f *protocol.Frame) {
 	for _, p := range f.Pools {
 		h := p.Run.All().Add(p.Wait).Sub(f.Process.SchedLatency)
 		if h.Quantile(0.99) < 0 || h.Mean() < 0 {
 			t.Errorf("%+v has a negative quantile or mean", h)
 		}
 	}
-	parts, err := Encode(Message{Frame: f})
+	parts, err := Encode(protocol.Message{Frame: f})
 	if err != nil {
 		return // such as a time zone that JSON reads and cannot write
 	}
@@ -204,11 +206,11 @@ func FuzzDecodeCommand(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if text := c.Patch.String(); text != OneLine(text) {
+		if text := c.Patch.String(); text != protocol.OneLine(text) {
 			t.Errorf("the patch reads %q", text)
 		}
 		again, _ := json.Marshal(c)
-		if back, err := DecodeCommand(again); len(again) <= MaxCommandSize && (err != nil || !reflect.DeepEqual(back, c)) {
+		if back, err := DecodeCommand(again); len(again) <= protocol.MaxCommandSize && (err != nil || !reflect.DeepEqual(back, c)) {
 			t.Errorf("%+v came back as %+v, %v", c, back, err)
 		}
 	})
