@@ -1,15 +1,17 @@
 package agent
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"runtime"
 	"sync"
 
+	"github.com/lifeguard-pools/lifeguard/agent/internal/notify"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/process"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/serve"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/watch"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -22,20 +24,13 @@ var ErrClosed = watch.ErrClosed
 type Agent struct {
 	config   Config
 	hello    protocol.Hello
-	gate     *gate
 	watch    *watch.Watch
-	notifier *notifier
-	server   *server // nil for an agent from New
-	timing   timing
+	notifier *notify.Notifier
+	viewers  *serve.Handler
+	port     *port // nil for an agent from New
 
-	closing   context.Context // ends when viewers have to leave
-	dismiss   context.CancelFunc
 	closeOnce sync.Once
 	closeErr  error
-
-	mu      sync.Mutex // guards seats, and orders viewers.Add before viewers.Wait
-	seats   int        // taken
-	viewers sync.WaitGroup
 }
 
 // Start starts an agent for the pools, and listens at c.Addr.
@@ -69,19 +64,19 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGate(c)
+	host, _ := os.Hostname()
+	notifier, err := notify.New(notify.Config{
+		App: c.Name, Host: host, Logger: c.Logger, OnAlert: c.Alerts.OnAlert,
+		Webhook: c.Alerts.Webhook, WebhookFormat: c.Alerts.WebhookFormat, WebhookClient: c.Alerts.WebhookClient,
+	})
 	if err != nil {
 		return nil, err
 	}
-	host, _ := os.Hostname()
 	a := &Agent{
 		config:   c,
 		hello:    protocol.Hello{Name: c.Name, Host: host, PID: os.Getpid(), Run: rand.Text(), GoVersion: runtime.Version()},
-		gate:     g,
-		notifier: newNotifier(c, host),
-		timing:   standardTiming,
+		notifier: notifier,
 	}
-	a.closing, a.dismiss = context.WithCancel(context.Background())
 	a.watch = watch.Start(watch.Config{
 		Run:      a.hello.Run,
 		Interval: c.Interval,
@@ -89,9 +84,18 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 		Alerts:   c.Alerts.rules(),
 		Limits:   c.Limits.of,
 		Process:  process.NewSampler().Sample,
-		Notify:   a.notifier.event,
-		Trouble:  a.notifier.trouble,
+		Notify:   a.notifier.Event,
+		Trouble:  a.notifier.Trouble,
 	})
+	a.viewers, err = serve.NewHandler(serve.Config{
+		Addr: c.Addr, TLS: c.TLS, AllowPlainText: c.AllowPlainText, AllowedHosts: c.AllowedHosts,
+		Token: c.Token, ViewToken: c.ViewToken, MaxViewers: c.Limits.Viewers, Hello: a.hello,
+	}, a.watch, notifier)
+	if err != nil {
+		a.watch.Close()
+		notifier.Close()
+		return nil, err
+	}
 	for _, p := range pools {
 		if err := a.watch.Register(p); err != nil {
 			return nil, errors.Join(err, a.Close())
@@ -103,11 +107,15 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 // Addr returns the host:port at which the agent listens, or "" for an agent
 // from [New]. The WebSocket is at /ws and takes "Authorization: Bearer TOKEN".
 func (a *Agent) Addr() string {
-	if a.server == nil {
+	if a.port == nil {
 		return ""
 	}
-	return a.server.addr
+	return a.port.listener.Addr().String()
 }
+
+// ServeHTTP serves one viewer, at whatever path the agent is mounted, until
+// that viewer leaves or the agent is closed.
+func (a *Agent) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.viewers.ServeHTTP(w, r) }
 
 // Token returns the token that gives full control.
 func (a *Agent) Token() string { return a.config.Token }
@@ -136,15 +144,12 @@ func (a *Agent) Diagnosis(name string) (protocol.Diagnosis, bool) { return a.wat
 // callback or webhook that hangs, and is safe to call more than once.
 func (a *Agent) Close() error {
 	a.closeOnce.Do(func() {
-		if a.server != nil {
-			a.closeErr = a.server.close()
+		if a.port != nil {
+			a.closeErr = a.port.close()
 		}
 		a.watch.Close()
-		a.mu.Lock()
-		a.dismiss()
-		a.mu.Unlock()
-		a.viewers.Wait()
-		a.notifier.close()
+		a.viewers.Close()
+		a.notifier.Close()
 	})
 	return a.closeErr
 }

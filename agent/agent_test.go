@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -50,7 +49,7 @@ func TestALocalViewerNeedsNoSetUp(t *testing.T) {
 func TestClosingUndoesTrialsAndTellsTheViewers(t *testing.T) {
 	orders := newPool(t, "orders", pool.Fixed(4, 10))
 	a := open(t, Start, Config{}, orders)
-	a.timing.goodbye = patience
+	a.viewers.Timing.Goodbye = patience
 	p := connect(t, a)
 	p.ask(`{"v":1,"op":"set","pool":"orders","patch":{"maxWorkers":16},"for":3600000000000}`)
 	go func() { _ = a.Close() }()
@@ -78,20 +77,6 @@ func TestTheAgentRunsWhereItCannotBeListed(t *testing.T) {
 	if text := log.String(); !strings.Contains(text, "cannot discover") || !strings.Contains(text, a.Addr()) || strings.Contains(text, a.Token()) {
 		t.Errorf("log = %s", text)
 	}
-}
-
-func TestAListingOutlivesItsDirectory(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv(discovery.DirEnv, dir)
-	synctest.Test(t, func(t *testing.T) {
-		unlist := keepListed(must(discovery.Publish(discovery.Entry{Name: "shop"})))
-		check(os.RemoveAll(dir))
-		time.Sleep(relistInterval + time.Second)
-		if entries := must(discovery.List()); len(entries) != 1 {
-			t.Errorf("listed %v", entries)
-		}
-		check(unlist())
-	})
 }
 
 func TestABadConfigIsNamed(t *testing.T) {

@@ -2,14 +2,13 @@ package agent
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/alert"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/notify"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -38,31 +37,22 @@ type Alerts struct {
 	// OnAlert gets each alert and recovery notice in order, on a goroutine of the agent's.
 	OnAlert func(Alert)
 
-	// Webhook is a URL to which each of them is posted as JSON.
-	Webhook       string
+	// Webhook is a URL to which each of them is posted. Slack, Discord, Google
+	// Chat, Teams and Alertmanager are known by their URLs and get their own
+	// formats; any other receiver gets an [Alert] as JSON.
+	Webhook string
+
+	// WebhookFormat overrides what the URL suggests, as for a receiver behind a
+	// relay: "json", "slack", "discord", "google-chat", "teams" or "alertmanager".
+	WebhookFormat string
+
 	WebhookClient *http.Client // for credentials or a private CA; optional
 }
 
-// An Alert says that a condition began in a pool, or that it is over.
-type Alert struct {
-	App       string             `json:"app"`
-	Host      string             `json:"host"`
-	Pool      string             `json:"pool"`
-	Time      time.Time          `json:"time"`
-	Kind      protocol.AlertKind `json:"kind"`
-	Verdict   protocol.Verdict   `json:"verdict,omitempty"` // the one that raised it, if one did
-	Recovered bool               `json:"recovered"`
-	Summary   string             `json:"summary"`
-}
-
-// String puts the alert on one line.
-func (a Alert) String() string {
-	state := "Alert"
-	if a.Recovered {
-		state = "Recovered"
-	}
-	return protocol.OneLine(fmt.Sprintf("%s: pool %s of %s on %s: %s", state, a.Pool, a.App, a.Host, a.Summary))
-}
+// An Alert says that a condition began in a pool, or that it is over. It has
+// the fields App, Host, Pool, Time, Kind, Verdict, Recovered and Summary, and its
+// String method puts them on one line.
+type Alert = notify.Alert
 
 func (a Alerts) check() error {
 	if err := a.checkConditions("Alerts"); err != nil {
@@ -70,19 +60,12 @@ func (a Alerts) check() error {
 	}
 	for name, own := range a.Pools {
 		field := fmt.Sprintf("Alerts.Pools[%q]", name)
-		if own.Pools != nil || own.OnAlert != nil || own.Webhook != "" || own.WebhookClient != nil {
+		if own.Pools != nil || own.OnAlert != nil || own.Webhook != "" || own.WebhookFormat != "" || own.WebhookClient != nil {
 			return fmt.Errorf("%s may only say when that pool raises an alert; set Pools, OnAlert and the webhook in Alerts itself", field)
 		}
 		if err := own.checkConditions(field); err != nil {
 			return err
 		}
-	}
-	if a.Webhook == "" {
-		return nil
-	}
-	// The error leaves the URL out, since it is often a secret.
-	if u, err := url.Parse(a.Webhook); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("Alerts.Webhook must be a URL that starts with https:// or http://")
 	}
 	return nil
 }

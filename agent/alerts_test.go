@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -112,46 +111,10 @@ func TestReceiversThatMisbehaveHoldUpNothing(t *testing.T) {
 					t.Errorf("%d frames and %d calls in 10 s", f.Seq, calls.Load())
 				}
 				start := time.Now()
-				if check(n.agent.Close()); time.Since(start) > standardTiming.goodbye+flushTimeout {
+				if check(n.agent.Close()); time.Since(start) > 3*time.Second {
 					t.Errorf("Close took %v", time.Since(start))
 				}
 			})
 		})
-	}
-}
-
-func TestAnOutletDropsAndCountsWhatItCannotHold(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var delivered, missed int
-		o, gate := &outlet{missed: func(n int) { missed += n }}, make(chan struct{})
-		o.send(func() { <-gate })
-		synctest.Wait()
-		for range maxWaiting + 7 {
-			o.send(func() { delivered++ })
-		}
-		close(gate)
-		if o.drain(t.Context()); delivered != maxWaiting || missed != 7 {
-			t.Errorf("%d delivered and %d missed", delivered, missed)
-		}
-	})
-}
-
-func TestAWebhookOverHTTP(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/hook" || r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" {
-			http.Redirect(w, r, "/hook", http.StatusFound)
-		}
-	}))
-	defer server.Close()
-	if err := newWebhook(Alerts{Webhook: server.URL + "/hook"}).post(Alert{}); err != nil {
-		t.Error(err)
-	}
-	h := newWebhook(Alerts{Webhook: server.URL + "/secret"})
-	if err := h.post(Alert{}); err == nil || !strings.Contains(err.Error(), "302") {
-		t.Errorf("a redirect gives %v", err)
-	}
-	h.close()
-	if err := h.post(Alert{}); err == nil || strings.Contains(err.Error(), "secret") {
-		t.Errorf("a failed post gives %v", err)
 	}
 }

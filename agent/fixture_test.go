@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -113,17 +114,11 @@ func open(t testing.TB, how func(Config, ...pool.Service) (*Agent, error), c Con
 	return a
 }
 
-func (a *Agent) seated() int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.seats
-}
-
 // A peer is a viewer with no library between it and the wire.
 type peer struct {
 	t       testing.TB
 	conn    *websocket.Conn
-	decoder protocol.Decoder
+	decoder wire.Decoder
 	heard   func(data []byte) // optional
 }
 

@@ -39,7 +39,7 @@ func wantStatus(t *testing.T, a *Agent, host, origin string, want int) {
 	}
 }
 
-func TestA3AReboundNameIsRefused(t *testing.T) {
+func TestAReboundNameIsRefused(t *testing.T) {
 	a := open(t, Start, Config{}, newPool(t, "orders", pool.Fixed(1, 1)))
 	host, port, _ := net.SplitHostPort(a.Addr())
 	if !net.ParseIP(host).IsLoopback() {
@@ -54,7 +54,7 @@ func TestA3AReboundNameIsRefused(t *testing.T) {
 	}
 }
 
-func TestA4OtherOriginsAreRefused(t *testing.T) {
+func TestOtherOriginsAreRefused(t *testing.T) {
 	a := open(t, Start, Config{}, newPool(t, "orders", pool.Fixed(1, 1)))
 	for _, origin := range []string{"http://other.test", "http://localhost.other.test", "null", "http://127.0.0.1:1", "http://" + a.Addr() + "@other.test"} {
 		wantStatus(t, a, a.Addr(), origin, http.StatusForbidden)
@@ -73,7 +73,7 @@ func TestAllowedHosts(t *testing.T) {
 	}
 }
 
-func TestA5Tokens(t *testing.T) {
+func TestTokens(t *testing.T) {
 	for _, c := range []Config{{}, {Token: "full-secret", ViewToken: "view-secret"}} {
 		var log, heard journal
 		c.Logger = log.logger()
@@ -142,8 +142,9 @@ func TestTLSWithTheUsersOwnCA(t *testing.T) {
 	addr := strings.Replace(a.Addr(), "127.0.0.1", "localhost", 1)
 	resizeThrough(t, a, client.Target{Addr: addr, CAFile: caFile})
 	resizeThrough(t, a, client.Local(must(discovery.List())[0]))
-	if !a.gate.knows("shop.test") {
-		t.Error("the certificate's name is not allowed")
+	r, w := httptest.NewRequest(http.MethodGet, "https://shop.test/ws", nil), httptest.NewRecorder()
+	if a.ServeHTTP(w, r); w.Code != http.StatusUnauthorized {
+		t.Errorf("under the certificate's name: %d %s", w.Code, w.Body)
 	}
 
 	_, otherCA := ownCA(t)
@@ -219,7 +220,7 @@ func TestAMountedAgentWantsTLSFromOtherMachines(t *testing.T) {
 func TestIdleConnectionsLockNobodyOut(t *testing.T) {
 	a := open(t, Start, Config{})
 	var first net.Conn
-	for i := range maxStrangers + 1 {
+	for i := range 128 + 1 {
 		conn := must(net.Dial("tcp", a.Addr()))
 		defer func() { _ = conn.Close() }()
 		if i == 0 {
@@ -227,7 +228,7 @@ func TestIdleConnectionsLockNobodyOut(t *testing.T) {
 		}
 	}
 	connect(t, a).until(isFrame)
-	check(first.SetReadDeadline(time.Now().Add(handshakeTimeout / 2)))
+	check(first.SetReadDeadline(time.Now().Add(5 * time.Second)))
 	if _, err := first.Read(make([]byte, 1)); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("the oldest idle connection is still open: %v", err)
 	}

@@ -98,7 +98,7 @@ func (p *peer) skim() (kind string, seq uint64, data []byte, err error) {
 	return strings.Split(start, `"`)[3], seq, data, nil
 }
 
-func TestA2AViewerThatStopsReadingHarmsNobody(t *testing.T) {
+func TestAViewerThatStopsReadingHarmsNobody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log journal
 		pools := usedPools(t, 10, 60)
@@ -125,15 +125,15 @@ func TestA2AViewerThatStopsReadingHarmsNobody(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		n.connect("", 0) // its buffers are full when the agent closes
 
-		for start := time.Now(); n.agent.seated() == 4; time.Sleep(time.Second) {
+		for start := time.Now(); n.agent.viewers.Viewers() == 4; time.Sleep(time.Second) {
 			before := time.Now()
-			if check(pools[0].Execute(t.Context(), nothing)); time.Since(before) > 0 || time.Since(start) > standardTiming.silence {
+			if check(pools[0].Execute(t.Context(), nothing)); time.Since(before) > 0 || time.Since(start) > n.agent.viewers.Timing.Silence {
 				t.Fatalf("after %v a submit took %v, with the viewer still there", time.Since(start), time.Since(before))
 			}
 		}
 		start := time.Now()
 		check(n.agent.Close())
-		if took := time.Since(start); took > standardTiming.goodbye {
+		if took := time.Since(start); took > n.agent.viewers.Timing.Goodbye {
 			t.Errorf("Close took %v", took)
 		}
 		if readers.Wait(); min(frames[0], frames[1]) < 40 || strings.Count(log.String(), "viewer dropped") != 1 {
@@ -165,7 +165,7 @@ type forgetful struct{ testing.TB }
 
 func (forgetful) Cleanup(func()) {}
 
-func TestA6ADayOfSamplesAndAThousandViewers(t *testing.T) {
+func TestADayOfSamplesAndAThousandViewers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		orders := newPool(t, "orders", pool.Config{CoreWorkers: 4, QueueCapacity: 1000, Rejection: pool.Block, Prestart: true})
 		n := newNetwork(t, Config{Interval: brief(10*time.Second, 0)}, orders)
@@ -191,7 +191,7 @@ func TestA6ADayOfSamplesAndAThousandViewers(t *testing.T) {
 	})
 }
 
-func TestA7FiveHundredPoolsAndAllTheHistory(t *testing.T) {
+func TestFiveHundredPoolsAndAllTheHistory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pools := usedPools(t, 500, 17)
 		n := newNetwork(t, Config{Interval: brief(10*time.Second, 0)}, pools...)
@@ -243,7 +243,7 @@ func TestHistoryOnASlowLinkDoesNotHoldUpTheLiveView(t *testing.T) {
 				}
 			}
 		}
-		if took := time.Since(start); took < standardTiming.silence || past < 355 {
+		if took := time.Since(start); took < n.agent.viewers.Timing.Silence || past < 355 {
 			t.Errorf("the history ended at frame %d after %v, too soon to show anything", past, took)
 		}
 	})
@@ -264,12 +264,12 @@ func TestCommandsAreRateLimited(t *testing.T) {
 			}
 			return refused
 		}
-		if n := limited(commandBurst+5, resize(1, 1)); n != 5 {
+		if n := limited(1000+5, resize(1, 1)); n != 5 {
 			t.Errorf("%d commands were refused, want 5", n)
 		}
 		time.Sleep(time.Second)
-		if n := limited(1+maxLooks+3, `{"v":1,"op":"workers","pool":"orders"}`); n != 3 {
-			t.Errorf("%d looks at the workers were refused, want 3", n)
+		if n := limited(1+8+3, `{"v":1,"op":"workers","pool":"orders"}`); n != 3 {
+			t.Errorf("%d requests for stacks were refused, want 3", n)
 		}
 	})
 }

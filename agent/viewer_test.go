@@ -16,10 +16,10 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func TestA1OneReplyForEachOf500QuickResizes(t *testing.T) {
+func TestOneReplyForEachOf500QuickResizes(t *testing.T) {
 	orders := newPool(t, "orders", pool.Fixed(1, 10))
 	a := open(t, Start, Config{Interval: shortestInterval}, orders)
-	a.timing.ping = time.Millisecond
+	a.viewers.Timing.Ping = time.Millisecond
 	p := connect(t, a)
 	pings := 0
 	p.conn.SetPingHandler(func(text string) error {
@@ -51,7 +51,7 @@ func TestA1OneReplyForEachOf500QuickResizes(t *testing.T) {
 	})
 }
 
-func TestA8OnlyTheConnectionOverALimitIsClosed(t *testing.T) {
+func TestOnlyTheConnectionOverALimitIsClosed(t *testing.T) {
 	a := open(t, Start, Config{Limits: Limits{Viewers: 2}}, newPool(t, "orders", pool.Fixed(1, 10)))
 	good, bad := connect(t, a), connect(t, a)
 	if _, status, body := knock(t, direct, wsURL(a), bearer(a.Token())); status != http.StatusServiceUnavailable || !strings.Contains(body, "limit of 2 viewers") {
@@ -67,7 +67,7 @@ func TestA8OnlyTheConnectionOverALimitIsClosed(t *testing.T) {
 		t.Errorf("a command over the limit ends in %v", err)
 	}
 
-	agenttest.Eventually(t, "the place is free", func() bool { return a.seated() == 1 })
+	agenttest.Eventually(t, "the place is free", func() bool { return a.viewers.Viewers() == 1 })
 	for i, p := range []*peer{good, connect(t, a)} {
 		if r := p.ask(resize(1, 3+i)).Refusal; r != nil {
 			t.Error(r)
@@ -75,7 +75,7 @@ func TestA8OnlyTheConnectionOverALimitIsClosed(t *testing.T) {
 	}
 }
 
-func TestA9BadCommandsChangeNothing(t *testing.T) {
+func TestBadCommandsChangeNothing(t *testing.T) {
 	orders := newPool(t, "orders", pool.Fixed(4, 10))
 	before := orders.Settings()
 	p := connect(t, open(t, Start, Config{}, orders))
@@ -117,7 +117,7 @@ func TestViewersThatComeAndGoLeaveNothingBehind(t *testing.T) {
 		}
 		check(p.conn.Close())
 	}
-	agenttest.Eventually(t, "all have left", func() bool { return a.seated() == 0 })
+	agenttest.Eventually(t, "all have left", func() bool { return a.viewers.Viewers() == 0 })
 	goleak.VerifyNone(t, running)
 }
 
@@ -125,11 +125,11 @@ func TestAHalfOpenLinkIsDroppedAndItsTrialStillEnds(t *testing.T) {
 	var log journal
 	orders := newPool(t, "orders", pool.Fixed(4, 10))
 	a := open(t, Start, Config{Logger: log.logger()}, orders)
-	a.timing.ping, a.timing.silence = 50*time.Millisecond, 2*time.Second
+	a.viewers.Timing.Ping, a.viewers.Timing.Silence = 50*time.Millisecond, 2*time.Second
 	relay := agenttest.StartRelay(t, a.Addr())
 	connectBy(t, direct, "ws://"+relay.Addr()+protocol.Path, a.Token()).ask(`{"v":1,"op":"set","pool":"orders","patch":{"maxWorkers":16},"for":2000000000}`)
 	relay.Freeze(true)
 	agenttest.Eventually(t, "the viewer is dropped and the trial is over", func() bool {
-		return a.seated() == 0 && orders.Settings().MaxWorkers == 4 && strings.Contains(log.String(), "viewer dropped")
+		return a.viewers.Viewers() == 0 && orders.Settings().MaxWorkers == 4 && strings.Contains(log.String(), "viewer dropped")
 	})
 }

@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -75,15 +77,49 @@ func TestAnAgentIsListedUntilItCloses(t *testing.T) {
 	}
 }
 
-func TestRefreshBringsBackAnEntryThatWasCleanedAway(t *testing.T) {
+func TestAListingOutlivesItsDirectory(t *testing.T) {
 	dir := isolate(t)
-	f := announce(t, "a")
-	if err := errors.Join(f.Refresh(), os.RemoveAll(dir), f.Refresh(), f.Refresh()); err != nil || listed() != "a" {
-		t.Errorf("listed %q: %v", listed(), err)
+	synctest.Test(t, func(t *testing.T) {
+		f := announce(t, "a")
+		known := must(List())[0]
+		if err := os.RemoveAll(dir); err != nil {
+			t.Fatal(err)
+		}
+		if time.Sleep(refreshEvery + time.Second); listed() != "a" || !sweep(known.stem) {
+			t.Errorf("listed %q; a viewer that knew it finds it alive: %v", listed(), sweep(known.stem))
+		}
+		err := f.Close()
+		if time.Sleep(2 * refreshEvery); err != nil || listed() != "" {
+			t.Errorf("listed %q after Close: %v", listed(), err)
+		}
+	})
+}
+
+func TestAnAgentIsStillListedAfterItsHostIsRenamed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("a Mac lists the agents of any name, and Windows restarts to take a new one")
 	}
-	if err := errors.Join(f.Close(), f.Refresh()); err != nil || listed() != "" {
-		t.Errorf("listed %q after Close: %v", listed(), err)
-	}
+	isolate(t)
+	synctest.Test(t, func(t *testing.T) {
+		f := announce(t, "a")
+		rewrite := func(host string, pid int) {
+			f.entry.Host = host
+			e := f.entry
+			e.PID = pid
+			if err := os.WriteFile(f.stem+entrySuffix, must(json.Marshal(e)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if rewrite("another-machine", os.Getppid()); listed() != "" {
+			t.Error("an agent of another machine is listed")
+		}
+		if rewrite("the-old-name", os.Getpid()); listed() != "a" {
+			t.Fatal("it is not listed")
+		}
+		if err := f.refresh(); err != nil || must(List())[0].Host != must(os.Hostname()) {
+			t.Errorf("its file keeps the old name, which hides it from older viewers: %v", err)
+		}
+	})
 }
 
 func TestAKilledAgentIsForgottenThoughItsPortAndPIDLiveOn(t *testing.T) {

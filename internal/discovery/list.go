@@ -72,9 +72,25 @@ func read(stem string) (e Entry, ok bool) {
 		return Entry{}, false
 	}
 	e.stem = stem
-	// A home directory can be shared between machines. A Mac changes its name with its network.
+	return e, e.onThisMachine()
+}
+
+// onThisMachine matters because a home directory can be shared between machines,
+// and the token of another's agent must not go to this one's port. A host can be
+// renamed while its agents run, and a Mac changes its name with its network.
+func (e Entry) onThisMachine() bool {
 	host, _ := os.Hostname()
-	return e, e.Host == host || runtime.GOOS == "darwin"
+	return e.Host == host || runtime.GOOS == "darwin" || hasOpen(e.PID, e.stem+lockSuffix)
+}
+
+// hasOpen reports whether Linux shows that a process has the file open.
+func hasOpen(pid int, path string) bool {
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	return slices.ContainsFunc(descriptors, func(descriptor string) bool {
+		// The name is unique, and its directory may be reached by another path.
+		target, err := os.Readlink(descriptor)
+		return err == nil && filepath.Base(target) == filepath.Base(path)
+	})
 }
 
 // sweep reports whether an agent is alive, and removes its files if it is dead.

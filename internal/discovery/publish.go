@@ -1,6 +1,7 @@
 package discovery
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -45,75 +47,108 @@ type Entry struct {
 // String describes e without its token.
 func (e Entry) String() string { return fmt.Sprintf("%q (pid %d) at %s", e.Name, e.PID, e.Addr) }
 
-// A File is a published entry. It is not safe for concurrent use.
+// refreshEvery is how often a listing is checked. It matters because an agent
+// that made up its token, and then lost its file, could never be reached again.
+const refreshEvery = 10 * time.Second
+
+// A File is a published entry.
 type File struct {
-	data []byte
-	stem string
-	lock *flock.Flock
+	entry Entry
+	name  string // of its files, less their suffixes; viewers hold on to it
+	stem  string
+	lock  *flock.Flock
+
+	stop       context.CancelFunc
+	refreshing sync.WaitGroup
 }
 
 // Publish lists e until the file is closed or the process ends. The caller
-// keeps the File until then, and closes it before the listener at e.Addr.
+// closes the File before the listener at e.Addr.
 func Publish(e Entry) (*File, error) {
 	e.Version, e.PID = Version, os.Getpid()
-	e.Host, _ = os.Hostname()
-	data, err := json.Marshal(e)
-	if err != nil {
+	f := &File{entry: e, name: fmt.Sprintf("%d-%s", e.PID, rand.Text())}
+	if err := f.publish(); err != nil {
 		return nil, err
 	}
-	return publish(data)
-}
-
-func publish(data []byte) (*File, error) {
-	dirs, failures := directories()
-	for _, dir := range dirs {
-		f, err := publishIn(dir, data)
-		if err == nil {
-			// Without this, a service that is always killed and never listed would fill the directory.
-			_, _ = listIn(dir)
-			return f, nil
+	ctx, stop := context.WithCancel(context.Background())
+	f.stop = stop
+	f.refreshing.Go(func() {
+		for ticks := time.Tick(refreshEvery); ; {
+			select {
+			case <-ticks:
+				_ = f.refresh() // tried again at the next tick
+			case <-ctx.Done():
+				return
+			}
 		}
-		failures = errors.Join(failures, err)
-	}
-	return nil, failures
-}
-
-func publishIn(dir string, data []byte) (*File, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	stem := filepath.Join(dir, fmt.Sprintf("%d-%s", os.Getpid(), rand.Text()))
-	f := &File{data: data, stem: stem, lock: flock.New(stem+lockSuffix, flock.SetPermissions(0o600))}
-	err := f.lock.Lock()
-	if err == nil {
-		err = os.WriteFile(stem+draftSuffix, data, 0o600)
-	}
-	if err == nil {
-		err = os.Rename(stem+draftSuffix, stem+entrySuffix)
-	}
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
+	})
 	return f, nil
 }
 
-// Refresh publishes the entry again if its files are gone, as they are when a
-// cache is emptied or a logout takes the runtime directory away.
-func (f *File) Refresh() error {
-	if _, err := os.Stat(f.stem + entrySuffix); err == nil || !f.lock.Locked() {
-		return nil
+func (f *File) publish() error {
+	dirs, failures := directories()
+	for _, dir := range dirs {
+		err := f.publishIn(dir)
+		if err == nil {
+			// Without this, a service that is always killed and never listed would fill the directory.
+			_, _ = listIn(dir)
+			return nil
+		}
+		failures = errors.Join(failures, err)
 	}
-	again, err := publish(f.data)
-	if err != nil {
+	return failures
+}
+
+func (f *File) publishIn(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	_ = f.Close() // what is left of it, the next List sweeps
-	*f = *again
+	f.stem = filepath.Join(dir, f.name)
+	f.lock = flock.New(f.stem+lockSuffix, flock.SetPermissions(0o600))
+	err := f.lock.Lock()
+	if err == nil {
+		err = f.write()
+	}
+	if err != nil {
+		return errors.Join(err, f.withdraw())
+	}
 	return nil
 }
 
-// Close takes the entry off the list. It is safe to call more than once.
-func (f *File) Close() error { return errors.Join(f.lock.Unlock(), remove(f.stem)) }
+func (f *File) write() error {
+	f.entry.Host, _ = os.Hostname()
+	data, err := json.Marshal(f.entry)
+	if err == nil {
+		err = os.WriteFile(f.stem+draftSuffix, data, 0o600)
+	}
+	if err == nil {
+		err = os.Rename(f.stem+draftSuffix, f.stem+entrySuffix)
+	}
+	return err
+}
+
+// refresh publishes the entry again if its files are gone, as they are when a
+// cache is emptied or a logout takes the runtime directory away, and writes it
+// again if the host has been renamed.
+func (f *File) refresh() error {
+	if _, err := os.Stat(f.stem + entrySuffix); err != nil {
+		_ = f.withdraw() // what is left of it, the next List sweeps
+		return f.publish()
+	}
+	if host, _ := os.Hostname(); host != f.entry.Host {
+		return f.write()
+	}
+	return nil
+}
+
+// Close takes the entry off the list. It is safe to call again.
+func (f *File) Close() error {
+	f.stop()
+	f.refreshing.Wait()
+	return f.withdraw()
+}
+
+func (f *File) withdraw() error { return errors.Join(f.lock.Unlock(), remove(f.stem)) }
 
 // remove takes the lock file last, since that is how List finds the others.
 func remove(stem string) error {

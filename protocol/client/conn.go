@@ -13,6 +13,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -27,7 +29,7 @@ type Conn struct {
 	running sync.WaitGroup
 
 	// These belong to the reading goroutine.
-	decoder protocol.Decoder
+	decoder wire.Decoder
 	buffer  bytes.Buffer
 
 	mu      sync.Mutex // guards the fields below
@@ -209,10 +211,10 @@ func (c *Conn) explainEnd(err error) error {
 		return fmt.Errorf("the agent closed the connection: %s", protocol.OneLine(closed.Text))
 	}
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
-		return fmt.Errorf("nothing came from the agent for %s", protocol.FormatDuration(3*c.options.Timeout))
+		return fmt.Errorf("nothing came from the agent for %s", human.Duration(3*c.options.Timeout))
 	}
 	if errors.Is(err, websocket.ErrReadLimit) {
-		return fmt.Errorf("the agent sent a message above the limit of %s", protocol.FormatBytes(protocol.MaxMessageSize))
+		return fmt.Errorf("the agent sent a message above the limit of %s", human.Bytes(protocol.MaxMessageSize))
 	}
 	return fmt.Errorf("the link dropped: %w", err)
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -172,7 +173,7 @@ func (l *Link) attempt(ctx context.Context, t Target) error {
 			}
 			quiet.Reset(patience)
 		case <-quiet.C:
-			l.report(l.waiting(), fmt.Errorf("the agent has sent no sample for over %s", protocol.FormatDuration(patience)))
+			l.report(l.waiting(), fmt.Errorf("the agent has sent no sample for over %s", human.Duration(patience)))
 		case <-conn.Done():
 			return conn.Err()
 		case <-ctx.Done():

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -59,7 +60,7 @@ func (f *Feed) Frame(frame *protocol.Frame) error {
 
 func (f *Feed) encodeLocked() (err error) {
 	if f.encoded == nil {
-		f.encoded, err = protocol.Encode(protocol.Message{Frame: f.latest})
+		f.encoded, err = wire.Encode(protocol.Message{Frame: f.latest})
 	}
 	return err
 }
@@ -67,7 +68,7 @@ func (f *Feed) encodeLocked() (err error) {
 // Event publishes a new event, or a new version of one. Nobody may change what
 // e points to afterwards.
 func (f *Feed) Event(e protocol.Event) error {
-	parts, err := protocol.Encode(protocol.Message{Event: &e})
+	parts, err := wire.Encode(protocol.Message{Event: &e})
 	if err != nil {
 		return err
 	}
@@ -75,7 +76,7 @@ func (f *Feed) Event(e protocol.Event) error {
 	defer f.mu.Unlock()
 	f.log.put(e, parts)
 	for s := range f.subs {
-		s.pushLocked(parts)
+		s.pushLocked(Message{Parts: parts, change: e.Change != nil})
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ type Past struct {
 // Subscribe starts a viewer off with hello and the newest frame, of which there
 // has to be one. Its backlog is the kept events and the frames that it wants.
 func (f *Feed) Subscribe(hello protocol.Hello, past Past) (*Subscription, error) {
-	greeting, err := protocol.Encode(protocol.Message{Hello: &hello})
+	greeting, err := wire.Encode(protocol.Message{Hello: &hello})
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +119,7 @@ func (f *Feed) Subscribe(hello protocol.Hello, past Past) (*Subscription, error)
 		step:      max(past.Step, time.Nanosecond),
 	}
 	f.subs[s] = struct{}{}
-	s.pushLocked(greeting)
+	s.pushLocked(Message{Parts: greeting})
 	s.pushFrameLocked(f.encoded)
 	return s, nil
 }

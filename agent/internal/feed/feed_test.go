@@ -1,11 +1,13 @@
 package feed
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -77,7 +79,7 @@ func (f *fixture) subscribe(past Past) *Subscription {
 }
 
 func (f *fixture) decode(parts Parts) protocol.Message {
-	m, _, err := new(protocol.Decoder).Decode(parts[0])
+	m, _, err := new(wire.Decoder).Decode(parts[0])
 	f.must(err)
 	return m
 }
@@ -105,35 +107,78 @@ func TestTheBacklogIsWhatTheViewerAskedFor(t *testing.T) {
 	})
 }
 
-func TestA2AViewerThatLagsCostsABoundedQueue(t *testing.T) {
+func TestAViewerThatLagsCostsABoundedQueue(t *testing.T) {
 	withFeed(t, func(f *fixture) {
 		f.frames(1, 0)
 		slow, quick := f.subscribe(Past{}), f.subscribe(Past{})
-		quick.Next()
-		quick.Next()
+		quick.Next(1)
+		quick.Next(1)
 		for range 10 {
 			f.frames(1, 900<<10)
-			if parts := quick.Next(); &parts[0][0] != &slow.queue[len(slow.queue)-1].parts[0][0] || slow.frameBytes > MaxQueuedBytes {
+			if m, _ := quick.Next(1); &m.Parts[0][0] != &slow.queue[len(slow.queue)-1].Parts[0][0] || slow.frameBytes > MaxQueuedBytes {
 				t.Fatalf("frame %d was encoded twice, or %d bytes wait", f.seq, slow.frameBytes)
 			}
 		}
 		quick.Close()
 		f.frames(100, 0)
-		if n := slow.Queued(); n > 1+int(maxFrameDelay/interval)+1 || f.decode(slow.Next()).Hello == nil {
+		if n := len(slow.queue); n > 1+int(maxFrameDelay/interval)+1 || f.decode(slow.queue[0].Parts).Hello == nil {
 			t.Errorf("%d messages wait, or the hello is gone", n)
 		}
 
 		for range MaxQueuedBytes >> 20 {
-			slow.pushLocked(Parts{make([]byte, 1<<20)})
+			slow.pushLocked(Message{Parts: Parts{make([]byte, 1<<20)}})
 		}
 		select {
 		case <-slow.Overrun():
 		default:
 			t.Error("the viewer was not dropped")
 		}
-		if f.frames(1, 0); slow.Queued() > 0 {
+		if f.frames(1, 0); len(slow.queue) > 0 {
 			t.Error("a dropped viewer still has a queue")
 		}
+	})
+}
+
+// take names the messages that s gives to a link with this much room.
+func (f *fixture) take(s *Subscription, room int) string {
+	var names []string
+	for m, ok := s.Next(room); ok; m, ok = s.Next(room) {
+		switch m := f.decode(m.Parts); {
+		case m.Frame != nil:
+			names = append(names, fmt.Sprint("frame-", m.Frame.Seq))
+		case m.Reply != nil:
+			names = append(names, "reply")
+		case m.Event != nil:
+			names = append(names, "event")
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func TestFramesGiveWayWhenTheLinkIsFull(t *testing.T) {
+	withFeed(t, func(f *fixture) {
+		f.frames(1, 0)
+		s := f.subscribe(Past{})
+		want := func(room int, messages string) {
+			t.Helper()
+			if got := f.take(s, room); got != messages {
+				t.Errorf("with room for %d bytes: %q, want %q", room, got, messages)
+			}
+		}
+		f.must(s.Reply(protocol.Reply{}))
+		f.frames(1, 0)
+		want(1<<20, "frame-1 reply frame-2")
+
+		f.frames(3, 0)
+		f.must(s.Reply(protocol.Reply{}))
+		want(0, "reply")
+		want(1, "frame-5")
+
+		f.frames(1, 0)
+		f.must(f.Event(protocol.Event{ID: 1, Change: &protocol.Change{}}))
+		f.frames(1, 0)
+		want(0, "event")
+		want(1<<20, "frame-7")
 	})
 }
 

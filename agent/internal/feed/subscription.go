@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -12,7 +13,7 @@ const (
 	// them its events and replies. Only the newest frame may pass it.
 	MaxQueuedBytes = 8 << 20
 
-	// A viewer on a slow link gets fewer frames rather than older ones.
+	// A viewer that pauses for up to this long, and then catches up, misses no frame.
 	maxFrameDelay = 5 * time.Second
 )
 
@@ -23,7 +24,7 @@ type Subscription struct {
 	overrun chan struct{}
 
 	// Guarded by feed.mu.
-	queue                  []queued
+	queue                  []Message
 	frameBytes, otherBytes int
 
 	// The backlog is a place in the feed and not a copy, so that a slow viewer
@@ -33,10 +34,17 @@ type Subscription struct {
 	step                 time.Duration
 }
 
-type queued struct {
-	parts Parts
-	frame bool
-	at    time.Time
+// A Message is a live message that waits for a viewer.
+type Message struct {
+	Parts Parts
+	Frame bool
+
+	// Confirms marks the reply to a command that changed something. No frame
+	// from before it may end after it.
+	Confirms bool
+
+	change bool      // an event of a change
+	at     time.Time // when a frame was queued
 }
 
 // Ready gets a value when a live message is queued.
@@ -60,75 +68,84 @@ func (s *Subscription) closeLocked() {
 
 // Reply queues a reply for this viewer alone.
 func (s *Subscription) Reply(r protocol.Reply) error {
-	parts, err := protocol.Encode(protocol.Message{Reply: &r})
+	parts, err := wire.Encode(protocol.Message{Reply: &r})
 	if err != nil {
 		return err
 	}
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
 	if _, open := s.feed.subs[s]; open {
-		s.pushLocked(parts)
+		s.pushLocked(Message{Parts: parts, Confirms: r.Event != nil})
 	}
 	return nil
 }
 
-func (s *Subscription) pushLocked(parts Parts) {
-	if s.otherBytes += parts.Size(); s.otherBytes > MaxQueuedBytes {
+func (s *Subscription) pushLocked(m Message) {
+	if s.otherBytes += m.Parts.Size(); s.otherBytes > MaxQueuedBytes {
 		s.closeLocked()
 		close(s.overrun)
 		return
 	}
-	s.enqueueLocked(queued{parts: parts})
+	s.enqueueLocked(m)
 }
 
 func (s *Subscription) pushFrameLocked(parts Parts) {
 	now := time.Now()
 	s.frameBytes += parts.Size()
-	s.queue = slices.DeleteFunc(s.queue, func(q queued) bool {
-		skip := q.frame && (s.frameBytes > MaxQueuedBytes || now.Sub(q.at) > maxFrameDelay)
-		if skip {
-			s.frameBytes -= q.parts.Size()
-		}
-		return skip
-	})
-	s.enqueueLocked(queued{parts, true, now})
+	s.skipFramesLocked(len(s.queue), func(m Message) bool { return s.frameBytes > MaxQueuedBytes || now.Sub(m.at) > maxFrameDelay })
+	s.enqueueLocked(Message{Parts: parts, Frame: true, at: now})
 }
 
-func (s *Subscription) enqueueLocked(q queued) {
-	s.queue = append(s.queue, q)
+// skipFramesLocked drops some of the frames among the first n messages, oldest first.
+func (s *Subscription) skipFramesLocked(n int, skip func(Message) bool) {
+	kept := slices.DeleteFunc(s.queue[:n], func(m Message) bool {
+		if !m.Frame || !skip(m) {
+			return false
+		}
+		s.frameBytes -= m.Parts.Size()
+		return true
+	})
+	s.queue = slices.Delete(s.queue, len(kept), n)
+}
+
+func (s *Subscription) enqueueLocked(m Message) {
+	s.queue = append(s.queue, m)
 	select {
 	case s.ready <- struct{}{}:
 	default:
 	}
 }
 
-// Queued is the number of live messages that wait.
-func (s *Subscription) Queued() int {
+// Next takes the next live message, for a link that can take room more bytes.
+//
+// With room, messages come in order, less the older frames if not all fit. With
+// none, the frames wait and the rest overtakes them. A change drops those that
+// it overtakes, since they would seem to undo it.
+func (s *Subscription) Next(room int) (Message, bool) {
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
-	return len(s.queue)
-}
-
-// Next takes the oldest live message, or nil if none waits.
-func (s *Subscription) Next() Parts {
-	s.feed.mu.Lock()
-	defer s.feed.mu.Unlock()
-	if len(s.queue) == 0 {
-		return nil
+	if room > 0 {
+		s.skipFramesLocked(len(s.queue), func(m Message) bool { return s.frameBytes > max(room, m.Parts.Size()) })
 	}
-	q := s.queue[0]
-	s.queue[0] = queued{}
-	s.queue = s.queue[1:]
-	if q.frame {
-		s.frameBytes -= q.parts.Size()
+	i := slices.IndexFunc(s.queue, func(m Message) bool { return room > 0 || !m.Frame })
+	if i < 0 {
+		return Message{}, false
+	}
+	m := s.queue[i]
+	s.queue = slices.Delete(s.queue, i, i+1)
+	if m.Frame {
+		s.frameBytes -= m.Parts.Size()
 	} else {
-		s.otherBytes -= q.parts.Size()
+		s.otherBytes -= m.Parts.Size()
 	}
-	return q.parts
+	if m.change {
+		s.skipFramesLocked(i, func(Message) bool { return true })
+	}
+	return m, true
 }
 
 // NextKept takes the next message of the backlog, or nil at its end. A frame
-// comes in its live form, for [protocol.AppendPast].
+// comes in its live form, for [wire.AppendPast].
 func (s *Subscription) NextKept() (parts Parts, frame bool) {
 	f := s.feed
 	f.mu.Lock()

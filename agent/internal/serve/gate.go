@@ -1,4 +1,4 @@
-package agent
+package serve
 
 import (
 	"crypto/sha256"
@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/lifeguard-pools/lifeguard/internal/token"
 )
 
 // A gate decides who may connect.
@@ -31,7 +33,7 @@ type denial struct {
 func newGate(c Config) (*gate, error) {
 	g := &gate{control: sha256.Sum256([]byte(c.Token)), view: sha256.Sum256([]byte(c.ViewToken)), plainText: c.AllowPlainText}
 	for _, typed := range c.AllowedHosts {
-		name := strings.TrimSpace(typed)
+		name := strings.TrimFunc(typed, token.IsPadding)
 		if u, err := url.Parse(name); err == nil && u.Host != "" {
 			name = u.Host
 		}
@@ -71,14 +73,14 @@ func (g *gate) admit(r *http.Request) (viewOnly bool, _ *denial) {
 		return false, &denial{http.StatusForbidden, fmt.Sprintf("the agent does not answer to the name %.80q; use an IP address, or add the name to its AllowedHosts", hostName(r.Host))}
 	case !sameOrigin(r):
 		return false, &denial{http.StatusForbidden, "the agent refuses web pages from other origins"}
-	case r.TLS == nil && !g.plainText && !local(r):
+	case r.TLS == nil && !g.plainText && !isLocal(r):
 		return false, &denial{http.StatusForbidden, "the agent refuses plain text from other machines; use TLS, or set its AllowPlainText"}
 	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+	scheme, shown, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if shown = token.Clean(shown); shown == "" || !strings.EqualFold(scheme, "Bearer") {
 		return false, &denial{http.StatusUnauthorized, "the agent needs a token"}
 	}
-	digest := sha256.Sum256([]byte(token))
+	digest := sha256.Sum256([]byte(shown))
 	control, view := subtle.ConstantTimeCompare(digest[:], g.control[:]), subtle.ConstantTimeCompare(digest[:], g.view[:])
 	if control|view == 0 {
 		return false, &denial{http.StatusUnauthorized, "the token is wrong"}
@@ -105,8 +107,8 @@ func sameOrigin(r *http.Request) bool {
 	return true
 }
 
-// local reports whether r came over loopback or a Unix socket.
-func local(r *http.Request) bool {
+// isLocal reports whether r came over loopback or a Unix socket.
+func isLocal(r *http.Request) bool {
 	if _, unix := r.Context().Value(http.LocalAddrContextKey).(*net.UnixAddr); unix {
 		return true
 	}
