@@ -16,6 +16,7 @@ type Group struct {
 	cancel  context.CancelCauseFunc
 	options options
 	creator taskctx.Context // the task of the pool that made the group, or nil
+	nested  bool            // it was made with the ctx of another group
 
 	// The outbox lock comes before mu, and guards the members' jobs.
 	mu      sync.Mutex
@@ -26,9 +27,12 @@ type Group struct {
 	err     error
 }
 
+type groupKey struct{}
+
 type member struct {
 	job      job
 	group    *Group
+	task     Task
 	link     list.Link[member]
 	accepted bool // by the pool; until then the job is its submitter's
 }
@@ -39,7 +43,8 @@ func NewGroup(ctx context.Context, s Service, opts ...Option) (*Group, context.C
 	p := s.engine()
 	g := &Group{pool: p, options: options{set: setTied}, creator: p.taskIn(ctx), limit: -1}
 	g.options.merge(opts)
-	g.ctx, g.cancel = context.WithCancelCause(ctx)
+	g.nested = ctx.Value(groupKey{}) != nil
+	g.ctx, g.cancel = context.WithCancelCause(context.WithValue(ctx, groupKey{}, g))
 	return g, g.ctx
 }
 
@@ -53,10 +58,13 @@ func (g *Group) SetLimit(n int) {
 }
 
 // Go submits t, tied to the group's ctx. A refusal or a drop is t's error, and its panic
-// is a [*PanicError]. Once the ctx has ended, t does not start.
+// is a [*PanicError]. Once the ctx has ended, t does not start. The group's own tasks may
+// call Go, and under [Block] do not wait for room, which only they might be able to make.
 func (g *Group) Go(t Task) {
-	p, m := g.pool, &member{group: g}
-	m.job.member = m
+	p, m := g.pool, &member{group: g, task: t}
+	if m.job.member = m; t != nil {
+		t = m.run
+	}
 	var e entry
 	err := g.join(m)
 	if err == nil {
@@ -78,6 +86,17 @@ func (g *Group) Go(t Task) {
 	if g.ctx.Err() != nil {
 		m.job.expire()
 	}
+}
+
+//go:noinline
+func (m *member) run(ctx context.Context) error { return m.task(ctx) }
+
+// addsToItselfLocked reports whether Go was called by one of g's own tasks. Go has no ctx
+// to say so, or to say whose seat to lend, so this looks at the stack. A nested group's
+// creator has the same frame there, but cannot be the caller while it waits.
+func (g *Group) addsToItselfLocked() bool {
+	creator := lenderLocked(g.creator)
+	return (!g.nested || creator != nil && creator.waiting()) && calledFrom((*member).run)
 }
 
 // join makes m a member, once the limit allows.

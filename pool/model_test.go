@@ -25,11 +25,28 @@ type model struct {
 
 	running, mostRunning atomic.Int64
 	returned             atomic.Uint64 // by ShutdownNow
+	refusedOrAbandoned   atomic.Uint64 // calls that a shutdown ended
 	reports              reports
 	local                *resources
+
+	shared    bool // tasks have keys and priorities, names have limits, and the pool pauses
+	limited   crowd
+	sequences [3]sequence
+}
+
+// A sequence is the tasks of one InOrder key.
+type sequence struct {
+	submitting chan struct{} // a lock, so that their order of submission is known
+	submitted  int
+	running    atomic.Bool
+	latest     atomic.Int64
 }
 
 type modelTask struct {
+	limited  bool
+	sequence *sequence
+	number   int // in its sequence
+
 	runs    atomic.Int32
 	inline  atomic.Bool // its submitter ran it
 	fate    fate
@@ -48,10 +65,10 @@ const (
 	fates
 )
 
-const modelMaxWorkers, modelMaxQueue = 6, 12
+const modelMaxWorkers, modelMaxQueue, modelMaxLimit = 6, 12, 2
 
-func newModel(t *testing.T, random *rand.Rand, tasks int) *model {
-	m := &model{t: t, tasks: make([]modelTask, tasks), local: newResources()}
+func newModel(t *testing.T, random *rand.Rand, tasks int, shared bool) *model {
+	m := &model{t: t, tasks: make([]modelTask, tasks), local: newResources(), shared: shared}
 	s := randomSettings(random)
 	c := pool.Config{
 		CoreWorkers: s.CoreWorkers, MaxWorkers: s.MaxWorkers, QueueCapacity: s.QueueCapacity, Growth: s.Growth,
@@ -62,6 +79,12 @@ func newModel(t *testing.T, random *rand.Rand, tasks int) *model {
 	} else {
 		c.QueueCapacity++
 		m.service, _ = newScheduler(t, c)
+	}
+	for i := range m.sequences {
+		m.sequences[i].submitting = make(chan struct{}, 1)
+	}
+	if shared {
+		must(t, m.service.LimitName("0", modelMaxLimit))
 	}
 	return m
 }
@@ -84,6 +107,16 @@ func (m *model) body(task *modelTask, slow bool) pool.Task {
 			defer m.running.Add(-1)
 		} else {
 			task.inline.Store(true)
+		}
+		if task.limited {
+			raise(&m.limited.most, m.limited.now.Add(1))
+			defer m.limited.now.Add(-1)
+		}
+		if s := task.sequence; s != nil {
+			if s.running.Swap(true) || s.latest.Swap(int64(task.number)) > int64(task.number) {
+				m.t.Errorf("task %d of a sequence ran out of turn", task.number)
+			}
+			defer s.running.Store(false)
 		}
 		if slow {
 			if err := m.local.use(context.WithoutCancel(ctx)); err != nil {
@@ -109,7 +142,18 @@ func (m *model) submit(r *rand.Rand) *modelTask {
 		task.fate = fate(r.IntN(int(fates)))
 	}
 	body, ctx := m.body(task, r.IntN(3) == 0), background
-	opts := []pool.Option{pool.Named(fmt.Sprint(r.IntN(4)))}
+	name, way := fmt.Sprint(r.IntN(4)), r.IntN(5)
+	opts := []pool.Option{pool.Named(name)}
+	if task.limited = m.shared && name == "0"; m.shared {
+		opts = append(opts, pool.Key(fmt.Sprint(r.IntN(4))), pool.AtPriority(pool.Priority(r.IntN(3)-1)))[:1+r.IntN(3)]
+	}
+	if key := r.IntN(3 * len(m.sequences)); m.shared && key < len(m.sequences) && way > 0 {
+		s := &m.sequences[key]
+		s.submitting <- struct{}{}
+		defer func() { <-s.submitting }()
+		s.submitted++
+		task.sequence, task.number, opts = s, s.submitted, append(opts, pool.InOrder(fmt.Sprint(key)))
+	}
 	if r.IntN(3) == 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(1+r.IntN(3))*time.Millisecond)
@@ -120,7 +164,7 @@ func (m *model) submit(r *rand.Rand) *modelTask {
 		opts = append(opts, pool.WaitUpTo(time.Millisecond))
 	}
 	s, isScheduler := m.service.(*pool.Scheduler)
-	switch way := r.IntN(3); {
+	switch {
 	case way == 0 && isScheduler:
 		f, err := s.Schedule(ctx, time.Duration(r.IntN(3))*time.Millisecond, body, opts...)
 		if task.refusal = err; err == nil {
@@ -131,10 +175,29 @@ func (m *model) submit(r *rand.Rand) *modelTask {
 		if task.refusal = err; err == nil {
 			task.wait, task.cancel = func() error { return result(f) }, f.Cancel
 		}
+	case way == 2 && task.fate <= fails:
+		m.outcomeOfCall(task, m.service.Do(ctx, body, opts...))
+	case way == 3:
+		g, _ := pool.NewGroup(ctx, m.service, opts...)
+		g.Go(body)
+		m.outcomeOfCall(task, g.Wait())
 	default:
 		task.refusal = m.service.Execute(ctx, body, opts...)
 	}
 	return task
+}
+
+// outcomeOfCall takes the one error that says both whether a task was accepted and how it ended.
+func (m *model) outcomeOfCall(task *modelTask, err error) {
+	switch {
+	case task.runs.Load() > 0, errors.Is(err, pool.ErrExpired), errors.Is(err, pool.ErrDiscarded):
+		task.wait = func() error { return err }
+	case errors.Is(err, pool.ErrShutdown):
+		m.refusedOrAbandoned.Add(1)
+		fallthrough
+	default:
+		task.refusal = err
+	}
 }
 
 // act submits n tasks, and does everything else that one can do in between.
@@ -160,6 +223,15 @@ func (m *model) act(r *rand.Rand, n int, mayShutDown bool) {
 			}
 		case roll < 400:
 			checkedStats(m.t, m.service)
+		case roll >= 980 && m.shared:
+			m.service.Pause()
+			time.Sleep(time.Millisecond)
+			m.service.Resume()
+		case roll >= 960 && m.shared:
+			expectError(m.t, m.service.LimitName("1", r.IntN(3)-1), nil)
+			expectError(m.t, m.service.LimitName("0", 1+r.IntN(modelMaxLimit)), nil)
+			time.Sleep(time.Millisecond)
+			expectError(m.t, m.service.LimitName("1", -1), nil)
 		case roll == 400 && mayShutDown:
 			m.returned.Add(uint64(len(m.service.ShutdownNow())))
 		case roll == 401 && mayShutDown:
@@ -233,8 +305,8 @@ func countRun(want *pool.Outcomes, task *modelTask) {
 	}
 }
 
-func runModel(t *testing.T, seed uint64, actors, each int, mayShutDown bool) {
-	m := newModel(t, rand.New(rand.NewPCG(seed, 0)), actors*each)
+func runModel(t *testing.T, seed uint64, actors, each int, mayShutDown, shared bool) {
+	m := newModel(t, rand.New(rand.NewPCG(seed, 0)), actors*each, shared)
 	var wg sync.WaitGroup
 	for actor := range uint64(actors) {
 		wg.Go(func() { m.act(rand.New(rand.NewPCG(seed, 1+actor)), each, mayShutDown) })
@@ -246,7 +318,11 @@ func runModel(t *testing.T, seed uint64, actors, each int, mayShutDown bool) {
 
 	s, want := checkedStats(t, m.service), m.tally()
 	want.Interrupted, want.CalledOff, want.Withdrawn = s.Interrupted, s.CalledOff, s.Withdrawn // whether a cancellation beat the task is the pool's to say
+	if abandoned := s.Abandoned - want.Abandoned; abandoned <= m.refusedOrAbandoned.Load() {
+		want.Abandoned, want.Rejected = s.Abandoned, want.Rejected-abandoned
+	}
 	equal(t, "outcomes", s.Outcomes, want)
+	equal(t, "a name's limit held", m.limited.most.Load() <= modelMaxLimit, true)
 	equal(t, "resources closed", m.local.closed.Load(), m.local.opened.Load())
 	if m.mostRunning.Load() > modelMaxWorkers || s.LargestWorkers > modelMaxWorkers || s.LargestQueued > modelMaxQueue {
 		t.Errorf("a limit was passed: %d ran at once, %d workers, %d queued", m.mostRunning.Load(), s.LargestWorkers, s.LargestQueued)
@@ -254,11 +330,11 @@ func runModel(t *testing.T, seed uint64, actors, each int, mayShutDown bool) {
 }
 
 func TestModel(t *testing.T) {
-	for seed := range uint64(60) {
-		bubble(t, fmt.Sprint("seed ", seed), func(t *testing.T) { runModel(t, seed, 6, 120, seed%2 == 0) })
+	for seed := range uint64(90) {
+		bubble(t, fmt.Sprint("seed ", seed), func(t *testing.T) { runModel(t, seed, 6, 120, seed%2 == 0, seed%3 > 0) })
 	}
 }
 
 func TestCountersMatchTheTally(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) { runModel(t, 18, 10, 5000, false) })
+	synctest.Test(t, func(t *testing.T) { runModel(t, 18, 10, 5000, false, false) })
 }

@@ -107,7 +107,7 @@ func (p *Pool) checkWaitLocked(ctx context.Context, sequence *string) error {
 func (p *Pool) lendLocked(waiter taskctx.Context, awaited *job) *loan {
 	o, w := &p.out, lenderLocked(waiter)
 	if w == nil {
-		if p.inOnError.Load() == 0 || !calledFromOnError() {
+		if p.inOnError.Load() == 0 || !calledFrom((*Pool).unlockInOnError) {
 			return nil
 		}
 		o.seats.inOnError++
@@ -261,7 +261,7 @@ func (w *worker) seatedLocked(now time.Duration) time.Duration {
 }
 
 // unlockInOnError is unlock for a worker with reports to deliver. OnError has no ctx
-// to tell the pool that it is a worker that waits, so calledFromOnError looks for this
+// to tell the pool that it is a worker that waits, so the pool looks for this
 // method on the stack.
 //
 //go:noinline
@@ -271,10 +271,11 @@ func (p *Pool) unlockInOnError() {
 	p.unlock()
 }
 
-func calledFromOnError() bool {
-	const deepest = 128 // calls between OnError and the pool
+// calledFrom reports whether a method is on the caller's stack.
+func calledFrom[M func(*Pool) | func(*member, context.Context) error](method M) bool {
+	const deepest = 256 // calls between that method and the pool
 	var callers [deepest]uintptr
-	entry := reflect.ValueOf((*Pool).unlockInOnError).Pointer()
+	entry := reflect.ValueOf(method).Pointer()
 	for _, pc := range callers[:runtime.Callers(0, callers[:])] {
 		if runtime.FuncForPC(pc-1).Entry() == entry {
 			return true

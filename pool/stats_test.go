@@ -40,7 +40,7 @@ func TestEveryTaskIsTimedAtOrdinaryRates(t *testing.T) {
 		equal(t, "reads", s.Tasks[0].Run.Succeeded.Count, 100)
 		equal(t, "writes", s.Tasks[1], pool.TaskStats{
 			Name: "write", Outcomes: pool.Outcomes{Failed: 1}, Wait: pool.Timing{Count: 1, Seconds: 1},
-			Run: pool.RunTimes[pool.Timing]{Failed: pool.Timing{Count: 1, Seconds: 1}},
+			Run: pool.RunTimes[pool.Timing]{Failed: pool.Timing{Count: 1, Seconds: 1}}, BusySeconds: 1, LastError: errBoom, Limit: -1,
 		})
 	})
 }

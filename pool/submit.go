@@ -143,6 +143,12 @@ func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
 		case timed && (waited || o.wait <= 0), !timed && !p.blocksLocked(e):
 			return p.overflowAndUnlock(ctx, e)
 		}
+		if j := jobOf(e); j != nil && j.member != nil && j.member.group.addsToItselfLocked() {
+			p.acceptLocked(e)
+			p.dispatchLocked(e)
+			p.unlock()
+			return nil
+		}
 		admitted, err := p.blockAndUnlock(ctx, e, timed, o.wait)
 		if admitted {
 			return nil

@@ -103,7 +103,7 @@ func (w *worker) serveLocked(l *life) {
 		if w.entry.Has(queue.Labelled) {
 			ctx = w.labelledContext(l.label)
 		}
-		err := w.task()(ctx)
+		err := w.runTask(ctx)
 		pprof.SetGoroutineLabels(l.labels) // the task may have changed them
 		if err != nil || w.weight > 0 || w.entry.Has(queue.HasJob|queue.Tied) {
 			how := w.ending(err)
@@ -280,6 +280,10 @@ func (w *worker) parkLocked() {
 	p.out.idle = append(p.out.idle, w)
 	p.setAlarmLocked(p.timeoutLocked())
 }
+
+// runTask is the frame by which the agent tells a task's goroutine from those that the
+// task has started, which have the same labels.
+func (w *worker) runTask(ctx context.Context) error { return w.task()(ctx) }
 
 // task returns w's task inside the pool's middleware.
 func (w *worker) task() Task {

@@ -199,13 +199,14 @@ func TestWorkersAreListedAndLabelled(t *testing.T) {
 
 		workers := p.Workers()
 		equalSlices(t, "workers", workers, []pool.WorkerInfo{
-			{Name: "test-1", Born: born, TaskID: 1, Task: "slow", Running: 3 * time.Second},
-			{Name: "test-2", Born: born},
+			{Name: "test-1", ID: workers[0].ID, Born: born, TaskID: 1, Task: "slow", Running: 3 * time.Second},
+			{Name: "test-2", ID: workers[1].ID, Born: born},
 		})
+		equal(t, "ids differ", workers[0].ID != workers[1].ID, true)
 		equal(t, "longest running", p.Stats().LongestRunning, 3*time.Second)
 		var profile strings.Builder
 		must(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
-		equal(t, "labelled", strings.Contains(profile.String(), `{"pool":"test", "tenant":"a", "worker":"test-1"}`), true)
+		equal(t, "labelled", strings.Contains(profile.String(), `{"pool":"test", "tenant":"a", "worker":"test-1", "worker_id":"`+workers[0].ID), true)
 
 		equal(t, "cancelled", p.CancelTask(workers[0].TaskID), true)
 		expectError(t, result(slow), pool.ErrTaskCancelled)
