@@ -4,6 +4,9 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -24,33 +27,36 @@ type Incident struct {
 	Pool        string // where it shows
 }
 
-func (w *Window) showIncidents() {
-	var m *modal
+// incidentsHeight is what the smallest window has room for.
+const incidentsHeight = 440
+
+// offer lets the user stage an incident, and opens its pool.
+func (demo *Demo) offer(dialogs *kit.Dialogs, toast *kit.Notice, to *scene.Navigator) {
+	var d *kit.Dialog
 	var rows []fyne.CanvasObject
-	for _, in := range w.demo.Incidents {
-		st := verdictStatus(protocol.Verdict(in.Name))
-		row := kit.NewTap(kit.Pad(10, 7, kit.Row(12, kit.NewGlyph(st.shape, st.tone, 16), kit.Grow(kit.Column(0,
+	for _, in := range demo.Incidents {
+		status := part.Status(say.Verdict(protocol.Verdict(in.Name)))
+		row := kit.NewTap(kit.Pad(10, 5, kit.Row(12, kit.NewGlyph(status.Shape, status.Tone, 16), kit.Grow(kit.Column(0,
 			kit.Row(8, kit.NewText(in.Title, kit.Strong), kit.Grow(kit.NewText(in.Name+" in "+in.Pool, kit.Small.In(kit.Faint).Right()))),
 			kit.NewParagraph(in.Description, kit.Small, 2),
 		)))), 6, func() {
-			m.close()
-			w.stage(in)
+			d.Close()
+			if err := demo.Stage(in.Name); err != nil {
+				toast.Fail(say.Sentence(err.Error()))
+			} else {
+				toast.Done(in.Title + " is under way. The verdict follows within ten seconds.")
+			}
+			to.Want(in.Pool)
 		})
-		if in.Name == w.demo.Staged() {
+		if in.Name == demo.Staged() {
 			row.SetFill(kit.Tint(kit.Accent))
 		}
 		rows = append(rows, row)
 	}
 	calm := kit.NewButton("End the incident", nil, func() {
-		m.close()
-		w.demo.Calm()
+		d.Close()
+		demo.Calm()
 	})
-	kit.Enable(calm, w.demo.Staged() != "")
-	m = w.showModal("Stage an incident in the sample app", 660, kit.Column(2, rows...), calm)
-}
-
-func (w *Window) stage(in Incident) {
-	w.toast.done(in.Title + " is under way. The verdict follows within ten seconds.")
-	w.openTab(in.Pool, chartsTab)
-	w.report(w.demo.Stage(in.Name))
+	kit.Enable(calm, demo.Staged() != "")
+	d = dialogs.Show("Stage an incident in the sample app", 720, kit.Fixed(incidentsHeight, kit.Scroll(kit.Column(2, rows...))), calm)
 }

@@ -1,9 +1,20 @@
-// Package gui is the desktop monitor's window.
+// Package gui is the desktop monitor's window. This package is its shell, which
+// wires the parts together:
 //
-// It holds widgets only. What they show comes from a [state.Monitor], which is
-// read once for each redraw into a scene; each page sets its widgets from that
-// scene and keeps no figures of its own. Commands run off the UI goroutine, and
-// a setting appears as current only when a sample says so.
+//	internal/scene        where the user is, and one reading of the monitor from there
+//	internal/page/...     a package for each page, which draws the rows that it is given
+//	internal/intent       all that a page can ask for
+//	internal/sender       takes changes to the agents, with their previews and questions
+//	internal/connections  makes, ends and remembers links
+//	internal/recording    the recorder, the player and the CSV export
+//	internal/chrome       the sidebar, the header and the banner of a link that is down
+//	internal/part         pieces that several pages show
+//	internal/chartgrid    four charts with one cursor, over a range from internal/timeline
+//	internal/kit          the theme and widgets, which know nothing of pools
+//
+// A page has no monitor and no window. Nothing here decides what a figure means
+// or where a change goes: the viewer's model does, for the terminal too. A
+// setting appears as current only when a sample says so.
 //
 // The package needs no cgo: the caller brings the [fyne.App].
 package gui

@@ -1,94 +1,174 @@
 package gui
 
 import (
-	"runtime"
-
 	"fyne.io/fyne/v2"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/recording"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
+
+const themePreference = "theme"
+
+// menus returns what the menu bar and its shortcuts do.
+func (w *Window) menus() []actionGroup {
+	now, controls := w.navigator.Scene, w.pages.pool.Controls
+	hasData := func() bool { return now().HasData() }
+	hasPool := func() bool { return now().Pool != nil }
+	can := func(op protocol.Op) func() bool {
+		return func() bool { return hasPool() && now().Pool.Cannot(op) == nil }
+	}
+	section := func(label string, key fyne.KeyName, to intent.Section) action {
+		return action{label: label, key: key, run: func() { w.navigator.OpenSection(to) }, enabled: hasData}
+	}
+	look := func(label string, t kit.Theme) action {
+		return action{label: label, run: func() { w.setTheme(t) }, checked: func() bool { return w.app.Settings().Theme() == t }}
+	}
+	// control opens the pool's controls, and then works one.
+	control := func(label string, key fyne.KeyName, op protocol.Op, work func()) action {
+		return action{label: label, key: key, enabled: can(op), run: func() {
+			meant := now().Subject()
+			if w.navigator.OpenTab(now().At.Pool, intent.Charts); hasPool() && now().Subject() == meant {
+				work()
+			}
+		}}
+	}
+	return []actionGroup{
+		{"File", []action{
+			{label: "Connect…", key: fyne.KeyN, run: w.links.Add},
+			{label: "Disconnect and forget", run: func() { w.links.Remove(now().At.Instance) }, enabled: func() bool { return len(now().Chosen) == 1 && !now().Replay }},
+			{},
+			{label: "Open a recording…", key: fyne.KeyO, run: w.chooseRecording},
+			{label: "Start or stop recording…", key: fyne.KeyS, run: w.recorder.Toggle, enabled: w.recorder.Button.Visible},
+			{label: "Export the pool as CSV…", key: fyne.KeyE, run: func() { recording.ExportCSV(w.desk(), now(), w.player.Replay()) }, enabled: hasPool},
+			{},
+			{label: "Quit", key: fyne.KeyQ, run: w.app.Quit},
+		}},
+		{"View", []action{
+			section("Overview", fyne.Key1, intent.Overview), section("Process", fyne.Key2, intent.Process),
+			section("Changes", fyne.Key3, intent.Changes), section("Alerts", fyne.Key4, intent.Alerts),
+			{label: "All instances", key: fyne.Key0, run: w.navigator.OpenFleet, enabled: func() bool { return len(now().Instances) > 1 }},
+			{},
+			{label: "Find a pool", key: fyne.KeyF, run: w.findPool, enabled: hasData},
+			{label: "Next tab", key: fyne.KeyT, run: w.navigator.StepTab, enabled: hasPool},
+			{},
+			look("Light", kit.Light), look("Dark", kit.Dark), look("As the system", kit.System),
+			{label: "Switch light and dark", key: fyne.KeyD, run: w.switchTheme},
+			{},
+			{label: "Desktop notifications", run: w.notifier.toggle, checked: w.notifier.isOn},
+		}},
+		{"Pool", []action{
+			control("Resize", fyne.KeyR, protocol.OpSet, func() { w.focus(controls.WorkersEntry()) }),
+			control("Resize the queue", fyne.KeyU, protocol.OpSet, func() { w.focus(controls.QueueEntry()) }),
+			control("All settings…", fyne.KeyComma, protocol.OpSet, controls.EditSettings),
+			control("Renew workers", fyne.KeyL, protocol.OpRenew, controls.Renew),
+			{},
+			{label: "Try the advice for " + human.Duration(change.UsualTrial), key: fyne.KeyJ, run: w.tryAdvice, enabled: func() bool {
+				return can(protocol.OpSet)() && len(now().Pool.Advised()) > 0
+			}},
+		}},
+		{"Help", []action{{label: "Keyboard and mouse", key: fyne.KeySlash, run: func() { w.menu.showHelp(w.dialogs) }}}},
+	}
+}
 
 // typedKey gets the keys that no entry has a use for.
 func (w *Window) typedKey(e *fyne.KeyEvent) {
-	if top := w.win.Canvas().Overlays().Top(); top != nil {
-		if e.Name == fyne.KeyEscape && w.modal != nil && top == w.modal.popUp {
-			w.modal.close()
+	if w.dialogs.Covering() {
+		if e.Name == fyne.KeyEscape {
+			w.dialogs.Escape()
 		}
 		return
 	}
-	_, hasCharts := w.current.(charted)
 	switch e.Name {
 	case fyne.KeyEscape:
 		w.escape()
 	case fyne.KeyDown:
-		w.stepPool(1)
+		w.navigator.StepPool(1)
 	case fyne.KeyUp:
-		w.stepPool(-1)
+		w.navigator.StepPool(-1)
 	case fyne.KeyPageDown:
-		w.stepInstance(1)
+		w.navigator.StepInstance(1)
 	case fyne.KeyPageUp:
-		w.stepInstance(-1)
-	case fyne.KeyLeft:
-		w.stepTime(-1)
-	case fyne.KeyRight:
-		w.stepTime(1)
-	case fyne.KeyEqual, fyne.KeyPlus:
-		w.zoom(0.5, 1)
-	case fyne.KeyMinus:
-		w.zoom(2, 1)
-	case fyne.KeySpace:
-		if w.scene.replay {
-			w.player.toggle()
-		} else if hasCharts {
-			w.togglePause()
-		}
+		w.navigator.StepInstance(-1)
+	default:
+		w.timeKey(e.Name)
 	}
 }
 
-func (w *Window) stepTime(direction int) {
-	if w.scene.replay {
-		w.player.step(direction)
-	} else {
-		w.scroll(float64(direction) / 4)
+// timeKey moves through a recording, or else through the charts on show.
+func (w *Window) timeKey(key fyne.KeyName) {
+	const scrollShare, zoomFactor = 0.25, 2.0
+	replay, charts := w.player.Replay() != nil, w.pages.charted
+	switch {
+	case replay && key == fyne.KeySpace:
+		w.player.Toggle()
+	case replay && key == fyne.KeyLeft:
+		w.player.Step(-1)
+	case replay && key == fyne.KeyRight:
+		w.player.Step(1)
+	case w.pages.timeline() == nil:
+	case key == fyne.KeySpace:
+		charts.TogglePause()
+	case key == fyne.KeyLeft:
+		charts.Scroll(-scrollShare)
+	case key == fyne.KeyRight:
+		charts.Scroll(scrollShare)
+	case key == fyne.KeyEqual, key == fyne.KeyPlus:
+		charts.Zoom(1/zoomFactor, 1)
+	case key == fyne.KeyMinus:
+		charts.Zoom(zoomFactor, 1)
 	}
 }
 
 // escape takes back one thing: typing, a message, or the open page.
 func (w *Window) escape() {
-	switch {
-	case w.win.Canvas().Focused() != nil:
-		w.pages.overview.filter.SetText("")
-		w.pages.pool.controls.subject = place{}
-		w.goTo(w.place)
-	case w.toast.content.Visible():
-		w.toast.clear()
+	switch focused, filter := w.win.Canvas().Focused(), w.pages.overview.Filter; {
+	case focused == filter:
+		filter.SetText("")
+	case focused != nil:
+		w.pages.pool.Controls.TakeBackTyping()
+	case w.toast.Content.Visible():
+		w.toast.Clear()
 	default:
-		w.openSection(overviewSection)
+		w.navigator.OpenSection(intent.Overview)
+	}
+	w.win.Canvas().Unfocus()
+	w.refresh()
+}
+
+func (w *Window) focus(e *kit.Entry) {
+	if !e.Disabled() {
+		w.win.Canvas().Focus(e)
 	}
 }
 
-func (w *Window) showHelp() {
-	prefix := "Ctrl+"
-	if runtime.GOOS == "darwin" {
-		prefix = "Cmd+"
+func (w *Window) findPool() {
+	w.navigator.OpenSection(intent.Overview)
+	w.focus(w.pages.overview.Filter)
+}
+
+// tryAdvice follows the advice on show. Advice that is out of sight is previewed.
+func (w *Window) tryAdvice() {
+	if s := w.navigator.Scene(); s.Tab() == intent.Charts {
+		w.pages.pool.TryAdvice()
+	} else {
+		w.sender.Change(intent.Change{Plan: change.Advice(s.Pool).For(change.UsualTrial), Preview: true})
 	}
-	row := func(keys, what string) fyne.CanvasObject {
-		return kit.Row(10, kit.Fixed(92, kit.NewText(keys, kit.Strong)), kit.Grow(kit.NewText(what, kit.Body.In(kit.Muted))))
+}
+
+func (w *Window) setTheme(t kit.Theme) {
+	w.app.Preferences().SetString(themePreference, string(t))
+	w.app.Settings().SetTheme(t)
+	w.refresh()
+}
+
+func (w *Window) switchTheme() {
+	if kit.IsDark() {
+		w.setTheme(kit.Light)
+	} else {
+		w.setTheme(kit.Dark)
 	}
-	var menus []fyne.CanvasObject
-	for _, sub := range w.menu.main.Items {
-		for _, item := range sub.Items {
-			if key := w.menu.actions[item].key; key != "" {
-				menus = append(menus, row(prefix+string(key), item.Label))
-			}
-		}
-	}
-	others := kit.Column(3,
-		row("Up, Down", "Previous or next pool"), row("PgUp, PgDn", "Previous or next app"),
-		row("Left, Right", "Back or forward in time"), row("+, -", "Zoom the charts"),
-		row("Space", "Pause, or play a recording"), row("Enter", "Apply what you typed"), row("Esc", "Cancel, or go to the overview"),
-		kit.Inset(14, 0, 2, 0, kit.NewText("ON A CHART", kit.Caption)),
-		row("Point", "Read all four at that moment"), row("Wheel", "Zoom"), row("Drag", "Scroll"), row("Double-click", "Back to the present"))
-	w.showModal("Keyboard and mouse", 660, kit.Split(20, kit.Grow(kit.Column(3, menus...)), kit.Grow(others))).dismiss.Set("Close", nil, true)
-	w.modal.settle()
 }

@@ -9,6 +9,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/background"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -22,13 +24,27 @@ const (
 // code by the PowerShell script through which Fyne notifies on Windows.
 var inert = strings.NewReplacer("<", "‹", ">", "›", "&", "＆", "$", "＄", "“", "'", "”", "'", "„", "'")
 
-// announce passes new alerts on to the desktop.
-func (w *Window) announce() {
-	if w.announcing {
+// The notifier passes new alerts on to the desktop.
+type notifier struct {
+	app     fyne.App
+	monitor *viewer.Monitor
+	work    *background.Group
+	pausing bool
+}
+
+func (n *notifier) isOn() bool { return n.app.Preferences().BoolWithFallback(notifyPreference, true) }
+
+func (n *notifier) toggle() {
+	n.app.Preferences().SetBool(notifyPreference, !n.isOn())
+	n.work.Redraw()
+}
+
+func (n *notifier) announce() {
+	if n.pausing {
 		return
 	}
-	alerts := w.live.TakeAlerts()
-	if len(alerts) == 0 || !w.app.Preferences().BoolWithFallback(notifyPreference, true) {
+	alerts := n.monitor.TakeAlerts()
+	if len(alerts) == 0 || !n.isOn() {
 		return
 	}
 	e := alerts[max(0, slices.IndexFunc(alerts, func(e viewer.Event) bool { return !e.Alert.Recovered }))]
@@ -37,12 +53,12 @@ func (w *Window) announce() {
 		title = "Recovered: " + title
 	}
 	if len(alerts) > 1 {
-		text += fmt.Sprintf(" (and %s)", protocol.FormatCount(len(alerts)-1, "more alert"))
+		text += fmt.Sprintf(" (and %s)", human.Count(len(alerts)-1, "more alert"))
 	}
-	w.announcing = true
-	w.spawn(func(ctx context.Context) func() {
-		w.app.SendNotification(fyne.NewNotification(inert.Replace(title), inert.Replace(text)))
-		sleep(ctx, notifyPause)
-		return func() { w.announcing = false }
+	n.pausing = true
+	n.work.Go(func(ctx context.Context) func() {
+		n.app.SendNotification(fyne.NewNotification(inert.Replace(title), inert.Replace(text)))
+		background.Sleep(ctx, notifyPause)
+		return func() { n.pausing = false }
 	})
 }

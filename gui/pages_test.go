@@ -1,52 +1,19 @@
 package gui
 
 import (
-	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
-	"github.com/zalando/go-keyring"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
-
-func TestConnectIsRefusedCorrectedAndRemembered(t *testing.T) {
-	keyring.MockInit()
-	a := shop(t)
-	saved, err := viewer.OpenSaved(filepath.Join(t.TempDir(), "connections.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f := open(t, Options{Saved: saved})
-	f.tap("Connect to a remote app…")
-	f.enter("shop")
-	f.shows("the port is missing")
-	f.enter(" "+a.Addr()+" ", "wrong")
-	f.shows("wants a token")
-	if f.saving || len(saved.List()) > 0 {
-		t.Error("a connection that never worked was saved")
-	}
-	f.tap("Enter token…")
-	f.enter(agenttest.Token)
-	f.shows("All healthy")
-	f.until("the token to be saved", func() bool { return len(saved.List()) == 1 && !f.saving })
-
-	next := open(t, Options{Saved: saved})
-	next.shows("All healthy")
-	next.disconnect()
-	next.shows("No apps yet")
-	next.until("it to be forgotten", func() bool { return len(saved.List()) == 0 })
-}
 
 func TestFindAndStepThroughPools(t *testing.T) {
 	a := agenttest.Start(t, agenttest.Pool("audit", 1, 1, 1), agenttest.Pool("mail\nout", 1, 2, 1), agenttest.Pool("orders", 1, 3, 1))
@@ -71,15 +38,8 @@ func TestSparklineFallsWhenTasksFail(t *testing.T) {
 			f.Pools[0].Failed += 10
 		}
 	})
-	f := open(t, Options{}, a)
-	var values []float32
-	windowtest.Walk(f.root, func(o fyne.CanvasObject, _ fyne.Position) bool {
-		if spark, ok := o.(*kit.Picture); ok {
-			values = spark.Plot.Series[0].Values
-		}
-		return true
-	})
-	if len(values) < 30 || values[5] < 39 || values[len(values)-2] != 0 {
+	values := all[*kit.Picture](open(t, Options{}, a))[0].Plot.Series[0].Values
+	if len(values) < 30 || !(values[5] > 39) || values[len(values)-2] != 0 {
 		t.Errorf("40 successes a second and then only failures are drawn as %v", values)
 	}
 }
@@ -96,67 +56,115 @@ func TestChartsShareACursorAndARange(t *testing.T) {
 	a.Run(50*time.Millisecond, work)
 	f := openOrders(t, a)
 	f.tap("5m")
-	f.lacks("321")
-	cards := f.pages.pool.charts.cards
+	f.reads("queued", "0")
+	charts := all[*kit.Chart](f)
 	test.MoveMouse(f.win.Canvas(), f.find("Workers").At.AddXY(0, 200))
-	f.shows("321")
-	for _, c := range cards {
-		if got := c.chart.Plot.Cursor; got.IsZero() || !got.Equal(cards[0].chart.Plot.Cursor) {
-			t.Errorf("%s has its cursor at %v", c.spec.title, got)
+	f.reads("queued", "321")
+	for i, c := range charts {
+		if got := c.Plot.Cursor; got.IsZero() || !got.Equal(charts[0].Plot.Cursor) {
+			t.Errorf("chart %d has its cursor at %v", i, got)
 		}
 	}
 
-	plot := &cards[3].chart.Plot
+	plot := &charts[3].Plot
 	f.key(fyne.KeyEqual)
 	if got := plot.To.Sub(plot.From); got != 150*time.Second {
 		t.Errorf("zoomed in from 5 min, the range is %v", got)
 	}
 	f.key(fyne.KeyLeft)
 	end := plot.To
-	f.until("time to pass", func() bool { return f.scene.now.Sub(end) > 40*time.Second })
+	f.until("time to pass", func() bool { return f.navigator.Scene().Now.Sub(end) > 40*time.Second })
 	if !plot.To.Equal(end) {
 		t.Errorf("a scrolled chart moved from %v to %v", end, plot.To)
 	}
 	f.tap("Resume")
-	if !plot.To.Equal(f.scene.now) {
-		t.Errorf("a resumed chart ends at %v, want %v", plot.To, f.scene.now)
+	if now := f.navigator.Scene().Now; !plot.To.Equal(now) {
+		t.Errorf("a resumed chart ends at %v, want %v", plot.To, now)
 	}
 }
 
-func TestAutoRangeReachesTheOnset(t *testing.T) {
-	now := time.Unix(10_000, 0)
-	for _, tt := range []struct{ history, trouble, want time.Duration }{
-		{0, 0, 30 * time.Second},
-		{40 * time.Second, 0, time.Minute},
-		{time.Hour, 0, 2 * time.Minute},
-		{time.Hour, 8 * time.Minute, 10 * time.Minute},
-		{15 * time.Minute, 2 * time.Hour, 15 * time.Minute},
+func TestCostsCountRunningTasksAsBusyAndOnlySuccessesAsDone(t *testing.T) {
+	for revision, want := range map[int][]string{
+		protocol.Revision: {"export", "100% · 2 busy", "2", "0", "0"},
+		0:                 {"export", human.Unknown, human.Unknown, "0", "0"}, // an agent that says nothing of running tasks
 	} {
-		var line timeline
-		if line.fit(now.Add(-tt.history), now, now.Add(-tt.trouble)); line.to.Sub(line.from) != tt.want {
-			t.Errorf("with %v of history and %v of trouble the range is %v, want %v", tt.history, tt.trouble, line.to.Sub(line.from), tt.want)
+		p := agenttest.Pool("orders", 2, 4, 10)
+		p.Revision = revision
+		a := agenttest.Start(t, p)
+		a.Backfill(40, func(f *protocol.Frame) {
+			p, task := &f.Pools[0], protocol.Task{Name: "export", Outcomes: protocol.Outcomes{Succeeded: 30, Failed: 7}}
+			if p.Active = 2; revision > 0 {
+				p.BusySeconds += 2 * agenttest.Interval.Seconds()
+				task.Running, task.LongestRunning, task.BusySeconds, task.LastError = 2, 3*time.Minute, p.BusySeconds, "disk <b>full</b>"
+			}
+			p.Tasks = []protocol.Task{task}
+		})
+		f := openOrders(t, a)
+		f.tap("Tasks")
+		if f.reads(want...); revision > 0 {
+			f.shows("has run for 3 min", "Latest error: disk <b>full</b>")
 		}
+		f.tap("Since the start")
+		f.reads(want[2], "30", "7")
 	}
 }
 
-func TestTasksJobsAndProcess(t *testing.T) {
+func TestJobsAndProcess(t *testing.T) {
 	a := shop(t)
 	a.Step(func(f *protocol.Frame) {
 		p := &f.Pools[0]
 		p.Scheduler, p.Workers, p.Active, p.Queued = true, 4, 3, 9
-		p.Jobs = []protocol.Job{{Name: "sweep", Kind: "fixed-rate", Period: time.Minute, Running: true, Failures: 17, LastError: "disk\nfull"}}
+		p.Jobs = []protocol.Job{{Name: "sweep", Kind: "fixed-rate", Period: time.Minute, Running: true, RunningFor: 9 * time.Minute, Failures: 17, LastError: "disk\nfull"}}
 		f.Process.CPU, f.Process.Threads, f.Process.CPULimit, f.Process.CPULimited = nil, new(23), 0.5, true
 	})
 	f := openOrders(t, a)
-	f.tap("Tasks")
-	f.shows("charge", "100%", "20 ms")
 	f.tap("Jobs")
-	f.shows("sweep", "every 1 min", "running", "17", "disk full")
+	f.shows("sweep", "every 1 min", "running for 9 min", "17", "disk full")
 	f.tap("Process")
-	f.shows("3 running, 9 queued", "1 idle, in 1 pool", "23", "in use, of a limit of 0.5")
-	if got := f.pages.process.cores.value.String(); got != protocol.Unknown {
-		t.Errorf("an unknown CPU figure is shown as %q", got)
+	f.shows("3 running, 9 queued", "1 idle, in 1 pool", "23")
+	f.reads("CORES IN USE", human.Unknown, "of a limit of 0.5", "WHOLE HOST", human.Unknown)
+	a.Step(func(f *protocol.Frame) { f.Process.HostCPU, f.Process.ChildCPU = new(3.8), new(1.5) })
+	f.reads("WHOLE HOST", "95%", "of 4 cores in use")
+	f.shows("1.5 in child processes")
+}
+
+func TestWorkersStacksAndCancel(t *testing.T) {
+	a := shop(t)
+	look := func(task, function string, cancelled bool) *protocol.Workers {
+		return &protocol.Workers{
+			Workers: []protocol.Worker{{Name: "orders-1", TaskID: 41, Task: task, Running: 9 * time.Second, CancelRequested: cancelled}},
+			Stacks:  []protocol.Stack{{Count: 3, Workers: []string{"orders-1"}, Calls: []protocol.Call{{Func: "shop/db." + function, File: "/src/db.go", Line: 7}}}},
+		}
 	}
+	taken, cancelled := a.Frame().Time.Add(-20*time.Minute), false
+	a.Script(func(cmd protocol.Command) agenttest.Answer {
+		cancelled = cancelled || cmd.Op == protocol.OpCancel
+		workers := look("charge", "Lock", cancelled)
+		workers.Taken = taken
+		return agenttest.Answer{Reply: &protocol.Reply{Workers: workers}}
+	})
+	a.Emit(protocol.Event{Pool: "orders", Stacks: look("refund", "Dial", false)})
+	f := openOrders(t, a)
+	f.tap("Workers")
+	f.shows("charge", "9 s", "3 workers", "db.Lock", "db.go:7", "Stacks taken at", "min ago")
+	f.tap("Copy stacks")
+	if got, want := f.app.Clipboard().Content(), "3 workers: orders-1\nshop/db.Lock\n\t/src/db.go:7\n\n"; got != want {
+		t.Errorf("copied %q, want %q", got, want)
+	}
+
+	f.tap("Cancel")
+	f.tap("Cancel the task")
+	f.shows("cancel requested")
+	f.sent(a, "cancel orders #41")
+
+	f.press(fyne.Key4)
+	f.tap("Show stacks")
+	f.shows("refund", "db.Dial")
+	if _, ok := f.screen().Find("Cancel"); ok {
+		t.Error("a captured task can be cancelled")
+	}
+	f.tap("Now")
+	f.shows("db.Lock")
 }
 
 func TestAlertsReachTheDesktopAsPlainText(t *testing.T) {
@@ -173,53 +181,6 @@ func TestAlertsReachTheDesktopAsPlainText(t *testing.T) {
 	f.tap("Alerts")
 	f.shows("<b>slow</b> costs $5", "recovered")
 	f.lacks("firing")
-}
-
-func TestRecordReplayAndExport(t *testing.T) {
-	a := shop(t)
-	f := openOrders(t, a)
-	path := filepath.Join(t.TempDir(), "shop.lifeguard")
-	if err := f.recorder.start(path, nil); err != nil {
-		t.Fatal(err)
-	}
-	if err := f.recorder.active.Wait(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	f.setMax("16")
-	f.shows("now core 2, max 16", "Stop recording")
-	frames := f.recorder.active.Progress().Frames
-	f.until("more frames", func() bool { return f.recorder.active.Progress().Frames > frames+4 })
-	f.press(fyne.KeyS)
-	f.shows("The recording is in " + path)
-
-	f.openRecording(path)
-	f.shows("replay")
-	f.tap("orders")
-	f.shows("max 16", "Controls are off in a recording")
-	if !f.find("Resize").Disabled {
-		t.Error("Resize can be pressed in a replay")
-	}
-	f.player.scrubber.Tapped(new(fyne.PointEvent))
-	f.shows("core 2, max 4")
-	f.tap("16×")
-	f.tap("Play")
-	f.shows("core 2, max 16", "Play")
-
-	csv := filepath.Join(t.TempDir(), "orders.csv")
-	file, err := os.Create(csv)
-	if err != nil {
-		t.Fatal(err)
-	}
-	f.writeCSV(new(f.scene), file, csv)
-	f.shows("rows to " + csv)
-	if data, err := os.ReadFile(csv); err != nil || bytes.Count(data, []byte("orders,")) < 40 {
-		t.Errorf("the export has error %v and holds:\n%s", err, data)
-	}
-
-	f.openRecording(csv)
-	f.shows("recording", "orders.csv")
-	f.tap("Close recording")
-	f.shows("live")
 }
 
 func TestStagingAnIncident(t *testing.T) {

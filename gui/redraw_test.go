@@ -4,8 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // BenchmarkRedraw times what the window does for a sample at which every figure
@@ -15,8 +17,8 @@ func BenchmarkRedraw(b *testing.B) {
 	fleet := func(agents, pools, frames int) func(*testing.B) []*agenttest.Agent {
 		return func(b *testing.B) (all []*agenttest.Agent) {
 			for range agents {
-				a := windowtest.BusyAgent(b, pools, frames)
-				a.Run(time.Second, windowtest.Load) // or it would go stale
+				a := agenttest.BusyAgent(b, pools, frames)
+				a.Run(time.Second, agenttest.Load) // or it would go stale
 				all = append(all, a)
 			}
 			return all
@@ -26,20 +28,20 @@ func BenchmarkRedraw(b *testing.B) {
 		name  string
 		start func(*testing.B) []*agenttest.Agent
 	}{
-		{"50 pools", fleet(1, 50, windowtest.FullHistory)},
+		{"50 pools", fleet(1, 50, agenttest.FullHistory)},
 		{"500 pools", fleet(1, 500, 240)},
 		{"100 agents", fleet(100, 7, 240)},
 	} {
 		b.Run(size.name, func(b *testing.B) {
 			agents := size.start(b)
 			f := open(b, Options{}, agents...)
-			f.timeline.span = 15 * time.Minute
+			f.pages.charted.Length = 15 * time.Minute
 			for _, page := range []struct {
 				name string
-				at   section
-			}{{"overview", overviewSection}, {"pool", poolSection}, {"process", processSection}} {
+				at   intent.Section
+			}{{"overview", intent.Overview}, {"pool", intent.Pool}, {"process", intent.Process}} {
 				b.Run(page.name, func(b *testing.B) {
-					f.goTo(place{fleet: true, section: page.at, pool: "pool-001"})
+					f.navigator.GoTo(scene.Location{All: true, Section: page.at, Pool: viewer.PoolKey{App: "shop", Name: "pool-001"}})
 					for b.Loop() {
 						b.StopTimer()
 						sample(f, agents)
@@ -56,7 +58,7 @@ func BenchmarkRedraw(b *testing.B) {
 // sample has each agent send a frame, and waits for them without redrawing.
 func sample(f *fixture, agents []*agenttest.Agent) {
 	for _, a := range agents {
-		a.Step(windowtest.Load)
+		a.Step(agenttest.Load)
 	}
 	for i, a := range agents {
 		for sent := a.Frame().Seq; f.live.Instances()[i].Frame.Seq < sent; {

@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -9,47 +10,59 @@ import (
 
 	"fyne.io/fyne/v2/driver/software"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/background"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
-// Screenshot waits until the window has figures to show, and returns a picture
-// of it. It is for any goroutine but the UI's. If the agents fail, or
-// ctx ends first, the error says why.
-func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
-	var s scene
-	var firstData time.Time
-	for {
-		var missing error
-		if !w.await(ctx, func() { w.refresh(); s, missing = w.scene, w.missing }) {
-			return nil, ctx.Err()
-		}
-		if missing != nil {
-			return nil, missing
-		}
-		if s.replay {
-			break
-		}
-		err := s.monitor.Wait(ctx)
-		if s.hasData() {
-			// Rates need a second sample. A pool that never gets one is shown without.
-			if firstData.IsZero() {
-				firstData = time.Now()
-			} else if time.Since(firstData) > 2*time.Second || !slices.ContainsFunc(s.pools, func(p viewer.Pool) bool { return !p.Current.Known }) {
-				break
-			}
-		} else if err != nil && len(s.monitor.Pools()) == 0 {
-			return nil, err
-		}
-		if !sleep(ctx, 50*time.Millisecond) {
-			return nil, errors.New("no app was found on this machine; start one with the agent in it, or give --addr or --demo")
-		}
-	}
+const (
+	// Rates need a second sample. A pool that gets none in this time is shown without.
+	secondSampleWait = 2 * time.Second
+	screenshotPoll   = 50 * time.Millisecond
+)
 
+// Screenshot waits until the window has figures to show, and returns a picture
+// of it. It is for any goroutine but the UI's. If the agents fail, or ctx ends
+// first, the error says why.
+func (w *Window) Screenshot(ctx context.Context) (image.Image, error) {
+	if err := w.awaitFigures(ctx); err != nil {
+		return nil, err
+	}
 	var picture image.Image
-	if !w.await(ctx, func() { picture = w.capture() }) {
+	if !w.work.OnUI(ctx, func() { picture = w.capture() }) {
 		return nil, ctx.Err()
 	}
 	return picture, nil
+}
+
+func (w *Window) awaitFigures(ctx context.Context) error {
+	var firstData time.Time
+	for {
+		failure := w.live.Wait(ctx)
+		var s *scene.Scene
+		var searching bool
+		var notFound error
+		if !w.work.OnUI(ctx, func() {
+			w.refresh()
+			s, searching, notFound = w.navigator.Scene(), w.navigator.Searching(), w.notFound
+		}) {
+			return cmp.Or(failure, ctx.Err())
+		}
+		switch rated := !slices.ContainsFunc(s.Pools, func(p viewer.Pool) bool { return !p.Current.Known }); {
+		case notFound != nil || s.Replay:
+			return notFound
+		case !s.HasData() && failure != nil:
+			return failure
+		case !s.HasData() || searching:
+		case firstData.IsZero():
+			firstData = time.Now()
+		case rated || time.Since(firstData) > secondSampleWait:
+			return nil
+		}
+		if !background.Sleep(ctx, screenshotPoll) {
+			return errors.New("no app was found on this machine; start one with the agent in it, or give --addr or --demo")
+		}
+	}
 }
 
 // capture paints the window's content in software. A window's own Capture reads
@@ -63,22 +76,4 @@ func (w *Window) capture() image.Image {
 	c.Resize(own.Size())
 	w.refresh()
 	return c.Capture()
-}
-
-// await runs f on the UI goroutine, and reports whether it did before ctx ended.
-func (w *Window) await(ctx context.Context, f func()) bool {
-	if ctx.Err() != nil {
-		return false
-	}
-	done := make(chan struct{})
-	w.post(func() {
-		f()
-		close(done)
-	})
-	select {
-	case <-done:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -1,16 +1,29 @@
 package gui
 
 import (
+	"cmp"
 	"context"
-	"sync"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
 
+	"github.com/lifeguard-pools/lifeguard/assets"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/background"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chrome"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/connections"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/recording"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/sender"
+	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
+
+// Icon is the application's icon.
+var Icon fyne.Resource = fyne.NewStaticResource("lifeguard.png", assets.Icon)
 
 // Options say what a [Window] shows. Only Monitor is needed. With no Targets
 // and no Replay, it shows the agents on this machine and the remembered ones.
@@ -18,52 +31,49 @@ type Options struct {
 	Monitor *viewer.Monitor // the live agents; the caller closes it
 	Targets []client.Target // agents to show; several are a fleet
 	Replay  *viewer.Replay  // a recording to show first; the window closes it
-	Saved   *viewer.Saved   // where connections are remembered
 	Demo    *Demo
 	Pool    string // the pool to open, as typed; empty is the overview
 	Theme   string // "light", "dark" or "system"; empty is the one last chosen
+
+	// OpenSaved reads the remembered connections. It is called for each use, so
+	// a file that the user has mended counts at once.
+	OpenSaved func() (*saved.Connections, error)
 }
+
+// The least time between redraws. A scrubber has to follow the hand.
+const (
+	liveRest   = 150 * time.Millisecond
+	replayRest = 40 * time.Millisecond
+)
 
 // A Window is the monitor. Its methods are for the UI goroutine, except where
 // they say otherwise.
 type Window struct {
-	app   fyne.App
-	win   fyne.Window
-	live  *viewer.Monitor
-	saved *viewer.Saved
-	demo  *Demo
-	post  func(func()) // runs a function on the UI goroutine
+	app  fyne.App
+	win  fyne.Window
+	live *viewer.Monitor
+	work *background.Group
 
-	life       context.Context
-	end        context.CancelFunc
-	background sync.WaitGroup
-	unfollow   context.CancelFunc
+	navigator *scene.Navigator
+	beat      scene.Beat
+	unfollow  func()
+	notFound  error // why the pool of Options.Pool could not be opened
 
-	targets map[viewer.ID]client.Target // of the remote agents, to be corrected or saved
-	unsaved map[viewer.ID]bool          // true: to be saved once it works
+	sender   *sender.Sender
+	links    *connections.Connections
+	player   *recording.Player
+	recorder *recording.Recorder
+	notifier *notifier
 
-	// Each of these is under way, and is not to be started again.
-	browsing, saving, announcing bool
-
-	place    place
-	typed    string // a pool's name as the user gave it, until there are pools to match
-	missing  error  // why typed matched none
-	timeline timeline
-	scene    scene
-	pace     pace
-
-	root     *fyne.Container
-	sidebar  *sidebar
-	header   *header
-	link     *linkBanner
-	body     *fyne.Container
-	current  page
-	pages    pages
-	player   *player
-	toast    *notice
-	recorder *recorder
-	modal    *modal
-	menu     *menu
+	root    *fyne.Container
+	sidebar *chrome.Sidebar
+	header  *chrome.Header
+	banner  *chrome.LinkBanner
+	pages   *pages
+	stage   *kit.Button
+	toast   *kit.Notice
+	dialogs *kit.Dialogs
+	menu    *menu
 }
 
 // New builds the window and starts following its monitor. Call [Window.Close]
@@ -74,175 +84,91 @@ func New(app fyne.App, o Options) *Window {
 	return w
 }
 
+// newWindow reaches the UI goroutine with post.
 func newWindow(app fyne.App, o Options, post func(func())) *Window {
-	w := &Window{app: app, live: o.Monitor, saved: o.Saved, demo: o.Demo, post: post, targets: map[viewer.ID]client.Target{}, unsaved: map[viewer.ID]bool{}}
-	w.life, w.end = context.WithCancel(context.Background())
-	if o.Theme == "" {
-		o.Theme = app.Preferences().StringWithFallback(themePreference, string(kit.System))
-	}
-	app.Settings().SetTheme(kit.Theme(o.Theme))
-	w.win = app.NewWindow("Lifeguard")
+	app.Settings().SetTheme(kit.Theme(cmp.Or(o.Theme, app.Preferences().StringWithFallback(themePreference, string(kit.System)))))
+	w := &Window{app: app, win: app.NewWindow("Lifeguard"), live: o.Monitor, unfollow: func() {}}
+	w.work, w.navigator = background.NewGroup(post, w.refresh), scene.NewNavigator(w.moved)
+	w.build(o)
+
 	w.win.SetIcon(Icon)
 	w.win.SetPadded(false)
-	w.win.SetOnClosed(w.end)
-
-	w.recorder, w.player, w.toast = newRecorder(w), newPlayer(w), newToast()
-	w.pages = newPages(w)
-	w.sidebar, w.header, w.link = newSidebar(w), newHeader(w), newLinkBanner(w)
-	w.body = kit.Stack()
-	main := kit.Column(0,
-		w.header.content,
-		w.link.content,
-		kit.Grow(kit.Stack(kit.Inset(0, margin, margin, margin, w.body), floating(w.toast))),
-		w.player.content,
-	)
-	w.root = kit.Sized(1080, 600, kit.Split(0, kit.Fixed(208, w.sidebar.content), kit.Rule(), kit.Grow(main)))
-	w.menu = newMenu(w)
+	w.win.SetOnClosed(w.work.End)
+	w.win.SetMainMenu(w.menu.main)
 	w.win.SetContent(w.root)
 	w.win.Canvas().SetOnTypedKey(w.typedKey)
 	w.win.SetOnDropped(func(_ fyne.Position, files []fyne.URI) {
-		if len(files) > 0 {
+		if len(files) > 0 && !w.dialogs.Covering() {
 			w.openRecording(files[0].Path())
 		}
 	})
 	w.win.Resize(fyne.NewSize(1280, 720))
-	app.Settings().AddListener(func(fyne.Settings) {
-		// Fyne recolours its own icons only in the tree, so the page that has one drops in.
-		if w.current != nil && w.current != w.pages.pool {
-			visitor := kit.Stack(w.pages.pool.content)
-			visitor.Hide()
-			w.body.Objects = []fyne.CanvasObject{w.current.view(), visitor}
-		}
-	})
+	app.Settings().AddListener(func(fyne.Settings) { w.pages.retheme() })
 
-	if len(o.Targets) > 0 {
-		w.report(w.connect(o.Targets, "", false))
+	ids, err := w.links.Connect(o.Targets)
+	if err != nil {
+		w.toast.Fail(say.Sentence(err.Error()))
+	}
+	if len(ids) > 0 {
+		w.showLive(ids)
 	} else {
 		w.showReplay(o.Replay)
 	}
-	w.typed = o.Pool
-	w.refresh()
+	w.navigator.Want(o.Pool)
 	return w
 }
 
-// The spacing of every page.
-const (
-	margin = 14
-	gutter = 10
-)
+func (w *Window) build(o Options) {
+	var toastLayer fyne.CanvasObject
+	w.toast, toastLayer = kit.NewToast()
+	w.dialogs = kit.NewDialogs(w.win.Canvas())
+	w.sender = &sender.Sender{Monitor: w.live, Dialogs: w.dialogs, Toast: w.toast, Work: w.work}
+	w.links = &connections.Connections{
+		Monitor: w.live, OpenSaved: o.OpenSaved, Window: w.win, Dialogs: w.dialogs, Toast: w.toast, Work: w.work, Connected: w.showLive,
+	}
+	w.notifier = &notifier{app: w.app, monitor: w.live, work: w.work}
+	w.pages = newPages(w.navigator, w.sender, w.links, pageServices{w.refresh, w.chooseRecording, w.look, w.copyStacks})
+	w.recorder = recording.NewRecorder(w.desk())
+	w.player = recording.NewPlayer(w.work, func() {
+		w.pages.charted.Resume()
+		w.beat.Hurry()
+	}, func() { w.showReplay(nil) })
+
+	w.stage = kit.NewButton("Stage an incident", theme.WarningIcon(), func() { o.Demo.offer(w.dialogs, w.toast, w.navigator) })
+	kit.Show(w.stage, o.Demo != nil)
+	w.sidebar = chrome.NewSidebar(w.navigator, w.links, w.switchTheme, w.stage, w.recorder.Button)
+	w.header, w.banner = chrome.NewHeader(w.navigator, w.pages.charted, w.pages.overview.Filter), chrome.NewLinkBanner(w.links)
+	// The banner comes and goes with the link. Below the page, it moves nothing on it.
+	page := kit.Stack(kit.Inset(0, kit.Margin, kit.Margin, kit.Margin, w.pages.content), toastLayer)
+	main := kit.Column(0, w.header.Content, kit.Grow(page), w.banner.Content, w.player.Content)
+	w.root = kit.Sized(1080, 600, kit.Split(0, kit.Fixed(208, w.sidebar.Content), kit.Rule(), kit.Grow(main)))
+	w.menu = newMenu(w.dialogs, w.menus())
+}
 
 // Show puts the window on the screen.
 func (w *Window) Show() { w.win.Show() }
 
-// Warn tells the user of a fault that does not stop the window from working.
-func (w *Window) Warn(err error) {
-	w.toast.warn(sentence(err))
-	w.refresh()
-}
-
 // Close stops the window's goroutines, and finishes any recording.
 func (w *Window) Close() error {
-	w.end()
-	w.background.Wait()
-	w.player.close()
-	return w.recorder.close()
+	w.work.End()
+	w.work.Wait()
+	w.player.Close()
+	return w.recorder.Close()
 }
 
-// spawn runs work off the UI goroutine, and then what it returns on it.
-func (w *Window) spawn(work func(context.Context) func()) {
-	w.background.Go(func() {
-		then := work(w.life)
-		if w.life.Err() == nil {
-			w.post(func() {
-				then()
-				w.refresh()
-			})
-		}
+func (w *Window) desk() recording.Desk {
+	return recording.Desk{Window: w.win, Toast: w.toast, Work: w.work}
+}
+
+func (w *Window) look(of viewer.Member, then func(viewer.Look)) {
+	w.work.Go(func(ctx context.Context) func() {
+		look := w.live.Look(ctx, of)[0]
+		return func() { then(look) }
 	})
 }
 
-// follow redraws whenever m changes, and once a second for the clocks on show.
-// It keeps one redraw pending at most, since Fyne's queue has no bound.
-func (w *Window) follow(m *viewer.Monitor, rest time.Duration) {
-	if w.unfollow != nil {
-		w.unfollow()
-	}
-	ctx, cancel := context.WithCancel(w.life)
-	w.unfollow = cancel
-	w.background.Go(func() {
-		for {
-			select {
-			case <-m.Changed():
-			case <-time.After(beatInterval):
-			case <-ctx.Done():
-				return
-			}
-			var took time.Duration
-			redrawn := w.await(ctx, func() {
-				start := time.Now()
-				w.redraw(false)
-				took = time.Since(start)
-			})
-			// However large the fleet, most of the time is left for input.
-			if !redrawn || !sleep(ctx, max(rest, 3*took)) {
-				return
-			}
-		}
-	})
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// refresh redraws everything, after something that the user did.
-func (w *Window) refresh() { w.redraw(true) }
-
-func (w *Window) redraw(all bool) {
-	if w.life.Err() != nil {
-		return
-	}
-	switch w.scene = w.look(); {
-	case len(w.scene.instances) == 0 && !w.scene.replay && !w.browsing:
-		w.browse()
-		w.scene = w.look()
-	case w.typed != "" && len(w.scene.pools) > 0:
-		w.resolveTyped()
-	}
-	s := &w.scene
-	if next := w.pages.choose(s, w.place); next != w.current {
-		w.current, w.body.Objects, all = next, []fyne.CanvasObject{next.view()}, true
-		w.body.Refresh() // it missed any change of theme while it was away
-		kit.Settle(w.root)
-	}
-	if c, ok := w.current.(charted); ok {
-		c.plot(s)
-	}
-	w.player.update()
-	if !w.pace.beat(s, all) {
-		return
-	}
-	w.announce()
-	w.remember()
-	w.sidebar.update(s)
-	w.header.update(s)
-	w.link.update(s)
-	w.current.update(s)
-	w.toast.expire()
-	w.menu.update(s)
-	w.settle()
-}
-
-func (w *Window) settle() {
-	// A paragraph knows its height only once it has its width.
-	kit.Settle(w.root)
-	kit.Settle(w.root)
-	if w.modal != nil {
-		w.modal.settle()
-	}
+func (w *Window) copyStacks(text string) {
+	w.app.Clipboard().SetContent(text)
+	w.toast.Done("The stacks are on the clipboard.")
+	w.refresh()
 }

@@ -72,7 +72,7 @@ remote ones. FILE is a recording to replay.`,
 	f := cmd.Flags()
 	f.BoolVar(&r.demo, "demo", false, "run the sample app in this process, and show it")
 	f.StringVar(&r.incident, "incident", "", "run the demo with an incident: "+strings.Join(sample.IncidentNames(), ", "))
-	f.StringSliceVar(&addrs, "addr", nil, "the agent's `address`, or several for a fleet (default $LIFEGUARD_ADDR)")
+	f.StringSliceVar(&addrs, "addr", nil, "the agent's `address`, or several for a fleet; another machine gets TLS unless you write ws:// (default $LIFEGUARD_ADDR)")
 	f.StringVar(&token, "token", "", "the agent's token (default $LIFEGUARD_TOKEN)")
 	f.StringVar(&ca, "ca", "", "PEM `file` of the certificates to trust")
 	f.StringVar(&r.pool, "pool", "", "open at the pool of this `name`")

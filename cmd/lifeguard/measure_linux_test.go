@@ -26,10 +26,10 @@ func TestMemoryStaysFlat(t *testing.T) {
 	}
 	const limit, drift = 250, 0.05
 	startDisplay(t)
-	a := windowtest.BusyAgent(t, 50, windowtest.FullHistory)
-	a.Run(agenttest.Interval, windowtest.Load)
+	a := agenttest.BusyAgent(t, 50, agenttest.FullHistory)
+	a.Run(agenttest.Interval, agenttest.Load)
 	a.Script(func(protocol.Command) agenttest.Answer {
-		return agenttest.Answer{Reply: &protocol.Reply{Workers: windowtest.Workers()}}
+		return agenttest.Answer{Reply: &protocol.Reply{Workers: agenttest.Workers()}}
 	})
 	w := openWindow(t, "--addr", a.Addr(), "--token", agenttest.Token)
 	w.shows("50 POOLS")
@@ -89,8 +89,8 @@ func BenchmarkFirstView(b *testing.B) {
 	for _, pools := range []int{50, 500} {
 		b.Run(strconv.Itoa(pools), func(b *testing.B) {
 			startDisplay(b)
-			a := windowtest.BusyAgent(b, pools, 240)
-			a.Run(agenttest.Interval, windowtest.Load)
+			a := agenttest.BusyAgent(b, pools, 240)
+			a.Run(agenttest.Interval, agenttest.Load)
 			var times []time.Duration
 			for b.Loop() {
 				b.Setenv("XDG_CONFIG_HOME", b.TempDir()) // or it would remember the agent
@@ -116,8 +116,8 @@ func BenchmarkFleetInput(b *testing.B) {
 	startDisplay(b)
 	addrs := make([]string, 100)
 	for i := range addrs {
-		a := windowtest.BusyAgent(b, 7, 240)
-		a.Run(agenttest.Interval, windowtest.Load)
+		a := agenttest.BusyAgent(b, 7, 240)
+		a.Run(agenttest.Interval, agenttest.Load)
 		addrs[i] = a.Addr()
 	}
 	w := openWindow(b, "--addr", strings.Join(addrs, ","), "--token", agenttest.Token)

@@ -17,8 +17,10 @@ import (
 	"fyne.io/fyne/v2/app"
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/sample"
 	"github.com/lifeguard-pools/lifeguard/gui"
+	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
@@ -27,6 +29,9 @@ const appID = "io.github.lifeguard_pools.lifeguard"
 
 // screenshotPatience is how long --screenshot waits for data.
 const screenshotPatience = 20 * time.Second
+
+// keyringPatience is how long the window's start waits for a locked keyring.
+const keyringPatience = 30 * time.Second
 
 // gcPercent trades a little CPU for memory, as the window stays open for days
 // and most of its heap is fonts and history that never become garbage.
@@ -43,8 +48,11 @@ func run(ctx context.Context, r request) (err error) {
 	if u, err := user.Current(); err == nil {
 		by = u.Username + " (lifeguard)"
 	}
-	options := gui.Options{Monitor: viewer.New(viewer.Options{By: by}), Targets: r.targets, Pool: r.pool, Theme: r.theme}
+	options := gui.Options{Monitor: viewer.New(viewer.Options{By: by}), Pool: r.pool, Theme: r.theme, OpenSaved: openSaved}
 	defer options.Monitor.Close()
+	if options.Targets, err = complete(ctx, r.targets); err != nil {
+		return err
+	}
 	if r.file != "" {
 		if options.Replay, err = viewer.OpenReplay(r.file); err != nil {
 			return err
@@ -61,10 +69,6 @@ func run(ctx context.Context, r request) (err error) {
 		defer func() { _ = shop.Close() }() // nothing of the sample app outlives the process
 		options.Demo, options.Targets = demo(shop), []client.Target{{Addr: shop.Addr(), Token: shop.Token()}}
 	}
-	saved, warning := viewer.OpenSaved("")
-	if warning == nil {
-		options.Saved = saved
-	}
 
 	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Lifeguard", Version: cli.Version(), Icon: gui.Icon, Migrations: map[string]bool{"fyneDo": true}})
 	a := app.NewWithID(appID)
@@ -73,10 +77,26 @@ func run(ctx context.Context, r request) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	if warning != nil {
-		w.Warn(warning)
-	}
 	return show(ctx, a, w, r.screenshot)
+}
+
+func openSaved() (*saved.Connections, error) { return saved.Open("", keyring.System{}) }
+
+// complete adds what is remembered of each target, which may be that it needs TLS.
+func complete(ctx context.Context, targets []client.Target) ([]client.Target, error) {
+	if len(targets) == 0 {
+		return nil, nil
+	}
+	known, err := openSaved()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, keyringPatience)
+	defer cancel()
+	for i := range targets {
+		targets[i], _ = known.Complete(ctx, targets[i]) // it then lacks only its token, which the window asks for
+	}
+	return targets, nil
 }
 
 // show runs the window until it is closed, ctx ends or the screenshot is saved.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 )
 
@@ -28,11 +29,15 @@ func Read(c fyne.Canvas) (s Screen) {
 		root = top
 	}
 	Walk(root, func(o fyne.CanvasObject, at fyne.Position) bool {
-		text, ok := o.(fmt.Stringer)
-		if !ok {
+		l := Label{At: at.AddXY(o.Size().Width/2, o.Size().Height/2)}
+		switch o := o.(type) {
+		case fmt.Stringer:
+			l.Text = o.String()
+		case *canvas.Text: // in one of Fyne's own dialogs
+			l.Text = o.Text
+		default:
 			return true
 		}
-		l := Label{Text: text.String(), At: at.AddXY(o.Size().Width/2, o.Size().Height/2)}
 		if d, ok := o.(fyne.Disableable); ok {
 			l.Disabled = d.Disabled()
 		}

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -41,6 +42,28 @@ func (b *Button) String() string { return b.Text }
 // MinSize implements [fyne.CanvasObject].
 func (b *Button) MinSize() fyne.Size { return b.Button.MinSize().AddWidthHeight(12, 0) }
 
+// Tapped implements [fyne.Tappable].
+func (b *Button) Tapped(e *fyne.PointEvent) {
+	if !secondClick(e) {
+		b.Button.Tapped(e)
+	}
+}
+
+// MouseIn implements [desktop.Hoverable].
+func (b *Button) MouseIn(e *desktop.MouseEvent) {
+	b.Button.MouseIn(e)
+	b.MouseMoved(e)
+}
+
+// MouseMoved implements [desktop.Hoverable].
+func (b *Button) MouseMoved(e *desktop.MouseEvent) { pointerMoved(b, !b.Disabled(), e) }
+
+// MouseOut implements [desktop.Hoverable].
+func (b *Button) MouseOut() {
+	b.Button.MouseOut()
+	pointerLeft()
+}
+
 // TypedKey implements [fyne.Focusable].
 func (b *Button) TypedKey(e *fyne.KeyEvent) {
 	switch e.Name {
@@ -59,5 +82,7 @@ func passOn(from fyne.CanvasObject, e *fyne.KeyEvent) {
 
 // NewLink returns a word to click, for an action of second rank.
 func NewLink(label string, action func()) *Tap {
-	return NewTap(Pad(7, 3, NewText(label, Style{Size: 12, Font: Strong.Font, Tone: Accent})), 5, action)
+	link := NewTap(Pad(7, 3, NewText(label, Style{Size: 12, Font: Strong.Font, Tone: Accent})), 5, action)
+	link.control = true
+	return link
 }

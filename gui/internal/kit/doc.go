@@ -3,4 +3,8 @@
 //
 // Every setter does nothing when given what is already shown, so a page can
 // set all that it shows on each sample and Fyne repaints only for a change.
+//
+// What is shown changes by itself, so the widgets see to it that a click lands
+// on what the user aimed at: a double click counts once, and a [Table] holds
+// still under the pointer. [Pointed] lets a page do the same.
 package kit

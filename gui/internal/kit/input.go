@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"time"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 )
@@ -24,6 +26,12 @@ func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 	} else {
 		e.Entry.TypedKey(key)
 	}
+}
+
+// TypedRune implements [fyne.Focusable].
+func (e *Entry) TypedRune(r rune) {
+	pointer.clicked = time.Time{} // the next click is about what was typed
+	e.Entry.TypedRune(r)
 }
 
 // FocusGained selects the text, so that typing replaces it.

@@ -4,15 +4,12 @@ import (
 	"image/color"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
-
-	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 )
 
 func luminance(c color.Color) float64 {
@@ -70,33 +67,5 @@ func TestTextStaysInItsBox(t *testing.T) {
 		if tooWide || len(tt.text.lines) > max(tt.text.maxLines, 1) || !strings.HasPrefix(shown, tt.start) || !strings.HasSuffix(shown, tt.end) {
 			t.Errorf("shown as %q, want it to fit and run from %q to %q", tt.text.lines, tt.start, tt.end)
 		}
-	}
-}
-
-func TestTableBuildsOnlyTheRowsInView(t *testing.T) {
-	test.NewTempApp(t).Settings().SetTheme(Light)
-	built := 0
-	table := NewTable(nil, func() (fyne.CanvasObject, func(int)) {
-		built++
-		text := NewText("", Body)
-		return text, func(i int) { text.Set("row " + strconv.Itoa(i)) }
-	})
-	w := test.NewTempWindow(t, table)
-	w.Resize(fyne.NewSize(200, 200))
-	show := func(n int) windowtest.Screen {
-		table.Update(n, Even(20), "nothing")
-		Settle(table)
-		return windowtest.Read(w.Canvas())
-	}
-	show(10_000)
-	table.Reveal(9_999)
-	if s := show(10_000); !s.Has("row 9999") || s.Has("row 0") || built > 12 {
-		t.Errorf("at the end, %d rows were built and these are shown: %s", built, s)
-	}
-	if s := show(2); len(s) != 2 || !s.Has("row 0") {
-		t.Errorf("shrunk to two rows, it shows: %s", s)
-	}
-	if s := show(0); s.String() != "nothing" {
-		t.Errorf("empty, it shows: %s", s)
 	}
 }

@@ -5,6 +5,12 @@ import (
 	"fyne.io/fyne/v2/container"
 )
 
+// The spacing of every page.
+const (
+	Margin = 14 // around it
+	Gutter = 10 // between its cards
+)
+
 // An item is a child of a [Row] or [Column] with a rule for its length.
 type item struct {
 	fyne.CanvasObject
@@ -50,6 +56,11 @@ func Blank() fyne.CanvasObject { return container.NewWithoutLayout() }
 // Row puts items side by side, each centred at its own height.
 func Row(gap float32, items ...fyne.CanvasObject) *fyne.Container {
 	return newFlex(&flex{gap: gap, centre: true}, items)
+}
+
+// Centred puts items side by side in the middle.
+func Centred(items ...fyne.CanvasObject) *fyne.Container {
+	return Row(0, Spring(), Row(8, items...), Spring())
 }
 
 // Split puts items side by side at the full height.
@@ -223,9 +234,7 @@ func Settle(o fyne.CanvasObject) {
 			o.Base.Refresh()
 		}
 		Settle(o.Content)
-	case *Tap:
-		Settle(o.content)
-	case *Table:
-		Settle(o.content)
+	case wrapper:
+		Settle(o.inside())
 	}
 }

@@ -1,113 +1,121 @@
 package kit
 
 import (
+	"slices"
 	"sort"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 )
 
-// A Col is a column of a table. It has either a Width or a Share of the rest.
-type Col struct {
-	Title        string
-	Width, Share float32
-	Right        bool
-}
-
-// Cols are the columns of a table.
-type Cols []Col
-
-// Cells lays out one object for each column.
-func (cols Cols) Cells(cells ...fyne.CanvasObject) *fyne.Container {
-	items := make([]fyne.CanvasObject, len(cols))
-	for i, c := range cols {
-		cell := cells[i]
-		if i > 0 && cols[i-1].Right && !c.Right && c.Title != "" {
-			cell = Inset(0, 0, 0, 12, cell) // or the two would read as one
-		}
-		items[i] = item{cell, rule{weight: c.Share, fixed: c.Width}}
-	}
-	return Pad(14, 0, Row(14, items...))
-}
-
-// Texts returns a text for each column, aligned as the column is, and their row.
-func (cols Cols) Texts(style Style) ([]*Text, *fyne.Container) {
-	texts, cells := make([]*Text, len(cols)), make([]fyne.CanvasObject, len(cols))
-	for i, c := range cols {
-		s := style
-		if c.Right {
-			s = s.Right()
-		}
-		texts[i] = NewText(c.Title, s)
-		cells[i] = texts[i]
-	}
-	return texts, cols.Cells(cells...)
-}
-
-// Header returns the row of titles.
-func (cols Cols) Header() fyne.CanvasObject {
-	_, titles := cols.Texts(Caption)
-	return Column(0, Fixed(30, titles), Rule())
-}
-
-// A RowMaker builds an empty row, and the function that makes it show row i.
-type RowMaker func() (row fyne.CanvasObject, show func(i int))
-
-// A Table is a scrolling list that builds only the rows in view. It stands in
-// for [widget.List], which builds a new row on each refresh and keeps it for a
-// minute.
-type Table struct {
+// A Table is a scrolling list of rows R that builds widgets only for those in
+// view. It stands in for [widget.List], which builds a new row on each refresh
+// and keeps it for a minute.
+//
+// It draws from its own copy of the rows, since Fyne may ask it to at any time.
+type Table[R any] struct {
 	widget.BaseWidget
+	spec    TableSpec[R]
 	content *fyne.Container
 	scroll  *container.Scroll
 	sheet   *fyne.Container
 	empty   *Text
-	newRow  RowMaker
-	shows   []func(int) // of sheet.Objects
-	tops    []float32   // of each row, and then the end
+	fills   []func(R) // of sheet.Objects
+	lines   []tableLine[R]
+	tops    []float32 // of each line, and then the end
 }
 
-// NewTable returns a table. It has a header if it has cols.
-func NewTable(cols Cols, newRow RowMaker) *Table {
-	t := &Table{newRow: newRow, tops: []float32{0}, empty: NewParagraph("", Body.In(Faint).Centered(), 3)}
-	t.sheet = &fyne.Container{Layout: sheet{t}}
+// A TableSpec says how a table shows its rows.
+type TableSpec[R any] struct {
+	Cols Cols // for the header, if it has one
+	// NewRow builds an empty row, and the function that fills it in.
+	NewRow func() (row fyne.CanvasObject, fill func(R))
+	Height func(R) float32
+	// Key tells rows apart by a comparable value. With it, rows keep their places
+	// and heights while the user points at the table.
+	Key func(R) any
+}
+
+type tableLine[R any] struct {
+	row    R
+	height float32
+	gone   bool // only its room is kept
+}
+
+// NewTable returns an empty table.
+func NewTable[R any](spec TableSpec[R]) *Table[R] {
+	t := &Table[R]{spec: spec, tops: []float32{0}, empty: NewParagraph("", Body.In(Faint).Centered(), 3)}
+	t.sheet = &fyne.Container{Layout: sheet{&t.tops}}
 	t.scroll = container.NewVScroll(t.sheet)
 	t.scroll.OnScrolled = func(fyne.Position) {
 		t.fill()
 		Settle(t.sheet)
 	}
 	t.content = Stack(Pad(16, 0, t.empty), t.scroll)
-	if cols != nil {
-		t.content = Column(0, cols.Header(), Grow(t.content))
+	if spec.Cols != nil {
+		t.content = Column(0, spec.Cols.header(), Grow(t.content))
 	}
 	t.ExtendBaseWidget(t)
 	return t
 }
 
-// Even is the height function of rows that are all alike.
-func Even(height float32) func(int) float32 { return func(int) float32 { return height } }
+// Even is the Height of rows that are all alike.
+func Even[R any](height float32) func(R) float32 { return func(R) float32 { return height } }
 
-// Update shows n rows with their present contents, or ifEmpty if there are none.
-func (t *Table) Update(n int, height func(i int) float32, ifEmpty string) {
-	t.tops = t.tops[:1]
-	for i := range n {
-		t.tops = append(t.tops, t.tops[i]+height(i))
+// Card returns the table on a card of its own.
+func (t *Table[R]) Card() *fyne.Container { return Card(Inset(1, 1, 4, 1, t)) }
+
+// Set shows rows, or ifEmpty if there are none.
+func (t *Table[R]) Set(rows []R, ifEmpty string) {
+	lines := make([]tableLine[R], len(rows))
+	for i, row := range rows {
+		lines[i] = tableLine[R]{row: row, height: t.spec.Height(row)}
+	}
+	if t.spec.Key != nil && Pointed(t) {
+		lines = t.inPresentPlaces(lines)
+	}
+	t.lines, t.tops = lines, t.tops[:1]
+	for i := range lines {
+		t.tops = append(t.tops, t.tops[i]+lines[i].height)
 	}
 	t.empty.Set(ifEmpty)
-	Show(t.empty, n == 0)
-	if last := max(0, t.Height()-t.scroll.Size().Height); t.scroll.Offset.Y > last {
+	Show(t.empty, len(rows) == 0)
+	if last := max(0, t.tops[len(lines)]-t.scroll.Size().Height); t.scroll.Offset.Y > last {
 		t.scroll.ScrollToOffset(fyne.NewPos(0, last))
 	}
 	t.fill()
 }
 
-// Height is the height of all the rows together.
-func (t *Table) Height() float32 { return t.tops[len(t.tops)-1] }
+// inPresentPlaces puts each line where its row is now, and new ones at the end.
+func (t *Table[R]) inPresentPlaces(lines []tableLine[R]) []tableLine[R] {
+	placed, places := t.lines, make(map[any]int, len(t.lines))
+	for i := range placed {
+		placed[i].gone, places[t.spec.Key(placed[i].row)] = true, i
+	}
+	for _, line := range lines {
+		if i, ok := places[t.spec.Key(line.row)]; ok {
+			placed[i].row, placed[i].gone = line.row, false
+		} else {
+			placed = append(placed, line)
+		}
+	}
+	return placed
+}
 
-// Reveal scrolls as little as brings row i into view.
-func (t *Table) Reveal(i int) {
-	if i < 0 || i >= len(t.tops)-1 || t.scroll.Size().Height <= 0 {
+// First returns the row at the top.
+func (t *Table[R]) First() (row R, ok bool) {
+	if i := slices.IndexFunc(t.lines, func(l tableLine[R]) bool { return !l.gone }); i >= 0 {
+		return t.lines[i].row, true
+	}
+	return row, false
+}
+
+// Reveal scrolls as little as brings the first wanted row into view.
+func (t *Table[R]) Reveal(wanted func(R) bool) {
+	i := slices.IndexFunc(t.lines, func(l tableLine[R]) bool { return wanted(l.row) })
+	if i < 0 || t.scroll.Size().Height <= 0 {
 		return
 	}
 	y := min(max(t.scroll.Offset.Y, t.tops[i+1]-t.scroll.Size().Height), t.tops[i])
@@ -116,36 +124,55 @@ func (t *Table) Reveal(i int) {
 }
 
 // Resize implements [fyne.CanvasObject].
-func (t *Table) Resize(size fyne.Size) {
+func (t *Table[R]) Resize(size fyne.Size) {
 	t.BaseWidget.Resize(size)
 	t.fill()
 }
 
 // CreateRenderer implements [fyne.Widget].
-func (t *Table) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(t.content) }
+func (t *Table[R]) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(t.content) }
 
-func (t *Table) fill() {
-	n, top, view := len(t.tops)-1, t.scroll.Offset.Y, t.scroll.Size()
+// MouseIn implements [desktop.Hoverable].
+func (t *Table[R]) MouseIn(e *desktop.MouseEvent) { t.MouseMoved(e) }
+
+// MouseMoved implements [desktop.Hoverable].
+func (t *Table[R]) MouseMoved(e *desktop.MouseEvent) {
+	// Below the last row there is nothing to aim at.
+	rowsEnd := t.Size().Height - t.scroll.Size().Height + t.tops[len(t.lines)] - t.scroll.Offset.Y
+	if pointerMoved(t, false, e); e.Position.Y > rowsEnd {
+		pointerLeft()
+	}
+}
+
+// MouseOut implements [desktop.Hoverable].
+func (*Table[R]) MouseOut() { pointerLeft() }
+
+func (t *Table[R]) inside() fyne.CanvasObject { return t.content }
+
+func (t *Table[R]) fill() {
+	n, top, view := len(t.lines), t.scroll.Offset.Y, t.scroll.Size()
 	first := sort.Search(n, func(i int) bool { return t.tops[i+1] > top })
 	end := max(first, sort.Search(n, func(i int) bool { return t.tops[i] >= top+view.Height }))
-	for len(t.shows) < end-first {
-		row, show := t.newRow()
-		t.sheet.Objects, t.shows = append(t.sheet.Objects, row), append(t.shows, show)
+	for len(t.fills) < end-first {
+		row, fill := t.spec.NewRow()
+		t.sheet.Objects, t.fills = append(t.sheet.Objects, row), append(t.fills, fill)
 	}
 	// Row i keeps its widget while it is in view, so scrolling redraws little.
-	for i := first; i < first+len(t.shows); i++ {
-		slot := i % len(t.shows)
-		row := t.sheet.Objects[slot]
-		Show(row, i < end)
-		if i < end {
-			t.shows[slot](i)
-			place(row, 0, t.tops[i], view.Width, t.tops[i+1]-t.tops[i])
+	for i := first; i < first+len(t.fills); i++ {
+		slot := i % len(t.fills)
+		row, shown := t.sheet.Objects[slot], i < end && !t.lines[i].gone
+		if Show(row, shown); shown {
+			place(row, 0, t.tops[i], view.Width, t.lines[i].height)
+			t.fills[slot](t.lines[i].row)
 		}
 	}
 }
 
 // sheet is as tall as all of a table's rows, which fill places.
-type sheet struct{ table *Table }
+type sheet struct{ tops *[]float32 }
 
-func (s sheet) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(1, s.table.Height()) }
-func (sheet) Layout([]fyne.CanvasObject, fyne.Size)   {}
+func (s sheet) MinSize([]fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(1, (*s.tops)[len(*s.tops)-1])
+}
+
+func (sheet) Layout([]fyne.CanvasObject, fyne.Size) {}

@@ -12,6 +12,7 @@ type Tap struct {
 	content       *fyne.Container
 	ground, hover *Box
 	action        func()
+	control       bool
 }
 
 // NewTap returns content that calls action when clicked.
@@ -29,19 +30,31 @@ func (t *Tap) SetFill(tone Tone) { t.ground.SetFill(tone) }
 func (t *Tap) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(t.content) }
 
 // Tapped implements [fyne.Tappable].
-func (t *Tap) Tapped(*fyne.PointEvent) { t.action() }
+func (t *Tap) Tapped(e *fyne.PointEvent) {
+	if !secondClick(e) {
+		t.action()
+	}
+}
+
+func (t *Tap) inside() fyne.CanvasObject { return t.content }
 
 // Cursor implements [desktop.Cursorable].
 func (*Tap) Cursor() desktop.Cursor { return desktop.PointerCursor }
 
 // MouseIn implements [desktop.Hoverable].
-func (t *Tap) MouseIn(*desktop.MouseEvent) { t.hover.SetFill(Hover) }
+func (t *Tap) MouseIn(e *desktop.MouseEvent) {
+	t.hover.SetFill(Hover)
+	t.MouseMoved(e)
+}
 
 // MouseMoved implements [desktop.Hoverable].
-func (*Tap) MouseMoved(*desktop.MouseEvent) {}
+func (t *Tap) MouseMoved(e *desktop.MouseEvent) { pointerMoved(t, t.control, e) }
 
 // MouseOut implements [desktop.Hoverable].
-func (t *Tap) MouseOut() { t.hover.SetFill(Clear) }
+func (t *Tap) MouseOut() {
+	t.hover.SetFill(Clear)
+	pointerLeft()
+}
 
 // Tabs is a strip of choices, of which one is current.
 type Tabs struct {
@@ -81,3 +94,31 @@ func (t *Tabs) SetLabel(i int, label string) {
 	t.texts[i].Set(label)
 	Show(t.taps[i], label != "")
 }
+
+// A Zone is content that [Pointed] knows about wherever on it the pointer is,
+// though only its buttons can be clicked.
+type Zone struct {
+	widget.BaseWidget
+	content fyne.CanvasObject
+}
+
+// NewZone returns content as a zone.
+func NewZone(content fyne.CanvasObject) *Zone {
+	z := &Zone{content: content}
+	z.ExtendBaseWidget(z)
+	return z
+}
+
+// CreateRenderer implements [fyne.Widget].
+func (z *Zone) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(z.content) }
+
+// MouseIn implements [desktop.Hoverable].
+func (z *Zone) MouseIn(e *desktop.MouseEvent) { z.MouseMoved(e) }
+
+// MouseMoved implements [desktop.Hoverable].
+func (z *Zone) MouseMoved(e *desktop.MouseEvent) { pointerMoved(z, false, e) }
+
+// MouseOut implements [desktop.Hoverable].
+func (*Zone) MouseOut() { pointerLeft() }
+
+func (z *Zone) inside() fyne.CanvasObject { return z.content }

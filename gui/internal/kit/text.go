@@ -155,6 +155,18 @@ func (t *Text) Set(text string) {
 	t.arrange(t.Size())
 }
 
+// SetIn changes the text and its colour.
+func (t *Text) SetIn(tone Tone, text string) {
+	t.Set(text)
+	t.SetTone(tone)
+}
+
+// SetOrHide changes the text, which takes no room while it is empty.
+func (t *Text) SetOrHide(text string) {
+	t.Set(text)
+	Show(t, text != "")
+}
+
 // lineWidth measures only when asked, so that hidden pages cost nothing.
 func (t *Text) lineWidth() float32 {
 	if t.natural == 0 && t.maxLines == 0 {

@@ -1,0 +1,109 @@
+package gui
+
+import (
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func TestFleetChangeWithAPartialFailure(t *testing.T) {
+	good, refusing, skipped := shop(t), shop(t), shop(t)
+	f := openOrders(t, good, refusing, skipped)
+	f.shows("3 live", "each core 2, max 4")
+	f.setMax("16")
+	f.shows("max 4 → 16", "Apply to 3 instances")
+	f.sent(good, "")
+
+	refusing.Script(agenttest.Refuse("not today"))
+	f.tap("None")
+	f.tap("[ ]")
+	f.tap("[ ]")
+	f.tap("Apply to 2 instances")
+	f.shows("Applied to 1 of 2", "refused: not today")
+	refusing.Script(nil)
+	f.tap("Retry the 1 that failed")
+	f.shows("Applied to 2 of 2")
+	f.sent(good, "set orders max 16")
+	f.sent(refusing, "set orders max 16; set orders max 16")
+	f.sent(skipped, "")
+
+	f.tap("Close")
+	f.shows("mostly core 2, max 16")
+	f.tap("Instances")
+	f.shows("has max 4")
+	skipped.Stop()
+	f.shows("2 of 3 live")
+}
+
+func TestEachSickInstanceGetsItsOwnAdviceAndOtherAppsNone(t *testing.T) {
+	billing := func(max int) *agenttest.Agent { return app(t, "billing", agenttest.Pool("orders", 2, max, 10)) }
+	sick, sicker, well, scanner := billing(4), billing(6), billing(4), app(t, "scanner", agenttest.Pool("orders", 2, 32, 10))
+	advise(sick, 10)
+	advise(sicker, 14)
+	f := open(t, Options{}, sick, sicker, well, scanner)
+	f.shows("0 / 14", "0 / 32")
+	f.tap("orders (billing)")
+	f.shows("on 2 of 3 instances")
+	f.tap("Apply the advice")
+	f.tap("Apply to 2 instances")
+	f.tap("Close")
+	f.sent(sick, "set orders max 10")
+	f.sent(sicker, "set orders max 14")
+	f.sent(well, "")
+	f.sent(scanner, "")
+	f.shows("max 4 → 10 on", "max 6 → 14 on")
+}
+
+func TestFleetUndoThatDropsTasksAsksFirst(t *testing.T) {
+	calm, full := shop(t), shop(t)
+	f := openOrders(t, calm, full)
+	f.chooseTrial("1 h trial")
+	f.setMax("16")
+	f.tap("Apply to 2 instances")
+	f.tap("Close")
+	f.shows("on 2 instances")
+	full.Script(needsConsent(protocol.Reply{Drops: 7}))
+	f.tap("Undo")
+	f.shows("drops 7 queued tasks")
+	f.agree()
+	f.sent(full, "set orders max 16 for 1h0m0s; undo orders #1; undo orders #1 confirmed")
+	f.sent(calm, "set orders max 16 for 1h0m0s; undo orders #1")
+}
+
+func TestFleetPreviewShowsWhatGoingAheadAgreesTo(t *testing.T) {
+	plain, lossless := shop(t), shop(t)
+	lossless.Script(needsConsent(protocol.Reply{Warning: "this pool has never dropped a task"}))
+	f := openOrders(t, plain, lossless)
+	f.setMax("16")
+	f.shows("This pool has never dropped a task.")
+	f.tap("Apply to 2 instances")
+	f.sent(plain, "set orders max 16")
+	f.sent(lossless, "set orders max 16 confirmed")
+}
+
+func TestProcessesSurviveAnInstanceThatLeavesOutOfSight(t *testing.T) {
+	f := open(t, Options{}, app(t, "north"), app(t, "south"), app(t, "west"))
+	f.tap("Processes")
+	f.tap("Overview")
+	f.live.Remove(f.live.Instances()[2].ID)
+	f.shows("2 live")
+	f.win.Resize(fyne.NewSize(1400, 800))
+	f.tap("Processes")
+	f.reads("north", "healthy")
+	f.reads("south", "healthy")
+	f.lacks("west")
+}
+
+func TestProcessesOnOneHostShareItsCores(t *testing.T) {
+	f := open(t, Options{}, shop(t), shop(t), shop(t), shop(t))
+	f.reads("CPU", "25%", "of 4 cores")
+}
+
+func TestPoolFromTheCommandLineIsFoundOnAnyInstance(t *testing.T) {
+	mail, orders, twin := app(t, "mail", agenttest.Pool("outbox", 1, 1, 1)), shop(t), app(t, "twin", agenttest.Pool("orders", 1, 1, 1))
+	open(t, Options{Pool: " ORDERS"}, mail, orders).shows("each core 2, max 4")
+	open(t, Options{Pool: "orders"}, orders, twin).shows(`2 apps have a pool named "orders"`)
+}

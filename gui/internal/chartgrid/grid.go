@@ -1,0 +1,212 @@
+package chartgrid
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+)
+
+// A Frame is the time that charts show, and what happened in it.
+type Frame struct {
+	From, To time.Time
+	Paused   bool // To is not the present
+	Stale    bool // no samples are coming
+	Events   []viewer.Event
+}
+
+// A Grid is four charts.
+type Grid[P any] struct {
+	Content *fyne.Container
+	cards   []*card[P]
+	stamp   func(*P) (at time.Time, afterGap bool)
+
+	frame   Frame
+	times   []int64
+	gaps    []bool
+	changes []viewer.Event // in view
+	marks   []chart.Mark
+	present *P
+
+	cursor time.Time // zero while the pointer is elsewhere
+	share  float64   // where the pointer is
+}
+
+type card[P any] struct {
+	spec   Spec[P]
+	chart  *kit.Chart
+	note   *kit.Text
+	keys   []*fyne.Container
+	values []*kit.Text
+}
+
+// New returns empty charts. stamp gives a point's time, and whether a gap comes before it.
+func New[P any](specs [4]Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
+	g := &Grid[P]{stamp: stamp}
+	gestures := kit.Gestures{Point: g.point, Zoom: r.Zoom, Scroll: r.Scroll, Reset: r.Reset}
+	var cells []fyne.CanvasObject
+	for _, spec := range specs {
+		c := &card[P]{spec: spec, chart: kit.NewChart(gestures), note: kit.NewText("", kit.Tiny.Right())}
+		c.chart.Plot.Axis, c.chart.Plot.Series = spec.Axis, make([]chart.Series, len(spec.Lines))
+		var legend []fyne.CanvasObject
+		for _, line := range spec.Lines {
+			value := kit.NewText("", kit.Strong)
+			name := kit.Row(4, kit.NewGlyph(keyShapes[line.Style], line.Tone, 11), kit.Grow(kit.NewText(line.Name, kit.Tiny)))
+			key := kit.Column(0, name, kit.Inset(0, 0, 0, 15, value))
+			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, kit.ShareUpTo(90, key))
+		}
+		g.cards = append(g.cards, c)
+		cells = append(cells, kit.Grow(kit.Card(kit.Inset(9, 10, 7, 4, kit.Column(0,
+			kit.Inset(0, 0, 0, 8, kit.Column(3, kit.Row(10, kit.NewText(spec.Title, kit.Strong), kit.Grow(c.note)), kit.Row(0, legend...))),
+			kit.Grow(c.chart),
+		)))))
+	}
+	g.Content = kit.Column(kit.Gutter, kit.Grow(kit.Split(kit.Gutter, cells[:2]...)), kit.Grow(kit.Split(kit.Gutter, cells[2:]...)))
+	return g
+}
+
+// Range returns the points that are worth drawing of a frame. Rates over less
+// than a second, or points closer than a line is wide, are noise.
+func (g *Grid[P]) Range(f Frame) viewer.Range {
+	seconds, room := int(f.To.Sub(f.From)/time.Second), int(g.cards[0].chart.Size().Width)/3
+	return viewer.Range{From: f.From, To: f.To, Points: min(max(seconds, 30), max(room, 120))}
+}
+
+// SetNote changes the words in the corner of one of the four.
+func (g *Grid[P]) SetNote(i int, note string) { g.cards[i].spec.Note = note }
+
+// Plot draws points. The legends give present for now, or if it is nil the last point.
+func (g *Grid[P]) Plot(f Frame, points []P, present *P) {
+	g.frame, g.present, g.times, g.gaps = f, present, g.times[:0], g.gaps[:0]
+	for i := range points {
+		at, gap := g.stamp(&points[i])
+		g.times, g.gaps = append(g.times, at.UnixNano()), append(g.gaps, gap)
+	}
+	gapGrows := len(points) > 0 && f.Stale && !f.Paused && f.To.UnixNano() > g.times[len(points)-1]
+	if gapGrows {
+		g.times, g.gaps = append(g.times, f.To.UnixNano()), append(g.gaps, true)
+	}
+	g.changes, g.marks = g.changes[:0], g.marks[:0]
+	for _, e := range f.Events {
+		if e.Change != nil && !e.Time.Before(f.From) && !e.Time.After(f.To) {
+			g.changes, g.marks = append(g.changes, e), append(g.marks, chart.Mark{Time: e.Time, Color: kit.Color(kit.Accent)})
+		}
+	}
+	for _, c := range g.cards {
+		p := &c.chart.Plot
+		p.From, p.To, p.Times, p.Gaps, p.Marks = f.From.Local(), f.To.Local(), g.times, g.gaps, g.marks
+		for i, line := range c.spec.Lines {
+			values := p.Series[i].Values[:0]
+			for j := range points {
+				values = append(values, line.at(&points[j]))
+			}
+			if gapGrows {
+				values = append(values, float32(math.NaN()))
+			}
+			p.Series[i] = chart.Series{Values: values, Color: kit.Color(line.Tone), Style: line.Style}
+		}
+	}
+	g.point(g.share, !g.cursor.IsZero())
+}
+
+// ForgetCursor is for when the charts leave the screen, of which the pointer does not tell them.
+func (g *Grid[P]) ForgetCursor() { g.cursor = time.Time{} }
+
+// point puts the cursor on the sample nearest to a share of the range.
+func (g *Grid[P]) point(share float64, inside bool) {
+	was := g.cursor
+	g.share, g.cursor = share, time.Time{}
+	if inside {
+		g.cursor = g.frame.From.Add(time.Duration(float64(g.length()) * min(max(share, 0), 1)))
+		if i := g.nearest(g.cursor); i >= 0 {
+			g.cursor = time.Unix(0, g.times[i])
+		}
+	}
+	for _, c := range g.cards {
+		c.chart.Plot.Cursor = g.cursor.Local()
+		c.chart.Refresh()
+	}
+	if !g.cursor.Equal(was) {
+		g.ReadOut()
+		kit.Settle(g.Content)
+	}
+}
+
+func (g *Grid[P]) length() time.Duration { return g.frame.To.Sub(g.frame.From) }
+
+// nearest returns the sample that stands for a moment, or -1 in a gap.
+func (g *Grid[P]) nearest(at time.Time) int {
+	i, found := slices.BinarySearch(g.times, at.UnixNano())
+	switch {
+	case found:
+		return i
+	case i == 0:
+		return -1
+	case i == len(g.times):
+		if at.Sub(time.Unix(0, g.times[i-1])) > max(2*time.Second, g.length()/100) {
+			return -1
+		}
+		return i - 1
+	case g.gaps[i]:
+		return -1
+	case at.UnixNano()-g.times[i-1] < g.times[i]-at.UnixNano():
+		return i - 1
+	}
+	return i
+}
+
+// changeAtCursor describes the change whose mark the cursor is on, if any.
+func (g *Grid[P]) changeAtCursor() (what string) {
+	reach := g.length() / 50
+	for _, e := range g.changes {
+		if d := e.Time.Sub(g.cursor).Abs(); d <= reach {
+			reach, what = d, e.Pool+": "+e.Change.String()
+		}
+	}
+	return what
+}
+
+// ReadOut fills in the legends.
+func (g *Grid[P]) ReadOut() {
+	pointing, marked := !g.cursor.IsZero(), ""
+	at := g.nearest(g.frame.To)
+	switch {
+	case pointing:
+		at, marked = g.nearest(g.cursor), g.changeAtCursor()
+	case !g.frame.Paused:
+		at = len(g.times) - 1
+	}
+	for _, c := range g.cards {
+		if marked != "" {
+			c.note.SetIn(kit.Accent, marked)
+		} else {
+			c.note.SetIn(kit.Faint, c.spec.Note)
+		}
+		format := c.spec.Axis.Format
+		if c.spec.Axis.Scale == chart.Whole {
+			format = formatCount
+		}
+		for i, line := range c.spec.Lines {
+			values, value, text := c.chart.Plot.Series[i].Values, float32(math.NaN()), human.Unknown
+			switch {
+			case g.present != nil && !pointing && !g.frame.Paused:
+				value = line.at(g.present)
+			case at >= 0:
+				value = values[at]
+			}
+			if chart.Known(value) {
+				text = format(float64(value))
+			}
+			c.values[i].SetIn(part.FigureTone(g.frame.Stale && !pointing), text)
+			kit.Show(c.keys[i], !line.Rare || value > 0 || slices.ContainsFunc(values, func(v float32) bool { return v > 0 }))
+		}
+	}
+}

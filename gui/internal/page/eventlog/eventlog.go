@@ -1,0 +1,132 @@
+// Package eventlog is the page that lists changes, alerts and captured stacks.
+package eventlog
+
+import (
+	"math"
+	"time"
+	"unicode/utf8"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+)
+
+var cols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Width: 130}, {Title: "WHAT", Share: 1}, {Title: "STATUS", Width: 176}, {Width: 104}}
+
+// A View is what the page draws.
+type View struct {
+	Events  []viewer.Event
+	IfEmpty string
+	Fleet   bool
+	Now     time.Time
+}
+
+// A Page shows a [View].
+type Page struct {
+	Content *fyne.Container
+	to      intent.Navigator
+	changer intent.Changer
+	table   *kit.Table[row]
+	view    View
+}
+
+type row struct {
+	event *viewer.Event
+	words say.EventRow
+}
+
+// story tells the event in a headline and up to four details.
+func (r *row) story() [5]string {
+	by := r.words.By
+	if by != "" {
+		by = "by " + by
+	}
+	return [...]string{r.words.What, by, r.words.Note, r.words.Before, r.words.After}
+}
+
+type eventKey struct {
+	run string
+	id  uint64
+}
+
+// New returns an empty page.
+func New(to intent.Navigator, changer intent.Changer) *Page {
+	p := &Page{to: to, changer: changer}
+	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
+	p.Content = p.table.Card()
+	return p
+}
+
+// Show draws v.
+func (p *Page) Show(v View) {
+	p.view = v
+	rows := make([]row, len(v.Events))
+	for i := range rows {
+		rows[i] = row{&v.Events[i], say.Event(v.Events[i], v.Now)}
+	}
+	p.table.Set(rows, v.IfEmpty)
+}
+
+const lineHeight, rowPadding, leastHeight = 17, 16, 50
+
+func (p *Page) height(r row) float32 {
+	lines := 0
+	for _, text := range r.story() {
+		lines += p.lines(text)
+	}
+	return max(leastHeight, lineHeight*float32(lines)+rowPadding)
+}
+
+// lines guesses generously how many lines a text takes, as measuring a long
+// log at every beat would be slow.
+func (p *Page) lines(text string) int {
+	const otherColumns, runeWidth, most = 560, 6.8, 4
+	room := max(p.table.Size().Width-otherColumns, 100)
+	return min(int(math.Ceil(float64(utf8.RuneCountInString(text))*runeWidth/float64(room))), most)
+}
+
+func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
+	var e viewer.Event
+	when, day := kit.NewText("", kit.Body), kit.NewText("", kit.Tiny)
+	name, instance := kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Tiny.Name())
+	pill, story := kit.NewPill(), []*kit.Text{kit.NewParagraph("", kit.Body, 1)}
+	what := []fyne.CanvasObject{story[0]}
+	for range len(new(row).story()) - 1 {
+		detail := kit.NewParagraph("", kit.Small, 1)
+		story, what = append(story, detail), append(what, detail)
+	}
+	open := func() { p.to.OpenEvent(e) }
+	keep := kit.NewLink("Keep", func() { p.changer.Change(intent.Change{Plan: change.Keep(e)}) })
+	undo := kit.NewLink("Undo", func() { p.changer.Change(intent.Change{Plan: change.Undo(e)}) })
+	stacks := kit.NewLink("Show stacks", open)
+	actions := kit.Row(2, kit.Spring(), keep, undo, stacks) // Undo stays where it is when Keep goes
+	tap := kit.NewTap(kit.Ruled(cols.Cells(kit.Column(0, when, day), kit.Column(0, name, instance), kit.Column(0, what...), kit.Row(0, pill.Content), actions)), 0, open)
+
+	return tap, func(r row) {
+		e = *r.event
+		when.Set(say.Clock(e.Time))
+		day.Set(e.Time.Local().Format("Jan 2"))
+		kit.Show(day, day.String() != time.Now().Format("Jan 2"))
+		name.Set(e.Pool)
+		instance.Set(e.Label)
+		kit.Show(instance, p.view.Fleet)
+		// A row that holds still under the pointer may have less room than it wants.
+		room := int((tap.Size().Height - rowPadding) / lineHeight)
+		for i, text := range r.story() {
+			lines := min(p.lines(text), room)
+			room -= lines
+			story[i].SetLines(max(lines, 1))
+			story[i].Set(text)
+			kit.Show(story[i], lines > 0)
+		}
+		pill.Set(part.Status(r.words.Status))
+		kit.Show(keep, e.CanKeep())
+		kit.Show(undo, e.CanUndo())
+		kit.Show(stacks, e.Stacks != nil)
+	}
+}

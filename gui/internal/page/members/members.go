@@ -1,0 +1,57 @@
+// Package members is the page that shows one pool on each instance, those that
+// stand out first.
+package members
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+)
+
+var cols = slices.Concat(kit.Cols{{Title: "INSTANCE", Share: 1}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "STANDS OUT", Share: 1}})
+
+// A Page shows a pool's members.
+type Page struct {
+	Content *fyne.Container
+	table   *kit.Table[*viewer.Member]
+}
+
+// New returns an empty page.
+func New(to intent.Navigator) *Page {
+	table := kit.NewTable(kit.TableSpec[*viewer.Member]{
+		Cols: cols, Height: kit.Even[*viewer.Member](part.RowHeight), Key: func(m *viewer.Member) any { return m.Instance },
+		NewRow: func() (fyne.CanvasObject, func(*viewer.Member)) { return newRow(to) },
+	})
+	return &Page{Content: table.Card(), table: table}
+}
+
+// Show draws members.
+func (p *Page) Show(members []viewer.Member) {
+	var notable, rest []*viewer.Member
+	for i := range members {
+		if m := &members[i]; m.Stale || m.Diagnosis.Verdict.Unhealthy() || say.Difference(m) != "" {
+			notable = append(notable, m)
+		} else {
+			rest = append(rest, m)
+		}
+	}
+	p.table.Set(append(notable, rest...), "")
+}
+
+func newRow(to intent.Navigator) (fyne.CanvasObject, func(*viewer.Member)) {
+	var id viewer.ID
+	named, vitals, difference := part.NewNamed(), part.NewVitals(), kit.NewParagraph("", kit.Small.In(kit.Warn), 2)
+	cells := cols.Cells(slices.Concat(named.Cells, vitals.Cells, []fyne.CanvasObject{difference})...)
+	return kit.NewTap(kit.Ruled(cells), 0, func() { to.OpenInstance(id) }), func(m *viewer.Member) {
+		id = m.Instance
+		named.Set(m.Label, part.Status(say.Pool(&m.Pool, m.Stale)))
+		vitals.Set(m.Load())
+		difference.Set(say.Difference(m))
+	}
+}

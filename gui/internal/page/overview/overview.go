@@ -1,0 +1,141 @@
+// Package overview is the page with a row for each pool, those in trouble first.
+package overview
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+)
+
+// SparkPoints is the number of points in a sparkline.
+const SparkPoints = 40
+
+const adviceHeight = 42
+
+var cols = slices.Concat(
+	kit.Cols{{Title: "POOL", Share: 1.25}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1}})
+
+// A View is what the page draws.
+type View struct {
+	Pools     []viewer.Pool
+	Instances []viewer.Instance
+	Now       time.Time
+	// Sparkline gives a pool's SparkPoints. Only the rows in view ask.
+	Sparkline func(*viewer.Pool) []float64
+}
+
+// A Page shows a [View].
+type Page struct {
+	Content *fyne.Container
+	Filter  *kit.Entry // for the header
+
+	to      intent.Navigator
+	changer intent.Changer
+	summary *summary
+	table   *kit.Table[*viewer.Pool]
+	view    View
+}
+
+// New returns an empty page.
+func New(to intent.Navigator, changer intent.Changer) *Page {
+	p := &Page{to: to, changer: changer, summary: newSummary()}
+	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, NewRow: p.newRow, Height: height, Key: func(row *viewer.Pool) any { return row.Key }})
+	p.Filter = kit.NewEntry("Find a pool", func() {
+		if first, ok := p.table.First(); ok {
+			to.OpenPool(first.Key)
+		}
+	})
+	p.Filter.OnChanged = func(string) {
+		kit.LetGo()
+		p.list()
+		kit.Settle(p.Content)
+	}
+	p.Content = kit.Column(kit.Gutter, p.summary.content, kit.Grow(p.table.Card()))
+	return p
+}
+
+// Show draws v.
+func (p *Page) Show(v View) {
+	p.view = v
+	p.summary.show(v)
+	p.list()
+}
+
+func (p *Page) list() {
+	wanted := strings.ToLower(strings.TrimSpace(p.Filter.Text))
+	var rows []*viewer.Pool
+	for i := range p.view.Pools {
+		if row := &p.view.Pools[i]; strings.Contains(strings.ToLower(row.Label), wanted) {
+			rows = append(rows, row)
+		}
+	}
+	slices.SortStableFunc(rows, viewer.WorstFirst)
+	ifEmpty := "This app has registered no pools. Pass them to agent.Start, or to the agent's Register."
+	if len(p.view.Pools) > 0 {
+		ifEmpty = "No pool has “" + wanted + "” in its name."
+	}
+	p.table.Set(rows, ifEmpty)
+}
+
+func height(row *viewer.Pool) float32 {
+	if row.InTrouble() {
+		return part.RowHeight + adviceHeight
+	}
+	return part.RowHeight
+}
+
+func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
+	var key viewer.PoolKey
+	named, vitals, spark := part.NewNamed(), part.NewVitals(), kit.NewSparkline()
+	spark.Plot = chart.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Series: []chart.Series{{Style: chart.Area}}}
+	sentence, buttons := kit.NewParagraph("", kit.Small.In(kit.Ink), 2), part.NewAdviceButtons(p.to, p.changer)
+	advice := kit.Inset(0, 14, 8, 38, kit.Row(14, kit.Grow(sentence), buttons.Content))
+	cells := cols.Cells(slices.Concat(named.Cells, vitals.Cells, []fyne.CanvasObject{spark})...)
+	tap := kit.NewTap(kit.Column(0, kit.Fixed(part.RowHeight-1, cells), kit.Fixed(adviceHeight, advice), kit.Rule()), 0, func() { p.to.OpenPool(key) })
+
+	return tap, func(row *viewer.Pool) {
+		key = row.Key
+		status, fleet := part.Status(say.Pool(&row.Pool, row.Stale)), len(p.view.Instances) > 1
+		named.Set(row.Label, status)
+		vitals.Set(row.Load())
+		setSpark(spark, p.view.Sparkline(row), row.Stale)
+		if row.InTrouble() {
+			tap.SetFill(kit.Tint(status.Tone))
+		} else {
+			tap.SetFill(kit.Clear)
+		}
+
+		// Under the pointer a row keeps its height, whatever becomes of its pool.
+		if kit.Show(advice, tap.Size().Height > part.RowHeight); !advice.Visible() {
+			buttons.Forget()
+			return
+		}
+		text := buttons.Set(row, fleet, kit.Pointed(p.table), p.view.Now).Summary
+		if fleet {
+			text = strings.TrimSuffix(say.Sentence(say.Spread(row)), ".") + ": " + text
+		}
+		sentence.SetIn(part.FigureTone(row.Stale), text)
+	}
+}
+
+func setSpark(spark *kit.Picture, rates []float64, stale bool) {
+	plot, tone := &spark.Plot, kit.Green
+	if stale {
+		tone = kit.Faint
+	}
+	line := &plot.Series[0]
+	plot.Times, line.Values, line.Color = plot.Times[:0], line.Values[:0], kit.Color(tone)
+	for i, rate := range rates {
+		plot.Times, line.Values = append(plot.Times, int64(i)), append(line.Values, float32(rate))
+	}
+	spark.Refresh()
+}

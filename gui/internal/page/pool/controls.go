@@ -1,0 +1,269 @@
+package pool
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A sizeEntry shows a setting as it is, until the user types another value.
+type sizeEntry struct {
+	*kit.Entry
+	setting protocol.Setting
+	label   *kit.Text
+	current string
+}
+
+func (e *sizeEntry) edited() bool { return e.Text != e.current }
+
+func (e *sizeEntry) follow(p *viewer.Pool) {
+	text := valueOf(e.setting, p)
+	if !e.edited() && text != e.current {
+		e.SetText(text)
+	}
+	e.current = text
+	kit.Enable(e.Entry, p.Cannot(protocol.OpSet) == nil && p.CanSet(e.setting))
+	e.label.Set(markLocked(e.setting.Word, p, e.setting))
+}
+
+func valueOf(s protocol.Setting, p *viewer.Pool) string {
+	if !p.Has(s) {
+		return human.Unknown
+	}
+	return s.Format(p.Settings)
+}
+
+func markLocked(text string, p *viewer.Pool, s protocol.Setting) string {
+	if p.Has(s) && !p.CanSet(s) {
+		return say.Dotted(text, "locked")
+	}
+	return text
+}
+
+// A settingLine shows a setting that has no entry of its own.
+type settingLine struct {
+	setting protocol.Setting
+	value   *kit.Text
+}
+
+// Controls change the pool.
+type Controls struct {
+	content *fyne.Container
+	changer intent.Changer
+	view    View
+	visit   int // rises when the controls go out of sight, or on to another pool
+
+	core, max, queue          *sizeEntry
+	workersNow, queueNow      *kit.Text
+	resize, resizeQueue, more *kit.Button
+	trial                     part.TrialChoice
+	off                       *kit.Text // why nothing can be changed
+	others                    []settingLine
+	renew                     *kit.Button
+	renewal                   *kit.Text
+	progress                  *kit.Meter
+	answer                    *kit.Notice
+}
+
+func newControls(changer intent.Changer) *Controls {
+	c := &Controls{
+		changer: changer, workersNow: kit.NewText("", kit.Small.Right()), queueNow: kit.NewText("", kit.Small.Right()),
+		trial: part.NewTrialChoice(), answer: kit.NewNotice(), off: kit.NewParagraph("", kit.Small.In(kit.Accent), 3),
+		renewal: kit.NewParagraph("", kit.Small, 2), progress: kit.NewMeter(),
+	}
+	resize, resizeQueue := func() { c.submit(c.core, c.max) }, func() { c.submit(c.queue) }
+	c.resize, c.resizeQueue = kit.NewButton("Resize", nil, resize), kit.NewButton("Resize queue", nil, resizeQueue)
+	c.more, c.renew = kit.NewButton("All settings…", nil, c.EditSettings), kit.NewButton("Renew workers", nil, c.Renew)
+
+	var lines []fyne.CanvasObject
+	for _, s := range protocol.AllSettings() {
+		entry := func(submit func()) *sizeEntry {
+			return &sizeEntry{Entry: kit.NewEntry("", submit), setting: s, label: kit.NewText("", kit.Tiny)}
+		}
+		switch s.Key {
+		case protocol.SettingCore:
+			c.core = entry(resize)
+		case protocol.SettingMax:
+			c.max = entry(resize)
+		case protocol.SettingQueue:
+			c.queue = entry(resizeQueue)
+		default:
+			line := settingLine{s, kit.NewText("", kit.Small.In(kit.Ink).Right())}
+			c.others, lines = append(c.others, line), append(lines, kit.Row(8, kit.NewText(s.Label, kit.Small), kit.Grow(line.value)))
+		}
+	}
+
+	heading := func(title string, now fyne.CanvasObject) fyne.CanvasObject {
+		return kit.Row(8, kit.NewText(title, kit.Strong), kit.Grow(now))
+	}
+	labelled := func(e *sizeEntry) fyne.CanvasObject { return kit.Grow(kit.Column(2, e.label, e.Entry)) }
+	block := func(items ...fyne.CanvasObject) fyne.CanvasObject { return kit.Pad(12, 10, kit.Column(8, items...)) }
+	// What comes and goes lies below all the buttons, so that it moves none.
+	c.content = kit.Card(kit.Pad(1, 1, kit.Column(0, kit.Grow(kit.Scroll(kit.Column(0,
+		block(
+			kit.Column(3, heading("Workers", c.workersNow), kit.Split(6, labelled(c.core), labelled(c.max), kit.Column(2, kit.NewText("", kit.Tiny), c.resize))),
+			kit.Inset(4, 0, 0, 0, kit.Column(5, heading("Queue", c.queueNow), kit.Split(6, kit.Grow(c.queue.Entry), c.resizeQueue))),
+			kit.Inset(4, 0, 0, 0, kit.Row(10, kit.NewText("For how long", kit.Small), kit.Grow(kit.Outlined(c.trial.Choice))))),
+		kit.Rule(),
+		block(kit.Column(3, lines...), c.more),
+		kit.Rule(),
+		block(c.renew, c.progress, c.renewal),
+	))), kit.Pad(12, 8, kit.Column(8, c.off, c.answer.Content)))))
+	return c
+}
+
+func (c *Controls) show(v View) {
+	c.view = v
+	p := v.Pool
+	cannot := p.Cannot(protocol.OpSet)
+	if kit.Show(c.off, cannot != nil); cannot != nil {
+		c.off.Set(say.Sentence("controls are off: " + cannot.Error()))
+	}
+	for _, e := range []*sizeEntry{c.core, c.max, c.queue} {
+		e.follow(p)
+	}
+	kit.Enable(c.resize, !c.core.Disabled() || !c.max.Disabled())
+	kit.Enable(c.resizeQueue, !c.queue.Disabled())
+	kit.Enable(c.trial, cannot == nil)
+	kit.Enable(c.more, cannot == nil)
+	c.workersNow.Set(fmt.Sprintf("%s core %s, max %s", c.tense(c.core.setting, c.max.setting), c.core.current, c.max.current))
+	c.queueNow.Set(markLocked(c.tense(c.queue.setting)+" "+c.queue.current, p, c.queue.setting))
+	for _, line := range c.others {
+		text := valueOf(line.setting, p)
+		if c.differs(line.setting) {
+			text = "mostly " + text
+		}
+		line.value.SetIn(part.FigureTone(p.Stale), markLocked(text, p, line.setting))
+	}
+	c.answer.Expire()
+	c.showRenewal(p)
+}
+
+// tense says in one word how far the settings on show hold.
+func (c *Controls) tense(settings ...protocol.Setting) string {
+	switch {
+	case c.view.Pool.Stale || c.view.Replay:
+		return "was"
+	case !c.view.Fleet:
+		return "now"
+	case slices.ContainsFunc(settings, c.differs):
+		return "mostly"
+	}
+	return "each"
+}
+
+func (c *Controls) differs(s protocol.Setting) bool {
+	p := c.view.Pool
+	return slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && s.In(m.Differs) })
+}
+
+func (c *Controls) showRenewal(p *viewer.Pool) {
+	r := p.Renewal
+	kit.Enable(c.renew, p.Cannot(protocol.OpRenew) == nil)
+	kit.Show(c.progress, r.Pending > 0)
+	c.progress.Set(float64(r.Total-r.Pending), float64(r.Total), kit.Blue)
+	switch {
+	case r.Pending > 0:
+		c.renewal.Set("Renewing: " + human.Count(r.Pending, "worker") + " to go.")
+	case p.Settings.RenewalDelay < 0:
+		c.renewal.Set("Renewal is off for this pool.")
+	case p.Renewed > 0:
+		c.renewal.Set(human.Count(int(p.Renewed), "worker") + " renewed so far.")
+	default:
+		c.renewal.Set("Replaces each worker between tasks.")
+	}
+}
+
+// submit sends those of entries that the user has edited, so that the others
+// stay as each instance has them. If there are none, it sends them as shown.
+func (c *Controls) submit(entries ...*sizeEntry) {
+	anyEdited, typed := slices.ContainsFunc(entries, (*sizeEntry).edited), map[string]string{}
+	for _, e := range entries {
+		if e.edited() || !anyEdited && c.view.Pool.CanSet(e.setting) {
+			typed[e.setting.Flag] = e.Text
+		}
+	}
+	patch, err := c.view.Pool.ParsePatch(typed)
+	if err != nil {
+		c.answer.Fail("Not changed: " + err.Error())
+		kit.Settle(c.content)
+		kit.Settle(c.content)
+		return
+	}
+	c.send(change.Set(c.view.Pool, patch).For(c.trial.Length()), func() {
+		// The entries go back to following the pool.
+		for _, e := range entries {
+			if e.Text == typed[e.setting.Flag] {
+				e.current = e.Text
+			}
+		}
+	})
+}
+
+func (c *Controls) send(plan change.Plan, done func()) {
+	visit := c.visit
+	c.changer.Change(intent.Change{
+		Plan: plan, Preview: c.view.Fleet,
+		Answer: func() *kit.Notice {
+			if c.visit != visit {
+				return nil
+			}
+			return c.answer
+		},
+		Done: func() {
+			if c.visit == visit {
+				done()
+			}
+		},
+	})
+}
+
+// Renew presses "Renew workers".
+func (c *Controls) Renew() { c.send(change.Renew(c.view.Pool), func() {}) }
+
+// EditSettings presses "All settings…".
+func (c *Controls) EditSettings() {
+	c.changer.EditSettings(c.view.Pool, c.trial.Length(), c.view.Fleet)
+}
+
+// WorkersEntry returns the first entry for the number of workers that takes typing, if any does.
+func (c *Controls) WorkersEntry() *kit.Entry {
+	if c.core.Disabled() {
+		return c.max.Entry
+	}
+	return c.core.Entry
+}
+
+// QueueEntry returns the entry for the queue's capacity.
+func (c *Controls) QueueEntry() *kit.Entry { return c.queue.Entry }
+
+// TakeBackTyping puts the entries back to the pool's settings.
+func (c *Controls) TakeBackTyping() {
+	for _, e := range []*sizeEntry{c.core, c.max, c.queue} {
+		e.SetText(e.current)
+	}
+	c.answer.Clear()
+}
+
+// leave sends answers that are still to come to the window, as the controls
+// are going out of sight.
+func (c *Controls) leave() {
+	c.visit++
+	c.answer.Clear()
+}
+
+func (c *Controls) forget() {
+	c.leave()
+	c.TakeBackTyping()
+	c.trial.SetLength(0)
+}

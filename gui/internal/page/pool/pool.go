@@ -1,0 +1,77 @@
+// Package pool is the page with one pool's verdict, latest change, charts and controls.
+package pool
+
+import (
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+)
+
+// A View is what the page draws besides its charts.
+type View struct {
+	Pool   *viewer.Pool
+	Events []viewer.Event
+	Fleet  bool
+	Replay bool
+	Now    time.Time
+}
+
+// A Page shows a [View].
+type Page struct {
+	Content  *fyne.Container
+	Charts   *chartgrid.Grid[viewer.Point]
+	Controls *Controls
+	verdict  *verdictBanner
+	strip    *changeStrip
+}
+
+// New returns an empty page.
+func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
+	p := &Page{
+		Charts:   chartgrid.New(charts(), func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: newChangeStrip(changer),
+	}
+	p.Content = kit.Split(kit.Gutter,
+		kit.Grow(kit.Column(kit.Gutter, p.verdict.zone, p.strip.zone, kit.Grow(p.Charts.Content))),
+		kit.Fixed(244, p.Controls.content))
+	return p
+}
+
+// Plot draws the charts, whose legends give p's present figures.
+func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
+	// The newest step is still filling. Its rates would jump about, and the axis with them.
+	if n := len(points); n > 2 && !points[n-1].Gap && points[n-1].Time.Sub(points[n-2].Time) < points[n-2].Time.Sub(points[n-3].Time)*2/3 {
+		points[n-1].Figures = points[n-2].Figures
+	}
+	p.Charts.Plot(f, points, &viewer.Point{Workers: of.Workers, Active: of.Active, Queued: of.Queued, Sizes: of.Total, Figures: of.Current})
+}
+
+// Show draws v.
+func (p *Page) Show(v View) {
+	// The strip lies below the banner, and would move with its height.
+	p.verdict.show(v, kit.Pointed(p.strip.zone))
+	p.strip.show(v)
+	p.Charts.ReadOut()
+	p.Controls.show(v)
+}
+
+// TryAdvice presses the button that puts the advice on trial.
+func (p *Page) TryAdvice() { p.verdict.buttons.Try() }
+
+// Leave is for when the page goes out of sight.
+func (p *Page) Leave() {
+	p.Charts.ForgetCursor()
+	p.verdict.buttons.Forget()
+	p.Controls.leave()
+}
+
+// Forget drops all that was meant for the pool on show, before it shows another.
+func (p *Page) Forget() {
+	p.verdict.buttons.Forget()
+	p.Controls.forget()
+}

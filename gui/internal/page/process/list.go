@@ -1,0 +1,63 @@
+package process
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+)
+
+var listCols = kit.Cols{
+	{Title: "INSTANCE", Share: 1}, {Title: "STATE", Width: 108}, {Title: "POOLS", Width: 44, Right: true}, {Title: "CORES USED", Width: 84, Right: true},
+	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.1},
+}
+
+// A List shows a fleet's processes.
+type List struct {
+	Content *fyne.Container
+	table   *kit.Table[viewer.Instance]
+}
+
+// NewList returns an empty list.
+func NewList(to intent.Navigator) *List {
+	table := kit.NewTable(kit.TableSpec[viewer.Instance]{
+		Cols: listCols, Height: kit.Even[viewer.Instance](38), Key: func(in viewer.Instance) any { return in.ID },
+		NewRow: func() (fyne.CanvasObject, func(viewer.Instance)) { return newListRow(to) },
+	})
+	return &List{Content: table.Card(), table: table}
+}
+
+// Show draws instances.
+func (l *List) Show(instances []viewer.Instance) { l.table.Set(instances, "") }
+
+func newListRow(to intent.Navigator) (fyne.CanvasObject, func(viewer.Instance)) {
+	var id viewer.ID
+	named, where, figures := part.NewNamed(), kit.NewParagraph("", kit.Small, 2), make([]*kit.Text, 5)
+	cells := slices.Clone(named.Cells)
+	for i := range figures {
+		figures[i] = kit.NewText("", kit.Body.Right())
+		cells = append(cells, figures[i])
+	}
+	return kit.NewTap(kit.Ruled(listCols.Cells(append(cells, where)...)), 0, func() { to.OpenInstance(id) }), func(in viewer.Instance) {
+		id = in.ID
+		named.Set(in.Label, part.Status(say.Instance(&in)))
+		words, pools, cores := say.Process(&in), human.Unknown, human.Unknown
+		if f := in.Frame; f != nil {
+			pools, cores = say.Count(len(f.Pools)), words.CPU+" / "+human.Number(f.Process.CPULimit)
+		}
+		for i, text := range []string{pools, cores, words.Memory, words.Goroutines, say.Uptime(&in)} {
+			figures[i].SetIn(part.FigureTone(in.Status != viewer.Live), text)
+		}
+		if in.Status != viewer.Live && in.Err != nil {
+			where.Set(say.LinkTrouble(&in))
+		} else {
+			where.Set(say.Dotted(in.Hello.Host, in.Addr))
+		}
+	}
+}

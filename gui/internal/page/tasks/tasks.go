@@ -1,0 +1,124 @@
+// Package tasks is the page that shows what each task name costs a pool.
+package tasks
+
+import (
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Each row has room for notes, as they come and go with every beat.
+const notesHeight = 16
+
+var cols = kit.Cols{
+	{Title: "TASK", Share: 1}, {Title: "SHARE OF WORKER TIME", Width: 142}, {Title: "RUNNING", Width: 58, Right: true},
+	{Title: "DONE", Width: 46, Right: true}, {Title: "FAILED", Width: 44, Right: true}, {Title: "LOST", Width: 44, Right: true},
+	{Title: "WAIT", Width: 64, Right: true},
+	{Title: "RUN: DONE", Width: 68, Right: true}, {Title: "FAILED", Width: 64, Right: true}, {Title: "CUT OFF", Width: 64, Right: true},
+}
+
+// A View is what the page draws.
+type View struct {
+	Pool  *viewer.Pool
+	Costs []viewer.Cost
+}
+
+// A Page shows a [View].
+type Page struct {
+	Content *fyne.Container
+	periods *kit.Tabs
+	times   [4]*kit.Tile
+	table   *kit.Table[say.CostRow]
+	view    View
+	period  int
+}
+
+// The periods that the table can cover.
+const (
+	recently = iota
+	sinceTheStart
+)
+
+// New returns an empty page.
+func New() *Page {
+	p := &Page{times: [...]*kit.Tile{kit.NewTile("P99 WAIT"), kit.NewTile("P99 RUN, DONE"), kit.NewTile("P99 RUN, FAILED"), kit.NewTile("P99 RUN, CUT OFF BY CONTEXT")}}
+	p.periods = kit.NewTabs([]string{recently: "Last " + human.Duration(viewer.Window), sinceTheStart: "Since the start"}, func(i int) {
+		p.period = i
+		p.Show(p.view)
+		kit.Settle(p.Content)
+	})
+	p.table = kit.NewTable(kit.TableSpec[say.CostRow]{Cols: cols, NewRow: p.newRow, Height: kit.Even[say.CostRow](part.RowHeight + notesHeight)})
+	note := kit.NewText("Times are means of the tasks that have ended. Those that are cut off would make one mean look healthy.", kit.Small)
+	p.Content = kit.Column(kit.Gutter, kit.Tiles(p.times[:]...), kit.Row(12, p.periods.Container, kit.Grow(note)), kit.Grow(p.table.Card()))
+	return p
+}
+
+// Show draws v.
+func (p *Page) Show(v View) {
+	p.view = v
+	f := &v.Pool.Current
+	for i, times := range []viewer.Percentiles{f.Wait, f.RunSucceeded, f.RunFailed, f.RunInterrupted} {
+		figure := protocol.FigureRun
+		if i == 0 {
+			figure = protocol.FigureWait
+		}
+		note := "not known"
+		switch {
+		case times.Known:
+			note = say.Dotted("p50 "+human.Duration(times.P50), "p95 "+human.Duration(times.P95))
+		case f.Measured(figure):
+			note = "none in the last " + human.Duration(viewer.Window)
+		}
+		p.times[i].Set(part.FigureTone(v.Pool.Load().Stale || !times.Known), say.P99(times), note)
+	}
+	p.periods.Select(p.period)
+	rows := make([]say.CostRow, len(v.Costs))
+	for i := range v.Costs {
+		rows[i] = say.Cost(&v.Costs[i], p.period == sinceTheStart)
+	}
+	p.table.Set(rows, say.NoCosts(v.Pool))
+}
+
+// notesOf returns what is too long for a column.
+func notesOf(r say.CostRow) string {
+	var longest, lastError string
+	if r.Longest != human.Unknown {
+		longest = "The oldest has run for " + r.Longest
+	}
+	if r.LastError != "" {
+		lastError = "Latest error: " + r.LastError
+	}
+	return say.Dotted(longest, lastError)
+}
+
+func (p *Page) newRow() (fyne.CanvasObject, func(say.CostRow)) {
+	name, share, notes := kit.NewText("", kit.Strong.Name()), kit.NewGauge(), kit.NewText("", kit.Small)
+	cells, figures := []fyne.CanvasObject{name, share.Content}, make([]*kit.Text, len(cols)-2)
+	for i := range figures {
+		figures[i] = kit.NewText("", kit.Body.Right())
+		cells = append(cells, figures[i])
+	}
+	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-4, cols.Cells(cells...)), kit.Pad(14, 0, notes))), func(r say.CostRow) {
+		stale, busy := p.view.Pool.Load().Stale, ""
+		if r.Busy != "" && r.Busy != human.Unknown {
+			busy = r.Busy + " busy"
+		}
+		name.Set(r.Name)
+		share.Text.SetIn(part.FigureTone(stale), say.Dotted(r.Share, busy))
+		share.Meter.Set(r.Part, 1, kit.Blue)
+		for i, text := range []string{r.Running, r.Done, r.Failed, r.Lost, r.Wait, r.RunDone, r.RunFailed, r.RunCut} {
+			const failed, lost = 2, 3
+			tone := part.FigureTone(stale || text == human.Unknown)
+			if i == failed || i == lost {
+				tone = part.AlarmTone(text != "0" && text != human.Unknown, stale)
+			}
+			figures[i].SetIn(tone, text)
+		}
+		notes.Set(notesOf(r))
+	}
+}

@@ -1,0 +1,67 @@
+package workers
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// mostSharers is more names than a heading has room for.
+const mostSharers = 16
+
+// A stackRow is one call of a stack, or the heading that says who shares it.
+type stackRow struct {
+	stack *protocol.Stack
+	call  *protocol.Call // nil in the heading
+	last  bool
+}
+
+func stackRows(stacks []protocol.Stack) (rows []stackRow) {
+	for i := range stacks {
+		s := &stacks[i]
+		rows = append(rows, stackRow{stack: s})
+		for j := 0; j < len(s.Calls) && !s.Idle; j++ {
+			rows = append(rows, stackRow{s, &s.Calls[j], j == len(s.Calls)-1})
+		}
+	}
+	return rows
+}
+
+func (r stackRow) height() float32 {
+	switch {
+	case r.call == nil:
+		return 36
+	case r.last:
+		return 28
+	}
+	return 20
+}
+
+func newStackTable() *kit.Table[stackRow] {
+	return kit.NewTable(kit.TableSpec[stackRow]{Cols: kit.Cols{{Title: "STACKS, MOST SHARED FIRST", Share: 1}}, NewRow: newStackRow, Height: stackRow.height})
+}
+
+func newStackRow() (fyne.CanvasObject, func(stackRow)) {
+	number, names := kit.NewText("", kit.Strong), kit.NewText("", kit.Small)
+	function, where := kit.NewText("", kit.Code.Name()), kit.NewText("", kit.Small.In(kit.Faint).Right().Name())
+	heading := kit.Inset(0, 0, 6, 0, kit.Stack(kit.NewBox(kit.Ground, kit.Clear, 0), kit.Pad(14, 0, kit.Row(10, number, kit.Grow(names)))))
+	call := kit.Column(0, kit.Fixed(20, kit.Pad(14, 0, kit.Row(14, kit.Grow(function), kit.AtMost(190, where)))))
+	return kit.Stack(heading, call), func(r stackRow) {
+		kit.Show(heading, r.call == nil)
+		kit.Show(call, r.call != nil)
+		if r.call == nil {
+			number.Set(say.Sharers(r.stack))
+			names.Set(strings.Join(r.stack.Workers[:min(len(r.stack.Workers), mostSharers)], ", "))
+			return
+		}
+		function.SetIn(part.FigureTone(say.Plumbing(r.call.Func)), path.Base(r.call.Func))
+		where.Set(fmt.Sprintf("%s:%d", path.Base(r.call.File), r.call.Line))
+	}
+}

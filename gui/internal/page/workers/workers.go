@@ -1,0 +1,239 @@
+// Package workers is the page that shows who runs what, and the stacks that the
+// workers share: now, or as the agent captured them when the pool turned unhealthy.
+package workers
+
+import (
+	"fmt"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Each look briefly stops the app to take its stacks, so the page asks only
+// while it is open, and not often. It is a little under two of the window's beats.
+const lookInterval = 1800 * time.Millisecond
+
+// mostCaptures is how many of the newest captures fit beside "Now".
+const mostCaptures = 3
+
+var cols = kit.Cols{{Title: "WORKER", Share: 1}, {Title: "TASK", Share: 1.3}, {Title: "RUNNING", Width: 76, Right: true}, {Width: 56}}
+
+// A View is what the page draws.
+type View struct {
+	Pool    *viewer.Pool
+	Events  []viewer.Event
+	Capture *viewer.Event // the one that the user has chosen, if any
+	Fleet   bool
+	Replay  bool
+	Now     time.Time
+}
+
+// Intents are what the page asks for.
+type Intents struct {
+	intent.Navigator
+	intent.Changer
+	// Look asks an instance what its workers do, and calls then with the answer.
+	Look func(of viewer.Member, then func(viewer.Look))
+	Copy func(stacks string)
+}
+
+// A Page shows a [View].
+type Page struct {
+	Content     *fyne.Container
+	ask         Intents
+	moments     *kit.Tabs
+	about       *kit.Text
+	pause, copy *kit.Button
+	table       *kit.Table[row]
+	stacks      *kit.Table[stackRow]
+
+	view     View
+	captures []viewer.Event // those with a tab
+	shown    viewer.Look
+	watch    *watch
+}
+
+// A watch is the looks at one pool.
+type watch struct {
+	latest         *viewer.Look
+	asked          time.Time
+	asking, paused bool
+}
+
+type row struct {
+	look      *viewer.Look
+	worker    protocol.Worker
+	canCancel bool
+}
+
+// New returns an empty page.
+func New(ask Intents) *Page {
+	p := &Page{ask: ask, about: kit.NewText("", kit.Small), stacks: newStackTable(), watch: new(watch)}
+	p.moments = kit.NewTabs(make([]string, 1+mostCaptures), func(i int) {
+		if i == 0 {
+			ask.OpenTab(p.view.Pool.Key, intent.Workers)
+		} else {
+			ask.OpenEvent(p.captures[i-1])
+		}
+	})
+	p.pause = kit.NewButton("", nil, func() {
+		p.watch.paused = !p.watch.paused
+		p.Show(p.view)
+		kit.Settle(p.Content)
+	})
+	p.copy = kit.NewButton("Copy stacks", nil, func() { ask.Copy(say.StacksText(p.shown.Stacks)) })
+	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: kit.Even[row](34), Key: func(r row) any {
+		return [...]string{r.look.Run, r.worker.Name}
+	}})
+	p.Content = kit.Column(kit.Gutter,
+		kit.Row(12, p.moments.Container, kit.Grow(p.about), kit.Row(6, kit.Fixed(80, p.pause), p.copy)),
+		kit.Grow(kit.Split(kit.Gutter, kit.Share(2, p.table.Card()), kit.Share(3, p.stacks.Card()))))
+	return p
+}
+
+// Forget drops what is known of the pool on show, before it shows another.
+func (p *Page) Forget() { p.watch = new(watch) }
+
+// Show draws v, and asks for another look if one is due.
+func (p *Page) Show(v View) {
+	p.view = v
+	capture := p.listCaptures()
+	live := capture == nil && !v.Replay
+	if live {
+		p.lookIfDue()
+	}
+
+	look, ifEmpty := p.watch.latest, "This pool has no workers at the moment."
+	switch {
+	case capture != nil:
+		look = new(capture.Look())
+	case v.Replay:
+		look, ifEmpty = nil, "No stacks had been captured by this moment of the recording."
+	case look == nil:
+		ifEmpty = "Asking the agent…"
+	case look.Err != nil:
+		look, ifEmpty = nil, say.Sentence(look.Err.Error())
+	}
+	p.shown = viewer.Look{}
+	if p.about.Set(""); look != nil {
+		p.shown = *look
+		p.about.Set(describe(look, v))
+	}
+
+	rows := make([]row, len(p.shown.Workers.Workers))
+	canCancel := live && v.Pool.Cannot(protocol.OpCancel) == nil
+	for i, worker := range p.shown.Workers.Workers {
+		rows[i] = row{look, worker, canCancel && worker.TaskID != 0 && !worker.CancelRequested}
+	}
+	p.table.Set(rows, ifEmpty)
+	p.stacks.Set(stackRows(p.shown.Stacks), "")
+	kit.Enable(p.copy, len(p.shown.Stacks) > 0)
+	kit.Show(p.pause, live)
+	if p.watch.paused {
+		p.pause.Set("Resume", nil, true)
+	} else {
+		p.pause.Set("Pause", nil, false)
+	}
+}
+
+func describe(look *viewer.Look, v View) string {
+	var where, omitted string
+	if v.Fleet {
+		where = look.Label
+	}
+	if look.Omitted > 0 {
+		omitted = say.Count(look.Omitted) + " more workers are not listed"
+	}
+	return say.Dotted(where, say.Look(*look, v.Now), omitted)
+}
+
+func (p *Page) lookIfDue() {
+	w := p.watch
+	if w.paused || w.asking || time.Since(w.asked) < lookInterval {
+		return
+	}
+	w.asking, w.asked = true, time.Now()
+	p.ask.Look(*p.view.Pool.Telling(), func(look viewer.Look) {
+		if w.asking = false; !w.paused {
+			w.latest = &look
+		}
+	})
+}
+
+// listCaptures fills in the tabs, and returns the capture to show, if any.
+func (p *Page) listCaptures() *viewer.Event {
+	v := &p.view
+	p.captures = nil
+	for _, e := range v.Events {
+		if e.Stacks != nil && len(p.captures) < mostCaptures {
+			p.captures = append(p.captures, e)
+		}
+	}
+	now, chosen := "Now", v.Capture
+	if v.Replay {
+		// The scrubber may have gone back to before the chosen one.
+		if now = ""; chosen == nil || chosen.Time.After(v.Now) {
+			chosen = nil
+			if len(p.captures) > 0 {
+				chosen = &p.captures[0]
+			}
+		}
+	}
+	p.moments.SetLabel(0, now)
+	current := 0
+	if chosen != nil {
+		current = -1 // unless it has a tab
+	}
+	for i := range mostCaptures {
+		label := ""
+		if i < len(p.captures) {
+			e := &p.captures[i]
+			if label = "Captured " + say.Clock(e.Time); chosen != nil && e.ID == chosen.ID && e.Run == chosen.Run {
+				current = 1 + i
+			}
+		}
+		p.moments.SetLabel(1+i, label)
+	}
+	p.moments.Select(current)
+	return chosen
+}
+
+func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
+	var shown row
+	name, task, running := kit.NewText("", kit.Body.Name()), kit.NewText("", kit.Body), kit.NewText("", kit.Body.Right())
+	note, cancel := kit.NewText("", kit.Tiny.In(kit.Warn)), kit.NewLink("Cancel", func() { p.cancel(shown) })
+	return kit.Ruled(cols.Cells(name, kit.Column(0, task, note), running, kit.Stack(cancel))), func(r row) {
+		shown = r
+		words := say.Worker(r.worker, r.look.Time)
+		name.Set(words.Name)
+		task.SetIn(part.FigureTone(words.Idle), words.Task)
+		note.SetOrHide(words.Note)
+		running.Set(words.Running)
+		kit.Show(cancel, r.canCancel)
+	}
+}
+
+func (p *Page) cancel(r row) {
+	words, w := say.Worker(r.worker, r.look.Time), p.watch
+	where := words.Name
+	if p.view.Fleet {
+		where += " of " + r.look.Label
+	}
+	p.ask.Change(intent.Change{
+		Plan: change.Cancel(*r.look, r.worker),
+		Question: &kit.Question{
+			Title:  fmt.Sprintf("Cancel %s?", words.Task),
+			Detail: fmt.Sprintf("It has run on %s for %s. This cancels its context, and no other task's.", where, words.Running),
+			Yes:    "Cancel the task", No: "Let it run",
+		},
+		Done: func() { w.asked, w.paused = time.Time{}, false }, // so that the outcome shows at once
+	})
+}

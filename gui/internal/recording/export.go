@@ -1,0 +1,35 @@
+package recording
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+)
+
+// ExportCSV asks for a file, and saves all the history that there is of the
+// scene's open pool. replay is nil for live agents.
+func ExportCSV(d Desk, s *scene.Scene, replay *viewer.Replay) {
+	p := s.Pool
+	history := func(ctx context.Context) ([]viewer.Point, error) {
+		if replay != nil {
+			return replay.WholeSeries(ctx, p.Name, viewer.Range{}, p.Scope...)
+		}
+		return s.Monitor.Series(p.Name, viewer.Range{}, p.Scope...), nil
+	}
+	kit.NewFile(d.Window, p.Label, ".csv", func(f io.WriteCloser, path string, err error) {
+		if err != nil {
+			d.tell("", err)
+			return
+		}
+		d.Work.Go(func(ctx context.Context) func() {
+			points, err := history(ctx)
+			err = errors.Join(err, viewer.WriteCSV(f, p.Name, points), f.Close())
+			return func() { d.tell("Saved "+human.Count(len(points), "row")+" to "+path, err) }
+		})
+	})
+}

@@ -1,0 +1,114 @@
+// Package scene knows where in the window the user is, and reads from a monitor
+// what there is to see from there.
+package scene
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A Location is where the user is.
+type Location struct {
+	Instance viewer.ID
+	All      bool // all instances, added up
+	Section  intent.Section
+	Pool     viewer.PoolKey
+	Tab      intent.Tab
+	Capture  *viewer.Event // the stacks to show in the Workers tab, in place of the present ones
+}
+
+// A Scene is one reading of a monitor.
+type Scene struct {
+	At        Location
+	Monitor   *viewer.Monitor
+	Replay    bool
+	Instances []viewer.Instance // all that the monitor has
+	Chosen    []viewer.Instance
+	IDs       []viewer.ID // of Chosen; empty for all
+	Pools     []viewer.Pool
+	Pool      *viewer.Pool // the open one, if it exists
+	Now       time.Time
+}
+
+func read(m *viewer.Monitor, replay bool, at Location) *Scene {
+	s := &Scene{At: at, Monitor: m, Replay: replay, Instances: m.Instances()}
+	if len(s.Instances) == 0 {
+		return s
+	}
+	s.Chosen = s.Instances
+	if !at.All || len(s.Instances) == 1 {
+		i := slices.IndexFunc(s.Instances, func(in viewer.Instance) bool { return in.ID == at.Instance })
+		if i < 0 && !at.All && at.Instance != "" {
+			// Another instance's pool must not take the place of the one that the user is working on.
+			s.At = Location{}
+		}
+		i = max(i, 0)
+		s.At.Instance = s.Instances[i].ID
+		s.Chosen, s.IDs = s.Instances[i:i+1], []viewer.ID{s.At.Instance}
+	}
+	s.Pools, s.Now = m.Pools(s.IDs...), m.Now(s.IDs...)
+	if i := s.indexOf(s.At.Pool); i >= 0 && s.At.Section == intent.Pool {
+		s.Pool = &s.Pools[i]
+	}
+	return s
+}
+
+func (s *Scene) indexOf(key viewer.PoolKey) int {
+	return slices.IndexFunc(s.Pools, func(p viewer.Pool) bool { return p.Key == key })
+}
+
+// Fleet reports whether several instances are chosen.
+func (s *Scene) Fleet() bool { return len(s.Chosen) > 1 }
+
+// HasData reports whether any chosen instance has sent a sample.
+func (s *Scene) HasData() bool {
+	return slices.ContainsFunc(s.Chosen, func(in viewer.Instance) bool { return in.Frame != nil })
+}
+
+// Live reports whether any chosen instance is sending samples.
+func (s *Scene) Live() bool {
+	return slices.ContainsFunc(s.Chosen, func(in viewer.Instance) bool { return in.Status == viewer.Live })
+}
+
+// Events returns those of the open pool, or else of the chosen instances.
+func (s *Scene) Events() []viewer.Event {
+	if s.Pool != nil {
+		return s.Monitor.Events(s.Pool.Name, s.Pool.Scope...)
+	}
+	return s.Monitor.Events("", s.IDs...)
+}
+
+// Has reports whether the open pool has a tab.
+func (s *Scene) Has(t intent.Tab) bool {
+	return s.Pool != nil &&
+		(t != intent.Jobs || s.Pool.Scheduler) &&
+		(t != intent.Instances || s.Fleet()) &&
+		(t != intent.Workers || s.Pool.Supports(protocol.OpWorkers))
+}
+
+// Tab is the one on show: the one that was chosen, if the open pool has it.
+func (s *Scene) Tab() intent.Tab {
+	if s.Has(s.At.Tab) {
+		return s.At.Tab
+	}
+	return intent.Charts
+}
+
+// A Subject is the pool that the user is working on, and on which instances.
+type Subject struct {
+	monitor  *viewer.Monitor
+	instance viewer.ID // empty for all
+	pool     viewer.PoolKey
+}
+
+// Subject stays the same as the user goes between sections and tabs.
+func (s *Scene) Subject() Subject {
+	if s.Fleet() {
+		return Subject{s.Monitor, "", s.At.Pool}
+	}
+	return Subject{s.Monitor, s.At.Instance, s.At.Pool}
+}

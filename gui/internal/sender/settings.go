@@ -1,0 +1,113 @@
+package sender
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const (
+	settingHeight = 37
+	mostSettings  = 9.5 // what the smallest window has room for; half a row shows that there are more
+)
+
+// A settingsForm changes any of a pool's settings in one step. It sends only
+// those that the user has edited.
+type settingsForm struct {
+	sender  *Sender
+	pool    *viewer.Pool // as it was when the form opened
+	preview bool
+	inputs  []settingInput
+	trial   part.TrialChoice
+	answer  *kit.Notice
+	dialog  *kit.Dialog
+}
+
+type settingInput struct {
+	setting protocol.Setting
+	widget  interface {
+		fyne.Focusable
+		fyne.Disableable
+		fmt.Stringer
+	}
+}
+
+// EditSettings implements [intent.Changer].
+func (s *Sender) EditSettings(p *viewer.Pool, trial time.Duration, preview bool) {
+	f := &settingsForm{sender: s, pool: p, preview: preview, trial: part.NewTrialChoice(), answer: kit.NewNotice()}
+	f.trial.SetLength(trial)
+	var rows []fyne.CanvasObject
+	for _, setting := range protocol.AllSettings() {
+		if p.Has(setting) {
+			rows = append(rows, f.addInput(setting))
+		}
+	}
+	f.dialog = s.Dialogs.Show("Settings of "+p.Label, 660, kit.Column(10,
+		kit.Fixed(min(float32(len(rows)), mostSettings)*settingHeight, kit.Scroll(kit.Column(0, rows...))),
+		kit.Rule(),
+		settingRow("For how long", kit.Outlined(f.trial.Choice), "The agent undoes a trial when it ends, or sooner if it does harm."),
+		f.answer.Content,
+	), kit.NewPrimary("Apply", f.submit))
+	if i := slices.IndexFunc(f.inputs, func(in settingInput) bool { return !in.widget.Disabled() }); i >= 0 {
+		f.dialog.Focus(f.inputs[i].widget)
+	}
+}
+
+func (f *settingsForm) addInput(setting protocol.Setting) fyne.CanvasObject {
+	input, value, help := settingInput{setting: setting}, setting.Format(f.pool.Settings), say.Sentence(setting.Help)
+	var box fyne.CanvasObject
+	if len(setting.Choices) > 0 {
+		choice := kit.NewChoice(setting.Choices, value)
+		input.widget, box = choice, kit.Outlined(choice)
+	} else {
+		entry := kit.NewEntry("", f.submit)
+		entry.SetText(value)
+		input.widget, box = entry, entry
+	}
+	if !f.pool.CanSet(setting) {
+		input.widget.Disable()
+		help = "Locked by the app."
+	}
+	f.inputs = append(f.inputs, input)
+	return settingRow(setting.Label, box, help)
+}
+
+func settingRow(label string, input fyne.CanvasObject, help string) fyne.CanvasObject {
+	return kit.Fixed(settingHeight, kit.Row(12, kit.Fixed(112, kit.NewText(label, kit.Body)), kit.Fixed(140, input), kit.Grow(kit.NewParagraph(help, kit.Tiny, 2))))
+}
+
+func (f *settingsForm) submit() {
+	edited := map[string]string{}
+	for _, in := range f.inputs {
+		if text := in.widget.String(); text != in.setting.Format(f.pool.Settings) {
+			edited[in.setting.Flag] = text
+		}
+	}
+	switch patch, err := f.pool.ParsePatch(edited); {
+	case len(edited) == 0:
+		f.dialog.Close()
+	case err != nil:
+		f.answer.Fail("Not changed: " + err.Error())
+		f.dialog.Settle()
+	default:
+		f.sender.Change(intent.Change{
+			Plan: change.Set(f.pool, patch).For(f.trial.Length()), Preview: f.preview, Done: f.dialog.Close,
+			Answer: func() *kit.Notice {
+				if f.dialog.IsOpen() {
+					return f.answer
+				}
+				return nil
+			},
+		})
+	}
+}

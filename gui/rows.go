@@ -1,0 +1,97 @@
+package gui
+
+import (
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/eventlog"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/jobs"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/members"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/overview"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/pool"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/process"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/tasks"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/workers"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+)
+
+// The functions below give each page its own rows from a scene.
+
+func blankPage(p *blank.Page) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) {
+		v := blank.View{Instances: s.Chosen, Replay: s.Replay}
+		if s.HasData() {
+			v.MissingPool = s.At.Pool.Name
+		}
+		p.Show(v)
+	}}
+}
+
+func overviewPage(p *overview.Page) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) {
+		p.Show(overview.View{Pools: s.Pools, Instances: s.Chosen, Now: s.Now, Sparkline: func(of *viewer.Pool) []float64 {
+			return s.Monitor.Sparkline(of.Name, overview.SparkPoints, of.Scope...)
+		}})
+	}}
+}
+
+func processPage(p *process.Page, r *chartRange) *page {
+	return &page{
+		content: p.Content, leave: p.Charts.ForgetCursor,
+		plot: func(s *scene.Scene) {
+			frame := r.frame(s, s.IDs, time.Time{}, !s.Live())
+			p.Charts.Plot(frame, s.Monitor.ProcessSeries(s.At.Instance, p.Charts.Range(frame)), nil)
+		},
+		show: func(s *scene.Scene) {
+			p.Show(process.View{Instance: &s.Chosen[0], Totals: viewer.Sum(s.Pools), Activity: s.Monitor.Activity(s.At.Instance)})
+		},
+	}
+}
+
+func processesPage(p *process.List) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Chosen) }}
+}
+
+func logPage(p *eventlog.Page, wanted func(viewer.Event) bool, ifEmpty string) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) {
+		p.Show(eventlog.View{Events: viewer.Only(s.Events(), wanted), IfEmpty: ifEmpty, Fleet: s.Fleet(), Now: s.Now})
+	}}
+}
+
+func poolPage(p *pool.Page, r *chartRange) *page {
+	return &page{
+		content: p.Content, leave: p.Leave,
+		plot: func(s *scene.Scene) {
+			var onset time.Time
+			if s.Pool.InTrouble() {
+				onset = s.Pool.Diagnosis.Since
+			}
+			frame := r.frame(s, s.Pool.Scope, onset, s.Pool.Load().Stale)
+			p.Plot(frame, s.Monitor.Series(s.Pool.Name, p.Charts.Range(frame), s.Pool.Scope...), s.Pool)
+		},
+		show: func(s *scene.Scene) {
+			p.Show(pool.View{Pool: s.Pool, Events: s.Events(), Fleet: s.Fleet(), Replay: s.Replay, Now: s.Now})
+		},
+	}
+}
+
+func membersPage(p *members.Page) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Pool.Members) }}
+}
+
+func workersPage(p *workers.Page) *page {
+	return &page{content: p.Content, leave: p.Forget, show: func(s *scene.Scene) {
+		p.Show(workers.View{Pool: s.Pool, Events: s.Events(), Capture: s.At.Capture, Fleet: s.Fleet(), Replay: s.Replay, Now: s.Now})
+	}}
+}
+
+func tasksPage(p *tasks.Page) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) {
+		p.Show(tasks.View{Pool: s.Pool, Costs: s.Monitor.Costs(s.Pool.Name, s.Pool.Scope...)})
+	}}
+}
+
+func jobsPage(p *jobs.Page) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(jobs.View{Pool: s.Pool, Fleet: s.Fleet()}) }}
+}
