@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 )
 
 // How far a level may move and still be flat. Queues vary with the pools'
@@ -50,7 +50,7 @@ func measure(ctx context.Context, out io.Writer, duration time.Duration, l *load
 		t.heap, t.goroutines = append(t.heap, float64(m.HeapAlloc)), append(t.goroutines, float64(goroutines))
 		if i%2 == 1 {
 			fmt.Fprintf(out, "%8v  heap %-9s goroutines besides workers %-3d tasks %d\n",
-				time.Since(began).Round(time.Second), protocol.FormatBytes(m.HeapAlloc), goroutines, l.accepted())
+				time.Since(began).Round(time.Second), human.Bytes(m.HeapAlloc), goroutines, l.accepted())
 		}
 	}
 	return t, nil
