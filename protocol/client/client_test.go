@@ -180,6 +180,7 @@ func TestFailedHandshakesNameTheirCause(t *testing.T) {
 	status := func(code int, body string) string {
 		return serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, code) })
 	}
+	redirect := func(code int, to string) string { return serve(t, http.RedirectHandler(to, code).ServeHTTP) }
 	for _, tt := range []struct {
 		target  client.Target
 		want    string
@@ -193,6 +194,10 @@ func TestFailedHandshakesNameTheirCause(t *testing.T) {
 		{client.Target{Addr: a.Addr(), CAFile: ca}, "does not speak TLS", true},
 		{client.Target{Addr: tlsAddr, CAFile: ca + ".missing"}, "cannot read the CA file", true},
 		{client.Target{Addr: tlsAddr, CAFile: writeFile(t, []byte("hello"))}, "no PEM certificate", true},
+		{client.Target{Addr: redirect(308, "https://"+tlsAddr+"/ws")}, "use https://", true},
+		{client.Target{Addr: redirect(301, "https://"+tlsAddr+"/ws")}, "use https://", true},
+		{client.Target{Addr: redirect(302, "/login?key=hunter2")}, "/login (HTTP 302)", true},
+		{client.Target{Addr: status(400, "<html>The plain HTTP request was sent to HTTPS port")}, "it wants TLS", true},
 		{client.Target{Addr: status(404, "nope")}, "no agent answers at this path", true},
 		{client.Target{Addr: status(200, "<html>")}, "no agent answers at this path", true},
 		{client.Target{Addr: status(403, "bad \x1b[2JHost")}, "bad \ufffd[2JHost", true},

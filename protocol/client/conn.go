@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -28,6 +29,11 @@ type Conn struct {
 	err     error // set before done is closed
 	running sync.WaitGroup
 
+	// A ping carries its time since opened. What is read after its pong was sent
+	// after that time, whatever the agent's clock says.
+	opened   time.Time
+	answered atomic.Int64
+
 	// These belong to the reading goroutine.
 	decoder wire.Decoder
 	buffer  bytes.Buffer
@@ -42,11 +48,24 @@ func newConn(ws *websocket.Conn, o Options) *Conn {
 	if o.OnMessage == nil {
 		o.OnMessage = func(protocol.Message) {}
 	}
-	return &Conn{
-		ws: ws, options: o,
+	c := &Conn{
+		ws: ws, options: o, opened: time.Now(),
 		outbox: make(chan []byte), done: make(chan struct{}),
 		waiting: map[uint64]chan protocol.Reply{},
 	}
+	ws.SetPongHandler(func(payload string) error {
+		if sent, err := time.ParseDuration(payload); err == nil {
+			c.answered.Store(int64(sent))
+		}
+		return nil
+	})
+	return c
+}
+
+// lag is the least time for which a ping has gone unanswered. It grows where an
+// agent sends more than the link carries, as those of older releases do.
+func (c *Conn) lag() time.Duration {
+	return time.Since(c.opened) - time.Duration(c.answered.Load()) - c.options.Timeout
 }
 
 // Hello says which process c has reached.
@@ -229,7 +248,7 @@ func (c *Conn) write() {
 		select {
 		case data = <-c.outbox:
 		case <-ping.C:
-			kind = websocket.PingMessage
+			kind, data = websocket.PingMessage, []byte(time.Since(c.opened).String())
 		case <-c.done:
 			return
 		}

@@ -20,7 +20,7 @@ type Status int
 const (
 	Connecting Status = iota // no frame has come yet
 	Live                     // frames are arriving
-	Stale                    // frames came and have stopped
+	Stale                    // frames came and have stopped, or come late
 	Refused                  // see [ErrRefused]
 )
 
@@ -168,7 +168,9 @@ func (l *Link) attempt(ctx context.Context, t Target) error {
 		select {
 		case <-l.frames:
 			l.hadData = true
-			if l.status != Live {
+			if conn.lag() > 2*o.Timeout {
+				l.report(Stale, fmt.Errorf("the link is too slow: samples arrive over %s late", human.Duration(2*o.Timeout)))
+			} else if l.status != Live {
 				l.report(Live, nil)
 			}
 			quiet.Reset(patience)

@@ -1,0 +1,63 @@
+package client
+
+import (
+	"crypto/x509"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/token"
+)
+
+// A Target says where an agent is and how to get in.
+type Target struct {
+	Addr   string // in any form that [ParseAddress] takes
+	Token  string
+	CAFile string // PEM certificates to trust in place of the system's; turns TLS on
+
+	local *discovery.Entry
+}
+
+// Local returns the target of an agent on this machine. It reaches that run of
+// the agent only, never another program that takes over its port.
+func Local(e discovery.Entry) Target { return Target{Addr: e.Addr, Token: e.Token, local: &e} }
+
+// Entry returns what [Local] made t from, or nil.
+func (t Target) Entry() *discovery.Entry { return t.local }
+
+// String leaves the token out.
+func (t Target) String() string { return t.Addr }
+
+// URL returns the WebSocket URL that t is dialled at.
+func (t Target) URL() (string, error) {
+	if t.local != nil {
+		return ParseAddress("ws://" + t.Addr) // the entry's dialer adds TLS where the agent has it
+	}
+	address, err := ParseAddress(t.Addr)
+	if err != nil || !strings.HasPrefix(address, "ws://") || t.CAFile == "" {
+		return address, err
+	}
+	if strings.Contains(t.Addr, "://") {
+		return "", fmt.Errorf("a CA file is given, but %s does not use TLS; write wss:// or https://", address)
+	}
+	return ParseAddress("wss://" + strings.TrimFunc(t.Addr, token.IsPadding))
+}
+
+func (t Target) roots() (*x509.CertPool, error) {
+	if t.CAFile == "" {
+		return nil, nil
+	}
+	pem, err := os.ReadFile(t.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the CA file: %w", err)
+	}
+	roots := x509.NewCertPool()
+	if pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem); err != nil || !roots.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("the CA file %s holds no PEM certificate", t.CAFile)
+	}
+	return roots, nil
+}
