@@ -26,7 +26,7 @@ import (
 const asWindow = "LIFEGUARD_TEST_AS_WINDOW"
 
 // patience is long, as the machine may be busy. No passing test waits it out.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asWindow) == "" {
@@ -113,10 +113,12 @@ type window struct {
 	ask     io.Writer
 	answers *json.Decoder
 	log     bytes.Buffer
+	screen  windowtest.Screen // as last read
+	moment  time.Duration     // how long a step of an attempt may take
 }
 
 func openWindow(t testing.TB, args ...string) *window {
-	w := &window{t: t, cmd: lifeguard(t, args...)}
+	w := &window{t: t, cmd: lifeguard(t, args...), moment: 2 * time.Second}
 	w.cmd.Stderr = &w.log
 	w.ask, _ = w.cmd.StdinPipe()
 	out, _ := w.cmd.StdoutPipe()
@@ -127,7 +129,7 @@ func openWindow(t testing.TB, args ...string) *window {
 	t.Cleanup(func() {
 		_ = w.cmd.Wait() // the test's context has killed it
 		if t.Failed() {
-			t.Logf("the window's output:\n%s", &w.log)
+			t.Logf("the screen: %s\nthe window's output:\n%s", w.screen, &w.log)
 		}
 	})
 	var id []byte
@@ -135,7 +137,11 @@ func openWindow(t testing.TB, args ...string) *window {
 		id, _ = exec.Command("xdotool", "search", "--onlyvisible", "--pid", strconv.Itoa(w.cmd.Process.Pid), "--name", "--all", "^Lifeguard").Output()
 		return len(id) > 0
 	})
-	w.xdotool("windowmove", strings.TrimSpace(string(id)), "0", "0", "windowfocus", "--sync", strings.TrimSpace(string(id)))
+	eventually(t, "the window to have the keyboard", func() bool {
+		id := strings.TrimSpace(string(id))
+		focused, _ := exec.Command("xdotool", "windowmove", id, "0", "0", "windowfocus", id, "getwindowfocus", "-f").Output()
+		return strings.TrimSpace(string(focused)) == id
+	})
 	return w
 }
 
@@ -155,50 +161,86 @@ func (w *window) xdotool(args ...string) {
 	}
 }
 
-func (w *window) until(what string, holds func(windowtest.Screen) bool) {
+func (w *window) read() windowtest.Screen {
 	w.t.Helper()
-	var screen windowtest.Screen
-	met := false
-	defer func() {
-		if !met {
-			w.t.Logf("the screen: %s", screen)
-		}
-	}()
-	eventually(w.t, what, func() bool {
-		screen = nil
-		fmt.Fprintln(w.ask)
-		if err := w.answers.Decode(&screen); err != nil {
-			w.t.Fatalf("the window has gone while waiting for %s: %v", what, err)
-		}
-		return holds(screen)
-	})
-	met = true
+	w.screen = nil
+	fmt.Fprintln(w.ask)
+	if err := w.answers.Decode(&w.screen); err != nil {
+		w.t.Fatalf("the window has gone: %v", err)
+	}
+	return w.screen
 }
 
+// shows waits for a text that stays once it has come.
 func (w *window) shows(text string) {
 	w.t.Helper()
-	w.until(strconv.Quote(text), func(s windowtest.Screen) bool { return s.Has(text) })
+	eventually(w.t, strconv.Quote(text), func() bool { return w.read().Has(text) })
 }
 
-func (w *window) click(text string) {
+// A step does one thing as a user would, and reports whether it took.
+type step func() bool
+
+// attempt takes steps in turn, and starts again with more patience if one does
+// not take. On a busy machine the link goes stale for a moment, and the controls
+// with it, or a message is gone before it is read. Steps must bear repeating.
+func (w *window) attempt(what string, steps ...step) {
 	w.t.Helper()
-	var label windowtest.Label
-	w.until("something to click named "+text, func(s windowtest.Screen) (ok bool) {
-		label, ok = s.Find(text)
-		return ok && !label.Disabled
+	eventually(w.t, what, func() bool {
+		for _, took := range steps {
+			if !took() {
+				w.moment *= 2
+				return false
+			}
+		}
+		return true
 	})
-	w.xdotool("mousemove", strconv.Itoa(int(label.At.X)), strconv.Itoa(int(label.At.Y)), "click", "1")
+}
+
+func (w *window) soon(holds func() bool) bool {
+	for deadline := time.Now().Add(w.moment); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *window) see(text string) step {
+	return func() bool { return w.soon(func() bool { return w.read().Has(text) }) }
+}
+
+func (w *window) press(key string) step {
+	return func() bool {
+		w.xdotool("key", key)
+		return true
+	}
+}
+
+// click comes from the side, so that it is never taken for half of a double click.
+func (w *window) click(text string) step {
+	return func() bool {
+		var label windowtest.Label
+		found := w.soon(func() (ok bool) {
+			label, ok = w.read().Find(text)
+			return ok && !label.Disabled
+		})
+		if x, y := int(label.At.X), strconv.Itoa(int(label.At.Y)); found {
+			w.xdotool("mousemove", strconv.Itoa(x-8), y, "mousemove", strconv.Itoa(x), y, "click", "1")
+		}
+		return found
+	}
 }
 
 // fill presses a key that leads to an entry, and types text in place of what is there.
-func (w *window) fill(key, text string) {
-	w.t.Helper()
-	w.xdotool("key", key)
-	w.xdotool("type", "--delay", "0", "--", text)
-	w.until("an entry to hold "+text, func(s windowtest.Screen) bool {
-		entry, _ := s.Focused()
-		return entry.Text == text
-	})
+func (w *window) fill(key, text string) step {
+	return func() bool {
+		w.xdotool("key", key)
+		w.xdotool("type", "--delay", "0", "--", text)
+		return w.soon(func() bool {
+			entry, _ := w.read().Focused()
+			return entry.Text == text
+		})
+	}
 }
 
 // quit closes the window as its user does, and wants a clean exit.

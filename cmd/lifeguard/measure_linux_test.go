@@ -11,7 +11,6 @@ import (
 
 	"github.com/shirou/gopsutil/v3/process"
 
-	"github.com/lifeguard-pools/lifeguard/gui/windowtest"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -44,7 +43,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 	const stay = 72
 	tour := []func(){
 		func() { w.xdotool("key", "ctrl+1") },
-		func() { w.xdotool("key", "Down"); w.click("15m") },
+		func() { w.attempt("the longest range", w.press("Down"), w.click("15m")) },
 		func() { w.xdotool("key", "ctrl+t") },
 		func() { w.xdotool("key", "ctrl+t") },
 		func() { w.xdotool("key", "ctrl+2") },
@@ -96,11 +95,10 @@ func BenchmarkFirstView(b *testing.B) {
 				b.Setenv("XDG_CONFIG_HOME", b.TempDir()) // or it would remember the agent
 				w := openWindow(b)
 				w.shows("No apps yet")
-				w.fill("ctrl+n", a.Addr())
-				w.fill("Tab", agenttest.Token)
+				w.attempt("the connect dialog", w.press("Escape"), w.fill("ctrl+n", a.Addr()), w.fill("Tab", agenttest.Token))
 				start := time.Now()
 				w.xdotool("key", "Return")
-				w.until("all pools", func(s windowtest.Screen) bool { return s.Has(fmt.Sprintf("%d POOLS", pools)) && s.Has("/ 1000") })
+				eventually(b, "all pools", func() bool { return w.read().Has(fmt.Sprintf("%d POOLS", pools)) && w.screen.Has("/ 1000") })
 				times = append(times, time.Since(start))
 				w.quit()
 				a.Frame() // waits until the mock is done with that viewer's history

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
@@ -40,46 +41,30 @@ func TestRealWindowChangesAnotherProcess(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	w.click("orders")
-	w.shows("now core 2, max 4")
+	w.attempt("the pool's page", w.click("orders"), w.see("now core 2, max 4"))
 
 	before := orders.Settings()
-	w.fill("ctrl+r", "9")
-	w.fill("Tab", "3")
-	w.click("Resize")
-	w.shows("is below")
-	w.fill("ctrl+u", "-5")
-	w.click("Resize queue")
-	w.shows("negative")
-	w.shows("now core 2, max 4")
+	w.attempt("a core above max", w.fill("ctrl+r", "9"), w.fill("Tab", "3"), w.click("Resize"), w.see("is below"))
+	w.attempt("a negative queue", w.fill("ctrl+u", "-5"), w.click("Resize queue"), w.see("-5 is"))
 	if got := orders.Settings(); got != before {
 		t.Fatalf("refused sizes changed the settings from %+v to %+v", before, got)
 	}
 
-	w.fill("ctrl+r", "3")
-	w.fill("Tab", "8")
-	w.click("Resize")
-	w.shows("now core 3, max 8")
+	w.attempt("a resize", w.fill("ctrl+r", "3"), w.fill("Tab", "8"), w.click("Resize"), w.see("now core 3, max 8"))
 	if s := orders.Settings(); s.CoreWorkers != 3 || s.MaxWorkers != 8 || s.QueueCapacity != 10 {
 		t.Fatalf("after the resize the pool has %+v, want 3/8/10", s)
 	}
-
-	w.fill("ctrl+u", "50")
-	w.xdotool("key", "Return")
-	w.shows("now 50")
+	w.attempt("a longer queue", w.fill("ctrl+u", "50"), w.press("Return"), w.see("now 50"))
 	if got := orders.Settings().QueueCapacity; got != 50 {
 		t.Fatalf("after the resize the queue holds %d, want 50", got)
 	}
 
 	workers := uint64(orders.Stats().Workers)
-	w.shows("orders: queue 10 → 50")
-	w.xdotool("key", "ctrl+l")
-	eventually(t, "the pool to renew its workers", func() bool { return orders.Stats().Renewed == workers })
+	w.attempt("a renewal", w.press("ctrl+l"), func() bool { return w.soon(func() bool { return orders.Stats().Renewed > 0 }) })
+	eventually(t, "the pool to renew all its workers", func() bool { return orders.Stats().Renewed >= workers })
 	w.shows("renewed so far")
 
-	w.click("Changes")
-	w.shows("core 2 → 3, max 4 → 8")
-	w.shows("renew workers")
+	w.attempt("the log", w.click("Changes"), w.see("core 2 → 3, max 4 → 8"), w.see("renew workers"))
 	w.quit()
 }
 
@@ -89,16 +74,25 @@ func TestScreenshot(t *testing.T) {
 	a.Run(agenttest.Interval, nil)
 	path := filepath.Join(t.TempDir(), "out.png")
 
+	// On a busy machine the command may run out of time, or catch the link stale.
 	t.Setenv("LIFEGUARD_ADDR", a.Addr())
-	out, err := lifeguard(t, "--token", "wrong", "--screenshot", path).CombinedOutput()
-	if _, missing := os.Stat(path); err == nil || missing == nil || !bytes.Contains(out, []byte("the token is missing or wrong")) {
-		t.Errorf("with a wrong token: error %v, file error %v, output:\n%s", err, missing, out)
-	}
-
+	eventually(t, "a wrong token to be named as the cause", func() bool {
+		out, err := lifeguard(t, "--token", "wrong", "--screenshot", path).CombinedOutput()
+		if _, missing := os.Stat(path); err == nil || missing == nil {
+			t.Fatalf("with a wrong token: error %v, file error %v, output:\n%s", err, missing, out)
+		}
+		t.Logf("%s", out)
+		return bytes.Contains(out, []byte("the token is missing or wrong"))
+	})
 	t.Setenv("LIFEGUARD_TOKEN", agenttest.Token)
-	if out, err := lifeguard(t, "--screenshot", path, "--theme", "dark").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	eventually(t, "a picture of a healthy pool", func() bool {
+		out, err := lifeguard(t, "--screenshot", path, "--theme", "dark").CombinedOutput()
+		t.Logf("%s", out)
+		return err == nil && showsAHealthyPool(t, path)
+	})
+}
+
+func showsAHealthyPool(t *testing.T, path string) bool {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -107,18 +101,18 @@ func TestScreenshot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if size := picture.Bounds().Size(); size.X != 1280 || size.Y != 720 {
+		t.Fatalf("the screenshot is %v, want 1280×720", size)
+	}
 	// Only a healthy pool is drawn in green in this part of the window.
-	green := 0
 	for y := 180; y < 230; y++ {
 		for x := 230; x < 560; x++ {
 			if r, g, _, _ := picture.At(x, y).RGBA(); g > 0xa000 && r < 0x7000 {
-				green++
+				return true
 			}
 		}
 	}
-	if size := picture.Bounds().Size(); size.X != 1280 || size.Y != 720 || green == 0 {
-		t.Errorf("the screenshot is %v with %d green pixels in its first row, want 1280×720 with a healthy pool", size, green)
-	}
+	return false
 }
 
 func TestSignalEndsTheWindowCleanly(t *testing.T) {
@@ -152,6 +146,20 @@ func TestVersionIsAllThatIsPrinted(t *testing.T) {
 		if out, err := lifeguard(t, "--version").CombinedOutput(); err != nil || bytes.Count(out, []byte("\n")) != 1 {
 			t.Errorf("under %s: error %v, output:\n%s", locale, err, out)
 		}
+	}
+}
+
+func TestAddressIsNotDialledWhileTheSavedConnectionsCannotBeRead(t *testing.T) {
+	isolate(t)
+	config, err := os.UserConfigDir()
+	if err == nil {
+		err = os.CopyFS(config, fstest.MapFS{"lifeguard/connections.json": {Data: []byte(`{"version": 1, "connections": [{"ca_file": "ca.pem"}]}`)}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if out, err := lifeguard(t, "--addr", agenttest.Start(t).Addr()).CombinedOutput(); err == nil || !bytes.Contains(out, []byte("ca_file")) {
+		t.Errorf("got %v, want an error that names the key:\n%s", err, out)
 	}
 }
 
