@@ -21,7 +21,7 @@ func (w *worker) newContext() context.Context {
 	if parent == nil {
 		return w.contexts.Next()
 	}
-	return taskctx.New(w.life, parent, w.entry.Has(queue.Tied))
+	return w.contexts.Derive(parent, w.entry.Has(queue.Tied))
 }
 
 // labelledContext returns the ctx to run w's task with if its submitter's has pprof

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
+	"strconv"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
@@ -88,4 +91,36 @@ func TestFloodSurvivesLiveChanges(t *testing.T) {
 		equal(t, "runs", runs.Load(), submitters*each)
 		equal(t, "reports", reports.count(pool.ErrGoexit), submitters*each/1000)
 	}
+}
+
+// In a flood, a worker takes tasks as they come and tells the fair order nothing.
+func TestOrderAndLimitsHoldInAFlood(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const keys, tasks = 3, 30_000
+		p, _ := newPool(t, pool.Fixed(4, pool.Unbounded))
+		must(t, p.LimitName("limited", 1))
+		var (
+			next    [keys]int
+			limited crowd
+		)
+		for i := range tasks {
+			name := pool.Named([]string{"limited", "free"}[min(1, i%500)])
+			must(t, p.Execute(background, func(context.Context) error {
+				if i%500 == 0 {
+					limited.work(time.Microsecond)
+				} else if i%700 == 0 {
+					time.Sleep(time.Microsecond)
+				}
+				equal(t, "turn", next[i%keys], i/keys)
+				next[i%keys]++
+				return nil
+			}, pool.InOrder(strconv.Itoa(i%keys)), name))
+			if i%100 == 0 {
+				pass(time.Microsecond)
+			}
+		}
+		must(t, p.Shutdown(background))
+		equal(t, "succeeded", p.Stats().Succeeded, tasks)
+		equal(t, "limited tasks at once", limited.most.Load(), 1)
+	})
 }

@@ -15,12 +15,13 @@ import (
 // A life is one goroutine's time as a worker: what users know as the worker's
 // name, age and Local resources.
 type life struct {
-	worker  *worker
-	id      uint64 // in order of birth
-	name    string
-	idLabel string // the value of WorkerIDLabel
-	born    time.Time
-	labels  context.Context // with none for a submitter that runs its own task
+	worker     *worker
+	id         uint64 // in order of birth
+	name       string
+	idLabel    string // the value of WorkerIDLabel
+	born       time.Time
+	labels     context.Context // with none for a submitter that runs its own task
+	justLabels context.Context
 
 	renewed bool // a renewal ends it; the outbox lock guards this
 
@@ -41,7 +42,8 @@ func (w *worker) newLifeLocked() {
 	l.name = p.name + "-" + strconv.FormatUint(l.id, 10)
 	l.idLabel = strconv.FormatUint(lastWorkerID.Add(1), 10)
 	l.labels = pprof.WithLabels(context.Background(), l.labelSet(l.idLabel))
-	w.life, w.contexts = l, taskctx.Supply{Owner: l}
+	l.justLabels = taskctx.JustLabels(l.labels)
+	w.life, w.contexts = l, taskctx.NewSupply(l)
 }
 
 var lastWorkerID atomic.Uint64

@@ -88,7 +88,7 @@ func (p *Pool) runInCallerAndUnlock(ctx context.Context, e *entry) {
 	o.taskID++
 	w := &worker{pool: p, entry: *e, host: ctx, taskID: o.taskID}
 	w.life = &life{worker: w, labels: ctx}
-	w.contexts = taskctx.Supply{Owner: w.life}
+	w.contexts = taskctx.NewSupply(w.life)
 	w.ctx = w.newContext()
 	o.callers.Push(w, &w.caller)
 	p.in.accepted++

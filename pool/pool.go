@@ -77,6 +77,7 @@ type outbox struct {
 
 	waking  *worker // the one worker on its way to the queue
 	ticks   uint64
+	changes uint64 // calls of restoreLocked
 	flood   flood
 	reports []report
 
@@ -189,6 +190,7 @@ func (p *Pool) readTailLocked() {
 
 // restoreLocked restores the pool's invariants after any change.
 func (p *Pool) restoreLocked() {
+	p.out.changes++
 	p.readTailLocked()
 	p.out.queue.Compact(&p.in.queue)
 	p.reseatLocked()

@@ -121,6 +121,9 @@ func (p *Pool) lendLocked(waiter taskctx.Context, awaited *job) *loan {
 		o.seats.returning.Remove(&w.lending.returning)
 	case w.lending.seated == nil:
 		w.lending.seated, w.lending.since = make(chan struct{}), p.now()
+		if o.queue.Reordered() {
+			o.queue.Fair() // brings w.ticket up to date
+		}
 		w.ticket.Pause()
 		o.seats.taken--
 		o.seats.lent++
@@ -237,7 +240,7 @@ func (w *worker) endLendingLocked() {
 // leaveSeatLocked gives up what w's task held. It needs the outbox lock.
 func (w *worker) leaveSeatLocked() {
 	p, seated := w.pool, !w.waiting()
-	if seated {
+	if p.out.queue.Forget(&w.ticket); seated {
 		w.ticket.Pause()
 		p.out.seats.taken--
 	} else { // it has returned while a goroutine of its own waits

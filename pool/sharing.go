@@ -65,14 +65,24 @@ func (p *Pool) shareLocked() {
 	}
 }
 
-// seeUrgentLocked looks at the tail of the queue, where a task may have arrived that goes
-// first. In a flood, a few tiny tasks' delay is not worth the submitters' lock. It needs
-// the outbox lock.
-func (p *Pool) seeUrgentLocked() {
-	if o := &p.out; !o.flood.on || o.taskID%smallBatch == 0 {
+// takeFairlyLocked moves the next task into w.entry, after a look at the tail, where one may
+// have arrived that goes first. In a flood, a few tiny tasks' delay is not worth the
+// submitters' lock. It needs the outbox lock.
+func (w *worker) takeFairlyLocked() {
+	p, o := w.pool, &w.pool.out
+	if !o.flood.on || o.taskID%smallBatch == 0 {
 		p.lockInbox()
 		p.in.mu.Unlock()
 	}
+	w.ticket = o.queue.Take(&w.entry)
+}
+
+// takeInFloodLocked moves the oldest task into w.entry if w is a lone worker in a flood.
+// Sorting tiny tasks would keep an urgent one waiting longer than running them does. It
+// needs the outbox lock.
+func (w *worker) takeInFloodLocked() bool {
+	o := &w.pool.out
+	return o.flood.on && o.seats.taken+o.seats.lent == 0 && o.seats.vacant() && o.queue.TakeAlone(&w.entry, &w.ticket)
 }
 
 // mayStartLocked reports whether e, which is not queued, could start without breaking an
@@ -82,10 +92,11 @@ func (p *Pool) mayStartLocked(e *entry, lender *worker) bool {
 		return true
 	}
 	var lent queue.Ticket
+	fair := p.out.queue.Fair()
 	if lender != nil {
 		lent = lender.ticket
 	}
-	return p.out.queue.Fair().MayStart(e, lent)
+	return fair.MayStart(e, lent)
 }
 
 // hasWorkerComingLocked reports whether e would go to a worker that is on its way back

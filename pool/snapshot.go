@@ -96,12 +96,13 @@ func (p *Pool) taskStatsLocked(rows []*taskRow, now time.Duration) (tasks []Task
 // keyStatsLocked needs the outbox lock.
 func (p *Pool) keyStatsLocked() (keys []KeyStats) {
 	var started []queue.Ticket
+	fair := p.out.queue.Fair()
 	for _, w := range p.out.workers {
 		if w.busy() {
 			started = append(started, w.ticket)
 		}
 	}
-	for _, load := range p.out.queue.Fair().HeaviestKeys(MaxKeys, started) {
+	for _, load := range fair.HeaviestKeys(MaxKeys, started) {
 		keys = append(keys, KeyStats{clip(load.Key), load.AtWork, load.Queued})
 	}
 	return keys

@@ -49,7 +49,7 @@ func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 		p.in.mu.Unlock()
 	}
 	ran := ended - w.started
-	if weight > 0 {
+	if weight > 0 || ran >= clockTick {
 		p.out.flood.note(ran, weight > 1)
 	}
 	if ran >= longRun {

@@ -29,6 +29,7 @@ type worker struct {
 	taskID   uint64
 	started  time.Duration
 	tick     uint64 // outbox.ticks when the task started
+	changes  uint64 // outbox.changes when it last came through nextLocked
 	weight   uint8  // how many tasks its run time stands for; 0 if it is not timed
 	contexts taskctx.Supply
 
@@ -89,7 +90,8 @@ func (w *worker) serveLocked(l *life) {
 			p.unlock()
 		}
 	}()
-	for w.nextLocked(l) {
+	for carryOn := false; carryOn || w.nextLocked(l); {
+		carryOn = false
 		if w.entry.Has(queue.Call) {
 			w.handToCallerLocked()
 			o.mu.Unlock()
@@ -103,8 +105,8 @@ func (w *worker) serveLocked(l *life) {
 		if w.entry.Has(queue.Labelled) {
 			ctx = w.labelledContext(l.label)
 		}
-		err := w.runTask(ctx)
-		pprof.SetGoroutineLabels(l.labels) // the task may have changed them
+		err := w.runTask(ctx, w.task())
+		pprof.SetGoroutineLabels(l.justLabels) // the task may have changed them
 		if err != nil || w.weight > 0 || w.entry.Has(queue.HasJob|queue.Tied) {
 			how := w.ending(err)
 			inTask = false
@@ -115,10 +117,13 @@ func (w *worker) serveLocked(l *life) {
 		if !o.mu.TryLock() {
 			o.lockSoon()
 		}
+		p.tasks[w.entry.Name].Succeeded++
+		if carryOn = w.carryOnLocked(); carryOn {
+			continue
+		}
 		if w.tick != o.ticks {
 			w.noteRunLocked(0, succeeded)
 		}
-		p.tasks[w.entry.Name].Succeeded++
 		w.freeLocked()
 	}
 	l.over = true
@@ -153,16 +158,20 @@ func (w *worker) nextLocked(l *life) bool {
 			w.stepAsideLocked()
 			woken = true
 			continue
-		case !p.canTakeLocked():
+		case o.queue.Reordered() && !woken && w.takeInFloodLocked():
+			w.assignLocked()
+		case !o.seats.vacant() || !o.queue.Ready():
 			if !p.letBatchGrowLocked() {
 				w.restLocked()
 			}
 			continue
 		default:
 			if o.queue.Reordered() {
-				p.seeUrgentLocked()
+				w.takeFairlyLocked()
+			} else {
+				o.queue.Pop(&w.entry)
 			}
-			w.takeLocked()
+			w.assignLocked()
 		}
 		if w.beginLocked(woken) {
 			if o.blocked.Len() > 0 {
@@ -173,10 +182,29 @@ func (w *worker) nextLocked(l *life) bool {
 			if o.waking == nil && p.hasSpareWorkerLocked() {
 				p.wakeNextLocked()
 			}
+			w.changes = o.changes
 			return true
 		}
 		woken = false
 	}
+}
+
+// carryOnLocked is a short cut through freeLocked and nextLocked, for a worker in a flood of
+// plain tasks. It holds while nothing else has happened to the pool, so that nextLocked would
+// decide as it did. It needs the outbox lock.
+func (w *worker) carryOnLocked() bool {
+	o := &w.pool.out
+	if w.changes != o.changes || w.taskID != o.taskID || o.blocked.Len()+o.seats.lent > 0 || o.settings.MaxQueueWait > 0 ||
+		w.entry.Flags != 0 || o.queue.Reordered() || !o.queue.PopPlain(&w.entry.Slot) {
+		return false
+	}
+	o.taskID++
+	w.taskID, w.ctx = o.taskID, w.contexts.Next()
+	if timed := o.sampler.Pick(); timed || w.entry.Weight > 0 {
+		w.noteStartLocked(timed)
+	}
+	w.started = o.sampler.Now
+	return true
 }
 
 // takeLocked makes w busy with the next task in the queue. It needs the outbox lock.
@@ -251,7 +279,7 @@ func (w *worker) restLocked() {
 	}
 	o.flood.noteBatch(o.queue.Len())
 	switch {
-	case w.busy(), o.seats.vacant() && o.queue.Unsorted(), p.canTakeLocked():
+	case w.busy(), p.canTakeLocked():
 	case o.state != Running:
 		p.retireLocked(w)
 		p.retireIdleLocked(len(o.idle))
@@ -283,7 +311,7 @@ func (w *worker) parkLocked() {
 
 // runTask is the frame by which the agent tells a task's goroutine from those that the
 // task has started, which have the same labels.
-func (w *worker) runTask(ctx context.Context) error { return w.task()(ctx) }
+func (*worker) runTask(ctx context.Context, t Task) error { return t(ctx) }
 
 // task returns w's task inside the pool's middleware.
 func (w *worker) task() Task {

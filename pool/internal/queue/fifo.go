@@ -34,13 +34,10 @@ type spot struct {
 
 func (s spot) slot() *Slot { return &s.chunk.slots[s.index] }
 
-// moveTo empties the spot into e, which must have no Ctx and no Share.
-func (s spot) moveTo(e *Entry) {
+// moveSlotTo and then moveRestTo empty the spot into e, which must have no Ctx and no Share.
+func (s spot) moveSlotTo(e *Entry) {
 	slot := s.slot()
 	e.Slot, slot.Task = *slot, nil
-	if e.Flags != 0 {
-		s.moveRestTo(e)
-	}
 }
 
 func (s spot) moveRestTo(e *Entry) {
@@ -150,7 +147,9 @@ func (f *fifo) pop(e *Entry) {
 	if f.holes > 0 || f.index == chunkSize {
 		f.peek()
 	}
-	f.moveTo(e)
+	if f.moveSlotTo(e); e.Flags != 0 {
+		f.moveRestTo(e)
+	}
 	f.step()
 }
 

@@ -7,6 +7,10 @@ type Head struct {
 	fair        *Fair // nil while the order is that of arrival
 	lastWatched int64
 	scanned     cursor
+	alone       struct {
+		entry  *Entry
+		ticket *Ticket
+	}
 }
 
 // Open makes h and t the two ends of an empty queue.
@@ -37,6 +41,7 @@ func (h *Head) Reordered() bool { return h.fair != nil }
 // Fair returns the order that h was given, which there must be, with every task
 // that h knows of in it.
 func (h *Head) Fair() *Fair {
+	h.issue()
 	for h.fifo.len() > 0 {
 		n := spareNodes.Get().(*node)
 		h.fifo.pop(&n.Entry)
@@ -61,17 +66,68 @@ func (h *Head) Ready() bool {
 	return h.fifo.len() > 0
 }
 
-func (h *Head) fairReady() bool { return h.fair.ready() || h.Fair().ready() }
-
-// Unsorted reports whether there are tasks that the fair order has yet to look at.
-func (h *Head) Unsorted() bool { return h.fifo.len() > 0 }
-
 // Pop moves the oldest task of a queue that has not been reordered into e, which
 // must have no Ctx and no Share. The queue must be ready.
 func (h *Head) Pop(e *Entry) { h.fifo.pop(e) }
 
+// PopPlain is Pop for a task that has no flags, if the head is right at one.
+func (h *Head) PopPlain(into *Slot) bool {
+	f := &h.fifo
+	if f.seq == f.end || f.index == chunkSize {
+		return false
+	}
+	s := &f.chunk.slots[f.index]
+	if s.Flags != 0 || s.Task == nil {
+		return false
+	}
+	*into, s.Task = *s, nil
+	f.index++
+	f.seq++
+	return true
+}
+
 // Take is Pop for the task that the fair order starts next.
 func (h *Head) Take(e *Entry) Ticket { return h.fair.take(h.Fair().next(), e) }
+
+// TakeAlone is Take for the oldest task, by a worker that knows of no other started task. It
+// reports false if that task's name is limited, or if the fair order holds a task that might
+// have to go first. The ticket is filled in only if the order is consulted before [Head.Forget],
+// which a tiny task seldom lasts long enough for.
+func (h *Head) TakeAlone(e *Entry, ticket *Ticket) bool {
+	if h.fair.arrivals.Len() > 0 || h.fifo.len() == 0 || h.fair.names[h.fifo.peek().Name].limited() {
+		return false
+	}
+	h.fifo.pop(e)
+	h.alone.entry, h.alone.ticket = e, ticket
+	return true
+}
+
+// Forget is for the holder of a ticket whose task has ended.
+func (h *Head) Forget(ticket *Ticket) {
+	if h.alone.ticket == ticket {
+		h.alone.ticket = nil
+	}
+}
+
+// issue fills in the ticket that TakeAlone has put off.
+func (h *Head) issue() {
+	if h.alone.ticket != nil {
+		*h.alone.ticket, h.alone.ticket = h.fair.Start(h.alone.entry), nil
+	}
+}
+
+func (h *Head) fairReady() bool {
+	if h.issue(); h.fifo.len() > 0 {
+		oldest := Entry{Slot: *h.fifo.peek()}
+		if oldest.Has(Shared) {
+			oldest.Share = h.fifo.chunk.shares[h.fifo.index]
+		}
+		if h.fair.MayStart(&oldest, Ticket{}) {
+			return true
+		}
+	}
+	return h.fair.ready() || h.Fair().ready()
+}
 
 // TakeEarly is Take for the task at pl, ahead of its turn. It reports false if that
 // would break a sequence or a limit.
@@ -107,7 +163,8 @@ func (h *Head) Remove(pl Place) (e Entry) {
 	if pl.node != nil {
 		h.fair.remove(pl.node, &e)
 	} else {
-		pl.moveTo(&e)
+		pl.moveSlotTo(&e)
+		pl.moveRestTo(&e)
 		h.fifo.holes++
 	}
 	return e

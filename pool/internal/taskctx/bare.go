@@ -42,14 +42,19 @@ var freshContexts = func() (contexts [blockContexts]Bare) {
 	return contexts
 }()
 
-// A Supply hands out one owner's bare contexts. It is not safe for concurrent use.
+// A Supply hands out one owner's contexts. It is not safe for concurrent use.
 type Supply struct {
-	Owner Owner
-	block *block
-	left  uint8
+	tied, untied *kind
+	block        *block
+	left         uint8
 }
 
-// Next returns a context that no task has had.
+// NewSupply returns the supply for owner's tasks.
+func NewSupply(owner Owner) Supply {
+	return Supply{tied: &kind{owner, true}, untied: &kind{owner, false}}
+}
+
+// Next returns a bare context that no task has had.
 func (s *Supply) Next() *Bare {
 	if s.left == 0 || s.block.listeners.Load() != nil {
 		s.refill()
@@ -60,7 +65,7 @@ func (s *Supply) Next() *Bare {
 
 func (s *Supply) refill() {
 	if s.left == 0 || s.block.listeners.Load().count >= blockListeners {
-		s.block, s.left = &block{owner: s.Owner, contexts: freshContexts}, blockContexts
+		s.block, s.left = &block{owner: s.untied.owner, contexts: freshContexts}, blockContexts
 	}
 }
 

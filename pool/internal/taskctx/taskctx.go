@@ -64,6 +64,17 @@ func WithLabelsOf(ctx, from context.Context) context.Context {
 	return context.WithValue(ctx, labelsKey, from.Value(labelsKey))
 }
 
+// JustLabels returns ctx in a form that is good only for [pprof.SetGoroutineLabels], and
+// makes that call cheap enough to follow every task.
+func JustLabels(ctx context.Context) context.Context { return &justLabels{ctx, ctx.Value(labelsKey)} }
+
+type justLabels struct {
+	context.Context
+	labels any
+}
+
+func (c *justLabels) Value(any) any { return c.labels }
+
 // A standard is the context of package context that answers for a task's.
 type standard struct {
 	context.Context
@@ -85,15 +96,23 @@ var returned = func() *standard {
 // A Lazy has its submitter's values and, if it is tied, the submitter's deadline
 // and cancellation.
 type Lazy struct {
-	owner    Owner
+	*kind
 	parent   context.Context
 	standard atomic.Pointer[standard]
-	tied     bool
 }
 
-// New returns the context for a task that was submitted with parent.
-func New(owner Owner, parent context.Context, tied bool) *Lazy {
-	return &Lazy{owner: owner, parent: parent, tied: tied}
+// A kind is what many Lazy contexts have in common.
+type kind struct {
+	owner Owner
+	tied  bool
+}
+
+// Derive returns the context for a task that was submitted with parent.
+func (s *Supply) Derive(parent context.Context, tied bool) *Lazy {
+	if tied {
+		return &Lazy{kind: s.tied, parent: parent}
+	}
+	return &Lazy{kind: s.untied, parent: parent}
 }
 
 // Values returns a context with the values of ctx, or nil if there are none. It
