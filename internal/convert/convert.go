@@ -56,7 +56,7 @@ func Settings(s pool.Settings) (wire protocol.Settings) {
 func PoolSettings(wire protocol.Settings) (s pool.Settings, err error) {
 	for _, f := range settingFields {
 		from, to := reflect.ValueOf(wire).Field(f.wire), reflect.ValueOf(&s).Elem().Field(f.pool)
-		if choice, ok := to.Addr().Interface().(encoding.TextUnmarshaler); !ok {
+		if choice, ok := reflect.TypeAssert[encoding.TextUnmarshaler](to.Addr()); !ok {
 			to.Set(from.Convert(to.Type()))
 		} else if err := choice.UnmarshalText([]byte(from.String())); err != nil {
 			return pool.Settings{}, err

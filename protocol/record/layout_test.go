@@ -139,7 +139,7 @@ func TestALayoutThatMakesNoSenseIsNamed(t *testing.T) {
 		`{"name":"a","type":"text"},{"with":"a"}`:              "no earlier number",
 		`{"name":"a"},{"less":[{"field":"b","over":"a"}]}`:     "no earlier number",
 		`{"name":"a","type":"list"},{"less":[{"field":"a"}]}`:  "no earlier number",
-		`{"less":[` + strings.Repeat(`{},`, maxTerms) + `{}]}`: "over 64 fields",
+		`{"less":[` + strings.Repeat(`{},`, maxTerms) + `{}]}`: "over 256 others",
 		nested: "nested",
 	} {
 		text := []byte(`{"fields":[` + fields + `]}`)
@@ -201,19 +201,52 @@ func inUTC(m protocol.Message) string {
 	return string(must(json.Marshal(again)))
 }
 
-func FuzzLayout(f *testing.F) {
-	f.Add(layout1, []byte{1}, []byte{1})
-	f.Add(must(ownPlan()).text, []byte{0xff, 0x55}, []byte{0x55, 0x17})
-	f.Fuzz(func(t *testing.T, text, busy, quiet []byte) {
-		p, err := parseLayout(text, frameType)
-		if err != nil {
-			return
-		}
-		var frame protocol.Frame
-		if err := newBlockCoder(&p.plan, true).decode(sections{nil, busy, quiet}, 1<<16, &frame); err == nil {
-			if _, err := json.Marshal(frame); err != nil {
-				t.Errorf("an unsafe frame was decoded: %v", err)
+// A checksum stops damage before the coder sees it, unless a faulty program wrote the file.
+func TestAWrongLayoutOrWrongBitsGiveAnErrorOrASafeFrame(t *testing.T) {
+	f := filler{rand.New(rand.NewPCG(3, 1)), 0.2}
+	var spoil func(fields []field)
+	spoil = func(fields []field) {
+		one, other := &fields[f.IntN(len(fields))], fields[f.IntN(len(fields))]
+		switch f.IntN(6) {
+		case 0:
+			one.Name = other.Name
+		case 1:
+			one.Type, one.Optional = fieldType(f.IntN(len(typeNames))), f.IntN(2) == 0
+		case 2:
+			one.Key, one.Sparse = []field{{Name: other.Name, Type: other.Type}}, true
+		default:
+			for _, list := range fields {
+				if len(list.Fields) > 0 {
+					spoil(list.Fields)
+				}
 			}
 		}
-	})
+	}
+	var refused, decoded int
+	for range 300 {
+		body, size, err := newBlockCoder(&must(ownPlan()).plan, false).encode(f.next(&protocol.Frame{Time: start}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var l layout
+		if err := json.Unmarshal(must(ownPlan()).text, &l); err != nil {
+			t.Fatal(err)
+		}
+		if spoil(l.Fields); f.IntN(2) == 0 {
+			body[quietSection][f.IntN(len(body[quietSection]))] ^= 1 << f.IntN(8)
+		}
+		var frame protocol.Frame
+		p, err := parseLayout(must(json.Marshal(l)), frameType)
+		if err != nil || newBlockCoder(&p.plan, true).decode(body, size, &frame) != nil {
+			refused++
+			continue
+		}
+		decoded++
+		if _, err := json.Marshal(frame); err != nil {
+			t.Errorf("an unsafe frame was decoded: %v", err)
+		}
+	}
+	if refused < 30 || decoded < 30 {
+		t.Errorf("%d were refused and %d decoded; both ways should be tried", refused, decoded)
+	}
 }

@@ -32,7 +32,7 @@ var ownPlan = sync.OnceValues(func() (*framePlan, error) {
 
 // These bound the work that a damaged layout can cause.
 const (
-	maxTerms = 64
+	maxTerms = 256 // of all the fields of a row
 	maxDepth = 8
 )
 
@@ -81,9 +81,12 @@ func bind(fields []field, t reflect.Type, depth int) (p plan, err error) {
 	if depth > maxDepth {
 		return p, fmt.Errorf("lists are nested over %d deep", maxDepth)
 	}
-	earlier := map[string]*step{}
+	earlier, terms := map[string]*step{}, 0
 	p.steps = make([]step, len(fields))
 	for i, f := range fields {
+		if terms += len(f.Less); terms > maxTerms {
+			return p, fmt.Errorf("its fields depend on over %d others", maxTerms)
+		}
 		s := &p.steps[i]
 		s.field = f
 		var item reflect.Type
@@ -125,9 +128,6 @@ func take(count *int) int {
 
 func (s *step) bindPrediction(earlier map[string]*step) error {
 	missing := func(name string) error { return fmt.Errorf("it depends on %.40q, which is no earlier number", name) }
-	if len(s.Less) > maxTerms {
-		return fmt.Errorf("it depends on over %d fields", maxTerms)
-	}
 	s.with = -1
 	if with := earlier[s.With]; with != nil && with.Type.isNumber() {
 		s.with = with.slot

@@ -50,8 +50,7 @@ type itemKey struct {
 const staleKeys = 4
 
 func (c *coder) newRow(p *plan) *row {
-	const columnsPerList = 4 // about what one takes in memory
-	c.addColumns(1 + p.cells + 2*p.phrases + 3*p.buckets + columnsPerList*p.lists)
+	c.addColumns(3 + p.cells + 2*p.phrases + 3*p.buckets + 3*p.lists) // what each takes in memory, counted in columns
 	return &row{make([]cell, p.cells), make([]phrase, p.phrases), make([]bucketColumns, p.buckets), make([]listColumns, p.lists)}
 }
 
