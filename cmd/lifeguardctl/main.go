@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
 )
 
-func main() { cli.Main(ctl.Command()) }
+func main() { cli.Main(ctl.Command(keyring.System{})) }

@@ -96,17 +96,6 @@ func BenchmarkFirstView(b *testing.B) {
 	}
 }
 
-func BenchmarkResizeOf100RealAgents(b *testing.B) {
-	_, targets := realFleet(b, 100)
-	m := newMonitor(b)
-	follow(b, m, targets...)
-	for n := 0; b.Loop(); n++ {
-		if err := m.Apply(b.Context(), setMax(8+n%2)).Err(); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
 func BenchmarkReplayOf20Pools(b *testing.B) {
 	for _, hours := range []int{1, 10} {
 		b.Run(fmt.Sprintf("%dh", hours), func(b *testing.B) {

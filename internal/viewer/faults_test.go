@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"context"
 	"errors"
 	"math"
 	"runtime"
@@ -14,37 +13,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
-
-func TestChangeShowsOnlyOnceConfirmed(t *testing.T) {
-	t.Parallel()
-	a, m := agenttest.Start(t, orders()), newMonitor(t)
-	id := follow(t, m, a.Target())[0]
-	quiet, giveUp := context.WithCancel(t.Context())
-	defer giveUp()
-	for _, tt := range []struct {
-		ctx    context.Context
-		script agenttest.Script
-		reason string
-	}{
-		{t.Context(), agenttest.Refuse("above the limit"), "refused: above the limit"},
-		{quiet, func(c protocol.Command) agenttest.Answer { giveUp(); return agenttest.Silent(c) }, "did not answer"},
-		{t.Context(), agenttest.Drop, "link dropped"},
-	} {
-		a.Script(tt.script)
-		result := m.Apply(tt.ctx, setMax(16)).Results[0]
-		a.Step(nil)
-		caughtUp(t, m, id, a)
-		if got := poolOf(t, m).Settings.MaxWorkers; got != 4 || !strings.Contains(result.String(), tt.reason) {
-			t.Errorf("max is %d, with %q; want 4, with %q", got, result, tt.reason)
-		}
-	}
-	a.Script(nil)
-	result := m.Apply(t.Context(), setMax(16)).Results[0]
-	caughtUp(t, m, id, a)
-	if got := poolOf(t, m).Settings.MaxWorkers; got != 16 || result.String() != "max 4 → 16" {
-		t.Errorf("max is %d, with %q; want 16", got, result)
-	}
-}
 
 func TestChangeByOthersShowsWithTheNextSample(t *testing.T) {
 	t.Parallel()
@@ -158,7 +126,10 @@ func TestRestartWithAResizeUnanswered(t *testing.T) {
 	id := follow(t, m, a.Target())[0]
 	a.Script(agenttest.Silent)
 	outcome := make(chan error)
-	go func() { outcome <- m.Apply(t.Context(), setMax(16)).Err() }()
+	go func() {
+		_, err := m.Do(t.Context(), id, setMax(16))
+		outcome <- err
+	}()
 	agenttest.Eventually(t, "the resize arrives", func() bool { return len(a.Commands()) == 1 })
 	a.Stop()
 	if err := <-outcome; !errors.Is(err, client.ErrOutcomeUnknown) {

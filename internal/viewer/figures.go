@@ -43,6 +43,12 @@ func (f *Figures) MeasuredAny(class protocol.Class) bool {
 	return slices.ContainsFunc(outcomes, func(o protocol.Outcome) bool { return o.Class == class && f.Measured(o.Key) })
 }
 
+// MeasuredNotDone reports whether [Rates.NotDone] is known. A 0 is not, if a
+// part of it is missing.
+func (f *Figures) MeasuredNotDone() bool {
+	return f.NotDone() > 0 || f.MeasuredAny(protocol.Failure) && f.MeasuredAny(protocol.Loss)
+}
+
 // Rates are tasks a second. Each task that ends is in one of the last four.
 type Rates struct {
 	Arrived   float64
@@ -50,8 +56,6 @@ type Rates struct {
 	Failures  float64 // see [protocol.Outcomes.Failures]
 	Lost      float64 // see [protocol.Outcomes.Lost]
 	Harmless  float64 // called off, or run by their submitters
-
-	Failed, Interrupted, Rejected, Expired, Discarded, Cancelled, Abandoned, CallerRan float64
 
 	outcomes [outcomeCount]float64
 }
@@ -67,7 +71,7 @@ func (r *Rates) Of(key protocol.Figure) float64 {
 }
 
 // Dropped is the part of Lost that the pool had accepted.
-func (r Rates) Dropped() float64 { return max(0, r.Lost-r.Of("rejected")) }
+func (r *Rates) Dropped() float64 { return max(0, r.Lost-r.Of("rejected")) }
 
 // NotDone is the rate of tasks that were wanted, and failed or never ran.
 func (r *Rates) NotDone() float64 { return r.Failures + r.Lost }

@@ -1,9 +1,7 @@
 package viewer
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -76,42 +74,6 @@ func mocks(t *testing.T, n int) (agents []*agenttest.Agent, targets []client.Tar
 	return agents, targets
 }
 
-func TestPartialFailureIsPlainAndCanBeRetried(t *testing.T) {
-	t.Parallel()
-	agents, targets := mocks(t, 4)
-	m := newMonitor(t)
-	ids := follow(t, m, targets...)
-	preview := m.Preview(t.Context(), setMax(16))
-	renewal := m.Preview(t.Context(), protocol.Command{Op: protocol.OpRenew, Pool: "orders"}, ids[:2]...)
-	if preview.Summary() != "would apply to 4 of 4 instances" || preview.Results[3].String() != "max 4 → 16" ||
-		renewal.Summary() != "would apply to 2 of 2 instances" || agents[0].Frame().Seq != 25 {
-		t.Errorf("previews: %s; %s; or they changed something", preview.Summary(), renewal.Summary())
-	}
-
-	agents[1].Script(agenttest.Refuse("no"))
-	agents[2].Script(agenttest.Drop)
-	agents[3].Stop()
-	awaitStale(t, m, ids[3])
-	report := m.Apply(t.Context(), setMax(16))
-	if got := report.Summary(); got != "applied to 1 of 4 instances; 1 refused, 1 not reached, 1 with an unknown outcome" ||
-		!slices.Equal(report.Failed(), ids[1:]) || !errors.Is(report.Err(), client.ErrNotConnected) {
-		t.Errorf("%s; %v", got, report.Err())
-	}
-
-	for i, a := range agents {
-		a.Script(nil)
-		a.Resume()
-		a.Step(nil)
-		caughtUp(t, m, ids[i], a)
-	}
-	if report = m.RetryFailed(t.Context(), report); report.Err() != nil || len(agents[0].Commands()) != 2 || agents[3].Frame().Pools[0].Settings.MaxWorkers != 16 {
-		t.Errorf("after the retry: %s; the first agent got %d commands", report.Summary(), len(agents[0].Commands()))
-	}
-	if err := m.Apply(t.Context(), protocol.Command{Op: protocol.OpRenew, Pool: "none"}).Err(); err == nil {
-		t.Error("a command that reached nobody counts as a success")
-	}
-}
-
 func TestTroubleAffectsOnlyItsOwnInstance(t *testing.T) {
 	t.Parallel()
 	agents, targets := mocks(t, 4)
@@ -131,28 +93,16 @@ func TestTroubleAffectsOnlyItsOwnInstance(t *testing.T) {
 	if p := poolOf(t, m); p.Stale || !p.Members[killed].Stale || p.Workers != 6 || !near(p.Current.Succeeded, 300) || gaps(t, m.Series("orders", Range{}, ids[sound]), 100) != 0 {
 		t.Errorf("the sum of the live ones: %d workers, %v a second", p.Workers, p.Current.Succeeded)
 	}
-
-	ctx, giveUp := context.WithCancel(t.Context())
-	done := make(chan Report)
-	go func() { done <- m.Apply(ctx, setMax(16)) }()
-	agenttest.Eventually(t, "those after the frozen one have the change", func() bool {
-		return poolOf(t, m, ids[sound], ids[restarted]).Total.Max == 32
-	})
-	giveUp()
-	if report := <-done; !slices.Contains(report.Failed(), ids[frozen]) {
-		t.Errorf("the frozen one did not fail: %s", report.Summary())
-	}
 }
 
 func TestOneAgentAtTwoAddressesCountsOnce(t *testing.T) {
 	t.Parallel()
-	agents, targets := mocks(t, 1)
+	_, targets := mocks(t, 1)
 	m := newMonitor(t)
 	follow(t, m, client.Target{Addr: agenttest.StartRelay(t, targets[0].Addr).Addr(), Token: agenttest.ViewToken}, targets[0])
-	report := m.Apply(t.Context(), setMax(16))
 	instances := m.Instances()
-	if p := poolOf(t, m); p.Workers != 2 || report.Err() != nil || len(agents[0].Commands()) != 1 || instances[0].Label == instances[1].Label {
-		t.Errorf("%d workers; %s; labels %q and %q", p.Workers, report.Summary(), instances[0].Label, instances[1].Label)
+	if p := poolOf(t, m); p.Workers != 2 || p.Cannot(protocol.OpSet) != nil || instances[0].Label == instances[1].Label {
+		t.Errorf("%d workers; %v; labels %q and %q", p.Workers, p.Cannot(protocol.OpSet), instances[0].Label, instances[1].Label)
 	}
 }
 
@@ -163,29 +113,6 @@ func realAgent(t testing.TB, c agent.Config) (*agent.Agent, *pool.Pool) {
 	a := must(agent.Start(c, p))
 	t.Cleanup(func() { _, _ = a.Close(), p.ShutdownNow(); <-p.Done() })
 	return a, p
-}
-
-func realFleet(t testing.TB, n int) (pools []*pool.Pool, targets []client.Target) {
-	for i := range n {
-		a, p := realAgent(t, agent.Config{Name: fmt.Sprint("shop-", i), NoDiscovery: true})
-		pools, targets = append(pools, p), append(targets, client.Target{Addr: a.Addr(), Token: a.Token()})
-	}
-	return pools, targets
-}
-
-func TestOneResizeReaches100RealAgents(t *testing.T) {
-	pools, targets := realFleet(t, 100)
-	m := newMonitor(t)
-	follow(t, m, targets...)
-	if report := m.Apply(t.Context(), setMax(16)); report.Err() != nil || len(report.Results) != 100 {
-		t.Fatalf("%s: %v", report.Summary(), report.Err())
-	}
-	for i, p := range pools {
-		if got := p.Settings().MaxWorkers; got != 16 {
-			t.Errorf("pool %d has max %d", i, got)
-		}
-	}
-	agenttest.Eventually(t, "all show it", func() bool { return poolOf(t, m).Total.Max == 1600 && len(m.Events("orders")) == 100 })
 }
 
 func TestLocalAgentIsFollowedThroughARestart(t *testing.T) {

@@ -131,9 +131,6 @@ func (in *instance) view() Instance {
 	return v
 }
 
-// Severity is [protocol.Verdict.Rank].
-func Severity(v protocol.Verdict) int { return v.Rank() }
-
 // histories counts those of its pools, and its process's.
 func (in *instance) histories() int { return max(len(in.pools), len(in.current())) + 1 }
 

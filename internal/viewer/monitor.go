@@ -51,6 +51,7 @@ type Monitor struct {
 	alerts    []Event
 	recorders []*Recorder
 	finder    finder
+	oneApp    bool
 	replay    bool
 	position  time.Time // of a replay
 	rewound   bool      // the position is before the end

@@ -48,7 +48,6 @@ type Member struct {
 	Current Figures
 	Renewal Renewal
 	Outlier string         // why it stands out from the others, if it does
-	Odd     string         // the same as Outlier
 	Differs protocol.Patch // its settings that are not the commonest
 
 	uncontrollable error
@@ -70,18 +69,18 @@ func (m *Monitor) Pools(ids ...ID) []Pool {
 	var unheard []Instance
 	scope := m.scopeLocked(ids)
 	for _, in := range scope {
-		scopes[in.app()] = append(scopes[in.app()], in.id)
+		scopes[m.appLocked(in)] = append(scopes[m.appLocked(in)], in.id)
 		if in.latest == nil && !in.ended() {
 			unheard = append(unheard, in.view())
 		}
 		for i := range in.current() {
-			sizes[in.poolKey(i)]++
+			sizes[PoolKey{m.appLocked(in), in.latest.Pools[i].Name}]++
 		}
 	}
 	members := make(map[PoolKey][]Member, len(sizes))
 	for _, in := range scope {
 		for i := range in.current() {
-			key := in.poolKey(i)
+			key := PoolKey{m.appLocked(in), in.latest.Pools[i].Name}
 			members[key] = append(slices.Grow(members[key], sizes[key]-len(members[key])), in.member(i, &m.tally))
 		}
 	}
@@ -94,10 +93,27 @@ func (m *Monitor) Pools(ids ...ID) []Pool {
 		if i > 0 && keys[i-1].Name == key.Name || i+1 < len(keys) && keys[i+1].Name == key.Name {
 			p.Label = key.qualified()
 		}
-		p.Unheard = slices.DeleteFunc(slices.Clone(unheard), func(in Instance) bool { return in.App != "" && in.App != key.App })
+		p.Unheard = slices.DeleteFunc(slices.Clone(unheard), func(in Instance) bool { return in.App != key.App && in.App != "" && key.App != "" })
 	}
 	return pools
 }
+
+// AsOneApp takes all instances for one application, whatever their names.
+func (m *Monitor) AsOneApp() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.oneApp = true
+}
+
+func (m *Monitor) appLocked(in *instance) string {
+	if m.oneApp {
+		return ""
+	}
+	return in.app()
+}
+
+// String is the form that [FindPool] takes for just this pool.
+func (k PoolKey) String() string { return k.App + "/" + k.Name }
 
 func (k PoolKey) qualified() string { return protocol.OneLine(fmt.Sprintf("%s (%s)", k.Name, k.App)) }
 
@@ -115,22 +131,12 @@ func FindPool(typed string, pools []Pool) ([]Pool, error) {
 	typed = strings.TrimSpace(typed)
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		for i := range pools {
-			if key := pools[i].Key; same(typed, key.App+"/"+key.Name) || same(typed, key.qualified()) {
+			if key := pools[i].Key; same(typed, key.String()) || same(typed, key.qualified()) {
 				return pools[i : i+1], nil
 			}
 		}
 	}
 	return nil, err
-}
-
-// Pool returns the first pool of a name, if any instance has it.
-func (m *Monitor) Pool(name string, ids ...ID) (Pool, bool) {
-	for _, p := range m.Pools(ids...) {
-		if p.Name == name {
-			return p, true
-		}
-	}
-	return Pool{}, false
 }
 
 // Load returns the pool's present figures.

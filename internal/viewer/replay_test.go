@@ -83,10 +83,8 @@ func TestLiveAndReplayedViewsShowTheSameFigures(t *testing.T) {
 		var times []time.Time
 		var views []shown
 		for round := range 3 {
-			if err := m.Apply(t.Context(), setMax(8+round)).Err(); err != nil {
-				t.Fatal(err)
-			}
 			for i, a := range agents {
+				must(m.Do(t.Context(), ids[i], setMax(8+round)))
 				for range 77 {
 					a.Step(load)
 				}

@@ -105,11 +105,11 @@ func awaitStale(t testing.TB, m *Monitor, id ID) {
 
 func poolOf(t testing.TB, m *Monitor, ids ...ID) Pool {
 	t.Helper()
-	p, ok := m.Pool("orders", ids...)
-	if !ok {
-		t.Fatal("the pool is not there")
+	pools, err := FindPool("orders", m.Pools(ids...))
+	if len(pools) != 1 {
+		t.Fatalf("%d pools have the name: %v", len(pools), err)
 	}
-	return p
+	return pools[0]
 }
 
 func setMax(n int) protocol.Command {

@@ -14,8 +14,6 @@ func (in *instance) current() []protocol.Pool {
 	return in.latest.Pools
 }
 
-func (in *instance) poolKey(i int) PoolKey { return PoolKey{in.app(), in.latest.Pools[i].Name} }
-
 // member returns the pool at an index of the latest frame.
 func (in *instance) member(i int, t *tally) Member {
 	p := &in.latest.Pools[i]
@@ -61,7 +59,6 @@ func combine(members []Member, t *tally) Pool {
 	}
 	for i := range members {
 		members[i].Differs = protocol.Diff(p.Settings, members[i].Settings)
-		members[i].Odd = members[i].Outlier
 	}
 	return p
 }

@@ -25,8 +25,6 @@ func (c *counts) rates(seconds float64) Rates {
 		r.outcomes[i] = rate(i)
 	}
 	r.Succeeded = r.Of(FigureSucceeded)
-	r.Failed, r.Interrupted, r.Rejected, r.Expired = r.Of("failed"), r.Of("interrupted"), r.Of("rejected"), r.Of("expired")
-	r.Discarded, r.Cancelled, r.Abandoned, r.CallerRan = r.Of("discarded"), r.Of("cancelled"), r.Of("abandoned"), r.Of("callerRan")
 	return r
 }
 

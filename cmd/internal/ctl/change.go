@@ -8,110 +8,126 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/plan"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 )
 
 var errDeclined = errors.New("nothing was changed")
 
 // changing gives cmd the flags of every change.
 func (o *options) changing(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask, even if queued tasks will be dropped")
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask, even if tasks will be dropped, now or later")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show what would happen, and change nothing")
 	return cmd
 }
 
 // tryable lets cmd's change be a trial.
 func (o *options) tryable(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Var((*span)(&o.trial), "for", "a trial: undo it after this long, or sooner if it does harm")
+	cmd.Flags().Var((*durationFlag)(&o.trial), "for", "a trial: undo it after this long, or sooner if it does harm")
 	return cmd
 }
 
-// send makes a change to the pool that a person means by typed.
-func (s *session) send(ctx context.Context, typed string, command protocol.Command) error {
-	p, err := s.pool(typed)
+// change makes the change that plan gives for the pool that args name.
+func (s *session) change(ctx context.Context, args []string, plan func(*viewer.Pool) (change.Plan, error)) (change.Report, error) {
+	pools, err := s.pools(args)
 	if err != nil {
-		return err
+		return change.Report{}, err
 	}
-	command.Pool = p.Name
-	return s.change(ctx, plan.Plan{Command: command})
+	var plans []change.Plan
+	var concerned []viewer.Pool
+	var reasons []error
+	for i := range pools {
+		if p, err := plan(&pools[i]); err != nil {
+			reasons = append(reasons, err)
+		} else {
+			plans, concerned = append(plans, p), append(concerned, pools[i])
+		}
+	}
+	switch {
+	case len(plans) == 0:
+		return change.Report{}, errors.Join(reasons...)
+	case len(plans) > 1 && !s.named:
+		return change.Report{}, ambiguous(concerned)
+	}
+	return s.carryOut(ctx, change.Join(plans[0], plans[1:]...))
 }
 
-func (s *session) change(ctx context.Context, p plan.Plan) error {
-	report, err := s.carryOut(ctx, p)
+// carryOut applies p, or for a dry run previews it, and prints how that went. It
+// fails unless it went well everywhere.
+func (s *session) carryOut(ctx context.Context, p change.Plan) (change.Report, error) {
+	report, err := s.negotiate(ctx, p.For(s.trial))
 	if err != nil {
-		return err
+		return report, err
 	}
-	return s.report(p, report)
+	return report, s.report(report)
 }
 
-// carryOut asks what needs asking and applies p, or for a dry run previews it.
-// With an error nothing was changed.
-func (s *session) carryOut(ctx context.Context, p plan.Plan) (viewer.Report, error) {
-	if s.dryRun {
+// negotiate asks what needs asking on the way. With an error nothing was changed.
+func (s *session) negotiate(ctx context.Context, p change.Plan) (change.Report, error) {
+	switch {
+	case s.dryRun:
 		return p.Preview(ctx, s.Monitor), nil
-	}
-	drops := s.yes
-	if s.fleet() && !s.yes {
-		preview := p.Preview(ctx, s.Monitor)
-		if len(preview.Failed()) == len(preview.Results) {
-			return preview, nil
+	case s.yes:
+		return p.Confirmed().Apply(ctx, s.Monitor), nil
+	case !s.fleet():
+		report := p.Apply(ctx, s.Monitor)
+		if !report.Unconfirmed() || !s.interactive {
+			return report, nil
 		}
-		if s.interactive || preview.Drops() > 0 {
-			_ = write(s.log, func(sheet *view.Sheet) { s.results(sheet, p, preview) }) // as a note
-			if err := s.approve(ctx, preview); err != nil {
-				return preview, err
-			}
-			drops = preview.Drops() > 0
-		}
-	}
-	report := p.Apply(ctx, s.Monitor, drops)
-	if plan.Unconfirmed(report) && !s.fleet() && s.interactive {
-		if err := s.approve(ctx, report); err != nil {
+		if err := s.approve(ctx, report, "Go ahead?"); err != nil {
 			return report, err
 		}
-		report = p.Retry(ctx, s.Monitor, true, report)
+		return report.Proceed(ctx, s.Monitor), nil
 	}
-	for s.fleet() && s.interactive && !s.yes && report.Failed() != nil {
-		_ = write(s.log, func(sheet *view.Sheet) { s.results(sheet, p, report) }) // as a note
-		if again, _ := s.confirm(ctx, "Try the failed ones again?"); !again {     // the report is due even after an interrupt
-			break
+	report := p.Preview(ctx, s.Monitor)
+	if report.AllFailed() {
+		return report, nil
+	}
+	if s.interactive || report.Risk() != "" {
+		if err := s.approve(ctx, report, "Go ahead?"); err != nil {
+			return report, err
 		}
-		report = p.Retry(ctx, s.Monitor, drops || plan.Unconfirmed(report), report)
+	}
+	report = report.Proceed(ctx, s.Monitor)
+	// The report is due even after an interrupt, so any error is a no.
+	for s.interactive && report.Failed() != nil && s.approve(ctx, report, "Try the failed ones again?") == nil {
+		report = report.Proceed(ctx, s.Monitor)
 	}
 	return report, nil
 }
 
-func (s *session) approve(ctx context.Context, r viewer.Report) error {
-	question := "Go ahead?"
-	if n := r.Drops(); n > 0 {
-		drops := "drops " + protocol.FormatCount(n, "queued task")
-		if !s.interactive {
-			return fmt.Errorf("this %s, so nothing was changed; add --yes to go ahead", drops)
-		}
-		question = "This " + drops + ". " + question
+// approve shows where r stands and what going on would risk, and asks.
+func (s *session) approve(ctx context.Context, r change.Report, question string) error {
+	if s.fleet() {
+		_ = write(s.log, func(sheet *view.Sheet) { sheet.Report(r) }) // as a note
 	}
-	yes, err := s.confirm(ctx, question)
+	if !s.interactive {
+		return fmt.Errorf("%s Nothing was changed; add --yes to go ahead", r.Risk())
+	}
+	yes, err := s.confirm(ctx, strings.TrimSpace(r.Risk()+" "+question))
 	if err == nil && !yes {
 		return errDeclined
 	}
 	return err
 }
 
-// report prints how a change went, and fails unless it went well everywhere.
-func (s *session) report(p plan.Plan, r viewer.Report) error {
-	err := show(s, reportToJSON(r, p.Describe), func(sheet *view.Sheet) {
-		if s.fleet() || r.Err() == nil {
-			s.results(sheet, p, r)
+func (s *session) report(r change.Report) error {
+	err := show(s, reportToJSON(r), func(sheet *view.Sheet) {
+		switch {
+		case s.fleet():
+			sheet.Report(r)
+		case r.Err() == nil && r.Preview:
+			sheet.Text(view.Plain.Of(r.Outcome() + " (a dry run; nothing was changed)"))
+		case r.Err() == nil:
+			sheet.Text(view.Plain.Of(r.Outcome()))
 		}
 	})
 	failed := r.Failed()
 	switch {
 	case err != nil || r.Err() == nil:
 		return err
-	case plan.Unconfirmed(r) && !s.fleet():
+	case r.Unconfirmed() && !s.fleet():
 		return fmt.Errorf("%w (add --yes); nothing was changed", r.Err())
 	case !s.fleet() || failed == nil:
 		return r.Err()
@@ -119,23 +135,11 @@ func (s *session) report(p plan.Plan, r viewer.Report) error {
 	// For an instance that was not reached, only the session knows why.
 	err = errors.Join(errors.New(r.Summary()), s.missed)
 	switch {
-	case len(failed) == len(r.Results):
+	case r.AllFailed():
 		return fmt.Errorf("%w\n%s: %w", err, r.Results[0].Label, r.Results[0].Err)
-	case r.Command.Preview:
+	case r.Preview:
 		return err
 	}
 	flags := each(failed, func(id viewer.ID) string { return s.flags[id] })
 	return fmt.Errorf("%w\nTo retry only the rest, run the command again with these as its agents: %s", err, strings.Join(flags, " "))
-}
-
-func (s *session) results(sheet *view.Sheet, p plan.Plan, r viewer.Report) {
-	if s.fleet() {
-		sheet.Report(r, p.Describe)
-		return
-	}
-	text := p.Describe(r.Results[0])
-	if r.Command.Preview {
-		text += " (a dry run; nothing was changed)"
-	}
-	sheet.Text(view.Strong.Of(r.Command.Pool+": "), view.Plain.Of(text))
 }

@@ -34,9 +34,9 @@ func TestBadChangesAreRefusedWithTheirReason(t *testing.T) {
 		{"resize orders --core 9", 1, "(4) is below"},
 		{"resize orders --core 0 --max 0", 1, "0"},
 		{"resize orders --max 100000", 1, "64"},
-		{"resize orders --max -1", 2, "-1 is negative"},
+		{"resize orders --max -1", 2, "give 1 to 64"},
 		{"resize orders --max 2.5", 2, "not a whole number"},
-		{"resize orders --max 99999999999999999999", 2, "too large"},
+		{"resize orders --max 99999999999999999999", 2, "give 1 to 64"},
 		{"resize orders", 2, "--core, --max"},
 		{"resize orders 8", 2, "one argument too many"},
 		{"resize orders --max 8 --for 5", 2, "has no unit"},
@@ -44,7 +44,7 @@ func TestBadChangesAreRefusedWithTheirReason(t *testing.T) {
 		{"resize order --max 8", 1, `did you mean "orders"`},
 		{"resize orders --max 8 --token view-token", 1, "view"},
 		{"resize-queue orders -5", 2, "-5 is negative"},
-		{"resize-queue orders -- -5", 2, "-5 is negative"},
+		{"resize-queue orders -- -5", 2, "give 0 to 10000"},
 		{"resize-queue orders", 2, "argument is missing"},
 		{"resize-queue orders unbounded", 1, "10000"},
 		{"set orders --queue 50 --core 9", 1, "is below"},
@@ -87,7 +87,7 @@ func TestChangesAsJSON(t *testing.T) {
 func TestSetReachesEverySetting(t *testing.T) {
 	_, p := shop(t)
 	run(t, "set orders --core 1 --max 3 --queue 7 --keep-alive 2m --core-timeout on --growth Queue-First"+
-		" --rejection caller-runs --max-queue-wait 500ms --renewal-delay 3s").exits(0)
+		" --rejection caller-runs --max-queue-wait 500ms --renewal-delay 3s --yes").exits(0)
 	want := pool.Settings{
 		CoreWorkers: 1, MaxWorkers: 3, QueueCapacity: 7, KeepAlive: 2 * time.Minute, CoreTimeout: true,
 		Growth: pool.QueueFirst, Rejection: pool.CallerRuns, MaxQueueWait: 500 * time.Millisecond, RenewalDelay: 3 * time.Second,
@@ -178,7 +178,7 @@ func TestAdviceIsShownAndApplied(t *testing.T) {
 	}
 }
 
-func TestM1UnansweredChangeIsNotCalledDone(t *testing.T) {
+func TestAnUnansweredChangeIsNotCalledDone(t *testing.T) {
 	isolate(t)
 	a := agenttest.Start(t, agenttest.Pool("orders", 4, 4, 10))
 	a.Script(agenttest.Drop)
@@ -186,4 +186,14 @@ func TestM1UnansweredChangeIsNotCalledDone(t *testing.T) {
 	if out := i.out.String(); out != "" {
 		t.Errorf("printed %q", out)
 	}
+}
+
+func TestMakingAPoolLossyNeedsYes(t *testing.T) {
+	_, p := shop(t)
+	run(t, "set orders --rejection discard --dry-run").exits(0).prints("drop them")
+	run(t, "set orders --rejection discard").exits(1).says("drop them", "--yes")
+	if got := p.Settings().Rejection; got != pool.Abort {
+		t.Fatalf("without --yes, the policy is %v", got)
+	}
+	run(t, "set orders --rejection discard --yes").exits(0).prints("abort → discard")
 }

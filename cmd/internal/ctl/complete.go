@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -17,13 +18,19 @@ func (o *options) completePool(cmd *cobra.Command, args []string, typed string) 
 	if len(args) > 0 {
 		return offer(nil, typed)
 	}
+	return offer(each(o.glance(cmd), func(p viewer.Pool) string { return p.Name }), typed)
+}
+
+// glance returns the chosen agents' pools if they are to be had in a moment,
+// with no question asked.
+func (o *options) glance(cmd *cobra.Command) []viewer.Pool {
 	o.timeout = min(o.timeout, time.Second)
-	s := &session{console: &console{log: cmd.ErrOrStderr()}, options: o} // never asks
+	s := &session{console: &console{log: cmd.ErrOrStderr()}, options: o}
 	defer s.close()
 	if err := s.open(cmd.Context(), needs{history: noHistory, anyLocal: true}); err != nil {
-		return offer(nil, typed)
+		return nil
 	}
-	return offer(s.poolNames(), typed)
+	return s.Pools()
 }
 
 func completeApp(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -32,13 +39,13 @@ func completeApp(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion
 	for _, e := range entries {
 		names = append(names, e.Name)
 	}
-	return offer(slices.Compact(names), typed)
+	return offer(names, typed)
 }
 
-func completeAddr(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (o *options) completeAddr(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var addrs []string
-	if saved, err := viewer.OpenSaved(""); err == nil {
-		for _, c := range saved.List() {
+	if connections, err := saved.Open("", o.keyring); err == nil {
+		for _, c := range connections.List() {
 			addrs = append(addrs, c.Addr)
 		}
 	}
@@ -48,7 +55,7 @@ func completeAddr(_ *cobra.Command, _ []string, typed string) ([]cobra.Completio
 // offer leaves out names that the shell would run or the terminal obey:
 // completion scripts expand the words that they are given.
 func offer(words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return slices.DeleteFunc(words, func(word string) bool {
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool {
 		return !strings.HasPrefix(word, typed) || protocol.OneLine(word) != word || strings.ContainsAny(word, "$`<>")
 	}), cobra.ShellCompDirectiveNoFileComp
 }

@@ -1,12 +1,14 @@
 package ctl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
@@ -29,7 +31,7 @@ Tokens go to the system keyring. Where there is none, they are asked for again.`
 		Short:   "Save connections, once they are seen to work",
 		Example: `  lifeguardctl connections add wss://shop-1:7070 --ca ca.pem`,
 		Args:    arguments(1, viewer.MaxInstances), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: o.withSaved(func(cmd *cobra.Command, s *session, saved *viewer.Saved, addrs []string) error {
+		RunE: o.withSaved(func(cmd *cobra.Command, s *session, list *saved.Connections, addrs []string) error {
 			o.addrs, o.apps, o.all, o.saved = addrs, nil, false, false
 			targets, err := o.targets(cmd.Context(), s.console, false)
 			for _, t := range targets {
@@ -39,8 +41,10 @@ Tokens go to the system keyring. Where there is none, they are asked for again.`
 					continue
 				}
 				conn.Close()
-				if saveErr := saved.Remember(t.Target); errors.Is(saveErr, viewer.ErrNoKeyring) {
-					s.note(t.Addr + ": " + viewer.ErrNoKeyring.Error())
+				ctx, stop := context.WithTimeout(cmd.Context(), o.timeout)
+				saveErr := list.Remember(ctx, t.Target)
+				if stop(); errors.Is(saveErr, saved.ErrNoKeyring) {
+					s.note(t.Addr + ": " + saved.ErrNoKeyring.Error())
 				} else {
 					err = errors.Join(err, saveErr)
 				}
@@ -51,36 +55,38 @@ Tokens go to the system keyring. Where there is none, they are asked for again.`
 		Use:     "remove ADDRESS...",
 		Short:   "Forget connections and their tokens",
 		Example: `  lifeguardctl connections remove wss://shop-1:7070`,
-		Args:    arguments(1, viewer.MaxInstances), ValidArgsFunction: completeAddr,
-		RunE: o.withSaved(func(_ *cobra.Command, _ *session, saved *viewer.Saved, addrs []string) error {
-			return errors.Join(each(addrs, saved.Forget)...)
+		Args:    arguments(1, viewer.MaxInstances), ValidArgsFunction: o.completeAddr,
+		RunE: o.withSaved(func(cmd *cobra.Command, _ *session, list *saved.Connections, addrs []string) error {
+			ctx, stop := context.WithTimeout(cmd.Context(), o.timeout)
+			defer stop()
+			return errors.Join(each(addrs, func(addr string) error { return list.Forget(ctx, addr) })...)
 		}),
 	})
 	return cmd
 }
 
 // withSaved edits the saved connections, if edit is set, and lists them.
-func (o *options) withSaved(edit func(*cobra.Command, *session, *viewer.Saved, []string) error) func(*cobra.Command, []string) error {
+func (o *options) withSaved(edit func(*cobra.Command, *session, *saved.Connections, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s := &session{console: newConsole(cmd), options: o}
-		saved, err := viewer.OpenSaved("")
+		connections, err := saved.Open("", o.keyring)
 		if err != nil {
 			return err
 		}
 		if edit != nil {
-			if err := edit(cmd, s, saved, args); err != nil {
+			if err := edit(cmd, s, connections, args); err != nil {
 				return err
 			}
 		}
-		list := saved.List()
+		list := connections.List()
 		return show(s, orEmpty(list), func(sheet *view.Sheet) {
 			if len(list) == 0 {
 				sheet.Text(view.Plain.Of("No connection is saved."))
 				return
 			}
 			sheet.Table(view.NewTable(list,
-				view.Column[viewer.Connection]{Title: "ADDRESS", Cell: func(c viewer.Connection) view.Span { return view.Plain.Of(c.Addr) }},
-				view.Column[viewer.Connection]{Title: "CA FILE", Cell: func(c viewer.Connection) view.Span { return view.Plain.Of(c.CAFile) }},
+				view.Column[saved.Connection]{Title: "ADDRESS", Cell: func(c saved.Connection) view.Styled { return view.Plain.Of(c.Addr) }},
+				view.Column[saved.Connection]{Title: "CA FILE", Cell: func(c saved.Connection) view.Styled { return view.Plain.Of(c.CAFile) }},
 			))
 		})
 	}

@@ -11,10 +11,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/charmbracelet/colorprofile"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -44,7 +44,7 @@ func isTerminal[Stream any](stream Stream) bool { return term.IsTerminal(descrip
 
 func write(w io.Writer, fill func(*view.Sheet)) error {
 	width, _, _ := term.GetSize(descriptor(w)) // 0 if it is not a terminal
-	sheet := view.Sheet{Width: max(0, width), Color: colorprofile.Env(os.Environ()) >= colorprofile.ANSI && isTerminal(w)}
+	sheet := view.Sheet{Width: max(0, width), Color: cli.Color(w)}
 	fill(&sheet)
 	_, err := io.WriteString(w, sheet.String())
 	return err

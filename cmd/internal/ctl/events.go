@@ -12,7 +12,7 @@ import (
 )
 
 func (o *options) changes() *cobra.Command {
-	return o.eventLog(view.IsChange, "No change has been made.", &cobra.Command{
+	return o.eventLog(viewer.Event.IsChange, "No change has been made.", &cobra.Command{
 		Use:   "changes [POOL]",
 		Short: "Show the change log",
 		Long:  "Show each change, oldest first: when, from where, old and new, and how the pool\ndid before and after.",
@@ -22,7 +22,7 @@ func (o *options) changes() *cobra.Command {
 }
 
 func (o *options) alerts() *cobra.Command {
-	return o.eventLog(view.IsAlert, "There has been no alert.", &cobra.Command{
+	return o.eventLog(viewer.Event.IsAlert, "There has been no alert.", &cobra.Command{
 		Use:   "alerts [POOL]",
 		Short: "Show alerts and their recoveries",
 		Example: `  lifeguardctl alerts
@@ -41,14 +41,18 @@ func (o *options) eventLog(kind func(viewer.Event) bool, none string, cmd *cobra
 		}
 		return o.run(needs{history: noHistory, lasting: follow}, func(ctx context.Context, s *session, args []string) error {
 			var pool string
+			var scope []viewer.ID // with none, instances that come later count too
 			if len(args) > 0 {
-				p, err := s.pool(args[0])
+				pools, err := s.pools(args)
 				if err != nil {
 					return err
 				}
-				pool = p.Name
+				pool = pools[0].Name
+				if namesakes, _ := s.pools([]string{pool}); len(namesakes) > len(pools) {
+					scope = pools[0].Scope
+				}
 			}
-			list := func() []viewer.Event { return view.Only(s.Events(pool), kind) }
+			list := func() []viewer.Event { return viewer.Only(s.Events(pool, scope...), kind) }
 			if follow {
 				return s.follow(ctx, list)
 			}

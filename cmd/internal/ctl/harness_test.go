@@ -11,17 +11,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zalando/go-keyring"
 	"go.uber.org/goleak"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl"
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/saved/savedtest"
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
 
 const token = "test-token"
+
+// tokens is the present test's keyring. Tests here set the environment, so none runs beside another.
+var tokens *savedtest.Keyring
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -34,7 +37,7 @@ func isolate(t *testing.T) {
 	for _, name := range []string{"LIFEGUARD_ADDR", "LIFEGUARD_TOKEN", "LIFEGUARD_VIEW_TOKEN"} {
 		t.Setenv(name, "")
 	}
-	keyring.MockInit()
+	tokens = new(savedtest.Keyring)
 }
 
 func check(t *testing.T, err error) {
@@ -137,7 +140,7 @@ type invocation struct {
 func launch(t *testing.T, terminal io.ReadWriter, args ...string) *invocation {
 	ctx, signal := context.WithCancel(t.Context())
 	i := &invocation{t: t, args: args, signal: signal, done: make(chan struct{})}
-	root := ctl.Command()
+	root := ctl.Command(tokens)
 	root.SetIn(strings.NewReader(""))
 	root.SetOut(&i.out)
 	root.SetErr(&i.log)

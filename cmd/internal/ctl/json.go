@@ -1,9 +1,11 @@
 package ctl
 
 import (
+	"maps"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -41,55 +43,106 @@ func statsToJSON(m *viewer.Monitor, pools []viewer.Pool) statsJSON {
 
 type poolJSON struct {
 	protocol.Pool
-	// The wire leaves out counts of 0, but scripts compare these.
-	Completed uint64 `json:"completed"`
-	Succeeded uint64 `json:"succeeded"`
-	Failed    uint64 `json:"failed"`
-	Rejected  uint64 `json:"rejected"`
-	Expired   uint64 `json:"expired"`
-	Renewed   uint64 `json:"renewed"`
+	App string `json:"app,omitempty"`
 
-	Current viewer.Figures `json:"current"`
-	Stale   bool           `json:"stale,omitempty"`
+	// The wire leaves out counts of 0, but scripts compare these.
+	Completed *uint64 `json:"completed"`
+	Succeeded *uint64 `json:"succeeded"`
+	Failed    *uint64 `json:"failed"`
+	Rejected  *uint64 `json:"rejected"`
+	Expired   *uint64 `json:"expired"`
+	Renewed   uint64  `json:"renewed"`
+
+	Current object `json:"current"`
+	Stale   bool   `json:"stale,omitempty"`
 
 	Total     *viewer.Sizes  `json:"total,omitempty"`
 	Instances []poolJSON     `json:"instances,omitempty"`
 	Instance  string         `json:"instance,omitempty"`
-	Odd       string         `json:"odd,omitempty"`
+	Outlier   string         `json:"odd,omitempty"`
 	Differs   protocol.Patch `json:"differs,omitzero"`
 }
 
 func poolToJSON(p viewer.Pool) poolJSON {
 	figures := func(p protocol.Pool, current viewer.Figures, stale bool) poolJSON {
+		count := func(f protocol.Figure, n uint64) *uint64 { return orNull(p.Reports(f), n) }
 		return poolJSON{
-			Pool: p, Current: current, Stale: stale, Completed: p.Completed(),
-			Succeeded: p.Succeeded, Failed: p.Failed, Rejected: p.Rejected, Expired: p.Expired, Renewed: p.Renewed,
+			Pool: p, Current: figuresToJSON(&current), Stale: stale, Renewed: p.Renewed,
+			Completed: count("succeeded", p.Completed()), Succeeded: count("succeeded", p.Succeeded),
+			Failed: count("failed", p.Failed), Rejected: count("rejected", p.Rejected), Expired: count("expired", p.Expired),
 		}
 	}
 	j := figures(p.Pool, p.Current, p.Stale)
+	j.App = p.Key.App
 	if len(p.Members) > 1 {
 		j.Total = &p.Total
 		j.Instances = each(p.Members, func(m viewer.Member) poolJSON {
 			j := figures(m.Pool, m.Current, m.Stale)
-			j.Instance, j.Odd, j.Differs = m.Label, m.Odd, m.Differs
+			j.Instance, j.Outlier, j.Differs = m.Label, m.Outlier, m.Differs
 			return j
 		})
 	}
 	return j
 }
 
+// An object has a member for each row of one of protocol's tables.
+type object map[string]any
+
+// orNull is for a figure that a pool may be unable to report.
+func orNull[T any](known bool, value T) *T {
+	if !known {
+		return nil
+	}
+	return &value
+}
+
+func figuresToJSON(f *viewer.Figures) object {
+	j := object{
+		"known": f.Known, "arrived": orNull(f.Reports(protocol.FigureAccepted), f.Arrived),
+		"failures": orNull(f.MeasuredAny(protocol.Failure), f.Failures), "lost": orNull(f.MeasuredAny(protocol.Loss), f.Lost),
+		"wait": f.Wait, "run": f.Run, "runSucceeded": f.RunSucceeded, "runFailed": f.RunFailed, "runInterrupted": f.RunInterrupted,
+	}
+	for _, o := range protocol.AllOutcomes() {
+		j[string(o.Key)] = orNull(f.Reports(o.Key), f.Of(o.Key))
+	}
+	return j
+}
+
+func pointToJSON(p viewer.Point) object {
+	j := figuresToJSON(&p.Figures)
+	count := func(f protocol.Figure, n int) *int { return orNull(p.Reports(f), n) }
+	maps.Copy(j, object{
+		"time": p.Time, "gap": p.Gap, "instances": p.Instances,
+		"workers": count(protocol.FigureWorkers, p.Workers), "active": count(protocol.FigureActive, p.Active), "queued": count(protocol.FigureQueued, p.Queued),
+		"core": count(viewer.FigureCore, p.Core), "max": count(viewer.FigureMax, p.Max), "capacity": count(viewer.FigureCapacity, p.Capacity),
+	})
+	return j
+}
+
+type lookJSON struct {
+	Instance string    `json:"instance"`
+	Pool     string    `json:"pool"`
+	Time     time.Time `json:"time"`
+	protocol.Workers
+}
+
+func lookToJSON(l viewer.Look) lookJSON { return lookJSON{l.Label, l.Pool, l.Time, l.Workers} }
+
 type diagnosisJSON struct {
 	protocol.Diagnosis
 	Pool      string          `json:"pool"`
 	Instance  string          `json:"instance,omitempty"`
+	App       string          `json:"app,omitempty"`
+	Stale     bool            `json:"stale,omitempty"`
 	Instances []diagnosisJSON `json:"instances,omitempty"`
+	OtherApps []diagnosisJSON `json:"otherApps,omitempty"`
 }
 
 func diagnosisToJSON(p viewer.Pool) diagnosisJSON {
-	j := diagnosisJSON{Diagnosis: p.Diagnosis, Pool: p.Name}
+	j := diagnosisJSON{Diagnosis: p.Diagnosis, Pool: p.Name, App: p.Key.App, Stale: p.Stale}
 	if len(p.Members) > 1 {
 		j.Instances = each(p.Members, func(m viewer.Member) diagnosisJSON {
-			return diagnosisJSON{Diagnosis: m.Diagnosis, Pool: p.Name, Instance: m.Label}
+			return diagnosisJSON{Diagnosis: m.Diagnosis, Pool: p.Name, Instance: m.Label, Stale: m.Stale}
 		})
 	}
 	return j
@@ -98,10 +151,11 @@ func diagnosisToJSON(p viewer.Pool) diagnosisJSON {
 type eventJSON struct {
 	Instance string `json:"instance"`
 	Text     string `json:"text"`
+	Past     bool   `json:"past,omitempty"`
 	protocol.Event
 }
 
-func eventToJSON(e viewer.Event) eventJSON { return eventJSON{e.Label, e.String(), e.Event} }
+func eventToJSON(e viewer.Event) eventJSON { return eventJSON{e.Label, e.String(), e.Past, e.Event} }
 
 type reportJSON struct {
 	Pool    string       `json:"pool"`
@@ -118,16 +172,15 @@ type resultJSON struct {
 	Code     protocol.Code      `json:"code,omitempty"`
 	Settings *protocol.Settings `json:"settings,omitempty"`
 	Drops    int                `json:"drops,omitempty"`
+	Warning  string             `json:"warning,omitempty"`
 	Change   uint64             `json:"change,omitempty"`
 	Until    time.Time          `json:"until,omitzero"`
 }
 
-func reportToJSON(r viewer.Report, describe func(viewer.Result) string) reportJSON {
-	return reportJSON{r.Command.Pool, r.Err() == nil, r.Command.Preview, each(r.Results, func(r viewer.Result) resultJSON {
-		j := resultJSON{Instance: r.Label, OK: r.Err == nil, Text: describe(r), Error: errorText(r.Err), Settings: r.Reply.Settings, Drops: r.Reply.Drops}
-		if r.Reply.Refusal != nil {
-			j.Code = r.Reply.Refusal.Code
-		}
+func reportToJSON(r change.Report) reportJSON {
+	return reportJSON{r.Plan.Pool, r.Err() == nil, r.Preview, each(r.Results, func(r change.Result) resultJSON {
+		j := resultJSON{Instance: r.Label, OK: r.Err == nil, Text: r.String(), Error: errorText(r.Err), Settings: r.Reply.Settings, Drops: r.Reply.Drops}
+		j.Code, j.Warning = r.Code(), r.Reply.Warning
 		if e := r.Reply.Event; e != nil && e.Change != nil {
 			j.Change, j.Until = e.ID, e.Change.Until
 		}

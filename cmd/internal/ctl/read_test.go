@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -140,7 +141,7 @@ func TestJobs(t *testing.T) {
 	_, err = s.ScheduleAtFixedRate(t.Context(), time.Hour, 2*time.Hour, waitForCancel, pool.Named("report"))
 	check(t, err)
 	check(t, a.Register(s))
-	run(t, "jobs cron").exits(0).prints("report fixed-rate 2 h in ")
+	run(t, "jobs cron").exits(0).prints("report every 2 h in ")
 	run(t, "jobs orders").exits(1).says("not a scheduler")
 }
 
@@ -180,7 +181,7 @@ func TestRatesAreKnownThoughTheAgentKeepsNoHistory(t *testing.T) {
 }
 
 // The file is compressed, so it is what comes out of it that is searched.
-func TestA5NoTokenIsInARecording(t *testing.T) {
+func TestNoTokenIsInARecording(t *testing.T) {
 	shop(t)
 	run(t, "resize orders --max 8").exits(0)
 	file := filepath.Join(t.TempDir(), "shop.lifeguard")
@@ -284,13 +285,13 @@ func TestExamplesParse(t *testing.T) {
 			gather(sub)
 		}
 	}
-	gather(ctl.Command())
+	gather(ctl.Command(nil))
 	for line := range strings.Lines(examples) {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "$ "), "lifeguardctl ")
 		if !ok || !strings.HasPrefix(line, "$ ") && !strings.HasPrefix(line, "  ") {
 			continue
 		}
-		root := ctl.Command()
+		root := ctl.Command(nil)
 		root.InitDefaultCompletionCmd()
 		cmd, args, err := root.Find(strings.Fields(rest[:strings.IndexAny(rest+"#", "|>#")]))
 		if err == nil {
@@ -303,4 +304,45 @@ func TestExamplesParse(t *testing.T) {
 			t.Errorf("%s: %v", strings.TrimSpace(line), err)
 		}
 	}
+}
+
+func TestAPoolShowsWhatIsLockedWaitingAndFailing(t *testing.T) {
+	a := steady(t)
+	a.Step(func(f *protocol.Frame) {
+		p := &f.Pools[0]
+		p.Locked, p.Active, p.Waiting = []protocol.SettingKey{protocol.SettingRejection}, 2, 3
+		p.Tasks = append(slices.Clone(p.Tasks), protocol.Task{Name: "export", Running: 1, LongestRunning: time.Minute, LastError: "disk full"})
+		f.Process.HostCPU, f.Process.ChildCPU = new(3.5), new(3.0)
+	})
+	run(t, "stats orders").exits(0).prints("orders healthy 2+3 ", "Locked by the application: rejection", "3 waiting for their own pool")
+	run(t, "tasks orders").exits(0).prints(" 1 1 min", "export last failed with: disk full")
+	run(t, "process").exits(0).prints("3 in child processes", "3.5 of 4 cores busy on the whole host")
+}
+
+func TestWhatASourceCannotReportIsNotZero(t *testing.T) {
+	a := steady(t)
+	a.Step(func(f *protocol.Frame) {
+		f.Pools[0].Kind, f.Pools[0].Tasks = "sql", nil
+		f.Pools[0].Lacks = protocol.Lacks{
+			Figures:  []protocol.Figure{protocol.FigureQueued, protocol.FigureTasks, "failed", "panicked", "interrupted", "rejected"},
+			Settings: []protocol.SettingKey{protocol.SettingCore}, Ops: []protocol.Op{protocol.OpWorkers},
+		}
+	})
+	run(t, "stats orders").exits(0).prints(" – 4 –/10 ", "Settings: max 4,", "– queued", "failed – –")
+	run(t, "tasks orders").exits(0).prints("does not report")
+	run(t, "workers orders").exits(1).says(`"sql" has no workers command`)
+	if p := decode[stats](run(t, "stats --json").exits(0)).Pools[0]; p.Rejected != nil {
+		t.Errorf("%d are rejected", *p.Rejected)
+	}
+}
+
+func TestATaskThatIgnoresItsCancelIsMarked(t *testing.T) {
+	_, p := shop(t)
+	started, release := make(chan struct{}), make(chan struct{})
+	defer close(release)
+	check(t, p.Execute(context.Background(), func(context.Context) error { close(started); <-release; return nil }))
+	<-started
+	id := decode[[]protocol.Workers](run(t, "workers orders --json").exits(0))[0].Workers[0].TaskID
+	run(t, "cancel orders", fmt.Sprint(id)).exits(0).prints("once it notices")
+	run(t, "workers orders").exits(0).prints("cancel requested", "Stacks taken at")
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/plan"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 )
 
 // scriptPatience is how long a renewal is followed when nobody is there to
@@ -32,20 +32,12 @@ The renewal goes on when lifeguardctl stops following it.`,
   lifeguardctl renew database --wait 5m`,
 		Args: arguments(1, 1), ValidArgsFunction: o.completePool,
 	}
-	cmd.Flags().Var((*span)(&wait), "wait", "follow it this long, and fail if it has not ended")
+	cmd.Flags().Var((*durationFlag)(&wait), "wait", "follow it this long, and fail if it has not ended")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return once it has begun")
 	cmd.MarkFlagsMutuallyExclusive("wait", "no-wait")
 	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
-		p, err := s.pool(args[0])
-		if err != nil {
-			return err
-		}
-		renewal := plan.Plan{Command: protocol.Command{Op: protocol.OpRenew, Pool: p.Name}}
-		report, err := s.carryOut(ctx, renewal)
-		if err != nil {
-			return err
-		}
-		if err := s.report(renewal, report); err != nil || noWait || s.dryRun {
+		report, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) { return change.Renew(p), nil })
+		if err != nil || noWait || s.dryRun {
 			return err
 		}
 		patience := wait
@@ -59,16 +51,16 @@ The renewal goes on when lifeguardctl stops following it.`,
 		case err != nil || ended:
 			return err
 		case wait > 0:
-			return fmt.Errorf("the renewal of %q has not ended, and goes on", p.Name)
+			return fmt.Errorf("the renewal of %q has not ended, and goes on", report.Plan.Pool)
 		}
-		s.note("The renewal goes on. See how far it is with: lifeguardctl stats " + quoted(p.Name))
+		s.note("The renewal goes on. See how far it is with: lifeguardctl stats " + quoted(report.Plan.Pool))
 		return nil
 	})
 	return o.changing(cmd)
 }
 
-func (s *session) followRenewal(ctx context.Context, report viewer.Report) (ended bool, err error) {
-	pool, start := report.Command.Pool, time.Now()
+func (s *session) followRenewal(ctx context.Context, report change.Report) (ended bool, err error) {
+	pool, start := report.Plan.Pool, time.Now()
 	shown := 0
 	err = s.watch(ctx, func() error {
 		pending := 0
@@ -81,18 +73,18 @@ func (s *session) followRenewal(ctx context.Context, report viewer.Report) (ende
 			if !in.Frame.Time.After(began.Time) {
 				return nil // its figures are from before
 			}
-			p, ok := s.Pool(pool, r.Instance)
-			if !ok {
+			p := in.Pool(pool)
+			if p == nil {
 				return errors.New("the pool was removed from " + r.Label + " during the renewal")
 			}
 			pending += p.RenewalPending
 		}
 		if ended = pending == 0; ended {
-			s.note(fmt.Sprintf("All workers are renewed, after %s.", protocol.FormatDuration(time.Since(start).Round(100*time.Millisecond))))
+			s.note(fmt.Sprintf("All workers are renewed, after %s.", human.Duration(time.Since(start).Round(100*time.Millisecond))))
 			return errDone
 		}
 		if pending != shown {
-			s.note(protocol.FormatCount(pending, "worker") + " to go")
+			s.note(human.Count(pending, "worker") + " to go")
 			shown = pending
 		}
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func (s *session) openRecording(history time.Duration) (err error) {
@@ -16,7 +17,7 @@ func (s *session) openRecording(history time.Duration) (err error) {
 	if s.recording, err = viewer.OpenReplayWith(s.replay, history); err != nil {
 		return err
 	}
-	s.Monitor = s.recording.Monitor
+	s.use(s.recording.Monitor)
 	if notice := s.recording.Notice(); notice != "" {
 		s.note(notice)
 	}
@@ -45,7 +46,7 @@ func parseMoment(text string, from, to time.Time) (time.Time, error) {
 	}
 	if err != nil {
 		length, fromEnd := strings.CutPrefix(text, "-")
-		d, err := viewer.ParseDuration(length)
+		d, err := protocol.ParseDuration(length)
 		if err != nil {
 			return at, fmt.Errorf("%q is not a time of day such as 14:03:20, or a length such as 90s or -90s", text)
 		}

@@ -8,15 +8,18 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/saved"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
 // options are the flags that commands share.
 type options struct {
+	keyring saved.Keyring
+
 	addrs, tokens, apps []string
 	ca                  string
-	all, saved          bool
+	all, saved, oneApp  bool
 	timeout             time.Duration
 	json                bool
 
@@ -25,16 +28,17 @@ type options struct {
 	trial       time.Duration
 }
 
-// Command returns lifeguardctl's root command, ready for one run.
-func Command() *cobra.Command {
-	o := &options{timeout: client.DefaultTimeout}
+// Command returns lifeguardctl's root command, ready for one run. The tokens of
+// saved connections are in keyring.
+func Command(keyring saved.Keyring) *cobra.Command {
+	o := &options{keyring: keyring, timeout: client.DefaultTimeout}
 	root := &cobra.Command{
 		Use:   "lifeguardctl",
 		Short: "Watch and change the worker pools of running Go services",
 		Long: `lifeguardctl watches and changes the worker pools of running Go services.
 
 It talks to the one Lifeguard agent on this machine, unless flags choose
-another or several. Pools of the same name on several agents add up.`,
+another or several. One app's pools of the same name add up.`,
 		Example: `  lifeguardctl top
   lifeguardctl diagnose orders
   lifeguardctl resize orders --core 8 --max 16 --for 5m
@@ -42,16 +46,17 @@ another or several. Pools of the same name on several agents add up.`,
 	}
 	flags := root.PersistentFlags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&o.addrs, "addr", nil, "an agent's `address`; repeat for a fleet ($"+addrEnv+")")
+	flags.StringSliceVar(&o.addrs, "addr", nil, "an agent's `address`, with TLS unless it is local or ws://; repeat for a fleet ($"+addrEnv+")")
 	flags.StringArrayVar(&o.tokens, "token", nil, "the `token`, or one for each --addr ($"+tokenEnv+")")
 	flags.StringVar(&o.ca, "ca", "", "use TLS, and trust the CA in this PEM `file`")
 	flags.StringArrayVar(&o.apps, "app", nil, "local agents with this `name` or process ID")
 	flags.BoolVar(&o.all, "all", false, "every agent on this machine")
 	flags.BoolVar(&o.saved, "saved", false, "every saved connection")
-	flags.Var((*span)(&o.timeout), "timeout", "how long to wait for an agent")
+	flags.BoolVar(&o.oneApp, "one-app", false, "take the agents for instances of one app, whatever their names")
+	flags.Var((*durationFlag)(&o.timeout), "timeout", "how long to wait for an agent")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	must(root.RegisterFlagCompletionFunc("app", completeApp))
-	must(root.RegisterFlagCompletionFunc("addr", completeAddr))
+	must(root.RegisterFlagCompletionFunc("addr", o.completeAddr))
 	root.SetFlagErrorFunc(explainFlagError)
 
 	group := func(title string, commands ...*cobra.Command) {
@@ -79,7 +84,7 @@ func must(err error) {
 func explainFlagError(_ *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		if rest := unknown.GetSpecifiedShortnames(); rest != "" && '0' <= rest[0] && rest[0] <= '9' {
-			_, err = viewer.ParseSize("-" + rest)
+			err = fmt.Errorf("-%s is negative, which no size or ID can be", rest)
 		}
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
@@ -101,23 +106,23 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// A span is a flag for a length of time above 0, as people type it.
-type span time.Duration
+// A durationFlag is a flag for a length of time above 0, as people type it.
+type durationFlag time.Duration
 
-func (s *span) Set(text string) error {
-	d, err := viewer.ParseDuration(text)
+func (s *durationFlag) Set(text string) error {
+	d, err := protocol.ParseDuration(text)
 	if err == nil && d == 0 {
 		return errors.New("give a time above 0, such as 30s or 5m")
 	}
-	*s = span(d)
+	*s = durationFlag(d)
 	return err
 }
 
-func (s *span) String() string {
+func (s *durationFlag) String() string {
 	if *s == 0 {
 		return "0" // which --help takes for no default
 	}
 	return time.Duration(*s).String()
 }
 
-func (s *span) Type() string { return "time" }
+func (s *durationFlag) Type() string { return "time" }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func (o *options) record() *cobra.Command {
@@ -29,7 +29,7 @@ Open the file with "lifeguard FILE", or with --replay here.`,
   lifeguardctl stats --replay incident.lifeguard`,
 		Args: arguments(1, 1),
 	}
-	cmd.Flags().Var((*span)(&duration), "duration", "stop after this long")
+	cmd.Flags().Var((*durationFlag)(&duration), "duration", "stop after this long")
 	cmd.RunE = o.run(needs{history: noHistory, lasting: true}, func(ctx context.Context, s *session, args []string) error {
 		path := args[0]
 		recorder, err := s.Record(path)
@@ -55,7 +55,7 @@ Open the file with "lifeguard FILE", or with --replay here.`,
 			Bytes  uint64 `json:"bytes"`
 		}{path, saved.Frames, uint64(saved.Bytes)}
 		err = show(s, result, func(sheet *view.Sheet) {
-			sheet.Text(view.Plain.Of(fmt.Sprintf("Saved %s, %s, to %s", protocol.FormatCount(result.Frames, "frame"), protocol.FormatBytes(result.Bytes), path)))
+			sheet.Text(view.Plain.Of(fmt.Sprintf("Saved %s, %s, to %s", human.Count(result.Frames, "frame"), human.Bytes(result.Bytes), path)))
 		})
 		for _, in := range s.Instances() {
 			if in.Frame == nil && in.Err != nil {
@@ -87,13 +87,13 @@ func (o *options) export() *cobra.Command {
 		if s.json {
 			return cli.Usagef("export writes CSV; for JSON, use: lifeguardctl history POOL --rows 0 --json")
 		}
-		p, err := s.pool(args[0])
+		p, err := s.onePool(args)
 		if err != nil {
 			return err
 		}
-		points := s.Series(p.Name, s.lastly(since))
+		points := s.Series(p.Name, s.lastly(since), p.Scope...)
 		if s.recording != nil {
-			if points, err = s.recording.WholeSeries(ctx, p.Name, s.lastly(since)); err != nil {
+			if points, err = s.recording.WholeSeries(ctx, p.Name, s.lastly(since), p.Scope...); err != nil {
 				return err
 			}
 		}
@@ -107,7 +107,7 @@ func (o *options) export() *cobra.Command {
 		if err := errors.Join(viewer.WriteCSV(file, p.Name, points), file.Close()); err != nil {
 			return err
 		}
-		s.note(fmt.Sprintf("Wrote %s to %s", protocol.FormatCount(len(points), "row"), args[1]))
+		s.note(fmt.Sprintf("Wrote %s to %s", human.Count(len(points), "row"), args[1]))
 		return nil
 	})
 	return cmd

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/user"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -39,6 +39,7 @@ type session struct {
 	*options
 	recording *viewer.Replay       // nil when live
 	flags     map[viewer.ID]string // the flag that chooses an instance alone
+	named     bool                 // the command line names each agent or app, and takes no list of them
 	missed    error                // of the instances that did not answer
 }
 
@@ -49,7 +50,7 @@ type action func(ctx context.Context, s *session, args []string) error
 // but only after it has done what it can with the rest.
 func (o *options) run(n needs, act action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		s := &session{console: newConsole(cmd), options: o}
+		s := &session{console: newConsole(cmd), options: o, named: o.chosen() && !o.all && !o.saved}
 		defer s.close()
 		if err := s.open(cmd.Context(), n); err != nil {
 			return err
@@ -93,7 +94,7 @@ func (s *session) open(ctx context.Context, n needs) error {
 	if n.history == recentHistory {
 		options.Step = time.Second // current figures need only the two ends of their window
 	}
-	s.Monitor = viewer.New(options)
+	s.use(viewer.New(options))
 	if err := s.connect(targets, n.lasting); err != nil {
 		return err
 	}
@@ -111,6 +112,12 @@ func (s *session) open(ctx context.Context, n needs) error {
 		return s.missed
 	}
 	return nil
+}
+
+func (s *session) use(m *viewer.Monitor) {
+	if s.Monitor = m; s.oneApp {
+		m.AsOneApp()
+	}
 }
 
 // await waits for the instances. If impatient, it gives slow ones and history
@@ -199,33 +206,39 @@ func viewerName() string {
 
 func (s *session) fleet() bool { return len(s.Instances()) > 1 }
 
-// pool returns the pool that a person means by typed.
-func (s *session) pool(typed string) (viewer.Pool, error) {
-	if p, ok := s.Pool(typed); ok {
-		return p, nil
-	}
-	name, err := protocol.FindPool(typed, s.poolNames())
-	if err != nil {
-		return viewer.Pool{}, errors.Join(err, s.missed)
-	}
-	p, _ := s.Pool(name)
-	return p, nil
-}
-
-// pools returns the pool that args name, or all of them.
+// pools returns the pools that args name, one for each app that has such a
+// pool, or with no args all of them.
 func (s *session) pools(args []string) ([]viewer.Pool, error) {
 	if len(args) == 0 {
 		return s.Pools(), nil
 	}
-	p, err := s.pool(args[0])
-	return []viewer.Pool{p}, err
+	pools, err := viewer.FindPool(args[0], s.Pools())
+	if err != nil {
+		return nil, errors.Join(err, s.missed)
+	}
+	return pools, nil
 }
 
-func (s *session) poolNames() (names []string) {
-	for _, p := range s.Pools() {
-		names = append(names, p.Name)
+// onePool is pools for a command that would have to add them up.
+func (s *session) onePool(args []string) (*viewer.Pool, error) {
+	pools, err := s.pools(args)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(pools) > 1:
+		return nil, ambiguous(pools)
 	}
-	return names
+	return &pools[0], nil
+}
+
+func ambiguous(pools []viewer.Pool) error {
+	return cli.Usagef("%d apps have a pool named %q; write one of %s, or add --one-app if they are instances of one",
+		len(pools), pools[0].Name, strings.Join(each(pools, func(p viewer.Pool) string { return quoted(p.Key.String()) }), ", "))
+}
+
+// scopeOf returns the instances of the apps that some pools belong to.
+func scopeOf(pools []viewer.Pool) []viewer.ID {
+	return slices.Concat(each(pools, func(p viewer.Pool) []viewer.ID { return p.Scope })...)
 }
 
 // limited ends ctx after d, unless d is 0.
@@ -242,8 +255,8 @@ var errDone = errors.New("done")
 // watch calls look many times a second, until it fails or ctx ends.
 // It says when an instance is lost or back, so that silence can be trusted.
 func (s *session) watch(ctx context.Context, look func() error) error {
-	pace := time.NewTicker(50 * time.Millisecond)
-	defer pace.Stop()
+	ticker := time.NewTicker(50 * time.Millisecond)
+	defer ticker.Stop()
 	lost := map[viewer.ID]bool{}
 	for {
 		for _, in := range s.Instances() {
@@ -261,7 +274,7 @@ func (s *session) watch(ctx context.Context, look func() error) error {
 			return err
 		}
 		select {
-		case <-pace.C:
+		case <-ticker.C:
 		case <-ctx.Done():
 			return nil
 		}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/plan"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -24,7 +24,7 @@ given stays as it is. Shrinking never interrupts a task.`,
 		Example: `  lifeguardctl resize orders --core 8 --max 16
   lifeguardctl resize orders --max 32 --for 5m
   lifeguardctl resize orders --max 32 --saved --dry-run`,
-	}, "core", "max")
+	}, protocol.Patch{CoreWorkers: new(0), MaxWorkers: new(0)}.Settings())
 }
 
 func (o *options) set() *cobra.Command {
@@ -33,34 +33,35 @@ func (o *options) set() *cobra.Command {
 		Short: "Change any of a pool's settings, all or none",
 		Long: `Change any of a pool's settings in one step: all apply, or none does.
 
-A change that would drop queued tasks says how many, and asks first.`,
+A change that would drop queued tasks, or have the pool lose tasks where it
+loses none now, says so and asks first.`,
 		Example: `  lifeguardctl set orders --max-queue-wait 500ms
   lifeguardctl set orders --max-queue-wait 500ms --yes --for 5m
   lifeguardctl set search --growth eager --max 32 --queue 1000`,
-	}, each(viewer.Fields(), func(f viewer.Field) string { return f.Name })...)
+	}, protocol.AllSettings())
 }
 
-// setting makes cmd change the settings with these names, each through a flag.
-func (o *options) setting(cmd *cobra.Command, names ...string) *cobra.Command {
-	var patch protocol.Patch
-	for _, f := range viewer.Fields() {
-		if slices.Contains(names, f.Name) {
-			cmd.Flags().Func(f.Name, f.Help, func(text string) error { return f.Parse(text, &patch) })
-			must(cmd.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(f.Choices, cobra.ShellCompDirectiveNoFileComp)))
-		}
+// setting makes cmd change some settings, each through a flag.
+func (o *options) setting(cmd *cobra.Command, settings []protocol.Setting) *cobra.Command {
+	typed := map[string]string{}
+	for _, s := range settings {
+		cmd.Flags().Func(s.Flag, s.Help, func(text string) error {
+			typed[s.Flag] = text
+			return nil
+		})
+		must(cmd.RegisterFlagCompletionFunc(s.Flag, cobra.FixedCompletions(s.Choices, cobra.ShellCompDirectiveNoFileComp)))
 	}
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), o.completePool
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if patch.IsZero() {
-			return errors.New("say what to change, with any of --" + strings.Join(names, ", --"))
+		if len(typed) == 0 {
+			return errors.New("say what to change, with any of --" + strings.Join(each(settings, func(s protocol.Setting) string { return s.Flag }), ", --"))
 		}
 		return nil
 	}
-	return o.patching(cmd, &patch)
+	return o.patching(cmd, func([]string) map[string]string { return typed })
 }
 
 func (o *options) resizeQueue() *cobra.Command {
-	var patch protocol.Patch
 	return o.patching(&cobra.Command{
 		Use:   "resize-queue POOL CAPACITY",
 		Short: "Change how many tasks may wait",
@@ -69,17 +70,25 @@ Shrinking drops no task; new ones are turned away until there is room.`,
 		Example: `  lifeguardctl resize-queue orders 500
   lifeguardctl resize-queue orders 10k --for 10m`,
 		Args: arguments(2, 2), ValidArgsFunction: o.completePool,
-		PreRunE: func(_ *cobra.Command, args []string) (err error) {
-			patch, err = viewer.ParsePatch(map[string]string{"queue": args[1]})
-			return err
-		},
-	}, &patch)
+	}, func(args []string) map[string]string { return map[string]string{"queue": args[1]} })
 }
 
-func (o *options) patching(cmd *cobra.Command, patch *protocol.Patch) *cobra.Command {
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
-		return s.send(ctx, args[0], protocol.Command{Op: protocol.OpSet, Patch: *patch, For: s.trial})
-	})
+// patching makes cmd set what typed gives, by the settings' flags.
+func (o *options) patching(cmd *cobra.Command, typed func(args []string) map[string]string) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		patch, err := protocol.ParsePatch(typed(args), protocol.Limits{})
+		if err != nil {
+			// Only the pool knows which sizes it takes.
+			if pools, _ := viewer.FindPool(args[0], o.glance(cmd)); len(pools) == 1 {
+				_, err = pools[0].ParsePatch(typed(args))
+			}
+			return cli.Usagef("%w", err)
+		}
+		return o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+			_, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) { return change.Set(p, patch), nil })
+			return err
+		})(cmd, args)
+	}
 	return o.changing(o.tryable(cmd))
 }
 
@@ -107,21 +116,19 @@ number from the log. An undo never overwrites a later change.`,
 func (o *options) revisiting(op protocol.Op, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), o.completePool
 	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
-		var change plan.Plan
-		p, err := s.pool(args[0])
-		id, numbered := parseID(args[0])
-		switch {
-		case numbered && err == nil && !strings.Contains(args[0], "#") && !s.fleet():
-			err = fmt.Errorf("%d is also the name of a pool; find the change's number with the changes command, and write it as '#N'", id)
-		case err == nil:
-			change, err = plan.Latest(s.Monitor, op, p.Name)
-		case numbered:
-			change, err = plan.Numbered(s.Monitor, op, id)
-		}
-		if err != nil {
+		_, notAPool := s.pools(args)
+		switch id, numbered := parseID(args[0]); {
+		case numbered && notAPool == nil && !strings.Contains(args[0], "#") && !s.fleet():
+			return fmt.Errorf("%d is also the name of a pool; find the change's number with the changes command, and write it as '#N'", id)
+		case numbered && notAPool != nil:
+			plan, err := change.Numbered(s.Monitor, op, id)
+			if err == nil {
+				_, err = s.carryOut(ctx, plan)
+			}
 			return err
 		}
-		return s.change(ctx, change)
+		_, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) { return change.Newest(p, s.Events(p.Name, p.Scope...), op) })
+		return err
 	})
 	return o.changing(cmd)
 }

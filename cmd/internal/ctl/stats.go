@@ -3,6 +3,7 @@ package ctl
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,7 +42,7 @@ func (o *options) stats() *cobra.Command {
 		Long: `Show every pool's figures, or all of one pool's settings and figures.
 
 Rates and percentiles cover the last 5 seconds. SHED/S is the tasks that were
-rejected, expired or discarded. A narrow terminal gets fewer columns.`,
+wanted and never ran. A narrow terminal gets fewer columns.`,
 		Example: `  lifeguardctl stats
   lifeguardctl stats orders --all
   lifeguardctl stats --json | jq '.pools[] | {name, queued}'
@@ -57,13 +58,15 @@ rejected, expired or discarded. A narrow terminal gets fewer columns.`,
 				if len(args) == 0 {
 					return
 				}
-				sheet.Gap()
-				sheet.Diagnosis(pools[0], s.Now())
-				sheet.Gap()
-				sheet.Detail(pools[0])
-				if s.fleet() {
+				for i := range pools {
 					sheet.Gap()
-					sheet.Table(view.Members(pools[0]))
+					sheet.Diagnosis(&pools[i])
+					sheet.Gap()
+					sheet.Detail(&pools[i])
+					if s.fleet() {
+						sheet.Gap()
+						sheet.Table(view.Members(&pools[i]))
+					}
 				}
 			})
 		}),
@@ -79,7 +82,7 @@ func (s *session) overview(sheet *view.Sheet, pools []viewer.Pool) {
 	}
 	sheet.Table(view.Pools(pools))
 	for _, p := range pools {
-		sheet.Outliers(p)
+		sheet.Outliers(&p)
 	}
 }
 
@@ -98,8 +101,8 @@ With --json, each is one line.`,
   lifeguardctl top --json --interval 10s --duration 1h > pools.jsonl`,
 		Args: arguments(0, 1), ValidArgsFunction: o.completePool,
 	})
-	cmd.Flags().Var((*span)(&interval), "interval", "the time between updates")
-	cmd.Flags().Var((*span)(&duration), "duration", "stop after this long")
+	cmd.Flags().Var((*durationFlag)(&interval), "interval", "the time between updates")
+	cmd.Flags().Var((*durationFlag)(&duration), "duration", "stop after this long")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		live := !o.json && isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout())
 		n := needs{history: recentHistory, lasting: true}
@@ -111,30 +114,27 @@ With --json, each is one line.`,
 			if err != nil {
 				return err
 			}
-			var pool string
+			var chosen []viewer.PoolKey
 			if len(args) > 0 {
-				pool = pools[0].Name
+				chosen = each(pools, func(p viewer.Pool) viewer.PoolKey { return p.Key })
 			}
 			ctx, stop := limited(ctx, duration)
 			defer stop()
 			if live {
-				return top.Run(ctx, top.Config{Monitor: s.Monitor, Replay: s.recording, Pool: pool, Interval: interval, In: s.in, Out: s.out})
+				return top.Run(ctx, top.Config{Monitor: s.Monitor, Replay: s.recording, Pools: chosen, Interval: interval, In: s.in, Out: s.out})
 			}
-			return s.printEvery(ctx, interval, pool)
+			return s.printEvery(ctx, interval, chosen)
 		})(cmd, args)
 	}
 	return cmd
 }
 
-// printEvery prints the figures of a pool, or of all for "", until ctx ends.
-func (s *session) printEvery(ctx context.Context, interval time.Duration, pool string) error {
+// printEvery prints the figures of the chosen pools, or else of all, until ctx ends.
+func (s *session) printEvery(ctx context.Context, interval time.Duration, chosen []viewer.PoolKey) error {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {
-		pools := s.Pools()
-		if p, ok := s.Pool(pool); ok {
-			pools = []viewer.Pool{p}
-		}
+		pools := slices.DeleteFunc(s.Pools(), func(p viewer.Pool) bool { return chosen != nil && !slices.Contains(chosen, p.Key) })
 		var err error
 		if s.json {
 			err = printJSON(s.out, statsToJSON(s.Monitor, pools), "")
@@ -143,8 +143,8 @@ func (s *session) printEvery(ctx context.Context, interval time.Duration, pool s
 				s.overview(sheet, pools)
 				sheet.Trouble(s.Instances())
 				for _, p := range pools {
-					if !p.Stale && viewer.Severity(p.Diagnosis.Verdict) > 0 {
-						sheet.Diagnosis(p, s.Now())
+					if p.InTrouble() {
+						sheet.Diagnosis(&p)
 					}
 				}
 				sheet.Line()
@@ -176,21 +176,21 @@ gauges in that time.`,
 	})
 	cmd.Flags().UintVar(&rows, "rows", 20, "about how many rows; 0 gives every sample")
 	o.past(cmd, &since, false, func(_ context.Context, s *session, args []string) error {
-		p, err := s.pool(args[0])
+		p, err := s.onePool(args)
 		if err != nil {
 			return err
 		}
 		r := s.lastly(since)
 		r.Points = int(rows)
-		points := s.Series(p.Name, r)
+		points := s.Series(p.Name, r, p.Scope...)
 		if s.recording != nil && (since == 0 || since > viewer.Retention) {
 			if from, _ := s.recording.Span(); r.To.Sub(from) > viewer.Retention {
 				s.note("This is only the last hour. Use --at for an earlier one, or export for all.")
 			}
 		}
-		return show(s, orEmpty(points), func(sheet *view.Sheet) {
+		return show(s, each(points, pointToJSON), func(sheet *view.Sheet) {
 			sheet.Table(view.History(points))
-			events := view.Only(s.Events(p.Name), func(e viewer.Event) bool { return !e.Time.Before(r.From) })
+			events := viewer.Only(s.Events(p.Name, p.Scope...), func(e viewer.Event) bool { return !e.Time.Before(r.From) })
 			if len(events) > 0 {
 				sheet.Gap()
 				s.oldestFirst(sheet, events)
@@ -203,7 +203,7 @@ gauges in that time.`,
 // past makes act the work of cmd, with as much history as its --since asks for.
 // An act that reads a recording through by itself needs none of it loaded.
 func (o *options) past(cmd *cobra.Command, since *time.Duration, readsThrough bool, act action) {
-	cmd.Flags().Var((*span)(since), "since", "how far back to go (default all)")
+	cmd.Flags().Var((*durationFlag)(since), "since", "how far back to go (default all)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		history := cmp.Or(*since, viewer.Retention)
 		if readsThrough && o.replay != "" {

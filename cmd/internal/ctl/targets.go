@@ -12,7 +12,8 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/saved"
+	"github.com/lifeguard-pools/lifeguard/internal/token"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -60,59 +61,57 @@ func (o *options) targets(ctx context.Context, c *console, anyLocal bool) ([]tar
 }
 
 // token returns the token that was given for all agents, if any.
-func (o *options) token() (token string, given bool) {
+func (o *options) token() (text string, given bool) {
 	if len(o.tokens) == 1 {
-		return o.tokens[0], true
+		return token.Clean(o.tokens[0]), true
 	}
-	token = strings.TrimSpace(os.Getenv(tokenEnv))
-	return token, token != ""
+	text = token.Clean(os.Getenv(tokenEnv))
+	return text, text != ""
 }
 
 func (o *options) remoteTargets(ctx context.Context, c *console) ([]target, error) {
 	if o.addrs == nil && !o.saved {
 		return nil, nil
 	}
-	token, given := o.token()
-	saved, savedErr := viewer.OpenSaved("")
+	// Without the file nothing is dialled, since it may be what turns TLS on.
+	connections, err := saved.Open("", o.keyring)
+	if err != nil {
+		return nil, err
+	}
 	addrs := o.addrs
-	var connections []viewer.Connection
-	if savedErr == nil {
-		connections = saved.List()
-	}
 	if o.saved {
-		if len(connections) == 0 {
-			return nil, cmp.Or(savedErr, errors.New("no connection is saved; add one with: lifeguardctl connections add ADDRESS"))
+		list := connections.List()
+		if len(list) == 0 {
+			return nil, errors.New("no connection is saved; add one with: lifeguardctl connections add ADDRESS")
 		}
-		for _, connection := range connections {
-			addrs = append(slices.Clip(addrs), connection.Addr)
-		}
+		addrs = slices.Concat(addrs, each(list, func(c saved.Connection) string { return c.Addr }))
 	}
-	var targets []target
+	shared, given := o.token()
+	unlocking, stop := context.WithTimeout(ctx, o.timeout)
+	defer stop()
+	targets := make([]target, len(addrs))
 	for i, addr := range addrs {
-		t := client.Target{Addr: strings.TrimSpace(addr), Token: token, CAFile: o.ca}
-		own := len(o.tokens) > 1 && i < len(o.tokens)
-		if own {
-			t.Token = o.tokens[i]
+		t := client.Target{Addr: strings.TrimSpace(addr), Token: shared, CAFile: o.ca}
+		if len(o.tokens) > 1 && i < len(o.tokens) {
+			t.Token = token.Clean(o.tokens[i])
 		}
-		_, err := t.URL()
-		if err != nil {
+		if _, err := t.URL(); err != nil {
 			return nil, cli.Usagef("%w", err)
 		}
-		if i := slices.IndexFunc(connections, func(c viewer.Connection) bool {
-			url, _ := client.Target{Addr: t.Addr, CAFile: cmp.Or(t.CAFile, c.CAFile)}.URL() // a CA turns TLS on
-			return url == c.Addr
-		}); i >= 0 {
-			t.CAFile = cmp.Or(t.CAFile, connections[i].CAFile)
-			if !given && !own {
-				t.Token = saved.Target(connections[i]).Token
-			}
+		targets[i].flag = "--addr " + quoted(t.Addr)
+		if targets[i].Target, err = connections.Complete(unlocking, t); err != nil && (ctx.Err() != nil || !c.interactive) {
+			return nil, cmp.Or(ctx.Err(), err)
+		} else if err != nil {
+			c.note(err.Error())
 		}
-		if t.Token == "" && !given && c.interactive {
+	}
+	// Questions come last, so that the time taken over them is not the keyring's.
+	for i := range targets {
+		if t := &targets[i]; t.Token == "" && !given && c.interactive {
 			if t.Token, err = c.askSecret(ctx, "Token for "+t.Addr+": "); err != nil {
 				return nil, err
 			}
 		}
-		targets = append(targets, target{Target: t, flag: "--addr " + quoted(t.Addr)})
 	}
 	return targets, nil
 }
@@ -129,7 +128,7 @@ func (o *options) localTargets() ([]target, error) {
 			return nil, fmt.Errorf("no local agent has the name or process ID %q; running now:%s", app, listLocal())
 		}
 	}
-	token, given := o.token()
+	shared, given := o.token()
 	var targets []target
 	for _, e := range entries {
 		t := target{Target: client.Local(e), flag: "--app " + strconv.Itoa(e.PID)}
@@ -139,8 +138,8 @@ func (o *options) localTargets() ([]target, error) {
 		case !slices.ContainsFunc(o.apps, func(app string) bool { return hasPID(e, app) }):
 			continue
 		}
-		if given && token != e.Token {
-			t.Token, t.local = token, ""
+		if given && shared != e.Token {
+			t.Token, t.local = shared, ""
 		}
 		targets = append(targets, t)
 	}

@@ -108,7 +108,7 @@ func TestFleetChangesNothingIfOneWouldDropTasks(t *testing.T) {
 
 func TestFleetUndoesNothingIfOneWouldDropTasks(t *testing.T) {
 	_, pools := fleet(t)
-	run(t, "set orders --max-queue-wait 1ms").exits(0)
+	run(t, "set orders --max-queue-wait 1ms --yes").exits(0)
 	run(t, "set orders --max-queue-wait off").exits(0)
 	backlog(t, pools[1])
 	run(t, "undo orders --dry-run").exits(0).prints("drops 3 queued tasks")

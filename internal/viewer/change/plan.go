@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -35,6 +37,7 @@ type step struct {
 	run      string
 	portable bool
 
+	restores  protocol.Patch     // what an undo puts back
 	advisedAt *protocol.Settings // the settings that the advice was given for
 }
 
@@ -76,6 +79,19 @@ func Advice(p *viewer.Pool) Plan {
 	return plan
 }
 
+// Advised is [Advice] for a user who has asked for it, and is owed a reason if
+// there is none.
+func Advised(p *viewer.Pool) (Plan, error) {
+	plan := Advice(p)
+	switch {
+	case !plan.Empty():
+		return plan, nil
+	case !p.Stale && !p.Diagnosis.Fix.IsZero():
+		return plan, fmt.Errorf("%q has the advised settings already; nothing was changed", p.Label)
+	}
+	return plan, fmt.Errorf("no setting is advised for %q, which is %s; nothing was changed", p.Label, say.Pool(&p.Pool, p.Stale).Word)
+}
+
 // Keep makes trials permanent, each on the instance that has it.
 func Keep(events ...viewer.Event) Plan { return revisit(protocol.OpKeep, events) }
 
@@ -86,22 +102,26 @@ func revisit(op protocol.Op, events []viewer.Event) Plan {
 	plan := Plan{Op: op}
 	for _, e := range events {
 		plan.Pool, plan.label = e.Pool, protocol.OneLine(e.Pool)
-		plan.steps = append(plan.steps, step{
+		s := step{
 			instance: e.Instance, label: e.Label, app: e.App, run: e.Run,
 			command: protocol.Command{Op: op, Pool: e.Pool, Change: e.ID}, subject: fmt.Sprintf("change %d (%s)", e.ID, e),
-		})
+		}
+		if op == protocol.OpUndo {
+			s.restores = protocol.Diff(e.Change.New, e.Change.Old)
+		}
+		plan.steps = append(plan.steps, s)
 	}
 	return plan
 }
 
 // Newest keeps a pool's newest trial, or undoes its newest change that is still
-// in force.
-func Newest(m *viewer.Monitor, op protocol.Op, p *viewer.Pool) (Plan, error) {
+// in force, among its events.
+func Newest(p *viewer.Pool, events []viewer.Event, op protocol.Op) (Plan, error) {
 	find, missing := viewer.NewestInForce, "%q has no change to undo"
 	if op == protocol.OpKeep {
 		find, missing = viewer.NewestTrial, "%q has no change on trial"
 	}
-	rollout := find(m.Events(p.Name, p.Scope...))
+	rollout := find(events)
 	if rollout == nil {
 		return Plan{}, fmt.Errorf(missing, p.Label)
 	}
@@ -184,21 +204,21 @@ func (p Plan) Only(ids ...viewer.ID) Plan {
 // Label names the settings that p makes, in few enough words for a button.
 func (p Plan) Label() string {
 	const longest = 36
-	if patch, same := p.patch(); same && len(patch) <= longest {
+	if patch := p.Settings(); patch != "" && len(patch) <= longest {
 		return patch
 	}
 	return "the advice"
 }
 
-// patch is in words, if all steps have the same.
-func (p Plan) patch() (words string, same bool) {
+// Settings lists those that p makes, or is empty unless all instances get the same.
+func (p Plan) Settings() (words string) {
 	for i, s := range p.steps {
 		if i > 0 && s.command.Patch.String() != words {
-			return "", false
+			return ""
 		}
 		words = s.command.Patch.String()
 	}
-	return words, words != ""
+	return words
 }
 
 // Title says what p does: "Change orders: max 16, on trial for 5 min".
@@ -215,11 +235,7 @@ func (p Plan) Title() string {
 		}
 		return fmt.Sprintf("%s%s %s in %s", strings.ToUpper(string(p.Op[:1])), p.Op[1:], subject, p.label)
 	}
-	patch, same := p.patch()
-	if !same {
-		patch = "each instance as it is advised"
-	}
-	return "Change " + p.label + ": " + patch + trialWords(p.steps[0].command)
+	return "Change " + p.label + ": " + cmp.Or(p.Settings(), "each instance as it is advised") + trialWords(p.steps[0].command)
 }
 
 func trialWords(c protocol.Command) string {

@@ -1,10 +1,13 @@
 package change
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/lifeguard-pools/lifeguard/internal/loss"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -69,8 +72,29 @@ func (s step) send(ctx context.Context, m *viewer.Monitor, preview bool) Result 
 		r.Err = check(&in, p, cmd)
 		return r
 	}
+	warning := unspokenWarning(p, cmd.Patch.With(s.restores))
+	if warning != "" && !preview && !cmd.Confirm && in.Controllable() {
+		// The preview has the drops, and any refusal that would make the question idle.
+		r = s.send(ctx, m, true)
+		if r.preview = false; r.Err == nil {
+			if r.Reply.Drops > 0 {
+				warning += fmt.Sprintf(", and drop %d of those queued now", r.Reply.Drops)
+			}
+			r.Err, r.Reply.Settings = wire.Refuse(protocol.CodeUnconfirmed, "%s; confirm it to go ahead", warning), nil
+		}
+		return r
+	}
 	r.Reply, r.Err = m.Do(ctx, s.instance, cmd)
+	r.Reply.Warning = cmp.Or(r.Reply.Warning, warning)
 	return r
+}
+
+// unspokenWarning is the one that an agent from before warnings would owe.
+func unspokenWarning(p *protocol.Pool, patch protocol.Patch) string {
+	if p == nil || p.Revision > 0 {
+		return ""
+	}
+	return loss.Warning(p, patch)
 }
 
 // stillHolds says why s no longer means what it did when it was made.

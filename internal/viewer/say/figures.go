@@ -19,14 +19,13 @@ type LoadRow struct {
 func Load(l viewer.Load) LoadRow {
 	gauge := func(f protocol.Figure, n int) string { return ifKnown(l.Reports(f), Count(n)) }
 	rate := func(known bool, perSecond float64) string { return ifKnown(known, human.Number(perSecond)) }
-	failures, losses := l.MeasuredAny(protocol.Failure), l.MeasuredAny(protocol.Loss)
 	row := LoadRow{
 		Active: gauge(protocol.FigureActive, l.Active), Workers: gauge(protocol.FigureWorkers, l.Workers),
 		Core: gauge(viewer.FigureCore, l.Core), Max: gauge(viewer.FigureMax, l.Max),
 		Queued: gauge(protocol.FigureQueued, l.Queued), Capacity: ifKnown(l.Reports(viewer.FigureCapacity), Capacity(l.Capacity)),
 		Arrived: rate(l.Measured(protocol.FigureAccepted), l.Arrived), Done: rate(l.MeasuredAny(protocol.Success), l.Succeeded),
-		Failed: rate(failures, l.Failures), Lost: rate(losses, l.Lost),
-		NotDone: rate(failures && losses || l.NotDone() > 0, l.NotDone()),
+		Failed: rate(l.MeasuredAny(protocol.Failure), l.Failures), Lost: rate(l.MeasuredAny(protocol.Loss), l.Lost),
+		NotDone: rate(l.MeasuredNotDone(), l.NotDone()),
 		Wait:    P99(l.Wait), Run: P99(l.Run),
 	}
 	if l.Waiting > 0 {

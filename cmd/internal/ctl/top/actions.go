@@ -1,6 +1,7 @@
 package top
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,171 +11,184 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/plan"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-const trialLength = 5 * time.Minute
+// readingTime is how long a risk that has just come up is on the screen before
+// a yes counts. A key that bounces or repeats is quicker.
+const readingTime = 500 * time.Millisecond
 
-// A proposal is a change that waits for a yes: its preview, or the report of
-// an attempt that failed somewhere.
-type proposal struct {
-	plan.Plan
-	report viewer.Report
-}
-
-// act begins the change that a key stands for.
+// act begins the change that a key stands for, on the pool as it is on show.
 func (m *model) act(key string) tea.Cmd {
+	p := m.pool()
 	switch {
 	case m.Replay != nil:
 		m.fail(viewer.ErrReplay)
 		return nil
-	case m.row() < 0 || m.busy:
+	case p == nil || m.busy:
 		return nil
 	}
-	p := m.pools[m.row()]
-	ask := func(label string, read func(text string) (protocol.Patch, error)) {
+	ask := func(label string, read func(text string) (typed map[string]string, err error)) {
 		m.prompt = &prompt{label: label, accept: func(text string) tea.Cmd {
-			patch, err := read(text)
-			return m.propose(plan.Plan{Command: protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: patch}}, err)
+			typed, err := read(text)
+			patch, parseErr := p.ParsePatch(typed)
+			return m.propose(change.Set(p, patch), cmp.Or(err, parseErr))
 		}}
 	}
 	switch key {
 	case "a":
-		return m.propose(plan.Advice(p))
+		return m.propose(change.Advised(p))
 	case "u":
-		return m.propose(plan.Latest(m.Monitor, protocol.OpUndo, p.Name))
+		if m.recent.InForce() {
+			return m.propose(change.Undo(m.recent...), nil)
+		}
+		return m.propose(change.Newest(p, m.events, protocol.OpUndo))
 	case "K":
-		return m.propose(plan.Latest(m.Monitor, protocol.OpKeep, p.Name))
+		return m.propose(change.Newest(p, m.events, protocol.OpKeep))
 	case "n":
-		return m.propose(plan.Plan{Command: protocol.Command{Op: protocol.OpRenew, Pool: p.Name}}, nil)
+		return m.propose(change.Renew(p), nil)
 	case "r":
-		ask(fmt.Sprintf("%s has core %d, max %d. New MAX, or CORE MAX: ", p.Name, p.Settings.CoreWorkers, p.Settings.MaxWorkers), parseSizes)
+		ask(fmt.Sprintf("%s has core %d, max %d. New MAX, or CORE MAX: ", p.Label, p.Settings.CoreWorkers, p.Settings.MaxWorkers), splitSizes)
 	case "c":
-		ask(fmt.Sprintf("%s has a queue of %s. New capacity: ", p.Name, protocol.FormatCapacity(p.Settings.QueueCapacity)), func(text string) (protocol.Patch, error) {
-			return viewer.ParsePatch(map[string]string{"queue": text})
+		ask(fmt.Sprintf("%s has a queue of %s. New capacity: ", p.Label, protocol.FormatCapacity(p.Settings.QueueCapacity)), func(text string) (map[string]string, error) {
+			return map[string]string{"queue": text}, nil
 		})
 	case "s":
-		ask("Settings for "+p.Name+", as NAME VALUE, ...: ", parseSettings)
+		ask("Settings for "+p.Label+", as NAME VALUE, ...: ", splitSettings)
 	case "x":
-		m.prompt = &prompt{label: "ID of the task to cancel, from the workers tab: ", accept: func(text string) tea.Cmd {
-			id, err := strconv.ParseUint(strings.TrimSpace(text), 10, 64)
-			if err != nil {
-				err = fmt.Errorf("%q is not a task ID", text)
-			} else if len(p.Members) > 1 {
-				err = errors.New("each instance numbers its own tasks; open top on one instance")
-			}
-			return m.propose(plan.Plan{Command: protocol.Command{Op: protocol.OpCancel, Pool: p.Name, Task: id}}, err)
-		}}
+		m.prompt = &prompt{label: "ID of the task to cancel: ", accept: func(text string) tea.Cmd { return m.propose(m.cancellation(text)) }}
+		if !m.open || tabs[m.tab] != workersTab {
+			m.open = true
+			return m.turnTo(slices.Index(tabs, workersTab))
+		}
 	}
 	return nil
 }
 
-func parseSizes(text string) (protocol.Patch, error) {
-	switch sizes := strings.Fields(strings.NewReplacer("/", " ", ", ", " ").Replace(text)); len(sizes) {
-	case 1:
-		return viewer.ParsePatch(map[string]string{"max": sizes[0]})
-	case 2:
-		return viewer.ParsePatch(map[string]string{"core": sizes[0], "max": sizes[1]})
+// cancellation is for the task that has a typed ID among the workers on show.
+func (m *model) cancellation(typed string) (change.Plan, error) {
+	id, err := strconv.ParseUint(strings.TrimSpace(typed), 10, 64)
+	if err != nil || id == 0 {
+		return change.Plan{}, fmt.Errorf("%q is not a task ID", typed)
 	}
-	return protocol.Patch{}, errors.New("give the new max, or the new core and max, such as: 8 16")
-}
-
-// parseSettings reads "max 32, keep-alive 2 min", "max=32" and "--max 32" alike.
-// A word that names a setting starts the next one.
-func parseSettings(text string) (protocol.Patch, error) {
-	typed, names := map[string]string{}, []string{}
-	for _, f := range viewer.Fields() {
-		names = append(names, f.Name)
-	}
-	name := ""
-	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "=", " ")) {
-		if next := strings.ToLower(strings.TrimPrefix(word, "--")); slices.Contains(names, next) {
-			name, typed[next] = next, ""
-		} else {
-			typed[name] += " " + strings.TrimSuffix(word, ",")
+	var plans []change.Plan
+	for _, l := range m.looks {
+		if i := slices.IndexFunc(l.Workers.Workers, func(w protocol.Worker) bool { return w.TaskID == id }); i >= 0 {
+			plans = append(plans, change.Cancel(l, l.Workers.Workers[i]))
 		}
 	}
-	if _, stray := typed[""]; stray || name == "" {
-		return protocol.Patch{}, errors.New("start with the name of a setting: " + strings.Join(names, ", "))
+	switch len(plans) {
+	case 0:
+		return change.Plan{}, fmt.Errorf("no worker on show has task %d; Space looks again", id)
+	case 1:
+		return plans[0], nil
 	}
-	return viewer.ParsePatch(typed)
+	return change.Plan{}, fmt.Errorf("%d instances have a task %d; open top on one of them", len(plans), id)
+}
+
+func splitSizes(text string) (map[string]string, error) {
+	switch sizes := strings.Fields(strings.NewReplacer("/", " ", ", ", " ").Replace(text)); len(sizes) {
+	case 1:
+		return map[string]string{"max": sizes[0]}, nil
+	case 2:
+		return map[string]string{"core": sizes[0], "max": sizes[1]}, nil
+	}
+	return nil, errors.New("give the new max, or the new core and max, such as: 8 16")
+}
+
+// splitSettings reads "max 32, keep-alive 2 min", "max=32" and "--max 32" alike.
+// A word that names a setting starts the next one.
+func splitSettings(text string) (map[string]string, error) {
+	typed, flag := map[string]string{}, ""
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "=", " ")) {
+		switch setting, err := protocol.FindSetting(word); {
+		case err == nil:
+			flag, typed[setting.Flag] = setting.Flag, ""
+		case flag == "":
+			return nil, err
+		default:
+			typed[flag] += " " + strings.TrimSuffix(word, ",")
+		}
+	}
+	if flag == "" {
+		return nil, errors.New("give a setting and its value, such as: max 32")
+	}
+	return typed, nil
 }
 
 // propose previews a change, unless there is an error to show.
-func (m *model) propose(p plan.Plan, err error) tea.Cmd {
+func (m *model) propose(p change.Plan, err error) tea.Cmd {
 	if err != nil {
 		m.fail(err)
 		return nil
 	}
-	return m.await(func() viewer.Report { return p.Preview(m.ctx, m.Monitor) }, func(r viewer.Report) {
-		if len(r.Failed()) == len(r.Results) {
+	return m.await(func() change.Report { return p.Preview(m.ctx, m.Monitor) }, func(r change.Report) tea.Cmd {
+		if r.AllFailed() {
 			m.fail(r.Err())
 		} else {
-			m.proposal = &proposal{p, r}
+			m.proposal = &r
 		}
+		return nil
 	})
 }
 
+func (m *model) canTry() bool { return m.proposal.Preview && m.proposal.Plan.CanTry() }
+
 func (m *model) decide(key string) tea.Cmd {
-	p := *m.proposal
+	r := *m.proposal
 	switch {
 	case key == "n" || key == "esc" || key == "q":
 		m.proposal = nil
 		return nil
-	case key == "t" && p.tryable():
-		p.Plan = p.For(trialLength)
-	case key != "y":
+	case key == "t" && m.canTry():
+		r = r.For(change.UsualTrial)
+	case key != "y" || r.Unconfirmed() && m.now().Before(m.answerFrom):
 		return nil
 	}
 	m.proposal = nil
-	drops := p.report.Drops() > 0 // only what the user has been shown
-	return m.await(func() viewer.Report {
-		if p.report.Command.Preview {
-			return p.Apply(m.ctx, m.Monitor, drops)
-		}
-		return p.Retry(m.ctx, m.Monitor, drops, p.report)
-	}, func(r viewer.Report) {
+	return m.await(func() change.Report { return r.Proceed(m.ctx, m.Monitor) }, func(r change.Report) tea.Cmd {
 		switch {
-		case plan.Unconfirmed(r) || r.Err() != nil && len(r.Results) > 1:
-			m.proposal = &proposal{p.Plan, r}
+		case r.Unconfirmed() || r.Err() != nil && len(r.Results) > 1:
+			m.proposal, m.answerFrom = &r, m.now().Add(readingTime)
 		case r.Err() != nil:
-			m.fail(r.Err())
-		case len(r.Results) > 1:
-			m.notice = view.Good.Of(r.Command.Pool + ": " + r.Summary())
+			m.notice = view.Bad.Of(r.Outcome())
 		default:
-			m.notice = view.Good.Of(r.Command.Pool + ": " + p.Describe(r.Results[0]))
+			m.notice = view.Good.Of(r.Outcome())
 		}
+		return m.look()
 	})
 }
 
-func (p proposal) tryable() bool { return p.Command.Op == protocol.OpSet && p.report.Command.Preview }
-
 // await sends a command in the background, so that the view stays live.
-func (m *model) await(send func() viewer.Report, then func(viewer.Report)) tea.Cmd {
+func (m *model) await(send func() change.Report, then func(change.Report) tea.Cmd) tea.Cmd {
 	m.busy = true
 	return func() tea.Msg {
 		report := send()
-		return update(func(m *model) {
+		return update(func(m *model) tea.Cmd {
 			m.busy = false
-			then(report)
+			return then(report)
 		})
 	}
 }
 
-// question adds what the proposal would do, and the keys that answer it.
-func (p proposal) question(s *view.Sheet) {
-	if r := p.report; len(r.Results) == 1 {
-		s.Text(view.Strong.Of(r.Command.Pool+": "), view.Warning.Of(p.Describe(r.Results[0])))
+// question adds what the proposal would do, and the keys that answer it. What
+// the user has to know comes last, as a long list loses its top.
+func (m *model) question(s *view.Sheet) {
+	r := *m.proposal
+	if only := r.Results[0]; len(r.Results) == 1 {
+		s.Text(view.Strong.Of(r.Plan.Pool+" on "+only.Label+": "), view.Warning.Of(only.String()))
 	} else {
-		s.Report(r, p.Describe)
+		s.Report(r)
+		s.Text(view.Strong.Of(r.Plan.Title()+". "), view.Warning.Of(r.Risk()))
 	}
 	switch {
-	case p.tryable():
-		s.Line(hints("y", "apply", "t", "try it for "+protocol.FormatDuration(trialLength), "n", "cancel")...)
-	case p.report.Command.Preview || plan.Unconfirmed(p.report):
+	case m.canTry():
+		s.Line(hints("y", "apply", "t", "try it for "+human.Duration(change.UsualTrial), "n", "cancel")...)
+	case r.Preview || r.Unconfirmed():
 		s.Line(hints("y", "go ahead", "n", "cancel")...)
 	default:
 		s.Line(hints("y", "try the failed ones again", "n", "leave it")...)

@@ -19,7 +19,7 @@ var keyHelp = [][2]string{
 	{"r  c", "resize the workers; change the queue's capacity"},
 	{"s", "change any settings, such as: max-queue-wait 500ms, max 32"},
 	{"n", "renew the workers"},
-	{"u  K", "undo the newest change; keep the newest trial"},
+	{"u  K", "undo the change on show, or else the newest; keep the trial on show"},
 	{"x  Space", "on the workers tab: cancel a task; look again"},
 	{"q", "quit"},
 }
@@ -32,7 +32,7 @@ type prompt struct {
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	name := key.String()
-	m.notice = view.Span{}
+	m.notice = view.Styled{}
 	switch {
 	case name == "ctrl+c":
 		return tea.Quit
@@ -60,9 +60,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 			m.paused = time.Time{}
 		}
 	case "+", "=":
-		m.span = max(0, m.span-1)
+		m.zoom = max(0, m.zoom-1)
 	case "-":
-		m.span = min(len(spans)-1, m.span+1)
+		m.zoom = min(len(chartLengths)-1, m.zoom+1)
 	case "a", "r", "c", "s", "n", "u", "K", "x":
 		return m.act(name)
 	default:
@@ -99,7 +99,7 @@ func (m *model) listKey(key string) tea.Cmd {
 		m.open = true
 		return m.turnTo(0)
 	default:
-		m.selected = m.pools[min(m.move(key, m.row()), len(m.pools)-1)].Name
+		m.selected = m.pools[min(m.move(key, m.row()), len(m.pools)-1)].Key
 	}
 	return nil
 }

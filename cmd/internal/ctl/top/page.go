@@ -8,34 +8,32 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-var tabs = []string{"charts", "figures", "tasks", "workers", "jobs", "log", "instances"}
+var tabs = []string{"charts", "figures", "tasks", workersTab, "jobs", "log", "instances"}
 
-// A look is at one instance's workers.
-type look struct {
-	viewer.Result
-	at time.Time
-}
+const workersTab = "workers"
 
 // turnTo shows a tab. Taking stacks costs the application, so it is done only
 // when the user turns to them.
 func (m *model) turnTo(tab int) tea.Cmd {
 	m.tab, m.scroll, m.looks = tab, 0, nil
-	if tabs[tab] != "workers" || m.Replay != nil {
+	return m.look()
+}
+
+// look asks for the workers, if they are on show.
+func (m *model) look() tea.Cmd {
+	p := m.pool()
+	if !m.open || tabs[m.tab] != workersTab || m.Replay != nil || p == nil {
 		return nil
 	}
-	pool := m.selected
 	return func() tea.Msg {
-		var looks []look
-		for _, r := range m.Monitor.Apply(m.ctx, protocol.Command{Op: protocol.OpWorkers, Pool: pool}).Results {
-			looks = append(looks, look{r, time.Now()})
-		}
-		return update(func(m *model) {
-			if m.selected == pool {
+		looks := m.Monitor.Look(m.ctx, p.Members...)
+		return update(func(m *model) tea.Cmd {
+			if m.selected == p.Key {
 				m.looks = looks
 			}
+			return nil
 		})
 	}
 }
@@ -43,14 +41,13 @@ func (m *model) turnTo(tab int) tea.Cmd {
 // page is the selected pool's present tab.
 func (m *model) page(room int) []string {
 	head, body := m.sheet(), m.sheet()
-	if m.row() < 0 {
-		head.Text(view.Warning.Of(fmt.Sprintf("There is no pool named %q now. Esc goes back.", m.selected)))
+	p := m.pool()
+	if p == nil {
+		head.Text(view.Warning.Of(fmt.Sprintf("There is no pool named %q now. Esc goes back.", m.selected.Name)))
 		return head.Lines
 	}
-	p := m.pools[m.row()]
-	table := view.Pools([]viewer.Pool{p})
-	head.Table(table)
-	var bar []view.Span
+	head.Table(view.Pools([]viewer.Pool{*p}))
+	var bar []view.Styled
 	for i, name := range tabs {
 		tone := view.Faint
 		if i == m.tab {
@@ -71,53 +68,50 @@ func (m *model) page(room int) []string {
 	return append(head.Lines, body.Lines...)
 }
 
-func (m *model) fill(s *view.Sheet, p viewer.Pool, room int) {
+func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 	now := m.Monitor.Now()
 	switch tabs[m.tab] {
 	case "charts":
 		summary := m.sheet()
 		m.summary(summary, p)
-		s.Charts(m.Monitor, p.Name, m.chartsEnd(), spans[m.span], room-min(len(summary.Lines), 2))
+		s.Charts(m.Monitor, p, m.chartsEnd(), chartLengths[m.zoom], room-min(len(summary.Lines), 4))
 		s.Lines = append(s.Lines, summary.Lines...)
 	case "figures":
 		m.summary(s, p)
 		s.Gap()
 		s.Detail(p)
 	case "tasks":
-		s.Costs(m.Monitor.Costs(p.Name), false)
-	case "workers":
-		m.workers(s, p)
+		s.Costs(p, m.Monitor.Costs(p.Name, p.Scope...), false)
+	case workersTab:
+		m.workers(s, now)
 	case "jobs":
-		s.Jobs(view.JobsOf(p), now)
+		s.Jobs(p.AllJobs())
 	case "log":
-		events := m.Monitor.Events(p.Name)
-		if len(events) == 0 {
+		if len(m.events) == 0 {
 			s.Text(view.Plain.Of("There has been no change or alert."))
 		}
-		for _, e := range events {
+		for _, e := range m.events {
 			s.Event(e, now, len(p.Members) > 1)
 		}
 	case "instances":
 		s.Outliers(p)
+		s.OtherDiagnoses(p)
 		s.Table(view.Members(p))
 	}
 }
 
-func (m *model) workers(s *view.Sheet, p viewer.Pool) {
+func (m *model) workers(s *view.Sheet, now time.Time) {
 	const most = 10 // so that the stacks are near
-	for _, l := range m.looks {
-		s.Gap()
-		s.Line(view.Strong.Of(l.Label+" at "+view.Clock(l.at)), view.Faint.Of("  Space looks again, x cancels a task"))
-		if l.Reply.Workers == nil {
-			s.Text(view.Bad.Of(l.String()))
-		} else {
-			s.Workers(*l.Reply.Workers, l.at, most)
-		}
+	if m.Replay == nil {
+		s.Line(view.Faint.Of("Space looks again, x cancels a task"))
 	}
-	for _, e := range view.Only(m.Monitor.Events(p.Name), view.IsCapture) {
+	for _, l := range m.looks {
+		s.Workers(l, now, most)
 		s.Gap()
-		s.Line(view.Strong.Of(e.Label + " at " + view.Clock(e.Time) + ", as the pool turned unhealthy"))
-		s.Workers(*e.Stacks, e.Time, most)
+	}
+	for _, e := range viewer.Only(m.events, viewer.Event.IsCapture) {
+		s.Workers(e.Look(), now, most)
+		s.Gap()
 	}
 	if len(s.Lines) == 0 && m.Replay != nil {
 		s.Text(view.Plain.Of("No stacks were captured up to this moment."))

@@ -9,8 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
 func (m *model) sheet() *view.Sheet { return &view.Sheet{Width: m.width, Color: true} }
@@ -48,10 +49,10 @@ func (m *model) header(s *view.Sheet) {
 	status := m.sheet()
 	if m.Replay != nil {
 		from, to := m.Replay.Span()
-		status.Line(view.Accent.Of("A recording, from "+from.Local().Format(time.DateTime)+" to "+view.Clock(to)+". "), view.Warning.Of(m.Replay.Notice()))
+		status.Line(view.Accent.Of("A recording, from "+from.Local().Format(time.DateTime)+" to "+say.Clock(to)+". "), view.Warning.Of(m.Replay.Notice()))
 	}
 	if !m.paused.IsZero() {
-		status.Line(view.Accent.Of("The charts are paused at " + view.Clock(m.paused) + "; p goes back to now."))
+		status.Line(view.Accent.Of("The charts are paused at " + say.Clock(m.paused) + "; p goes back to now."))
 	}
 	status.Trouble(m.Monitor.Instances())
 	s.Lines = append(s.Lines, exactly(status.Lines, min(max(1, len(status.Lines)), 3))...)
@@ -64,26 +65,26 @@ func (m *model) footer(s *view.Sheet) {
 		s.Line(hints("Enter", "go on", "Esc", "cancel")...)
 		return
 	case m.proposal != nil:
-		m.proposal.question(s)
+		m.question(s)
 		return
 	case m.busy:
 		s.Line(view.Faint.Of("Waiting for the agent…"))
 	default:
 		s.Text(m.notice)
 	}
-	place := []string{"Enter", "open", "/", "filter"}
+	moves := []string{"Enter", "open", "/", "filter"}
 	if m.open {
-		place = []string{"Esc", "back", "←→", "tabs"}
+		moves = []string{"Esc", "back", "←→", "tabs"}
 	}
 	actions := []string{"a", "advice", "r", "resize", "c", "queue", "n", "renew"}
 	if m.Replay != nil {
 		actions = []string{"[ ]", "5 s back, on", "{ }", "1 min"}
 	}
-	s.Line(hints(slices.Concat(place, actions, []string{"?", "keys", "q", "quit"})...)...)
+	s.Line(hints(slices.Concat(moves, actions, []string{"?", "keys", "q", "quit"})...)...)
 }
 
 // hints lays out keys, each followed by what it does.
-func hints(pairs ...string) (line []view.Span) {
+func hints(pairs ...string) (line []view.Styled) {
 	for pair := range slices.Chunk(pairs, 2) {
 		line = append(line, view.Accent.Of(pair[0]), view.Plain.Of(" "+pair[1]), view.Plain.Of("  "))
 	}
@@ -96,7 +97,7 @@ func (m *model) keys() []string {
 		s.Line(view.Accent.Of(fmt.Sprintf("%-15s", k[0])), view.Plain.Of(k[1]))
 	}
 	s.Line()
-	s.Text(view.Faint.Of("Every change is shown first, and made only on a yes. Rates and percentiles cover the last 5 s. SHED/S is the tasks that were rejected, expired or discarded."))
+	s.Text(view.Faint.Of("Every change is shown first, and made only on a yes. Rates and percentiles cover the last 5 s. SHED/S is the tasks that were wanted and never ran. In ACTIVE, +N is tasks that have lent their seat."))
 	return s.Lines
 }
 
@@ -115,8 +116,8 @@ func (m *model) list(room int) []string {
 	const verdictLines, chartLines = 6, 8
 	rows := min(len(m.pools), max(1, room-2-min(verdictLines, room/3)))
 	first := min(max(0, row-rows/2), len(m.pools)-rows)
-	table := view.Pools(m.pools[first:first+rows], view.Column[viewer.Pool]{Title: "LAST MINUTE", Spare: 7, Cell: func(p viewer.Pool) view.Span {
-		return view.Accent.Of(view.Sparkline(m.Monitor.Sparkline(p.Name, 15)))
+	table := view.Pools(m.pools[first:first+rows], view.Column[viewer.Pool]{Title: "LAST MINUTE", Spare: 7, Cell: func(p viewer.Pool) view.Styled {
+		return view.Accent.Of(view.Sparkline(m.Monitor.Sparkline(p.Name, 15, p.Scope...)))
 	}})
 	table.Selected = row - first + 1
 	s.Table(table)
@@ -132,25 +133,30 @@ func (m *model) list(room int) []string {
 	}
 	s.Line(view.Faint.Of(strings.Join(scope, ", ")))
 
-	m.summary(below, m.pools[row])
+	m.summary(below, m.pool())
 	lines := slices.Concat(s.Lines, exactly(below.Lines, verdictLines))
 	if left := room - len(lines); left >= chartLines {
 		charts := m.sheet()
-		charts.Charts(m.Monitor, m.selected, m.chartsEnd(), spans[m.span], left)
+		charts.Charts(m.Monitor, m.pool(), m.chartsEnd(), chartLengths[m.zoom], left)
 		lines = append(lines, charts.Lines...)
 	}
 	return lines
 }
 
 // summary adds a pool's verdict, and what is under way in it.
-func (m *model) summary(s *view.Sheet, p viewer.Pool) {
-	now := m.Monitor.Now()
+func (m *model) summary(s *view.Sheet, p *viewer.Pool) {
 	if r := p.Renewal; r.Pending > 0 {
-		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, protocol.FormatCount(r.Total, "worker"))))
+		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, human.Count(r.Total, "worker"))))
 	}
-	if trials := view.Only(m.Monitor.Events(p.Name), view.IsTrial); len(trials) > 0 {
-		s.Line(view.Warning.Of("On trial until "+view.Clock(trials[0].Change.Until)+": "), view.Plain.Of(trials[0].String()), view.Faint.Of(" (K keeps, u undoes)"))
+	if m.recent != nil {
+		row, keys := say.Rollout(m.recent, m.Monitor.Now()), ""
+		if slices.ContainsFunc(m.recent, viewer.Event.CanKeep) {
+			keys = " (K keeps, u undoes)"
+		} else if slices.ContainsFunc(m.recent, viewer.Event.CanUndo) {
+			keys = " (u undoes)"
+		}
+		s.Text(view.Plain.Of(row.What+": "), view.Status(row.Status), view.Faint.Of(keys))
 	}
-	s.Diagnosis(p, now)
+	s.Diagnosis(p)
 	s.Outliers(p)
 }

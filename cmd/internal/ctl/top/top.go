@@ -12,14 +12,16 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
 // Config says what to show, and where.
 type Config struct {
 	Monitor  *viewer.Monitor
-	Replay   *viewer.Replay // if Monitor is a recording's
-	Pool     string         // whose page to start on, if any
-	Interval time.Duration  // between updates
+	Replay   *viewer.Replay   // if Monitor is a recording's
+	Pools    []viewer.PoolKey // to start with, if any: the page of one, or a list of namesakes
+	Interval time.Duration    // between updates
 	In       io.Reader
 	Out      io.Writer
 }
@@ -35,45 +37,54 @@ func Run(ctx context.Context, c Config) error {
 }
 
 // The lengths of time that the charts can show.
-var spans = []time.Duration{time.Minute, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour}
+var chartLengths = []time.Duration{time.Minute, 2 * time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour}
 
 type model struct {
 	Config
 	ctx           context.Context
+	now           func() time.Time
 	width, height int
 
-	pools    []viewer.Pool // those that pass the filter, in order
-	selected string        // a pool's name, so that it stays selected as rows move
-	touched  bool          // a key was pressed, so the selection no longer goes to trouble by itself
+	// The screen is drawn from these, and keys act on them, never on what the
+	// monitor has learnt since.
+	pools    []viewer.Pool  // those that pass the filter, in order
+	selected viewer.PoolKey // not a row, so that it stays selected as rows move
+	events   []viewer.Event // of the selected pool
+	recent   viewer.Rollout // the change among them that is on show
+	touched  bool           // a key was pressed, so the selection no longer goes to trouble by itself
 	filter   string
 	order    int // in orders
 
 	open   bool // on the selected pool's page
 	tab    int  // in tabs
 	scroll int
-	span   int       // in spans
+	zoom   int       // in chartLengths
 	paused time.Time // where the charts end, unless they are live
 	help   bool
-	looks  []look // at the selected pool's workers, one for each instance
+	looks  []viewer.Look // at the selected pool's workers, one for each instance
 
-	prompt   *prompt
-	proposal *proposal
-	busy     bool      // a command is on its way
-	notice   view.Span // stays until the next key
+	prompt     *prompt
+	proposal   *change.Report // waits for a yes: a preview, or an attempt that failed somewhere
+	answerFrom time.Time      // a yes that comes sooner was typed before the proposal could be read
+	busy       bool           // a command is on its way
+	notice     view.Styled    // stays until the next key
 }
 
 type (
 	tick   struct{}
-	update func(*model) // the end of work done in the background
+	update func(*model) tea.Cmd // the end of work done in the background
 )
 
 func newModel(ctx context.Context, c Config) *model {
-	m := &model{Config: c, ctx: ctx, selected: c.Pool, open: c.Pool != "", width: 80, height: 24}
+	m := &model{Config: c, ctx: ctx, now: time.Now, width: 80, height: 24}
+	if len(c.Pools) == 1 {
+		m.selected, m.open = c.Pools[0], true
+	} else if len(c.Pools) > 1 {
+		m.filter = c.Pools[0].Name
+	}
 	m.refresh()
 	return m
 }
-
-func unhealthy(p viewer.Pool) bool { return viewer.Severity(p.Diagnosis.Verdict) > 0 }
 
 func (m *model) Init() tea.Cmd {
 	return tea.Tick(m.Interval, func(time.Time) tea.Msg { return tick{} })
@@ -92,7 +103,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.announce(alerts[len(alerts)-1])
 		}
 	case update:
-		msg(m)
+		cmd = msg(m)
 	case tea.KeyPressMsg:
 		m.touched = true
 		cmd = m.press(msg)
@@ -112,7 +123,7 @@ func (m *model) announce(e viewer.Event) {
 	if e.Alert.Recovered {
 		tone = view.Good
 	}
-	m.notice = tone.Of(view.Clock(e.Time) + " " + e.Pool + ": " + e.String())
+	m.notice = tone.Of(say.Clock(e.Time) + " " + e.Pool + ": " + e.String())
 }
 
 var orders = []struct {
@@ -120,27 +131,42 @@ var orders = []struct {
 	size func(viewer.Pool) float64 // the largest comes first
 }{
 	{"name", func(viewer.Pool) float64 { return 0 }},
-	{"verdict", func(p viewer.Pool) float64 { return float64(viewer.Severity(p.Diagnosis.Verdict)) }},
+	{"verdict", func(p viewer.Pool) float64 { return float64(p.Diagnosis.Verdict.Rank()) }},
 	{"queued tasks", func(p viewer.Pool) float64 { return float64(p.Queued) }},
 	{"p99 wait", func(p viewer.Pool) float64 { return float64(p.Current.Wait.P99) }},
-	{"throughput", func(p viewer.Pool) float64 { return p.Current.Completed() }},
+	{"throughput", func(p viewer.Pool) float64 { return p.Current.Succeeded }},
 }
 
 func (m *model) refresh() {
 	filter := strings.ToLower(strings.TrimSpace(m.filter))
-	m.pools = slices.DeleteFunc(m.Monitor.Pools(), func(p viewer.Pool) bool { return !strings.Contains(strings.ToLower(p.Name), filter) })
+	m.pools = slices.DeleteFunc(m.Monitor.Pools(), func(p viewer.Pool) bool { return !strings.Contains(strings.ToLower(p.Label), filter) })
 	if size := orders[m.order].size; m.order > 0 {
 		slices.SortStableFunc(m.pools, func(a, b viewer.Pool) int { return cmp.Compare(size(b), size(a)) })
 	}
-	if i := slices.IndexFunc(m.pools, unhealthy); i >= 0 && !m.open && !m.touched {
-		m.selected = m.pools[i].Name
+	if i := slices.IndexFunc(m.pools, func(p viewer.Pool) bool { return p.InTrouble() }); i >= 0 && !m.open && !m.touched && !m.onTrouble() {
+		m.selected = m.pools[i].Key
 	}
 	if m.row() < 0 && !m.open && len(m.pools) > 0 {
-		m.selected = m.pools[0].Name
+		m.selected = m.pools[0].Key
 	}
+	m.events, m.recent = nil, nil
+	if p := m.pool(); p != nil {
+		m.events = m.Monitor.Events(p.Name, p.Scope...)
+		m.recent = viewer.RecentChange(m.events, m.Monitor.Now())
+	}
+}
+
+func (m *model) onTrouble() bool { return m.pool() != nil && m.pool().InTrouble() }
+
+// pool is the selected one, or nil if it is gone.
+func (m *model) pool() *viewer.Pool {
+	if row := m.row(); row >= 0 {
+		return &m.pools[row]
+	}
+	return nil
 }
 
 // row is the selected pool's place, or -1 if it is gone.
 func (m *model) row() int {
-	return slices.IndexFunc(m.pools, func(p viewer.Pool) bool { return p.Name == m.selected })
+	return slices.IndexFunc(m.pools, func(p viewer.Pool) bool { return p.Key == m.selected })
 }

@@ -2,6 +2,7 @@ package top
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -120,10 +122,10 @@ func TestKeysChangeNothingWithoutAYes(t *testing.T) {
 		{"a\r", "", "y apply"},
 		{"an", "", "q quit"},
 		{"r3 8\ry", "set core 3, max 8 0s", "core 2 → 3"},
-		{"r-1\r", "", "-1 is negative"},
+		{"r-1\r", "", "give 1 to 64"},
 		{"c1k\ry", "set queue 1000 0s", "queue 10 → 1000"},
 		{"s--max=6, Keep-Alive 2 min\ry", "set max 6, keep-alive 2 min 0s", "max 4 → 6"},
-		{"ssize 6\r", "", "start with the name of a setting"},
+		{"ssize 6\r", "", "no setting is named"},
 		{"ny", "renew no change 0s", "renew workers"},
 		{"u", "", "no change to undo"},
 	} {
@@ -171,5 +173,105 @@ func BenchmarkRedraw(b *testing.B) {
 				m.View()
 			}
 		})
+	}
+}
+
+// await returns once the monitor has a's newest frame. The screen is not redrawn.
+func await(t *testing.T, m *model, a *agenttest.Agent) {
+	t.Helper()
+	newest := a.Frame()
+	agenttest.Eventually(t, "the monitor has the frame", func() bool {
+		in := m.Monitor.Instances()[0]
+		return in.Status == viewer.Live && in.Frame.Run == newest.Run && in.Frame.Seq >= newest.Seq
+	})
+}
+
+func changesSent(a *agenttest.Agent) []protocol.Command {
+	return slices.DeleteFunc(a.Commands(), func(c protocol.Command) bool { return c.Preview || !c.Op.Info().Changes })
+}
+
+func TestFailuresShowAt80By24WhateverTheNames(t *testing.T) {
+	long := strings.Repeat("payments-reconciliation-", 4)
+	p := agenttest.Pool(long+"eu", 1000, 20_000, 99_999)
+	p.Diagnosis.Verdict, p.Active, p.Waiting, p.Queued = protocol.MaxUnreachable, 19_999, 250, 99_998
+	a := agenttest.Start(t, p)
+	a.Backfill(8, func(f *protocol.Frame) {
+		agenttest.NamedWork(&f.Pools[0], long, 1000, time.Minute+time.Second, time.Minute+time.Second)
+	})
+	m := watch(t, a)
+	wantOnScreen(t, m, "FAIL/S SHED/S", "-eu max-unreachable")
+	m.keyIn("\r3")
+	wantOnScreen(t, m, "FAIL/S SHED/S", "WORKERS", "FAILED SHED")
+}
+
+func TestAKeyActsOnWhatTheScreenShowed(t *testing.T) {
+	a := busy(t, 3)
+	m := watch(t, a)
+	a.Step(func(f *protocol.Frame) { f.Pools[2].Diagnosis.Fix = protocol.Patch{MaxWorkers: new(30)} })
+	await(t, m, a)
+	m.keyIn("at")
+	await(t, m, a)
+	m.Update(tick{})
+	wantOnScreen(t, m, "max 4 → 9: on trial", "K keeps, u undoes")
+
+	a.Emit(protocol.Event{Pool: "pool-002", Change: &protocol.Change{Op: protocol.OpSet, Status: protocol.OnTrial, New: protocol.Settings{QueueCapacity: 5}}})
+	a.Step(nil)
+	await(t, m, a)
+	m.keyIn("uy")
+	if sent := changesSent(a); len(sent) != 2 || *sent[0].Patch.MaxWorkers != 9 || sent[1].Change != 1 {
+		t.Errorf("sent %+v, want max 9 and the undo of change 1", sent)
+	}
+}
+
+func TestATrialIsGoneAfterARestart(t *testing.T) {
+	a := busy(t, 3)
+	m := watch(t, a)
+	m.keyIn("at")
+	await(t, m, a)
+	m.Update(tick{})
+	wantOnScreen(t, m, "K keeps")
+	a.Restart()
+	await(t, m, a)
+	m.Update(tick{})
+	m.keyIn("K")
+	wantOnScreen(t, m, "no change on trial")
+	if screen := ansi.Strip(m.View().Content); strings.Contains(screen, "K keeps") {
+		t.Errorf("the trial is still on show:\n%s", screen)
+	}
+}
+
+func TestOnlyATaskOnShowCanBeCancelled(t *testing.T) {
+	a := busy(t, 3)
+	a.Script(func(protocol.Command) agenttest.Answer {
+		return agenttest.Answer{Reply: &protocol.Reply{Workers: &protocol.Workers{Workers: []protocol.Worker{{TaskID: 7, Task: "export"}}}}}
+	})
+	m := watch(t, a)
+	m.keyIn("x8\r")
+	wantOnScreen(t, m, "no worker on show has task 8")
+	m.keyIn("x7\r")
+	wantOnScreen(t, m, "cancel task 7 (export)")
+	a.Restart() // another task may have that ID now
+	await(t, m, a)
+	m.keyIn("y")
+	if wantOnScreen(t, m, "restarted"); len(changesSent(a)) > 0 {
+		t.Errorf("sent %+v", changesSent(a))
+	}
+}
+
+func TestADoubledYesDoesNotConsentToAnUnreadRisk(t *testing.T) {
+	a := busy(t, 3)
+	m := watch(t, a)
+	m.keyIn("r8\r")
+	a.Script(func(protocol.Command) agenttest.Answer {
+		return agenttest.Answer{Reply: &protocol.Reply{Drops: 3, Refusal: wire.Refuse(protocol.CodeUnconfirmed, "it would drop 3")}}
+	})
+	pressed := time.Now()
+	m.now = func() time.Time { return pressed }
+	m.keyIn("yy")
+	wantOnScreen(t, m, "it would drop 3", "y go ahead")
+	pressed = pressed.Add(readingTime)
+	m.keyIn("y")
+	if sent := changesSent(a); len(sent) != 2 || sent[0].Confirm || !sent[1].Confirm {
+		t.Errorf("sent %+v", sent)
 	}
 }

@@ -2,19 +2,14 @@ package view
 
 import (
 	"fmt"
-	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-// Clock gives a time of day in this machine's zone.
-func Clock(t time.Time) string { return t.Local().Format(time.TimeOnly) }
-
-func age(d time.Duration) string { return protocol.FormatDuration(max(0, d).Round(time.Second)) }
-
 func text[T any](title string, spare int, cell func(T) string) Column[T] {
-	return Column[T]{Title: title, Spare: spare, Cell: func(row T) Span { return Plain.Of(cell(row)) }}
+	return Column[T]{Title: title, Spare: spare, Cell: func(row T) Styled { return Plain.Of(cell(row)) }}
 }
 
 func prose[T any](title string, spare int, cell func(T) string) Column[T] {
@@ -36,67 +31,48 @@ func whole[T any, N int | uint64](title string, spare int, cell func(T) N) Colum
 // trouble is a column of figures that should be 0.
 func trouble[T any](c Column[T]) Column[T] {
 	cell := c.Cell
-	c.Cell = func(row T) Span {
-		span := cell(row)
-		if span.Text != "0" && span.Text != protocol.Unknown {
-			span.Tone = Warning
+	c.Cell = func(row T) Styled {
+		part := cell(row)
+		if part.Tone == Plain && part.Text != "0" && part.Text != human.Unknown {
+			part.Tone = Warning
 		}
-		return span
+		return part
 	}
 	return c
 }
 
-func rate(f viewer.Figures, perSecond float64) string {
-	if !f.Known {
-		return protocol.Unknown
-	}
-	return protocol.FormatNumber(perSecond)
-}
-
-func duration(known bool, d time.Duration) string {
-	if !known {
-		return protocol.Unknown
-	}
-	return protocol.FormatDuration(d)
-}
-
-func p99(p viewer.Percentiles) string { return duration(p.Known, p.P99) }
-
-func verdict(v protocol.Verdict) Span {
-	switch {
-	case v == "":
-		return Faint.Of(protocol.Unknown)
-	case viewer.Severity(v) == 0:
-		return Good.Of(string(v))
-	}
-	return Bad.Of(string(v))
-}
-
-// A load is what the tables of pools, instances and moments have in common.
-type load struct {
-	active, workers, queued int
-	viewer.Sizes
-	viewer.Figures
-}
-
-func loadColumns[T any](of func(T) load) []Column[T] {
-	return []Column[T]{
-		whole("ACTIVE", 0, func(r T) int { return of(r).active }),
-		whole("WORKERS", 7, func(r T) int { return of(r).workers }),
-		whole("CORE", 6, func(r T) int { return of(r).Core }),
-		whole("MAX", 0, func(r T) int { return of(r).Max }),
-		figure("QUEUE", 0, func(r T) string {
-			l := of(r)
-			if l.Capacity == protocol.Unbounded {
-				return fmt.Sprintf("%d/∞", l.queued)
+// loadColumns are what the tables of pools, instances and moments have in
+// common. However narrow the sheet, tasks that fail or are shed stay in sight.
+func loadColumns[T any](load func(T) viewer.Load) []Column[T] {
+	column := func(title string, spare int, cell func(say.LoadRow) string) Column[T] {
+		return Column[T]{Title: title, Spare: spare, Right: true, Cell: func(row T) Styled {
+			l := load(row)
+			if l.Stale {
+				return Faint.Of(cell(say.Load(l)))
 			}
-			return fmt.Sprintf("%d/%d", l.queued, l.Capacity)
-		}),
-		figure("IN/S", 9, func(r T) string { f := of(r).Figures; return rate(f, f.Arrived) }),
-		figure("OK/S", 0, func(r T) string { f := of(r).Figures; return rate(f, f.Succeeded) }),
-		trouble(figure("FAIL/S", 3, func(r T) string { f := of(r).Figures; return rate(f, f.Failed) })),
-		trouble(figure("SHED/S", 2, func(r T) string { f := of(r).Figures; return rate(f, f.Rejected+f.Dropped()) })),
-		figure("WAIT P99", 1, func(r T) string { return p99(of(r).Wait) }),
-		figure("RUN P99", 5, func(r T) string { return p99(of(r).Run) }),
+			return Plain.Of(cell(say.Load(l)))
+		}}
 	}
+	return []Column[T]{
+		column("ACTIVE", 0, func(r say.LoadRow) string {
+			if r.Waiting != "" {
+				return r.Active + "+" + r.Waiting
+			}
+			return r.Active
+		}),
+		column("WORKERS", 7, func(r say.LoadRow) string { return r.Workers }),
+		column("CORE", 6, func(r say.LoadRow) string { return r.Core }),
+		column("MAX", 0, func(r say.LoadRow) string { return r.Max }),
+		column("QUEUE", 0, func(r say.LoadRow) string { return r.Queued + "/" + r.Capacity }),
+		column("IN/S", 9, func(r say.LoadRow) string { return r.Arrived }),
+		column("OK/S", 0, func(r say.LoadRow) string { return r.Done }),
+		trouble(column("FAIL/S", 0, func(r say.LoadRow) string { return r.Failed })),
+		trouble(column("SHED/S", 0, func(r say.LoadRow) string { return r.Lost })),
+		column("WAIT P99", 1, func(r say.LoadRow) string { return r.Wait }),
+		column("RUN P99", 5, func(r say.LoadRow) string { return r.Run }),
+	}
+}
+
+func statusColumn[T any](status func(T) say.Status) Column[T] {
+	return Column[T]{Title: "VERDICT", Cell: func(row T) Styled { return Status(status(row)) }}
 }

@@ -3,10 +3,13 @@ package view
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -14,21 +17,25 @@ import (
 func History(points []viewer.Point) Table {
 	when := text("TIME", 0, func(p viewer.Point) string {
 		if p.Gap {
-			return Clock(p.Time) + " (after a gap)"
+			return say.Clock(p.Time) + " (after a gap)"
 		}
-		return Clock(p.Time)
+		return say.Clock(p.Time)
 	})
 	return NewTable(points, append([]Column[viewer.Point]{when},
-		loadColumns(func(p viewer.Point) load { return load{p.Active, p.Workers, p.Queued, p.Sizes, p.Figures} })...)...)
+		loadColumns(func(p viewer.Point) viewer.Load { return p.Load() })...)...)
 }
 
 var eighths = []rune(" ▁▂▃▄▅▆▇█")
 
 // bars draws one row, counted from the bottom, of bars that reach the top of
-// rows at ceiling. Any value above 0 shows.
+// rows at ceiling. Any value above 0 shows, and NaN, for unknown, is a dot.
 func bars(values []float64, ceiling float64, row, rows int) string {
 	var b strings.Builder
 	for _, v := range values {
+		if math.IsNaN(v) && row == 0 {
+			b.WriteRune('·')
+			continue
+		}
 		height := 0
 		if v > 0 {
 			height = max(1, int(math.Round(min(1, v/ceiling)*float64(8*rows))))
@@ -40,7 +47,9 @@ func bars(values []float64, ceiling float64, row, rows int) string {
 
 func peak(values []float64) (highest float64) {
 	for _, v := range values {
-		highest = max(highest, v)
+		if v > highest { // which NaN never is
+			highest = v
+		}
 	}
 	return highest
 }
@@ -51,51 +60,68 @@ func Sparkline(values []float64) string { return bars(values, peak(values), 0, 1
 type chart struct {
 	title  string
 	tone   Tone
-	value  func(viewer.Point) float64
-	limit  func(viewer.Point) int // a ceiling worth drawing against, if any
+	value  func(*viewer.Point) (v float64, known bool)
+	limit  func(*viewer.Point) int // a ceiling worth drawing against, if any
 	format func(float64) string
 }
 
-func formatNanos(ns float64) string { return protocol.FormatDuration(time.Duration(ns)) }
+func formatNanos(ns float64) string { return human.Duration(time.Duration(ns)) }
 
 var charts = []chart{
-	{"active workers", Accent, func(p viewer.Point) float64 { return float64(p.Active) }, func(p viewer.Point) int { return p.Max }, protocol.FormatNumber},
-	{"queued tasks", Accent, func(p viewer.Point) float64 { return float64(p.Queued) }, func(p viewer.Point) int { return p.Capacity }, protocol.FormatNumber},
-	{"succeeded", Good, func(p viewer.Point) float64 { return p.Succeeded }, nil, protocol.FormatRate},
-	{"failed or shed", Warning, func(p viewer.Point) float64 { return p.Failed + p.Rejected + p.Dropped() }, nil, protocol.FormatRate},
-	{"p99 wait", Accent, func(p viewer.Point) float64 { return float64(p.Wait.P99) }, nil, formatNanos},
-	{"p99 run time", Accent, func(p viewer.Point) float64 { return float64(p.Run.P99) }, nil, formatNanos},
+	{"active workers", Accent, func(p *viewer.Point) (float64, bool) {
+		return float64(p.Active), p.Reports(protocol.FigureActive)
+	}, func(p *viewer.Point) int { return p.Max }, human.Number},
+	{"queued tasks", Accent, func(p *viewer.Point) (float64, bool) {
+		return float64(p.Queued), p.Reports(protocol.FigureQueued)
+	}, func(p *viewer.Point) int { return p.Capacity }, human.Number},
+	{"succeeded", Good, func(p *viewer.Point) (float64, bool) { return p.Succeeded, p.MeasuredAny(protocol.Success) }, nil, human.Rate},
+	{"failed or shed", Warning, func(p *viewer.Point) (float64, bool) { return p.NotDone(), p.MeasuredNotDone() }, nil, human.Rate},
+	{"p99 wait", Accent, func(p *viewer.Point) (float64, bool) { return float64(p.Wait.P99), p.Wait.Known }, nil, formatNanos},
+	{"p99 run time", Accent, func(p *viewer.Point) (float64, bool) { return float64(p.Run.P99), p.Run.Known }, nil, formatNanos},
 }
 
-// Charts fills height lines with a span of a pool's time up to to, on one axis
+// plot returns the chart's highest value in each of width cells, the top of its
+// scale, and its latest value.
+func (c chart) plot(points []viewer.Point, width int, cell func(time.Time) int) (values []float64, ceiling float64, latest string) {
+	values, latest = slices.Repeat([]float64{math.NaN()}, width), human.Unknown
+	for i := range points {
+		p := &points[i]
+		value, known := c.value(p)
+		if latest = human.Unknown; !known {
+			continue
+		}
+		latest = c.format(value)
+		first := cell(p.Time)
+		if i > 0 && !p.Gap { // a point covers the time since the one before
+			first = min(first, cell(points[i-1].Time)+1)
+		}
+		for x := first; x <= cell(p.Time); x++ {
+			values[x] = peak([]float64{values[x], value})
+		}
+		if c.limit != nil && c.limit(p) != protocol.Unbounded {
+			ceiling = max(ceiling, float64(c.limit(p)))
+		}
+	}
+	return values, max(ceiling, peak(values)), latest
+}
+
+// Charts fills height lines with a length of a pool's time up to to, on one axis
 // that marks its changes. The sheet must have a width.
-func (s *Sheet) Charts(m *viewer.Monitor, pool string, to time.Time, span time.Duration, height int) {
+func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, length time.Duration, height int) {
 	const margin = 24
 	width, rows := max(1, s.Width-margin), max(1, (height-2)/len(charts))
-	from := to.Add(-span)
+	from := to.Add(-length)
 	cell := func(t time.Time) int {
-		return min(width-1, max(0, int(float64(t.Sub(from))/float64(span)*float64(width))))
+		return min(width-1, max(0, int(float64(t.Sub(from))/float64(length)*float64(width))))
 	}
-	points := m.Series(pool, viewer.Range{From: from, To: to, Points: width})
+	points := m.Series(pool.Name, viewer.Range{From: from, To: to, Points: width}, pool.Scope...)
 	for _, c := range charts {
-		values := make([]float64, width)
-		var latest, limit float64
-		for i, p := range points {
-			latest = c.value(p)
-			first := cell(p.Time)
-			if i > 0 && !p.Gap { // a point covers the time since the one before
-				first = min(first, cell(points[i-1].Time)+1)
-			}
-			for x := first; x <= cell(p.Time); x++ {
-				values[x] = max(values[x], latest)
-			}
-			if c.limit != nil && c.limit(p) != protocol.Unbounded {
-				limit = max(limit, float64(c.limit(p)))
-			}
+		values, ceiling, latest := c.plot(points, width, cell)
+		if pool.Load().Stale && !to.Before(pool.Telling().Time) {
+			latest = human.Unknown
 		}
-		ceiling := max(limit, peak(values))
-		labels := []Span{
-			Strong.Of(fmt.Sprintf("%-14s%8s │", c.title, c.format(latest))),
+		labels := []Styled{
+			Strong.Of(fmt.Sprintf("%-14s%8s │", c.title, latest)),
 			Faint.Of(fmt.Sprintf("%22s │", "scale 0 to "+c.format(ceiling))),
 			Faint.Of(fmt.Sprintf("%22s │", "")),
 		}
@@ -104,11 +130,11 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool string, to time.Time, span time.D
 		}
 	}
 	axis := []rune(strings.Repeat("─", width))
-	for _, e := range Only(m.Events(pool), IsChange) {
+	for _, e := range viewer.Only(m.Events(pool.Name, pool.Scope...), viewer.Event.IsChange) {
 		if e.Time.After(from) && !e.Time.After(to) {
 			axis[cell(e.Time)] = '▲'
 		}
 	}
 	s.Line(Faint.Of(fmt.Sprintf("%22s └", "▲ a change")), Plain.Of(string(axis)))
-	s.Line(Faint.Of(fmt.Sprintf("%*s%s%*s", margin, "", Clock(from), max(0, width-len(time.TimeOnly)), Clock(to))))
+	s.Line(Faint.Of(fmt.Sprintf("%*s%s%*s", margin, "", say.Clock(from), max(0, width-len(time.TimeOnly)), say.Clock(to))))
 }

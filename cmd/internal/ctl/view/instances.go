@@ -2,11 +2,11 @@ package view
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
 // Instances is a table with a row for each agent.
@@ -14,7 +14,7 @@ func Instances(instances []viewer.Instance) Table {
 	reached := func(cell func(viewer.Instance) string) func(viewer.Instance) string {
 		return func(in viewer.Instance) string {
 			if in.Frame == nil {
-				return protocol.Unknown
+				return human.Unknown
 			}
 			return cell(in)
 		}
@@ -24,16 +24,14 @@ func Instances(instances []viewer.Instance) Table {
 		figure("PID", 0, reached(func(in viewer.Instance) string { return fmt.Sprint(in.Hello.PID) })),
 		prose("HOST", 2, reached(func(in viewer.Instance) string { return in.Hello.Host })),
 		text("ADDRESS", 0, func(in viewer.Instance) string { return in.Addr }),
-		figure("UP", 1, reached(func(in viewer.Instance) string { return age(in.Frame.Time.Sub(in.Hello.Started) + in.Skew) })),
-		Column[viewer.Instance]{Title: "VERDICT", Cell: func(in viewer.Instance) Span {
-			switch {
-			case in.Status == viewer.Connecting && in.Err != nil:
-				return Warning.Of("(unreachable)")
-			case in.Status != viewer.Live:
-				return Warning.Of("(" + in.Status.String() + ")")
+		figure("UP", 1, func(in viewer.Instance) string { return say.Uptime(&in) }),
+		statusColumn(func(in viewer.Instance) say.Status {
+			status := say.Instance(&in)
+			if in.Status != viewer.Live {
+				status.Word = "(" + status.Word + ")"
 			}
-			return verdict(in.Verdict)
-		}},
+			return status
+		}),
 		prose("POOLS", 0, reached(func(in viewer.Instance) string {
 			names := make([]string, len(in.Frame.Pools))
 			for i, p := range in.Frame.Pools {
@@ -48,32 +46,27 @@ func Instances(instances []viewer.Instance) Table {
 // use of the machine, or a fleet.
 func (s *Sheet) Heading(m *viewer.Monitor) {
 	instances := m.Instances()
-	at := Faint.Of(" at " + Clock(m.Now()))
-	if len(instances) == 1 && instances[0].Frame != nil {
-		in := instances[0]
-		about := fmt.Sprintf(", pid %d on %s,", in.Hello.PID, in.Hello.Host)
-		if in.Hello.ViewOnly {
-			about += " view-only,"
-		}
-		s.Line(Strong.Of(in.Hello.Name), Faint.Of(about), at)
-		p := in.Frame.Process
-		s.Line(Plain.Of(fmt.Sprintf("CPU %s, memory %s, %s, %s threads", cpu(p), memory(p), protocol.FormatCount(p.Goroutines, "goroutine"), optional(p.Threads, strconv.Itoa))))
+	if len(instances) != 1 || instances[0].Frame == nil {
+		s.Line(Strong.Of(human.Count(len(instances), "instance")), Faint.Of(" at "+say.Clock(m.Now())))
+		s.Line(Plain.Of(say.FleetHealth(instances)))
 		return
 	}
-	var live, unhealthy int
-	for _, in := range instances {
-		if in.Status == viewer.Live {
-			live++
-			unhealthy += min(1, viewer.Severity(in.Verdict))
-		}
+	in := &instances[0]
+	about, when, tone := fmt.Sprintf(", pid %d on %s,", in.Hello.PID, in.Hello.Host), Faint.Of(" at "+say.Clock(m.Now())), Plain
+	if in.Hello.ViewOnly {
+		about += " view-only,"
 	}
-	s.Line(Strong.Of(protocol.FormatCount(len(instances), "instance")), at)
-	s.Line(Plain.Of(fmt.Sprintf("%d live, of which %d unhealthy; %d not answering", live, unhealthy, len(instances)-live)))
+	if in.Status != viewer.Live {
+		when, tone = Warning.Of(" as last seen at "+say.Clock(in.Frame.Time)), Faint
+	}
+	s.Line(Strong.Of(in.Hello.Name), Faint.Of(about), when)
+	p := say.Process(in)
+	s.Line(tone.Of(fmt.Sprintf("CPU %s of %s cores, memory %s, %s goroutines, %s threads", p.CPU, p.CPULimit, p.Memory, p.Goroutines, p.Threads)))
 }
 
 // Link says why an instance is not live.
 func Link(in viewer.Instance) string {
-	text := fmt.Sprintf("%s: %s since %s", in.Label, in.Status, Clock(in.Since))
+	text := fmt.Sprintf("%s: %s since %s", in.Label, in.Status, say.Clock(in.Since))
 	if in.Err != nil {
 		text += ": " + in.Err.Error()
 	}

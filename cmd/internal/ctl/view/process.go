@@ -2,58 +2,42 @@ package view
 
 import (
 	"fmt"
-	"strconv"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-func optional[T any](value *T, format func(T) string) string {
-	if value == nil {
-		return protocol.Unknown
+// Process adds an instance's process, from its tasks down to its cores.
+func (s *Sheet) Process(m *viewer.Monitor, in *viewer.Instance) {
+	totals, lately, raw := viewer.Sum(m.Pools(in.ID)), m.Activity(in.ID), &in.Frame.Process
+	load, p := say.Load(totals.Load), say.Process(in)
+	when := Faint.Of("at " + say.Clock(in.Frame.Time))
+	if in.Status != viewer.Live {
+		when = Warning.Of("as last seen at " + say.Clock(in.Frame.Time))
 	}
-	return format(*value)
-}
-
-func bound(limited bool, size string) string {
-	if limited {
-		return "(limit " + size + ")"
+	s.Line(Strong.Of(in.Label), Faint.Of(fmt.Sprintf(", %s, up %s, ", in.Hello.GoVersion, say.Uptime(in))), when)
+	cpu := p.CPU + " of " + p.CPULimit + " cores"
+	if p.Children != "" {
+		cpu += ", and " + p.Children
 	}
-	return "(host " + size + ")"
-}
-
-func cpu(p protocol.Process) string {
-	return optional(p.CPU, protocol.FormatNumber) + " cores " + bound(p.CPULimited, protocol.FormatNumber(p.CPULimit))
-}
-
-func memory(p protocol.Process) string {
-	return optional(p.Memory, protocol.FormatBytes) + " " + bound(p.MemoryLimited, protocol.FormatBytes(p.MemoryLimit))
-}
-
-// Process adds an instance's process, from its tasks down to its cores, with
-// the worst of its recent points.
-func (s *Sheet) Process(in viewer.Instance, recent []viewer.ProcessPoint) {
-	var active, queued, workers int
-	for _, p := range in.Frame.Pools {
-		active, queued, workers = active+p.Active, queued+p.Queued, workers+p.Workers
-	}
-	var latency viewer.Percentiles
-	for _, point := range recent {
-		if point.SchedLatency.P99 >= latency.P99 && point.SchedLatency.Known {
-			latency = point.SchedLatency
-		}
-	}
-	p := in.Frame.Process
-	s.Line(Strong.Of(in.Label), Faint.Of(fmt.Sprintf(", %s, at %s", in.Hello.GoVersion, Clock(in.Frame.Time))))
 	for _, row := range [][2]string{
-		{"Tasks", fmt.Sprintf("%d active, %d queued", active, queued)},
-		{"Workers", fmt.Sprintf("%d in %s", workers, protocol.FormatCount(len(in.Frame.Pools), "pool"))},
-		{"Goroutines", fmt.Sprintf("%d; lately p99 %s from runnable to running, at worst", p.Goroutines, p99(latency))},
-		{"OS threads", fmt.Sprintf("%s; GOMAXPROCS is %d", optional(p.Threads, strconv.Itoa), p.MaxProcs)},
-		{"CPU", cpu(p) + "; " + optional(p.HostCPU, protocol.FormatNumber) + " busy on the whole host"},
-		{"Memory", memory(p) + "; heap " + protocol.FormatBytes(p.Heap)},
-		{"GC", fmt.Sprintf("%s and %s of pauses so far", protocol.FormatCount(int(p.GCCycles), "cycle"), protocol.FormatDuration(p.GCPause))},
+		{"Tasks", activeWords(load) + ", " + load.Queued + " queued"},
+		{"Workers", load.Workers + " in " + human.Count(totals.Pools, "pool")},
+		{"Goroutines", p.Goroutines + "; lately p99 " + say.P99(lately.SchedLatency) + " from runnable to running, at worst"},
+		{"OS threads", fmt.Sprintf("%s; GOMAXPROCS is %d", p.Threads, raw.MaxProcs)},
+		{"CPU", cpu},
+		{"Host", p.Host},
+		{"Memory", p.Memory + " of " + p.MemoryLimit + "; heap " + human.Bytes(raw.Heap)},
+		{"GC", human.Count(int(raw.GCCycles), "cycle") + " and " + human.Duration(raw.GCPause) + " of pauses so far"},
 	} {
 		s.Line(Faint.Of(fmt.Sprintf("%-12s", row[0])), Plain.Of(row[1]))
 	}
+}
+
+func activeWords(load say.LoadRow) string {
+	if load.Waiting == "" {
+		return load.Active + " active"
+	}
+	return load.Active + " active and " + load.Waiting + " waiting for their own pool"
 }

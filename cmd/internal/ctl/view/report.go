@@ -1,10 +1,10 @@
 package view
 
-import "github.com/lifeguard-pools/lifeguard/internal/viewer"
+import "github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 
 // Report adds how a change went on each instance. Failures come last, where a
 // long list leaves them in sight.
-func (s *Sheet) Report(r viewer.Report, describe func(viewer.Result) string) {
+func (s *Sheet) Report(r change.Report) {
 	for _, failures := range []bool{false, true} {
 		for _, result := range r.Results {
 			mark := Good.Of("ok     ")
@@ -12,9 +12,9 @@ func (s *Sheet) Report(r viewer.Report, describe func(viewer.Result) string) {
 				mark = Bad.Of("FAILED ")
 			}
 			if (result.Err != nil) == failures {
-				s.Text(mark, Strong.Of(result.Label+": "), Plain.Of(describe(result)))
+				s.Text(mark, Strong.Of(result.Label+": "), Plain.Of(result.String()))
 			}
 		}
 	}
-	s.Text(Strong.Of(r.Command.Pool+": "), Plain.Of(r.Summary()))
+	s.Text(Strong.Of(r.Plan.Pool+": "), Plain.Of(r.Summary()))
 }

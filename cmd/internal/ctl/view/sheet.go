@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -23,6 +24,12 @@ const (
 	Selected
 )
 
+// levelTones give each level of a status its look.
+var levelTones = [...]Tone{say.Quiet: Faint, say.Good: Good, say.Active: Accent, say.Old: Warning, say.Warn: Warning, say.Bad: Bad}
+
+// Status returns a status in its tone.
+func Status(s say.Status) Styled { return levelTones[s.Level].Of(s.Word) }
+
 // The sixteen basic colours follow the terminal's theme, light or dark.
 var styles = [...]ansi.Style{
 	Faint:    ansi.Style{}.Faint(),
@@ -34,14 +41,14 @@ var styles = [...]ansi.Style{
 	Selected: ansi.Style{}.Reverse(true),
 }
 
-// A Span is text in one tone.
-type Span struct {
+// Styled is text in one tone.
+type Styled struct {
 	Text string
 	Tone Tone
 }
 
 // Of returns text in this tone.
-func (t Tone) Of(text string) Span { return Span{text, t} }
+func (t Tone) Of(text string) Styled { return Styled{text, t} }
 
 // A Sheet collects lines that are safe to print.
 type Sheet struct {
@@ -50,9 +57,9 @@ type Sheet struct {
 	Lines []string
 }
 
-// Line adds one line, cut to the sheet's width. With no spans it is blank.
-func (s *Sheet) Line(spans ...Span) {
-	line := s.join(spans)
+// Line adds one line, cut to the sheet's width. With no parts it is blank.
+func (s *Sheet) Line(parts ...Styled) {
+	line := s.join(parts)
 	if s.Width > 0 {
 		line = ansi.Truncate(line, s.Width, "…")
 	}
@@ -60,13 +67,13 @@ func (s *Sheet) Line(spans ...Span) {
 }
 
 // Text adds a paragraph, wrapped to the sheet's width.
-func (s *Sheet) Text(spans ...Span) {
+func (s *Sheet) Text(parts ...Styled) {
 	// Each word has its own escapes, so that any line can be shown without the one before.
-	var words []Span
-	for _, span := range spans {
-		for word := range strings.SplitAfterSeq(span.Text, " ") {
+	var words []Styled
+	for _, part := range parts {
+		for word := range strings.SplitAfterSeq(part.Text, " ") {
 			text := strings.TrimSuffix(word, " ")
-			words = append(words, span.Tone.Of(text), Plain.Of(word[len(text):]))
+			words = append(words, part.Tone.Of(text), Plain.Of(word[len(text):]))
 		}
 	}
 	s.Lines = append(s.Lines, strings.Split(ansi.Wrap(s.join(words), s.Width, ""), "\n")...)
@@ -87,12 +94,12 @@ func (s *Sheet) String() string {
 	return strings.Join(s.Lines, "\n") + "\n"
 }
 
-func (s *Sheet) join(spans []Span) string {
+func (s *Sheet) join(parts []Styled) string {
 	var b strings.Builder
-	for _, span := range spans {
-		text := protocol.OneLine(span.Text)
-		if s.Color && span.Tone != Plain && text != "" {
-			text = styles[span.Tone].Styled(text)
+	for _, part := range parts {
+		text := protocol.OneLine(part.Text)
+		if s.Color && part.Tone != Plain && text != "" {
+			text = styles[part.Tone].Styled(text)
 		}
 		b.WriteString(text)
 	}

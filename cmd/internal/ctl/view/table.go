@@ -19,7 +19,7 @@ const (
 // A Column describes one column of a table of T.
 type Column[T any] struct {
 	Title string
-	Cell  func(T) Span
+	Cell  func(T) Styled
 	Right bool
 	Cut   bool // its text may be cut short
 	Spare int  // on a narrow sheet the highest is left out first; 0 always stays
@@ -33,7 +33,7 @@ type Table struct {
 }
 
 type column struct {
-	cells        []Span // the title first
+	cells        []Styled // the title first
 	width, spare int
 	right, cut   bool
 }
@@ -42,7 +42,7 @@ type column struct {
 func NewTable[T any](rows []T, columns ...Column[T]) Table {
 	t := Table{rows: len(rows)}
 	for _, c := range columns {
-		col := column{cells: []Span{Faint.Of(c.Title)}, width: ansi.StringWidth(c.Title), spare: c.Spare, right: c.Right, cut: c.Cut}
+		col := column{cells: []Styled{Faint.Of(c.Title)}, width: ansi.StringWidth(c.Title), spare: c.Spare, right: c.Right, cut: c.Cut}
 		for _, row := range rows {
 			cell := c.Cell(row)
 			cell.Text = protocol.OneLine(cell.Text)
@@ -57,10 +57,10 @@ func NewTable[T any](rows []T, columns ...Column[T]) Table {
 func (s *Sheet) Table(t Table) {
 	columns := fit(t.columns, s.Width)
 	for row := range t.rows + 1 {
-		var line []Span
+		var line []Styled
 		for i, c := range columns {
 			cell := c.cells[row]
-			cell.Text = ansi.Truncate(cell.Text, c.width, "…")
+			cell.Text = shortened(cell.Text, c.width)
 			before, after := 0, max(0, c.width-ansi.StringWidth(cell.Text))
 			if c.right {
 				before, after = after, 0
@@ -77,6 +77,15 @@ func (s *Sheet) Table(t Table) {
 		}
 		s.Line(line...)
 	}
+}
+
+// shortened cuts out the middle, since long names tend to differ at one end.
+func shortened(text string, width int) string {
+	whole, tail := ansi.StringWidth(text), (width-1)/2
+	if whole <= width {
+		return text
+	}
+	return ansi.Truncate(ansi.Truncate(text, width-tail, "…")+ansi.TruncateLeft(text, whole-tail, ""), width, "")
 }
 
 func fit(all []column, width int) []column {

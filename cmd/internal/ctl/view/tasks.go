@@ -1,103 +1,83 @@
 package view
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // Costs adds what each task name takes from a pool: lately or, if total is set
-// or no task ended lately, since the pool was made.
-func (s *Sheet) Costs(costs []viewer.Cost, total bool) {
+// or the pool has been idle lately, since it was made.
+func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	if len(costs) == 0 {
-		s.Text(Plain.Of("The pool has had no tasks yet."))
+		s.Text(Plain.Of(say.NoCosts(p)))
 		return
 	}
-	total = total || !slices.ContainsFunc(costs, func(c viewer.Cost) bool { return c.Recent.Outcomes != protocol.Outcomes{} })
-	period := "In the last " + protocol.FormatDuration(viewer.Window)
-	task := func(c viewer.Cost) protocol.Task { return c.Recent }
-	share := func(c viewer.Cost) float64 { return c.Share }
-	if total {
-		period = "Since the pool was made"
-		task = func(c viewer.Cost) protocol.Task { return c.Total }
-		share = func(c viewer.Cost) float64 { return c.TotalShare }
+	total = total || !slices.ContainsFunc(costs, func(c viewer.Cost) bool { return c.Workers > 0 || c.Recent.Outcomes != protocol.Outcomes{} })
+	type row = say.CostRow
+	rows := make([]row, len(costs))
+	for i := range costs {
+		rows[i] = say.Cost(&costs[i], total)
 	}
-	mean := func(title string, spare int, of func(protocol.Task) protocol.Timing) Column[viewer.Cost] {
-		return figure(title, spare, func(c viewer.Cost) string { t := of(task(c)); return duration(t.Count > 0, t.Mean()) })
-	}
-	columns := []Column[viewer.Cost]{
-		prose("TASK", 0, func(c viewer.Cost) string { return c.Name }),
-		figure("SHARE", 0, func(c viewer.Cost) string { return protocol.FormatPercent(share(c)) }),
+	period := "Since the pool was made"
+	columns := []Column[row]{
+		prose("TASK", 0, func(r row) string { return r.Name }),
+		figure("SHARE", 0, func(r row) string { return r.Share }),
 	}
 	if !total {
+		period = "In the last " + human.Duration(viewer.Window)
 		columns = append(columns,
-			figure("WORKERS", 3, func(c viewer.Cost) string { return protocol.FormatNumber(c.Workers) }),
-			figure("DONE/S", 4, func(c viewer.Cost) string { return protocol.FormatNumber(c.Rate) }))
+			figure("WORKERS", 0, func(r row) string { return r.Busy }),
+			figure("DONE/S", 6, func(r row) string { return r.DoneRate }))
 	}
-	s.Table(NewTable(costs, append(columns,
-		whole("OK", 0, func(c viewer.Cost) uint64 { return task(c).Succeeded }),
-		trouble(whole("FAILED", 0, func(c viewer.Cost) uint64 { return task(c).Failed })),
-		trouble(whole("SHED", 0, func(c viewer.Cost) uint64 { t := task(c); return t.Rejected + t.Dropped() })),
-		mean("WAIT", 0, func(t protocol.Task) protocol.Timing { return t.Wait }),
-		mean("RUN OK", 0, func(t protocol.Task) protocol.Timing { return t.RunSucceeded }),
-		mean("RUN FAILED", 2, func(t protocol.Task) protocol.Timing { return t.RunFailed }),
-		mean("RUN CUT", 1, func(t protocol.Task) protocol.Timing { return t.RunInterrupted }),
+	s.Table(NewTable(rows, append(columns,
+		figure("OK", 0, func(r row) string { return r.Done }),
+		trouble(figure("FAILED", 0, func(r row) string { return r.Failed })),
+		trouble(figure("SHED", 0, func(r row) string { return r.Lost })),
+		figure("WAIT", 2, func(r row) string { return r.Wait }),
+		figure("RUN OK", 0, func(r row) string { return r.RunDone }),
+		figure("RUN FAILED", 5, func(r row) string { return r.RunFailed }),
+		figure("RUN CUT", 4, func(r row) string { return r.RunCut }),
+		figure("RUNNING", 3, func(r row) string { return r.Running }),
+		figure("LONGEST", 1, func(r row) string { return r.Longest }),
 	)...))
-	s.Text(Faint.Of(period + ". Times are means. RUN CUT is of tasks whose context ended."))
-}
-
-// A Job is a scheduler's job, and where it runs.
-type Job struct {
-	Instance string `json:"instance"`
-	Pool     string `json:"pool"`
-	protocol.Job
-}
-
-// JobsOf returns the jobs of every instance of pools.
-func JobsOf(pools ...viewer.Pool) []Job {
-	jobs := []Job{}
-	for _, p := range pools {
-		for _, m := range p.Members {
-			for _, job := range m.Jobs {
-				jobs = append(jobs, Job{m.Label, p.Name, job})
-			}
-		}
+	if p.Load().Stale {
+		period += ", as last seen at " + say.Clock(p.Telling().Time.Add(-p.Age))
 	}
-	return jobs
+	s.Text(Faint.Of(period + ". Times are means, but for LONGEST: that of the tasks running now. RUN CUT is of tasks whose context ended."))
+	for _, r := range rows {
+		s.lastError(r.Name, r.LastError)
+	}
+}
+
+func (s *Sheet) lastError(name, text string) {
+	if text != "" {
+		s.Text(Warning.Of(name+" last failed with: "), Plain.Of(text))
+	}
 }
 
 // Jobs adds a table of jobs.
-func (s *Sheet) Jobs(jobs []Job, now time.Time) {
+func (s *Sheet) Jobs(jobs []viewer.Job) {
 	if len(jobs) == 0 {
 		s.Text(Plain.Of("No jobs are scheduled."))
 		return
 	}
-	columns := ifVaried(jobs, prose("INSTANCE", 0, func(j Job) string { return j.Instance }), prose("POOL", 0, func(j Job) string { return j.Pool }))
+	type job = viewer.Job
+	columns := ifVaried(jobs, prose("INSTANCE", 0, func(j job) string { return j.Instance }), prose("POOL", 0, func(j job) string { return j.Pool }))
 	s.Table(NewTable(jobs, append(columns,
-		prose("JOB", 0, func(j Job) string { return cmp.Or(j.Name, "(unnamed)") }),
-		text("KIND", 3, func(j Job) string { return j.Kind }),
-		figure("PERIOD", 2, func(j Job) string { return duration(j.Period > 0, j.Period) }),
-		figure("NEXT", 0, func(j Job) string {
-			switch {
-			case j.Running:
-				return "running"
-			case j.Next.After(now):
-				return "in " + protocol.FormatDuration(j.Next.Sub(now))
-			}
-			return "due"
-		}),
-		figure("LATE", 1, func(j Job) string { return duration(j.Runs > 0, j.Lateness) }),
-		whole("RUNS", 0, func(j Job) uint64 { return j.Runs }),
-		trouble(whole("FAILED", 0, func(j Job) uint64 { return j.Failures })),
-		trouble(whole("SKIPPED", 0, func(j Job) uint64 { return j.Skipped })),
+		prose("JOB", 0, func(j job) string { return say.Job(j).Name }),
+		text("SCHEDULE", 2, func(j job) string { return say.Job(j).Schedule }),
+		figure("NEXT", 0, func(j job) string { return say.Job(j).Next }),
+		figure("LATE", 1, func(j job) string { return say.Job(j).Late }),
+		whole("RUNS", 0, func(j job) uint64 { return j.Runs }),
+		trouble(whole("FAILED", 0, func(j job) uint64 { return j.Failures })),
+		trouble(whole("SKIPPED", 0, func(j job) uint64 { return j.Skipped })),
 	)...))
 	for _, j := range jobs {
-		if j.LastError != "" {
-			s.Text(Warning.Of(cmp.Or(j.Name, "(unnamed)")+" last failed with: "), Plain.Of(j.LastError))
-		}
+		s.lastError(say.Job(j).Name, j.LastError)
 	}
 }
 

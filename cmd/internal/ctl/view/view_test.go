@@ -11,8 +11,8 @@ func TestTableGivesWayAsTheSheetNarrows(t *testing.T) {
 	)
 	for width, want := range map[int]string{
 		0:  "NAME                               N  NOTE\n注文                               5  spare\na-pool-with-a-rather-long-name  1200\n",
-		33: "NAME                     N  NOTE\n注文                     5  spare\na-pool-with-a-rathe…  1200\n",
-		14: "NAME         N\n注文         5\na-pool-…  1200\n",
+		33: "NAME                     N  NOTE\n注文                     5  spare\na-pool-wit…long-name  1200\n",
+		14: "NAME         N\n注文         5\na-po…ame  1200\n",
 	} {
 		s := Sheet{Width: width}
 		if s.Table(table); s.String() != want {

@@ -1,0 +1,113 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Detail adds all of a pool's settings and figures.
+func (s *Sheet) Detail(p *viewer.Pool) {
+	entry := func(title, format string, args ...any) {
+		s.Text(Strong.Of(title+": "), Plain.Of(fmt.Sprintf(format, args...)))
+	}
+	var settings, locked []string
+	for _, setting := range protocol.AllSettings() {
+		if p.Has(setting) {
+			settings = append(settings, setting.Flag+" "+setting.Format(p.Settings))
+			if !p.CanSet(setting) {
+				locked = append(locked, setting.Flag)
+			}
+		}
+	}
+	entry("State", "%s %s", p.State, kindOf(p))
+	entry("Settings", "%s", strings.Join(settings, ", "))
+	if locked != nil {
+		entry("Locked by the application", "%s", strings.Join(locked, ", "))
+	}
+	entry("Limits", "max up to %d, queue up to %s", p.Limits.MaxWorkers, protocol.FormatCapacity(p.Limits.QueueCapacity))
+
+	load := say.Load(p.Load())
+	workers := fmt.Sprintf("%s, with %s", load.Workers, activeWords(load))
+	queue := load.Queued + " queued"
+	var renewal string
+	if p.Kind == "" {
+		workers += fmt.Sprintf(", at most %d so far", p.LargestWorkers)
+		queue += fmt.Sprintf(", at most %d so far", p.LargestQueued)
+		renewal = fmt.Sprintf("; %d renewed, %d to renew", p.Renewed, p.RenewalPending)
+	}
+	entry("Workers", "%s; longest task %s%s", workers, say.Duration(p.Reports(protocol.FigureLongestRunning), p.LongestRunning), renewal)
+	queue += "; oldest " + say.Duration(p.Reports(protocol.FigureOldestQueued), p.OldestQueued)
+	if p.Reports(protocol.FigureBlocked) {
+		queue += "; " + human.Count(p.Blocked, "submitter") + " blocked"
+	}
+	if p.Scheduler {
+		queue += fmt.Sprintf("; %s pending, %s skipped", human.Count(p.Scheduled, "timer"), human.Count(int(p.Skipped), "tick"))
+	}
+	entry("Queue", "%s", queue)
+	s.Gap()
+	s.outcomes(p)
+	s.Gap()
+	s.percentiles(p.Current)
+}
+
+func kindOf(p *viewer.Pool) string {
+	switch {
+	case p.Kind != "":
+		return string(p.Kind) + " pool"
+	case p.Scheduler:
+		return "scheduler"
+	case p.Ordered:
+		return "ordered pool"
+	}
+	return "pool"
+}
+
+// outcomes lists each part below its whole. One that has never come about is left out.
+func (s *Sheet) outcomes(p *viewer.Pool) {
+	type row struct{ name, total, rate string }
+	rowOf := func(name string, f protocol.Figure, total uint64, rate float64) row {
+		r := row{name, reported(p, f, fmt.Sprint(total)), human.Unknown}
+		if p.Current.Measured(f) {
+			r.rate = human.Number(rate)
+		}
+		return r
+	}
+	rows := []row{rowOf("arrived", protocol.FigureAccepted, p.Arrived(), p.Current.Arrived)}
+	indents := map[protocol.Figure]string{}
+	for _, o := range protocol.AllOutcomes() {
+		if o.PartOf != "" {
+			indents[o.Key] = indents[o.PartOf] + "  "
+		}
+		always := o.PartOf == "" && (o.Class == protocol.Success || o.Class == protocol.Failure)
+		if total := o.Of(p.Outcomes); total > 0 || always {
+			rows = append(rows, rowOf(indents[o.Key]+o.Label, o.Key, total, p.Current.Of(o.Key)))
+		}
+	}
+	s.Table(NewTable(rows,
+		text("TASKS", 0, func(r row) string { return r.name }),
+		figure("TOTAL", 0, func(r row) string { return r.total }),
+		figure("A SECOND", 0, func(r row) string { return r.rate }),
+	))
+}
+
+func (s *Sheet) percentiles(f viewer.Figures) {
+	type row struct {
+		name string
+		viewer.Percentiles
+	}
+	rows := []row{{"queue wait", f.Wait}, {"run time", f.Run}}
+	if f.RunFailed.Known || f.RunInterrupted.Known {
+		rows = append(rows, row{"  succeeded", f.RunSucceeded}, row{"  failed", f.RunFailed}, row{"  interrupted", f.RunInterrupted})
+	}
+	s.Table(NewTable(rows,
+		text("LAST "+strings.ToUpper(human.Duration(viewer.Window)), 0, func(r row) string { return r.name }),
+		figure("P50", 0, func(r row) string { return say.Duration(r.Known, r.P50) }),
+		figure("P95", 0, func(r row) string { return say.Duration(r.Known, r.P95) }),
+		figure("P99", 0, func(r row) string { return say.Duration(r.Known, r.P99) }),
+	))
+}
