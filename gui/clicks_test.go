@@ -96,21 +96,20 @@ func TestHeldAdviceIsWithdrawnWhenItNoLongerStands(t *testing.T) {
 }
 
 func TestAdviceThatHasJustChangedIsPreviewed(t *testing.T) {
-	a := agenttest.Start(t, agenttest.Pool("orders", 2, 4, 10)) // its time moves only with the test
+	a := shop(t)
 	advise(a, 9)
 	f := openOrders(t, a)
 	f.shows("Apply max 9")
 	advise(a, 10)
-	f.until("the new advice", func() bool {
-		l, ok := f.screen().Find("Apply max 10")
-		if ok && l.Disabled {
-			a.Step(nil) // the link was quiet for too long
-		}
-		return ok && !l.Disabled
-	})
 	f.tap("Apply max 10")
 	f.shows("NOTHING HAS CHANGED YET", "max 4 → 10")
 	f.sent(a, "")
+
+	f.tap("Cancel")
+	pass(a, 2*time.Second)
+	f.catchUp(a)
+	f.tap("Apply max 10")
+	f.sent(a, "set orders max 10")
 }
 
 func TestPoolsKeepTheirOrderUnderThePointer(t *testing.T) {
@@ -124,6 +123,7 @@ func TestPoolsKeepTheirOrderUnderThePointer(t *testing.T) {
 	f.sent(a, "set orders max 9")
 
 	f.pointAway()
+	f.refresh()
 	if worst := f.find("Apply max 30").At; worst.Y != button.Y {
 		t.Errorf("once the pointer has left, the worst pool's advice is at %v, want it first, at %v", worst, button)
 	}
@@ -160,6 +160,18 @@ func TestLogHoldsStillUnderThePointer(t *testing.T) {
 	f.shows("queue 10 → 5")
 	f.click(undo)
 	f.sent(a, "set orders max 8; undo orders #1")
+}
+
+func TestLinkBannerKeepsItsRoomUnderThePointer(t *testing.T) {
+	a := shop(t)
+	f := open(t, Options{}, a)
+	a.Stop()
+	f.pointAt("Retry now")
+	a.Resume()
+	f.shows("The link is back.")
+	f.pointAway()
+	f.refresh()
+	f.lacks("The link is back.")
 }
 
 func TestTrialEndsWithItsRun(t *testing.T) {

@@ -3,6 +3,7 @@ package gui
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -76,7 +77,6 @@ func TestSizeIsCurrentOnlyOnceConfirmed(t *testing.T) {
 		f.lacks("max 16")
 	}
 	a.Script(nil)
-	f.catchUp(a)
 	f.tap("Resize")
 	f.shows("orders: max 4 → 16", "now core 2, max 16")
 }
@@ -225,6 +225,7 @@ func TestRestartWithAResizeUnanswered(t *testing.T) {
 	a.Restart()
 	f.shows("now core 2, max 4")
 	f.lacks("These figures are from")
+	a.Run(50*time.Millisecond, work)
 	throughput := &all[*kit.Chart](f)[2].Plot
 	f.until("a gap with samples after it", func() bool {
 		i := slices.Index(throughput.Gaps, true)

@@ -39,9 +39,7 @@ func open(t testing.TB, o Options, agents ...*agenttest.Agent) *fixture {
 	f := &fixture{t: t, queue: make(chan func(), 1000), home: t.TempDir()}
 	t.Setenv(discovery.DirEnv, filepath.Join(t.TempDir(), "agents"))
 	t.Setenv("HOME", f.home)
-	if o.Monitor == nil {
-		o.Monitor = viewer.New(viewer.Options{Timeout: patience})
-	}
+	o.Monitor = viewer.New(viewer.Options{Timeout: 3 * patience}) // or a quiet link would go stale
 	for _, a := range agents {
 		o.Targets = append(o.Targets, a.Target())
 	}
@@ -75,14 +73,13 @@ type desktopApp struct {
 
 func (a *desktopApp) SendNotification(n *fyne.Notification) { a.notifications <- n }
 
-// shop returns an agent with one pool of 2/4/10, whose link stays live.
+// shop returns an agent with one pool of 2/4/10. Its time moves only with the test.
 func shop(t testing.TB) *agenttest.Agent { return app(t, "shop", agenttest.Pool("orders", 2, 4, 10)) }
 
 func app(t testing.TB, name string, pools ...protocol.Pool) *agenttest.Agent {
 	a := agenttest.Start(t, pools...)
 	a.Backfill(40, work)
 	a.Pose(name, 0)
-	a.Run(50*time.Millisecond, work)
 	return a
 }
 
@@ -90,6 +87,13 @@ func app(t testing.TB, name string, pools ...protocol.Pool) *agenttest.Agent {
 func work(f *protocol.Frame) {
 	if len(f.Pools) > 0 {
 		agenttest.NamedWork(&f.Pools[0], "charge", 10, time.Millisecond, 20*time.Millisecond)
+	}
+}
+
+// pass lets some of an agent's time go by.
+func pass(a *agenttest.Agent, d time.Duration) {
+	for range d / agenttest.Interval {
+		a.Step(work)
 	}
 }
 
@@ -151,6 +155,7 @@ func (f *fixture) until(what string, holds func() bool) {
 	for !holds() {
 		select {
 		case work := <-f.queue:
+			f.beat.Hurry()
 			work()
 		case <-deadline:
 			f.t.Fatalf("gave up waiting for %s; the screen: %s", what, f.screen())
@@ -163,7 +168,7 @@ func (f *fixture) catchUp(a *agenttest.Agent) {
 	f.t.Helper()
 	sent := a.Frame()
 	f.until("the samples", func() bool {
-		return slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool { return in.Frame.Run == sent.Run && in.Frame.Seq > sent.Seq })
+		return slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool { return in.Frame.Run == sent.Run && in.Frame.Seq >= sent.Seq })
 	})
 	f.refresh()
 }

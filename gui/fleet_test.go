@@ -41,6 +41,7 @@ func TestFleetChangeWithAPartialFailure(t *testing.T) {
 func TestEachSickInstanceGetsItsOwnAdviceAndOtherAppsNone(t *testing.T) {
 	billing := func(max int) *agenttest.Agent { return app(t, "billing", agenttest.Pool("orders", 2, max, 10)) }
 	sick, sicker, well, scanner := billing(4), billing(6), billing(4), app(t, "scanner", agenttest.Pool("orders", 2, 32, 10))
+	sicker.Pose("billing", sick.Frame().Time.Sub(sicker.Frame().Time))
 	advise(sick, 10)
 	advise(sicker, 14)
 	f := open(t, Options{}, sick, sicker, well, scanner)
@@ -54,7 +55,7 @@ func TestEachSickInstanceGetsItsOwnAdviceAndOtherAppsNone(t *testing.T) {
 	f.sent(sicker, "set orders max 14")
 	f.sent(well, "")
 	f.sent(scanner, "")
-	f.shows("max 4 → 10 on", "max 6 → 14 on")
+	f.shows("max 4 → 10 on", "max 6 → 14 on", "partly core 2")
 }
 
 func TestFleetUndoThatDropsTasksAsksFirst(t *testing.T) {

@@ -81,8 +81,9 @@ func TestReplayShowsATrialThatEndedBeforeTheRecordingBegan(t *testing.T) {
 	f.setMax("16")
 	f.shows("on trial, ")
 	began := f.live.Events("")[0].Time
-	f.until("time to pass", func() bool { return f.live.Now().Sub(began) > 4*time.Second })
+	pass(a, 4*time.Second)
 	f.revise(a, func(c *protocol.Change) { c.SetStatus(protocol.Undone, "its time was up", a.Frame().Time) })
+	pass(a, time.Second)
 	f.shows("undone")
 
 	f.openRecording(f.record(a))

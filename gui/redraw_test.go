@@ -17,9 +17,7 @@ func BenchmarkRedraw(b *testing.B) {
 	fleet := func(agents, pools, frames int) func(*testing.B) []*agenttest.Agent {
 		return func(b *testing.B) (all []*agenttest.Agent) {
 			for range agents {
-				a := agenttest.BusyAgent(b, pools, frames)
-				a.Run(time.Second, agenttest.Load) // or it would go stale
-				all = append(all, a)
+				all = append(all, agenttest.BusyAgent(b, pools, frames))
 			}
 			return all
 		}

@@ -1,7 +1,6 @@
 package chartgrid
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -108,13 +107,22 @@ func (g *Grid[P]) Plot(f Frame, points []P, present *P) {
 			for j := range points {
 				values = append(values, line.at(&points[j]))
 			}
+			if line.Rare && line.Style != chart.Stacked && !everAboveZero(values) {
+				for j := range values {
+					values[j] = unknown // the legend will not say what such a line is
+				}
+			}
 			if gapGrows {
-				values = append(values, float32(math.NaN()))
+				values = append(values, unknown)
 			}
 			p.Series[i] = chart.Series{Values: values, Color: kit.Color(line.Tone), Style: line.Style}
 		}
 	}
 	g.point(g.share, !g.cursor.IsZero())
+}
+
+func everAboveZero(values []float32) bool {
+	return slices.ContainsFunc(values, func(v float32) bool { return v > 0 })
 }
 
 // ForgetCursor is for when the charts leave the screen, of which the pointer does not tell them.
@@ -195,7 +203,7 @@ func (g *Grid[P]) ReadOut() {
 			format = formatCount
 		}
 		for i, line := range c.spec.Lines {
-			values, value, text := c.chart.Plot.Series[i].Values, float32(math.NaN()), human.Unknown
+			values, value, text := c.chart.Plot.Series[i].Values, unknown, human.Unknown
 			switch {
 			case g.present != nil && !pointing && !g.frame.Paused:
 				value = line.at(g.present)
@@ -206,7 +214,7 @@ func (g *Grid[P]) ReadOut() {
 				text = format(float64(value))
 			}
 			c.values[i].SetIn(part.FigureTone(g.frame.Stale && !pointing), text)
-			kit.Show(c.keys[i], !line.Rare || value > 0 || slices.ContainsFunc(values, func(v float32) bool { return v > 0 }))
+			kit.Show(c.keys[i], !line.Rare || value > 0 || everAboveZero(values))
 		}
 	}
 }

@@ -30,11 +30,13 @@ type Line[P any] struct {
 	Rare  bool // left out of the legend while it is zero or unknown throughout
 }
 
+var unknown = float32(math.NaN())
+
 func (l Line[P]) at(p *P) float32 {
 	if v, known := l.Value(p); known {
 		return float32(v)
 	}
-	return float32(math.NaN())
+	return unknown
 }
 
 // The axes.

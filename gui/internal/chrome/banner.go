@@ -36,7 +36,13 @@ func NewLinkBanner(links intent.Links) *LinkBanner {
 // Show draws s.
 func (b *LinkBanner) Show(s *scene.Scene) {
 	down := len(s.Chosen) == 1 && !s.Replay && s.HasData() && !s.Live()
-	if kit.Show(b.Content, down); !down {
+	// A click that was meant for its buttons must not fall through to the page.
+	kit.Show(b.Content, down || b.Content.Visible() && kit.Pointed(b.Content))
+	if kit.Show(b.buttons.Content, down); !down {
+		b.box.SetFill(kit.Tint(kit.Good))
+		b.glyph.Set(kit.Dot, kit.Good)
+		b.headline.Set("The link is back.")
+		b.detail.Set("")
 		return
 	}
 	in := &s.Chosen[0]

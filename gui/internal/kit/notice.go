@@ -62,7 +62,7 @@ func (n *Notice) Clear() { Show(n.Content, false) }
 
 // Expire clears a success that has been shown for long enough.
 func (n *Notice) Expire() {
-	if !n.until.IsZero() && time.Now().After(n.until) {
+	if !n.until.IsZero() && time.Now().After(n.until) && !Pointed(n.Content) {
 		n.Clear()
 	}
 }

@@ -26,7 +26,7 @@ const (
 // pointer is what the widgets have seen of the desktop's one pointer.
 var pointer struct {
 	over    fyne.CanvasObject // nil unless it is one of this package's
-	control bool              // over is a button or a link
+	control bool              // over is a button or a link that has yet to be clicked
 	moved   time.Time
 
 	clickedAt fyne.Position
@@ -55,7 +55,7 @@ func secondClick(e *fyne.PointEvent) bool {
 		return false
 	}
 	second := time.Since(pointer.clicked) < doubleClickTime && nearLastClick(e.AbsolutePosition)
-	pointer.clickedAt, pointer.clicked = e.AbsolutePosition, time.Now()
+	pointer.clickedAt, pointer.clicked, pointer.control = e.AbsolutePosition, time.Now(), false
 	return second
 }
 

@@ -1,8 +1,10 @@
 package pool
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -139,10 +141,7 @@ func (c *Controls) show(v View) {
 	c.workersNow.Set(fmt.Sprintf("%s core %s, max %s", c.tense(c.core.setting, c.max.setting), c.core.current, c.max.current))
 	c.queueNow.Set(markLocked(c.tense(c.queue.setting)+" "+c.queue.current, p, c.queue.setting))
 	for _, line := range c.others {
-		text := valueOf(line.setting, p)
-		if c.differs(line.setting) {
-			text = "mostly " + text
-		}
+		text := strings.TrimSpace(c.partly(line.setting) + " " + valueOf(line.setting, p))
 		line.value.SetIn(part.FigureTone(p.Stale), markLocked(text, p, line.setting))
 	}
 	c.answer.Expire()
@@ -156,15 +155,30 @@ func (c *Controls) tense(settings ...protocol.Setting) string {
 		return "was"
 	case !c.view.Fleet:
 		return "now"
-	case slices.ContainsFunc(settings, c.differs):
-		return "mostly"
 	}
-	return "each"
+	return cmp.Or(c.partly(settings...), "each")
 }
 
-func (c *Controls) differs(s protocol.Setting) bool {
-	p := c.view.Pool
-	return slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && s.In(m.Differs) })
+// partly is empty if all live instances have the settings on show, or else
+// says in a word how many do.
+func (c *Controls) partly(settings ...protocol.Setting) string {
+	var same, other int
+	for i := range c.view.Pool.Members {
+		switch m := &c.view.Pool.Members[i]; {
+		case m.Stale:
+		case slices.ContainsFunc(settings, func(s protocol.Setting) bool { return s.In(m.Differs) }):
+			other++
+		default:
+			same++
+		}
+	}
+	switch {
+	case other == 0:
+		return ""
+	case same > other:
+		return "mostly"
+	}
+	return "partly"
 }
 
 func (c *Controls) showRenewal(p *viewer.Pool) {

@@ -7,10 +7,14 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
+
+// longestHeadline is about as many bytes as fit beside the buttons.
+const longestHeadline = 50
 
 // The changeStrip follows a change that is on trial or was just made: how the
 // pool did before and after, and the way back.
@@ -52,13 +56,17 @@ func (s *changeStrip) show(v View) {
 	status := part.Status(words.Status)
 	s.box.SetFill(kit.Tint(status.Tone))
 	s.glyph.Set(status.Shape, status.Tone)
-	s.what.Set(words.What)
+	headline, details := words.What, []string{words.Note, words.Before, words.After}
+	if len(s.rollout) > 1 && len(headline) > longestHeadline {
+		headline, details = "A change on "+human.Count(len(s.rollout), "instance"), []string{words.What + ".", words.Note}
+	}
+	s.what.Set(headline)
 	where := ""
 	if v.Fleet && len(s.rollout) == 1 { // the words for several say where
 		where = "on " + s.rollout[0].Label
 	}
 	s.status.Set(say.Dotted(status.Word, where))
-	s.effect.SetOrHide(strings.TrimSpace(words.Note + " " + words.Before + " " + words.After))
+	s.effect.SetOrHide(strings.TrimSpace(strings.Join(details, " ")))
 	kit.Show(s.keep, s.rollout.OnTrial())
 	kit.Show(s.undo, s.rollout.InForce())
 	kit.Enable(s.keep, slices.ContainsFunc(s.rollout, viewer.Event.CanKeep))

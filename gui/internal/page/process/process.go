@@ -99,7 +99,7 @@ func (p *Page) Show(v View) {
 	} else {
 		p.host.Set(ink, human.Unknown, "not known")
 	}
-	p.Charts.SetNote(cpuChart, say.Dotted(words.Host, words.Children))
+	p.Charts.SetNote(cpuChart, say.Dotted("cores", words.Children))
 
 	gc := ""
 	if a := v.Activity; a.Known {
