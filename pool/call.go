@@ -143,7 +143,7 @@ func (w *worker) runCall(caller context.Context, l *loan) (err error) {
 	} else {
 		pprof.SetGoroutineLabels(w.life.labels)
 	}
-	err = w.runTask(ctx, w.task())
+	err = w.task()(ctx)
 	how, returned = w.ending(err), true
 	return err
 }

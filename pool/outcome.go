@@ -94,7 +94,8 @@ const patience = 200 * time.Millisecond
 // onPurpose reports whether a task's ctx, which has ended, was cancelled for a
 // reason other than the time that the task took. See [Outcomes].
 func onPurpose(ctx context.Context, age time.Duration) bool {
-	return errors.Is(ctx.Err(), context.Canceled) && (age < patience || hasOwnCause(ctx))
+	return errors.Is(ctx.Err(), context.Canceled) && !errors.Is(context.Cause(ctx), context.DeadlineExceeded) &&
+		(age < patience || hasOwnCause(ctx))
 }
 
 func hasOwnCause(ctx context.Context) bool {

@@ -38,10 +38,11 @@ func TestCancellationOnPurposeIsToldFromGivingUp(t *testing.T) {
 		cause     error
 		onPurpose uint64
 	}{
-		"at once":            {time.Millisecond, nil, 1},
-		"with a cause":       {time.Second, errBoom, 1},
-		"after a long wait":  {time.Second, nil, 0},
-		"after its deadline": {time.Minute, errBoom, 0},
+		"at once":                  {time.Millisecond, nil, 1},
+		"with a cause":             {time.Second, errBoom, 1},
+		"after a long wait":        {time.Second, nil, 0},
+		"for a sibling's deadline": {time.Millisecond, context.DeadlineExceeded, 0},
+		"after its deadline":       {time.Minute, errBoom, 0},
 	} {
 		bubble(t, name, func(t *testing.T) {
 			p, _ := newPool(t, pool.Fixed(1, 1))

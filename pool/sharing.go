@@ -65,21 +65,18 @@ func (p *Pool) shareLocked() {
 	}
 }
 
-// takeFairlyLocked moves the next task into w.entry, after a look at the tail, where one may
-// have arrived that goes first. In a flood, a few tiny tasks' delay is not worth the
-// submitters' lock. It needs the outbox lock.
+// takeFairlyLocked moves the next task into w.entry. In a flood it chooses among those that
+// happen to be sorted: sorting tiny tasks would keep an urgent one waiting longer than
+// running them does. It needs the outbox lock, and a queue that is ready.
 func (w *worker) takeFairlyLocked() {
-	p, o := w.pool, &w.pool.out
-	if !o.flood.on || o.taskID%smallBatch == 0 {
-		p.lockInbox()
-		p.in.mu.Unlock()
+	if o := &w.pool.out; !o.flood.on {
+		o.queue.Fair()
 	}
-	w.ticket = o.queue.Take(&w.entry)
+	w.ticket = w.pool.out.queue.Take(&w.entry)
 }
 
 // takeInFloodLocked moves the oldest task into w.entry if w is a lone worker in a flood.
-// Sorting tiny tasks would keep an urgent one waiting longer than running them does. It
-// needs the outbox lock.
+// It needs the outbox lock.
 func (w *worker) takeInFloodLocked() bool {
 	o := &w.pool.out
 	return o.flood.on && o.seats.taken+o.seats.lent == 0 && o.seats.vacant() && o.queue.TakeAlone(&w.entry, &w.ticket)

@@ -52,7 +52,7 @@ func (w *worker) busy() bool { return w.ctx != nil }
 
 func (w *worker) start() { go w.run(w.life) }
 
-// run is a worker's goroutine.
+// run is a worker's goroutine. The agent knows one by this frame, or by runCall's.
 func (w *worker) run(l *life) {
 	defer func() {
 		if l.over {
@@ -105,7 +105,7 @@ func (w *worker) serveLocked(l *life) {
 		if w.entry.Has(queue.Labelled) {
 			ctx = w.labelledContext(l.label)
 		}
-		err := w.runTask(ctx, w.task())
+		err := w.task()(ctx)
 		pprof.SetGoroutineLabels(l.justLabels) // the task may have changed them
 		if err != nil || w.weight > 0 || w.entry.Has(queue.HasJob|queue.Tied) {
 			how := w.ending(err)
@@ -158,7 +158,7 @@ func (w *worker) nextLocked(l *life) bool {
 			w.stepAsideLocked()
 			woken = true
 			continue
-		case o.queue.Reordered() && !woken && w.takeInFloodLocked():
+		case o.queue.Reordered() && w.takeInFloodLocked():
 			w.assignLocked()
 		case !o.seats.vacant() || !o.queue.Ready():
 			if !p.letBatchGrowLocked() {
@@ -166,12 +166,11 @@ func (w *worker) nextLocked(l *life) bool {
 			}
 			continue
 		default:
-			if o.queue.Reordered() {
-				w.takeFairlyLocked()
-			} else {
-				o.queue.Pop(&w.entry)
+			if o.queue.Reordered() && !o.flood.on { // a task may have arrived that goes first
+				p.lockInbox()
+				p.in.mu.Unlock()
 			}
-			w.assignLocked()
+			w.takeLocked()
 		}
 		if w.beginLocked(woken) {
 			if o.blocked.Len() > 0 {
@@ -210,7 +209,7 @@ func (w *worker) carryOnLocked() bool {
 // takeLocked makes w busy with the next task in the queue. It needs the outbox lock.
 func (w *worker) takeLocked() {
 	if q := &w.pool.out.queue; q.Reordered() {
-		w.ticket = q.Take(&w.entry)
+		w.takeFairlyLocked()
 	} else {
 		q.Pop(&w.entry)
 	}
@@ -308,10 +307,6 @@ func (w *worker) parkLocked() {
 	p.out.idle = append(p.out.idle, w)
 	p.setAlarmLocked(p.timeoutLocked())
 }
-
-// runTask is the frame by which the agent tells a task's goroutine from those that the
-// task has started, which have the same labels.
-func (*worker) runTask(ctx context.Context, t Task) error { return t(ctx) }
 
 // task returns w's task inside the pool's middleware.
 func (w *worker) task() Task {

@@ -41,13 +41,16 @@ func (h *Head) Reordered() bool { return h.fair != nil }
 // Fair returns the order that h was given, which there must be, with every task
 // that h knows of in it.
 func (h *Head) Fair() *Fair {
-	h.issue()
-	for h.fifo.len() > 0 {
-		n := spareNodes.Get().(*node)
-		h.fifo.pop(&n.Entry)
-		h.fair.add(n)
+	for h.issue(); h.fifo.len() > 0; {
+		h.sortOne()
 	}
 	return h.fair
+}
+
+func (h *Head) sortOne() {
+	n := spareNodes.Get().(*node)
+	h.fifo.pop(&n.Entry)
+	h.fair.add(n)
 }
 
 // Len returns the number of tasks.
@@ -86,8 +89,9 @@ func (h *Head) PopPlain(into *Slot) bool {
 	return true
 }
 
-// Take is Pop for the task that the fair order starts next.
-func (h *Head) Take(e *Entry) Ticket { return h.fair.take(h.Fair().next(), e) }
+// Take is Pop for the task that the fair order starts next, of those that it has sorted.
+// [Head.Fair] sorts them all.
+func (h *Head) Take(e *Entry) Ticket { return h.fair.take(h.fair.next(), e) }
 
 // TakeAlone is Take for the oldest task, by a worker that knows of no other started task. It
 // reports false if that task's name is limited, or if the fair order holds a task that might
@@ -116,17 +120,14 @@ func (h *Head) issue() {
 	}
 }
 
+// fairReady sorts only as many tasks as it takes to tell.
 func (h *Head) fairReady() bool {
-	if h.issue(); h.fifo.len() > 0 {
-		oldest := Entry{Slot: *h.fifo.peek()}
-		if oldest.Has(Shared) {
-			oldest.Share = h.fifo.chunk.shares[h.fifo.index]
-		}
-		if h.fair.MayStart(&oldest, Ticket{}) {
-			return true
+	for h.issue(); !h.fair.ready(); h.sortOne() {
+		if h.fifo.len() == 0 {
+			return false
 		}
 	}
-	return h.fair.ready() || h.Fair().ready()
+	return true
 }
 
 // TakeEarly is Take for the task at pl, ahead of its turn. It reports false if that
