@@ -5,55 +5,144 @@ package poolhttp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
-	"sync"
+	"os"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
 
-// Handler returns a handler that runs next on s, tied to the request's context.
-// A request that s rejects or drops gets 503 with "Retry-After: 1".
-//
-// It returns only when next has returned or can no longer start, so next never
-// writes to a finished response. A panic in next reaches the server as usual.
-//
-// The task is named after the [http.ServeMux] pattern that led to this handler,
-// unless opts has a [pool.Named]. It counts as interrupted if its context has
-// ended by the time next returns.
-func Handler(s pool.Service, next http.Handler, opts ...pool.Option) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// ShutdownNow hands queued tasks to its caller, who may run them later.
-		// Whichever comes first answers, and the other waits for it.
-		var answer sync.Once
-		f, err := pool.Submit(r.Context(), s, func(ctx context.Context) (struct{}, error) {
-			answer.Do(func() { serve(next, w, r.WithContext(ctx)) })
-			return struct{}{}, ctx.Err()
-		}, append([]pool.Option{pool.Named(r.Pattern)}, opts...)...)
-		if err == nil {
-			_, err = f.Wait(context.WithoutCancel(r.Context()))
-		}
+// refusalTime is how long a request that has outlived the server's WriteTimeout
+// in the queue is given to take its 503.
+const refusalTime = time.Second
 
-		if failure, ok := errors.AsType[*pool.PanicError](err); ok {
-			if errors.Is(failure, http.ErrAbortHandler) {
-				panic(http.ErrAbortHandler)
-			}
-			panic(failure)
-		}
-		answer.Do(func() {
-			w.Header().Set("Retry-After", "1")
-			http.Error(w, "the server is too busy; try again shortly", http.StatusServiceUnavailable)
-		})
-	})
+// A StatusError is the failure of a request that was answered with 500 or above.
+// Only the pool's [pool.Config] IsFailure and Middleware see it: it is not logged.
+type StatusError struct {
+	Code int
 }
 
-// serve removes the files of a form that next parses. The server does that only
-// for its own request, and r is a copy.
-func serve(next http.Handler, w http.ResponseWriter, r *http.Request) {
-	inherited := r.MultipartForm
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code))
+}
+
+// Handler returns a handler that runs next with s's Do, tied to the request's
+// context. A request that s rejects or drops gets 503 with "Retry-After: 1". It
+// is dropped from the queue when its client leaves, or when the server's
+// WriteTimeout has passed.
+//
+// A request fails if next answers 500 or above, panics, or is too late for the
+// client. A panic reaches the caller with its own value.
+//
+// The task is named after the request's [http.ServeMux] pattern, whether the mux
+// is next itself or led to this handler, unless opts has a [pool.Named].
+func Handler(s pool.Service, next http.Handler, opts ...pool.Option) http.Handler {
+	h := &handler{pool: s, next: next, opts: opts}
+	h.router, _ = next.(router)
+	return h
+}
+
+// A router tells a request's pattern without serving it, as [http.ServeMux] does.
+type router interface {
+	Handler(*http.Request) (_ http.Handler, pattern string)
+}
+
+type handler struct {
+	pool   pool.Service
+	next   http.Handler
+	router router // next, if it is one
+	opts   []pool.Option
+}
+
+// A call is one request on its way through the pool.
+type call struct {
+	response
+	next    http.Handler
+	started bool
+
+	ahead    *readAhead  // nil if the body is left alone
+	deadline time.Time   // for writing; zero if the server has none
+	expiry   *time.Timer // ends the wait at the deadline
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if h.router != nil {
+		// Outer middleware gets the route even of a request that is refused.
+		if _, pattern := h.router.Handler(r); pattern != "" {
+			r.Pattern = pattern
+		}
+	}
+	ctx, c := r.Context(), &call{next: h.next, response: response{to: w, request: r}, ahead: readWhileQueued(r)}
+	if server, ok := ctx.Value(http.ServerContextKey).(*http.Server); ok && server.WriteTimeout > 0 {
+		// The context has no deadline, since a handler that runs may put off its own.
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		c.deadline = time.Now().Add(server.WriteTimeout)
+		c.expiry = time.AfterFunc(server.WriteTimeout, func() { cancel(context.DeadlineExceeded) })
+		defer c.expiry.Stop()
+	}
+	// A request that ran has been answered, and the pool has counted the rest.
+	_ = h.pool.Do(ctx, c.run, append([]pool.Option{pool.Named(r.Pattern)}, h.opts...)...)
+	if !c.started {
+		c.refuse()
+	}
+}
+
+func (c *call) run(ctx context.Context) error {
+	if c.expiry != nil && !c.expiry.Stop() {
+		return context.DeadlineExceeded
+	}
+	c.started = true
+	c.serve(ctx)
+
+	// A stream has no other end than that its client leaves.
+	streamEnded := c.streams && errors.Is(c.request.Context().Err(), context.Canceled)
+	switch {
+	case ctx.Err() != nil && !streamEnded:
+		return ctx.Err()
+	case c.status >= http.StatusInternalServerError:
+		return &StatusError{Code: c.status}
+	case c.isLate() && !c.streams:
+		// Someone may have put the deadline off, which only a write can tell.
+		if err := http.NewResponseController(c.to).Flush(); errors.Is(err, os.ErrDeadlineExceeded) {
+			return err
+		}
+	}
+	return nil
+}
+
+// serve gives next a copy of the request, and then does for the copy what would
+// have happened to the original.
+func (c *call) serve(ctx context.Context) {
+	var r *http.Request
+	if c.ahead != nil {
+		r = c.ahead.request(ctx)
+	} else {
+		r = c.request.WithContext(ctx)
+	}
 	defer func() {
-		if form := r.MultipartForm; form != nil && form != inherited {
+		if r.Pattern != c.request.Pattern {
+			c.request.Pattern = r.Pattern
+		}
+		if form := r.MultipartForm; form != nil && form != c.request.MultipartForm {
 			_ = form.RemoveAll() // as in net/http, there is nobody to tell
 		}
 	}()
-	next.ServeHTTP(w, r)
+	c.next.ServeHTTP(c.writer(), r)
+}
+
+func (c *call) isLate() bool { return c.expiry != nil && !time.Now().Before(c.deadline) }
+
+func (c *call) refuse() {
+	if c.ahead != nil {
+		c.ahead.stop()
+	}
+	w := c.to
+	if c.isLate() {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(refusalTime)) // or else the client gets no answer
+	}
+	w.Header().Set("Retry-After", "1")
+	http.Error(w, "the server is too busy; try again shortly", http.StatusServiceUnavailable)
 }

@@ -85,12 +85,10 @@ func TestNothingIsWrittenAfterTheRequestReturns(t *testing.T) {
 		running, gone, abandoned := request(ctx, h), request(ctx, h), request(t.Context(), h)
 		hangUp()
 		expectBusy(t, <-gone)
-		unrun := p.ShutdownNow()
-		w := <-abandoned
-		if err := unrun[0](t.Context()); err != nil {
-			t.Error(err)
+		if unrun := p.ShutdownNow(); len(unrun) > 0 {
+			t.Error("a request was handed out, to be run after it had been answered")
 		}
-		expectBusy(t, w)
+		expectBusy(t, <-abandoned)
 		if w := <-running; w.Body.String() != "done" {
 			t.Errorf("it returned before the handler had: body = %q", w.Body)
 		}
@@ -100,20 +98,95 @@ func TestNothingIsWrittenAfterTheRequestReturns(t *testing.T) {
 	})
 }
 
-func TestPanicsReachTheServer(t *testing.T) {
-	p := newPool(t, pool.Fixed(1, 0))
-	for _, value := range []error{io.ErrClosedPipe, http.ErrAbortHandler} {
-		func() {
-			defer func() {
-				err, _ := recover().(error)
-				_, wrapped := errors.AsType[*pool.PanicError](err)
-				if !errors.Is(err, value) || wrapped == errors.Is(value, http.ErrAbortHandler) {
-					t.Errorf("recovered %v after a panic with %v", err, value)
-				}
+func get(t *testing.T, h http.Handler, path string) (*http.Request, *httptest.ResponseRecorder) {
+	r, w := httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil), httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return r, w
+}
+
+func TestMiddlewareRecoversTheHandlersOwnValue(t *testing.T) {
+	for _, c := range []pool.Config{pool.Fixed(1, 0), {CoreWorkers: 1, QueueCapacity: 1, LockOSThread: true}} {
+		p := newPool(t, c)
+		for _, value := range []any{"text", 7, io.ErrClosedPipe, http.ErrAbortHandler} {
+			func() {
+				defer func() {
+					if got := recover(); got != value {
+						t.Errorf("recovered %#v after a panic with %#v", got, value)
+					}
+				}()
+				get(t, poolhttp.Handler(p, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(value) })), "/")
 			}()
-			h := poolhttp.Handler(p, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(value) }))
-			h.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
-		}()
+		}
+	}
+}
+
+func TestAnAnswerOf500OrAboveIsAFailure(t *testing.T) {
+	status := func(codes ...int) func(http.ResponseWriter) {
+		return func(w http.ResponseWriter) {
+			for _, code := range codes {
+				w.WriteHeader(code)
+			}
+		}
+	}
+	for name, tt := range map[string]struct {
+		answer func(http.ResponseWriter)
+		failed uint64
+	}{
+		"nothing":                {status(), 0},
+		"404":                    {status(404), 0},
+		"500":                    {status(500), 1},
+		"504":                    {status(504), 1},
+		"an excused 501":         {status(501), 0},
+		"early hints, then 500":  {status(103, 500), 1},
+		"500, then 200 too late": {status(500, 200), 1},
+		"a body, then 500":       {func(w http.ResponseWriter) { _, _ = io.WriteString(w, "ok"); w.WriteHeader(500) }, 0},
+		"500, flushed":           {func(w http.ResponseWriter) { w.WriteHeader(500); w.(http.Flusher).Flush() }, 1},
+	} {
+		c := pool.Fixed(1, 0)
+		c.OnError = func(err error) { t.Errorf("%s: the handler's answer was reported again: %v", name, err) }
+		c.IsFailure = func(err error) bool {
+			status, ok := errors.AsType[*poolhttp.StatusError](err)
+			return !ok || status.Code != http.StatusNotImplemented
+		}
+		p, bare := newPool(t, c), httptest.NewRecorder()
+		tt.answer(bare)
+		_, w := get(t, poolhttp.Handler(p, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { tt.answer(w) })), "/")
+		if s := p.Stats(); s.Failed != tt.failed || s.Succeeded != 1-tt.failed || w.Code != bare.Code || w.Body.String() != bare.Body.String() {
+			t.Errorf("%s: answered %d %q; %+v", name, w.Code, w.Body, s.Outcomes)
+		}
+	}
+}
+
+func TestAWrappedMuxGivesItsRouteToTheTaskAndToOuterMiddleware(t *testing.T) {
+	const route = "GET /orders/{id}"
+	mux := http.NewServeMux()
+	mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.PathValue("id")) })
+	p := newPool(t, pool.Fixed(1, 0))
+	whole, outer := poolhttp.Handler(p, mux), http.NewServeMux()
+	outer.Handle("/", whole)
+	for _, h := range []http.Handler{whole, outer, poolhttp.Handler(p, http.HandlerFunc(mux.ServeHTTP), pool.Named(route))} {
+		if r, w := get(t, h, "/orders/7"); r.Pattern != route || w.Body.String() != "7" {
+			t.Errorf("the pattern is %q, and the body %q", r.Pattern, w.Body)
+		}
+	}
+	if tasks := p.Stats().Tasks; len(tasks) != 1 || tasks[0].Name != route {
+		t.Errorf("the tasks are %+v", tasks)
+	}
+	p.ShutdownNow()
+	if r, w := get(t, whole, "/orders/7"); r.Pattern != route || w.Code != http.StatusServiceUnavailable {
+		t.Errorf("a refusal has the pattern %q and the status %d", r.Pattern, w.Code)
+	}
+}
+
+func TestTheWriterClaimsOnlyWhatItCanDo(t *testing.T) {
+	type bare struct{ http.ResponseWriter }
+	for w, flushes := range map[http.ResponseWriter]bool{httptest.NewRecorder(): true, bare{httptest.NewRecorder()}: false} {
+		poolhttp.Handler(newPool(t, pool.Fixed(1, 0)), http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, isFlusher := w.(http.Flusher)
+			if _, isHijacker := w.(http.Hijacker); isFlusher != flushes || isHijacker {
+				t.Errorf("Flusher: %v, want %v; Hijacker: %v", isFlusher, flushes, isHijacker)
+			}
+		})).ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
 	}
 }
 

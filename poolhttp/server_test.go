@@ -1,0 +1,236 @@
+package poolhttp_test
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/poolhttp"
+)
+
+// A site is a real server with one worker, in memory and on a fake clock.
+type site struct {
+	*testing.T
+	pool  *pool.Pool
+	calls chan net.Conn
+}
+
+func withSite(t *testing.T, writeTimeout time.Duration, h http.HandlerFunc, test func(*site)) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &site{T: t, pool: newPool(t, pool.Fixed(1, 20)), calls: make(chan net.Conn)}
+		server := &http.Server{Handler: poolhttp.Handler(s.pool, h), WriteTimeout: writeTimeout}
+		go func() { _ = server.Serve(s) }()
+		defer func() { _ = server.Close() }()
+		test(s)
+	})
+}
+
+func (s *site) Addr() net.Addr { return &net.IPAddr{} }
+func (s *site) Close() error   { close(s.calls); return nil }
+
+func (s *site) Accept() (net.Conn, error) {
+	if conn, ok := <-s.calls; ok {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+// occupy holds the worker for d.
+func (s *site) occupy(d time.Duration) {
+	if err := s.pool.Execute(s.Context(), func(context.Context) error { time.Sleep(d); return nil }); err != nil {
+		s.Fatal(err)
+	}
+}
+
+// outcomes are those of the pool once all has settled.
+func (s *site) outcomes() pool.Outcomes {
+	time.Sleep(time.Hour)
+	return s.pool.Stats().Outcomes
+}
+
+// send starts a request, of which rest is the headers and what there is of the body.
+func (s *site) send(method, rest string) net.Conn {
+	client, server := net.Pipe()
+	s.Cleanup(func() { _ = client.Close() })
+	s.calls <- server
+	go func() { _, _ = io.WriteString(client, method+" / HTTP/1.1\r\nHost: shop.test\r\n"+rest) }()
+	synctest.Wait()
+	return client
+}
+
+func (s *site) response(conn net.Conn) *http.Response {
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(func() { _, _ = conn.Close(), response.Body.Close() })
+	return response
+}
+
+func sized(body string) string { return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body) }
+func chunk(data string) string { return fmt.Sprintf("%x\r\n%s\r\n", len(data), data) }
+
+const chunked = "Transfer-Encoding: chunked\r\n\r\n"
+
+func TestQueuedRequestsWhoseClientsLeaveAreDropped(t *testing.T) {
+	withSite(t, 0, func(http.ResponseWriter, *http.Request) { t.Error("a request ran") }, func(s *site) {
+		s.occupy(time.Minute)
+		clients := []net.Conn{
+			s.send("GET", "\r\n"),
+			s.send("POST", sized("small")),
+			s.send("PUT", sized(strings.Repeat("x", 64<<10))),
+			s.send("POST", chunked+chunk("small")+chunk("")),
+			s.send("POST", "Content-Length: 9\r\n\r\nhalf"),
+			s.send("POST", chunked+chunk("half")),
+		}
+		time.Sleep(time.Second)
+		for _, client := range clients {
+			_ = client.Close()
+		}
+		if o := s.outcomes(); o.Expired != uint64(len(clients)) || o.Withdrawn > 0 {
+			s.Errorf("outcomes = %+v", o)
+		}
+	})
+}
+
+func TestABodyIsWholeAfterItsWaitInTheQueue(t *testing.T) {
+	echo := func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		_, _ = fmt.Fprint(w, string(body), r.Trailer.Get("Sum"), " ", err)
+	}
+	large := strings.Repeat("0123456789", 20<<10)
+	for _, tt := range []struct{ early, late, want string }{
+		{sized("small"), "", "small <nil>"},
+		{sized(large), "", large + " <nil>"},
+		{"Content-Length: 8\r\n\r\nslow", "poke", "slowpoke <nil>"},
+		{chunked + chunk(large) + chunk(""), "", large + " <nil>"},
+		{chunked + chunk("slow"), chunk("poke") + chunk(""), "slowpoke <nil>"},
+		{"Trailer: Sum\r\n" + chunked + chunk("a") + "0\r\nSum: 7\r\n\r\n", "", "a7 <nil>"},
+		{chunked + chunk("a") + "nonsense\r\n", "", "a invalid byte in chunk length"},
+	} {
+		withSite(t, 0, echo, func(s *site) {
+			s.occupy(time.Minute)
+			client := s.send("POST", tt.early)
+			if time.Sleep(2 * time.Minute); tt.late != "" {
+				_, _ = io.WriteString(client, tt.late)
+			}
+			if got, err := io.ReadAll(s.response(client).Body); string(got) != tt.want || err != nil {
+				s.Errorf("%.60q: got %.60q, %v", tt.early, got, err)
+			}
+		})
+	}
+}
+
+func TestAConversationStartsAfterItsWaitInTheQueue(t *testing.T) {
+	withSite(t, 0, func(w http.ResponseWriter, r *http.Request) {
+		control := http.NewResponseController(w)
+		_ = control.EnableFullDuplex()
+		for lines := bufio.NewScanner(r.Body); lines.Scan(); _ = control.Flush() {
+			_, _ = fmt.Fprintln(w, lines.Text())
+		}
+	}, func(s *site) {
+		s.occupy(time.Minute)
+		client := s.send("POST", chunked+chunk("hello\n"))
+		if line, err := bufio.NewReader(s.response(client).Body).ReadString('\n'); line != "hello\n" {
+			s.Errorf("got %q, %v", line, err)
+		}
+	})
+}
+
+func TestAClientIsNotAskedForItsBodyWhileItWaits(t *testing.T) {
+	withSite(t, 0, http.NotFound, func(s *site) {
+		s.occupy(time.Minute)
+		if got := s.response(s.send("POST", "Expect: 100-continue\r\nContent-Length: 5\r\n\r\n")).StatusCode; got != http.StatusNotFound {
+			s.Errorf("status %d", got)
+		}
+	})
+}
+
+func TestARequestThatOutlivesTheWriteTimeoutInTheQueueExpires(t *testing.T) {
+	for _, timeout := range []time.Duration{50 * time.Millisecond, time.Second} {
+		withSite(t, timeout, func(http.ResponseWriter, *http.Request) { t.Error("it ran") }, func(s *site) {
+			s.occupy(time.Minute)
+			start := time.Now()
+			if got := s.response(s.send("GET", "\r\n")).StatusCode; got != http.StatusServiceUnavailable || time.Since(start) != timeout {
+				s.Errorf("status %d after %v", got, time.Since(start))
+			}
+			if o := s.outcomes(); o.Expired != 1 || o.Withdrawn > 0 {
+				s.Errorf("after %v: outcomes = %+v", timeout, o)
+			}
+		})
+	}
+}
+
+func TestAnAnswerAfterTheWriteTimeoutFailsUnlessItWasPutOff(t *testing.T) {
+	for _, putOff := range []bool{false, true} {
+		withSite(t, time.Second, func(w http.ResponseWriter, r *http.Request) {
+			if putOff {
+				_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})
+			}
+			time.Sleep(time.Minute)
+			_, _ = fmt.Fprint(w, "context: ", r.Context().Err())
+		}, func(s *site) {
+			client := s.send("GET", "Connection: close\r\n\r\n")
+			answer, _ := io.ReadAll(client)
+			if o := s.outcomes(); strings.Contains(string(answer), "context: <nil>") != putOff || o.Succeeded == 1 != putOff || o.CalledOff > 0 {
+				s.Errorf("put off: %v; the client got %q; outcomes = %+v", putOff, answer, o)
+			}
+		})
+	}
+}
+
+func TestAStreamThatItsClientEndsIsASuccess(t *testing.T) {
+	withSite(t, 0, func(w http.ResponseWriter, r *http.Request) {
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}, func(s *site) {
+		client := s.send("GET", "\r\n")
+		s.response(client)
+		time.Sleep(time.Minute)
+		_ = client.Close()
+		if o := s.outcomes(); o.Succeeded != 1 {
+			s.Errorf("outcomes = %+v", o)
+		}
+	})
+}
+
+func TestTheWriterKeepsWhatItCanDo(t *testing.T) {
+	for name, answer := range map[string]func(http.ResponseWriter) error{
+		"ReaderFrom": func(w http.ResponseWriter) error {
+			_, err := w.(io.ReaderFrom).ReadFrom(strings.NewReader("ok"))
+			return err
+		},
+		"Hijacker": func(w http.ResponseWriter) error {
+			conn, _, err := w.(http.Hijacker).Hijack()
+			if err != nil {
+				return err
+			}
+			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n"+sized("ok"))
+			return conn.Close()
+		},
+		"ResponseController": func(w http.ResponseWriter) error {
+			control := http.NewResponseController(w)
+			_, err := io.WriteString(w, "ok")
+			return errors.Join(err, control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{}), control.Flush())
+		},
+	} {
+		withSite(t, 0, func(w http.ResponseWriter, _ *http.Request) {
+			if err := answer(w); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}, func(s *site) {
+			if body, err := io.ReadAll(s.response(s.send("GET", "\r\n")).Body); string(body) != "ok" || s.outcomes().Succeeded != 1 {
+				s.Errorf("%s: %q, %v; %+v", name, body, err, s.outcomes())
+			}
+		})
+	}
+}
