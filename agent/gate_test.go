@@ -135,6 +135,22 @@ func ownCA(t *testing.T) (*tls.Config, string) {
 	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{leaf}, PrivateKey: key}}, NextProtos: []string{"h2"}}, file
 }
 
+func TestATokenFromAFileWithAByteOrderMarkLocksNobodyOut(t *testing.T) {
+	t.Setenv(discovery.DirEnv, t.TempDir())
+	t.Setenv(viewTokenEnv, "\ufeffview-secret\r\n")
+	const asSaved = "\ufefffull-secret\r\n"
+	a := open(t, Start, Config{Token: asSaved})
+	for _, target := range []client.Target{
+		client.Local(must(discovery.List())[0]), {Addr: a.Addr(), Token: asSaved}, {Addr: a.Addr(), Token: "full-secret"}, {Addr: a.Addr(), Token: "view-secret"},
+	} {
+		conn, err := client.Dial(t.Context(), target, client.Options{Timeout: patience})
+		if err != nil {
+			t.Fatalf("with %q: %v", target.Token, err)
+		}
+		conn.Close()
+	}
+}
+
 func TestTLSWithTheUsersOwnCA(t *testing.T) {
 	t.Setenv(discovery.DirEnv, t.TempDir())
 	config, caFile := ownCA(t)

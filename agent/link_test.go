@@ -7,8 +7,10 @@ import (
 	"net"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -47,38 +49,63 @@ func (n *network) Accept() (net.Conn, error) {
 	return nil, net.ErrClosed
 }
 
-// connect links a viewer at so many bytes a second, or at once for 0. Like a
-// real link, it buffers 4 MiB each way before a writer has to wait.
-func (n *network) connect(query string, speed int) *peer {
-	carry := func(to, from net.Conn) {
-		const packet = 4 << 10
-		buffer := make(chan []byte, 4<<20/packet)
-		go func() {
-			defer close(buffer)
-			for data := make([]byte, packet); ; {
-				size, err := from.Read(data)
-				if err != nil {
-					return
-				}
-				buffer <- append([]byte(nil), data[:size]...)
-			}
-		}()
-		for data := range buffer {
-			if speed > 0 {
-				select {
-				case <-time.After(time.Duration(len(data)) * time.Second / time.Duration(speed)):
-				case <-n.t.Context().Done():
-				}
-			}
-			_, _ = to.Write(data)
-		}
-		_ = to.Close()
+// A link is the way between a viewer and the agent. Its figures can be changed
+// while it is in use.
+type link struct {
+	speed atomic.Int64 // in bytes a second; 0 is no limit
+	delay atomic.Int64 // of each direction, as a time.Duration
+}
+
+// carry buffers 4 MiB before a writer has to wait, as a real link does.
+func (l *link) carry(ctx context.Context, to, from net.Conn) {
+	const packetSize = 4 << 10
+	type packet struct {
+		data    []byte
+		arrives time.Time
 	}
+	buffer := make(chan packet, 4<<20/packetSize)
+	go func() {
+		defer close(buffer)
+		var free time.Time // when the link has sent all that it was given
+		for data := make([]byte, packetSize); ; {
+			size, err := from.Read(data)
+			if err != nil {
+				return
+			}
+			if free.Before(time.Now()) {
+				free = time.Now()
+			}
+			if speed := l.speed.Load(); speed > 0 {
+				free = free.Add(time.Duration(size) * time.Second / time.Duration(speed))
+			}
+			buffer <- packet{slices.Clone(data[:size]), free.Add(time.Duration(l.delay.Load()))}
+		}
+	}()
+	for p := range buffer {
+		if wait := time.Until(p.arrives); wait > 0 {
+			select {
+			case <-time.After(wait):
+			case <-ctx.Done():
+			}
+		}
+		_, _ = to.Write(p.data)
+	}
+	_ = to.Close()
+}
+
+// connect links a viewer at so many bytes a second, or at once for 0.
+func (n *network) connect(query string, speed int64) *peer {
+	var l link
+	l.speed.Store(speed)
+	return n.connectOver(&l, query)
+}
+
+func (n *network) connectOver(l *link, query string) *peer {
 	return connectBy(n.t, &websocket.Dialer{NetDialContext: func(context.Context, string, string) (net.Conn, error) {
 		viewer, near := net.Pipe()
 		far, agent := net.Pipe()
-		go carry(near, far)
-		go carry(far, near)
+		go l.carry(n.t.Context(), near, far)
+		go l.carry(n.t.Context(), far, near)
 		n.calls <- agent
 		return viewer, nil
 	}}, "ws://localhost/ws"+query, n.agent.Token())

@@ -36,7 +36,8 @@ type window struct {
 
 	mu         sync.Mutex
 	sent, read int64
-	marks      []mark // unanswered pings, oldest first
+	readAt     time.Time // when read last grew, or the link last stood empty
+	marks      []mark    // unanswered pings, oldest first
 	size       int
 	roundTrip  time.Duration // of the empty link
 	late       bool          // the latest pong came later than it should
@@ -45,8 +46,12 @@ type window struct {
 // A mark is a ping in the stream of bytes.
 type mark struct {
 	offset int64
-	ahead  int64 // the bytes before it that were unread when it was sent
 	at     time.Time
+
+	// The bytes before it that were unread when it was sent, and since when the
+	// link had been carrying them.
+	ahead int64
+	since time.Time
 }
 
 func newWindow() *window {
@@ -86,9 +91,13 @@ func (w *window) wantsProbe() bool {
 func (w *window) mark(n int) []byte {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	now := time.Now()
+	if len(w.marks) == 0 {
+		w.readAt = now
+	}
 	w.sent += int64(n)
 	if n > 0 || len(w.marks) == 0 {
-		w.marks = append(w.marks[:min(len(w.marks), maxMarks-1)], mark{w.sent, w.sent - w.read, time.Now()})
+		w.marks = append(w.marks[:min(len(w.marks), maxMarks-1)], mark{offset: w.sent, at: now, ahead: w.sent - w.read, since: w.readAt})
 	}
 	return strconv.AppendInt(nil, w.sent, 10)
 }
@@ -102,24 +111,26 @@ func (w *window) acknowledge(payload string) {
 	if err != nil || i < 0 {
 		return
 	}
-	w.resizeLocked(w.marks[i].ahead, time.Since(w.marks[i].at))
-	w.read, w.marks = offset, slices.Delete(w.marks, 0, i+1)
+	w.resizeLocked(w.marks[i])
+	w.read, w.readAt, w.marks = offset, time.Now(), slices.Delete(w.marks, 0, i+1)
 	select {
 	case w.opened <- struct{}{}:
 	default:
 	}
 }
 
-// resizeLocked learns from bytes that took so long to be read. Few bytes that
-// were on time say nothing against a large window, so only late ones shrink it.
-func (w *window) resizeLocked(bytes int64, took time.Duration) {
-	if bytes == 0 {
+// resizeLocked learns from a mark that has just been read. Few bytes that were on
+// time say nothing against a large window, so only late ones shrink it.
+func (w *window) resizeLocked(m mark) {
+	took := time.Since(m.at)
+	if m.ahead == 0 {
 		w.roundTrip, w.late = min(took, longestRoundTrip), false
 		return
 	}
 	w.roundTrip = min(w.roundTrip, took)
 	allowed := w.allowedLocked()
-	fitting := int(min(float64(bytes)*float64(allowed)/float64(max(took, allowed/maxGrowth)), largestWindow))
+	speed := float64(m.ahead) / max(time.Since(m.since), allowed/maxGrowth).Seconds()
+	fitting := int(min(speed*allowed.Seconds(), largestWindow))
 	if w.late = took > allowed; w.late {
 		w.size = max(1, min(w.size, fitting))
 	} else {
