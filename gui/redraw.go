@@ -2,65 +2,14 @@ package gui
 
 import (
 	"context"
-	"path/filepath"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/background"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
-	"github.com/lifeguard-pools/lifeguard/gui/internal/timeline"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
-
-// showLive shows live agents: several as one fleet.
-func (w *Window) showLive(ids []viewer.ID) {
-	w.load(nil)
-	w.navigator.GoTo(scene.Location{Instance: ids[0], All: len(ids) > 1})
-}
-
-// showReplay puts a recording in place of the live agents, or for nil the reverse.
-func (w *Window) showReplay(r *viewer.Replay) {
-	w.load(r)
-	w.navigator.GoTo(scene.Location{All: r != nil}) // agents that were recorded together are one fleet
-}
-
-func (w *Window) load(r *viewer.Replay) {
-	w.player.Load(r)
-	w.pages.charted.Timeline = timeline.Timeline{}
-	if r == nil {
-		w.follow(w.live, liveRest)
-	} else {
-		w.follow(r.Monitor, replayRest)
-	}
-}
-
-func (w *Window) chooseRecording() {
-	kit.OpenFile(w.win, func(path string, err error) {
-		if err != nil {
-			w.toast.Fail(say.Sentence(err.Error()))
-			w.refresh()
-		} else {
-			w.openRecording(path)
-		}
-	})
-}
-
-func (w *Window) openRecording(path string) {
-	w.toast.Busy("Opening " + filepath.Base(path) + "…")
-	w.refresh()
-	w.work.Go(func(context.Context) func() {
-		r, err := viewer.OpenReplay(path)
-		return func() {
-			if err != nil {
-				w.toast.Fail(say.Sentence(err.Error()))
-			} else {
-				w.toast.Clear()
-				w.showReplay(r)
-			}
-		}
-	})
-}
 
 // follow redraws whenever m changes, and once a beat for the clocks on show. It
 // keeps one redraw pending at most, since Fyne's queue has no bound.

@@ -16,7 +16,7 @@ const (
 	autoStep = 30 * time.Second
 )
 
-// A Timeline's zero value is [Auto], and ends at the newest sample.
+// A Timeline is a length and an end. Its zero value is [Auto], and ends at the newest sample.
 type Timeline struct {
 	Length time.Duration
 	end    time.Time // zero: the newest sample
