@@ -5,7 +5,6 @@ package main
 import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl"
-	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
 )
 
-func main() { cli.Main(ctl.Command(keyring.System{})) }
+func main() { cli.Main(ctl.Command()) }

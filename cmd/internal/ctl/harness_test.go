@@ -140,7 +140,7 @@ type invocation struct {
 func launch(t *testing.T, terminal io.ReadWriter, args ...string) *invocation {
 	ctx, signal := context.WithCancel(t.Context())
 	i := &invocation{t: t, args: args, signal: signal, done: make(chan struct{})}
-	root := ctl.Command(tokens)
+	root := ctl.CommandWith(tokens)
 	root.SetIn(strings.NewReader(""))
 	root.SetOut(&i.out)
 	root.SetErr(&i.log)

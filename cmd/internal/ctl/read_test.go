@@ -285,13 +285,13 @@ func TestExamplesParse(t *testing.T) {
 			gather(sub)
 		}
 	}
-	gather(ctl.Command(nil))
+	gather(ctl.Command())
 	for line := range strings.Lines(examples) {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "$ "), "lifeguardctl ")
 		if !ok || !strings.HasPrefix(line, "$ ") && !strings.HasPrefix(line, "  ") {
 			continue
 		}
-		root := ctl.Command(nil)
+		root := ctl.Command()
 		root.InitDefaultCompletionCmd()
 		cmd, args, err := root.Find(strings.Fields(rest[:strings.IndexAny(rest+"#", "|>#")]))
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
@@ -28,10 +29,11 @@ type options struct {
 	trial       time.Duration
 }
 
-// Command returns lifeguardctl's root command, ready for one run. The tokens of
-// saved connections are in keyring.
-func Command(keyring saved.Keyring) *cobra.Command {
-	o := &options{keyring: keyring, timeout: client.DefaultTimeout}
+// Command returns lifeguardctl's root command, ready for one run.
+func Command() *cobra.Command { return command(keyring.System{}) }
+
+func command(tokens saved.Keyring) *cobra.Command {
+	o := &options{keyring: tokens, timeout: client.DefaultTimeout}
 	root := &cobra.Command{
 		Use:   "lifeguardctl",
 		Short: "Watch and change the worker pools of running Go services",
