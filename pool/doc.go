@@ -24,6 +24,19 @@
 // shed work. [WaitUpTo] waits a while before the policy applies. MaxQueueWait
 // bounds the queue in time rather than in length.
 //
+// # Sharing
+//
+// [Key], [InOrder], [AtPriority] and [Pool.LimitName] replace the order of arrival
+// with a fair one. A full queue is then shared too: unless the policy is Block or
+// CallerRuns, a newcomer takes the place of a task with less right to it.
+//
+// # Waiting for one's own pool
+//
+// A pool has MaxWorkers seats. A task that waits for its own pool, in [Pool.Do], a
+// [Future], a [Group] or a blocked submit, lends its seat meanwhile, and takes the next
+// free one afterwards. Its ctx tells the pool who waits. Where lending would break an
+// order, the wait fails at once with [ErrDeadlock].
+//
 // # Nothing is lost silently
 //
 // An accepted task runs once, or is dropped with a reason that reaches a
@@ -34,6 +47,6 @@
 //
 // [Pool.Execute] and the scheduler pass on only the values of the submitter's
 // ctx, so mail queued by an HTTP handler is still sent after the handler has
-// returned. [Submit] and [TiedToContext] pass on its deadline and cancellation
+// returned. Do, [Submit] and [TiedToContext] pass on its deadline and cancellation
 // too. [Pool.ShutdownNow] cancels every running task's ctx.
 package pool

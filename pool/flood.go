@@ -38,9 +38,9 @@ type flood struct {
 }
 
 // note takes in a sampled run time.
-func (f *flood) note(ran time.Duration, sampled bool) {
+func (f *flood) note(ran time.Duration, flooded bool) {
 	f.meanRun += (min(ran, 16*tinyTask) - f.meanRun) / 16
-	f.on = sampled && f.meanRun < tinyTask
+	f.on = flooded && f.meanRun < tinyTask
 }
 
 // crowdedLocked reports whether w should leave the queue to the workers that

@@ -50,7 +50,7 @@ func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 	}
 	ran := ended - w.started
 	if weight > 0 || ran >= clockTick {
-		p.out.flood.note(ran, weight > 1)
+		p.out.flood.note(ran, p.out.sampler.Flooded())
 	}
 	if ran >= longRun {
 		weight = 1

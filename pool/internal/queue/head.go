@@ -146,8 +146,8 @@ func (h *Head) TakeEarly(pl *Place, e *Entry) (Ticket, bool) {
 
 // Oldest returns the task that has waited longest. There must be one.
 func (h *Head) Oldest() (*Slot, Place) {
-	if h.fair != nil {
-		n := h.Fair().arrivals.First()
+	if h.fair != nil && h.fair.arrivals.Len() > 0 {
+		n := h.fair.arrivals.First()
 		return &n.Slot, Place{node: n}
 	}
 	return h.fifo.peek(), Place{spot: h.fifo.spot}
@@ -174,7 +174,7 @@ func (h *Head) Remove(pl Place) (e Entry) {
 // All yields the tasks in order of arrival.
 func (h *Head) All(yield func(*Slot) bool) {
 	if h.fair != nil {
-		for n := range h.Fair().arrivals.All {
+		for n := range h.fair.arrivals.All {
 			if !yield(&n.Slot) {
 				return
 			}

@@ -16,6 +16,9 @@ const (
 	stepSamples  = 128
 	stepTime     = stepSamples * 10 * time.Microsecond
 	maxShift     = 6
+
+	// windowStart is how long a flood may take to get through a window's exact samples.
+	windowStart = window / 10
 )
 
 // A Sampler makes each choice independently of the task, and gives a sample the
@@ -28,6 +31,8 @@ type Sampler struct {
 	taken  int // samples in this window
 	stepAt time.Duration
 	until  time.Duration // the end of the window
+
+	floodUntil time.Duration
 }
 
 // New returns a Sampler that times every task until they come too fast.
@@ -56,9 +61,15 @@ func (s *Sampler) Take(now time.Duration) (weight uint8) {
 func (s *Sampler) Tick(now time.Duration) {
 	s.Now = now
 	if now >= s.until {
+		if s.shift > 0 && now < s.until+window {
+			s.floodUntil = now + windowStart
+		}
 		s.until, s.taken, s.shift = now+window, 0, 0
 	}
 }
 
 // Skipping reports whether s skips tasks, and so needs ticks to keep Now fresh.
 func (s *Sampler) Skipping() bool { return s.shift > 0 }
+
+// Flooded reports whether s skips tasks, or has only stopped to begin a new window.
+func (s *Sampler) Flooded() bool { return s.shift > 0 || s.Now < s.floodUntil }
