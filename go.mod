@@ -5,6 +5,7 @@ go 1.26.0
 
 require (
 	github.com/gofrs/flock v0.12.1
+	github.com/google/pprof v0.0.0-20211214055906-6f57359322fd
 	github.com/gorilla/websocket v1.5.3
 	github.com/klauspost/compress v1.17.9
 	github.com/prometheus/client_golang v1.20.5

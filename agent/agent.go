@@ -13,11 +13,12 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/internal/process"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/serve"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/watch"
+	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// ErrClosed matches the error of [Agent.Register] after [Agent.Close].
+// ErrClosed matches the error of [Agent.Register] and [Agent.Watch] after [Agent.Close].
 var ErrClosed = watch.ErrClosed
 
 // An Agent serves an application's pools to viewers. It is safe for concurrent use.
@@ -78,14 +79,16 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 		notifier: notifier,
 	}
 	a.watch = watch.Start(watch.Config{
-		Run:      a.hello.Run,
-		Interval: c.Interval,
-		History:  c.History,
-		Alerts:   c.Alerts.rules(),
-		Limits:   c.Limits.of,
-		Process:  process.NewSampler().Sample,
-		Notify:   a.notifier.Event,
-		Trouble:  a.notifier.Trouble,
+		Run:       a.hello.Run,
+		Interval:  c.Interval,
+		History:   c.History,
+		Alerts:    c.Alerts.rulesFor,
+		Limits:    c.Limits.of,
+		Locked:    c.Limits.locked,
+		ErrorText: c.ErrorText,
+		Process:   process.NewSampler().Sample,
+		Notify:    a.notifier.Event,
+		Trouble:   a.notifier.Trouble,
 	})
 	a.viewers, err = serve.NewHandler(serve.Config{
 		Addr: c.Addr, TLS: c.TLS, AllowPlainText: c.AllowPlainText, AllowedHosts: c.AllowedHosts,
@@ -97,7 +100,7 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 		return nil, err
 	}
 	for _, p := range pools {
-		if err := a.watch.Register(p); err != nil {
+		if err := a.watch.Add(source.Pool(p)); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
 	}
@@ -122,8 +125,12 @@ func (a *Agent) Token() string { return a.config.Token }
 
 // Register adds a pool. Its name has to be free, or belong to a pool that has
 // been shut down, which it then replaces.
-func (a *Agent) Register(p pool.Service) error {
-	if err := a.watch.Register(p); err != nil {
+func (a *Agent) Register(p pool.Service) error { return a.Watch(source.Pool(p)) }
+
+// Watch adds a source of figures that need not be one of Lifeguard's pools. Its
+// name has to be free, as for [Agent.Register].
+func (a *Agent) Watch(s source.Source) error {
+	if err := a.watch.Add(s); err != nil {
 		return fmt.Errorf("agent: %w", err)
 	}
 	return nil
@@ -133,8 +140,13 @@ func (a *Agent) Register(p pool.Service) error {
 // it. The pool goes on running. Remove reports whether there was such a pool.
 func (a *Agent) Remove(name string) bool { return a.watch.Remove(name) }
 
-// Pools returns the registered pools, by name.
+// Pools returns the registered pools and schedulers, by name.
 func (a *Agent) Pools() []pool.Service { return a.watch.Pools() }
+
+// Samples reads every pool and source now, and returns their figures by name,
+// with their latest diagnoses. One that does not answer within a second has an
+// Age. The samples share memory with the agent's: do not change what they point to.
+func (a *Agent) Samples() []protocol.Pool { return a.watch.Samples() }
 
 // Diagnosis returns the latest diagnosis of the named pool, if it is registered.
 func (a *Agent) Diagnosis(name string) (protocol.Diagnosis, bool) { return a.watch.Diagnosis(name) }

@@ -93,10 +93,12 @@ func TestABadConfigIsNamed(t *testing.T) {
 		"History":                  {History: 25 * time.Hour},
 		"cannot be negative":       {Limits: Limits{Viewers: -1}},
 		`of pool "a"`:              {Limits: Limits{Pools: map[string]PoolLimits{"a": {MaxWorkers: -1}}}},
-		"not one host name":        {AllowedHosts: []string{"a.test, b.test"}},
-		"(5) is a share":           {Alerts: Alerts{Rejections: 5}},
-		"(NaN) is a share":         {Alerts: Alerts{Rejections: math.NaN()}},
-		"starts with https://":     {Alerts: Alerts{Webhook: "chat.test/hook"}},
+		`no setting is named "rejction"; use core, max`: {Limits: Limits{Locked: []string{"rejction"}}},
+		`Locked of pool "a", no setting is named ""`:    {Limits: Limits{Pools: map[string]PoolLimits{"a": {Locked: []string{""}}}}},
+		"not one host name":                             {AllowedHosts: []string{"a.test, b.test"}},
+		"(5) is a share":                                {Alerts: Alerts{Rejections: 5}},
+		"(NaN) is a share":                              {Alerts: Alerts{Rejections: math.NaN()}},
+		"starts with https://":                          {Alerts: Alerts{Webhook: "chat.test/hook"}},
 	} {
 		if a, err := Start(c); a != nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("Start = %v, want it to say %q", err, says)
@@ -132,5 +134,24 @@ func TestTheApplicationSetsTheLimits(t *testing.T) {
 	}
 	if at, over := p.ask(resize(1, 500)), p.ask(resize(2, 501)); at.Refusal != nil || over.Refusal == nil {
 		t.Errorf("at the limit: %v; over it: %v", at.Refusal, over.Refusal)
+	}
+}
+
+func TestTheApplicationLocksSettingsAsPeopleTypeThem(t *testing.T) {
+	limits := Limits{Locked: []string{" max_queue_wait"}, Pools: map[string]PoolLimits{"Orders ": {Locked: []string{"MaxWorkers"}}, "ledger": {Locked: []string{"*"}}}}
+	var pools []pool.Service
+	for _, name := range []string{"ledger", "mail", "orders"} {
+		pools = append(pools, newPool(t, name, pool.Fixed(4, 10)))
+	}
+	p := connect(t, open(t, Start, Config{Limits: limits}, pools...))
+	var locked []int
+	for _, s := range p.until(isFrame).Frame.Pools {
+		locked = append(locked, len(s.Locked))
+	}
+	if want := []int{len(protocol.AllSettings()), 1, 2}; !slices.Equal(locked, want) {
+		t.Errorf("%v settings are locked, want %v", locked, want)
+	}
+	if refusal := p.ask(resize(1, 8)).Refusal; refusal == nil || refusal.Code != protocol.CodeLocked {
+		t.Errorf("refusal = %v", refusal)
 	}
 }

@@ -86,8 +86,6 @@ func (a Alerts) checkConditions(field string) error {
 	return nil
 }
 
-func (a Alerts) rules() alert.Rules { return a.rulesFor("") }
-
 // rulesFor takes each setting from the pool's own, the agent's or the default.
 func (a Alerts) rulesFor(pool string) alert.Rules {
 	own := a.Pools[pool]

@@ -7,14 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/internal/token"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -41,33 +40,19 @@ type Config struct {
 
 	NoDiscovery bool // do not leave the address and token for local viewers
 
+	// ErrorText rewords the first line of a task's or a job's latest error before
+	// viewers and recordings get it. Returning "" withholds it, as does a panic.
+	// It may be called for several pools at once. Default: the line as it is.
+	ErrorText func(pool, task, text string) string
+
 	Limits Limits
 	Alerts Alerts
 	Logger *slog.Logger // gets changes, alerts and failures; default: slog.Default()
 }
 
-// Limits bound what viewers can do. A zero field has its default.
-type Limits struct {
-	// MaxWorkers and QueueCapacity are the largest sizes that a viewer may give
-	// a pool. The default is ten times the size that it was registered with: for
-	// workers at least 64 and, unless registered with more, at most 2,000; for
-	// the queue at least 10,000.
-	MaxWorkers, QueueCapacity int
-
-	Pools   map[string]PoolLimits // by name, in place of the two above
-	Viewers int                   // connected at once; default: 32
-}
-
-// PoolLimits are the [Limits] of one pool.
-type PoolLimits struct {
-	MaxWorkers, QueueCapacity int
-}
-
 const (
 	tokenEnv     = "LIFEGUARD_TOKEN"
 	viewTokenEnv = "LIFEGUARD_VIEW_TOKEN"
-
-	maxTokenLength = 4096
 
 	shortestInterval, longestInterval = 10 * time.Millisecond, 10 * time.Second
 	longestHistory                    = 24 * time.Hour
@@ -76,13 +61,12 @@ const (
 // complete returns c with its defaults, or all that is wrong with it.
 func (c Config) complete() (Config, error) {
 	c.Name = snapshot.Clip(cmp.Or(strings.TrimSpace(c.Name), programName()), protocol.MaxNameLength)
-	// A token from a file or a secret store often ends in a line end.
-	c.Token = cmp.Or(strings.TrimSpace(c.Token), strings.TrimSpace(os.Getenv(tokenEnv)), rand.Text())
-	c.ViewToken = cmp.Or(strings.TrimSpace(c.ViewToken), strings.TrimSpace(os.Getenv(viewTokenEnv)))
+	c.Token = cmp.Or(token.Clean(c.Token), token.Clean(os.Getenv(tokenEnv)), rand.Text())
+	c.ViewToken = cmp.Or(token.Clean(c.ViewToken), token.Clean(os.Getenv(viewTokenEnv)))
 	c.Interval = cmp.Or(c.Interval, 250*time.Millisecond)
 	c.History = cmp.Or(c.History, 15*time.Minute)
 	c.Limits.Viewers = cmp.Or(c.Limits.Viewers, 32)
-	c.Limits.Pools = maps.Clone(c.Limits.Pools)
+	c.Limits = c.Limits.clone()
 	c.Alerts.Webhook = strings.TrimSpace(c.Alerts.Webhook)
 
 	errs := []error{checkToken("Token", c.Token), checkToken("ViewToken", c.ViewToken), c.Limits.check(), c.Alerts.check()}
@@ -105,29 +89,9 @@ func programName() string {
 	return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 }
 
-func checkToken(field, token string) error {
-	if len(token) > maxTokenLength || strings.ContainsFunc(token, unicode.IsControl) {
-		return fmt.Errorf("the %s must be one line of at most %d bytes", field, maxTokenLength)
+func checkToken(field, t string) error {
+	if err := token.Check(t); err != nil {
+		return fmt.Errorf("the %s %w", field, err)
 	}
 	return nil
-}
-
-func (l Limits) check() error {
-	if min(l.MaxWorkers, l.QueueCapacity, l.Viewers) < 0 {
-		return errors.New("the Limits cannot be negative; use 0 for a default")
-	}
-	for name, own := range l.Pools {
-		if min(own.MaxWorkers, own.QueueCapacity) < 0 {
-			return fmt.Errorf("the Limits of pool %q cannot be negative; use 0 for a default", name)
-		}
-	}
-	return nil
-}
-
-func (l Limits) of(pool string, registered protocol.Settings) protocol.Limits {
-	own, standard := l.Pools[pool], snapshot.DefaultLimits(registered)
-	return protocol.Limits{
-		MaxWorkers:    cmp.Or(own.MaxWorkers, l.MaxWorkers, standard.MaxWorkers),
-		QueueCapacity: cmp.Or(own.QueueCapacity, l.QueueCapacity, standard.QueueCapacity),
-	}
 }

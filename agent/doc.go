@@ -12,6 +12,7 @@
 // find them. [New] makes an agent for the application's own HTTP server instead.
 //
 // Diagnosis, alerts and trials run in the agent, so they work with no viewer and
-// every viewer sees the same. The agent's memory is bounded, it never waits for
+// every viewer sees the same. [Agent.Watch] adds sources other than Lifeguard's
+// own pools. The agent's memory is bounded, it never waits for
 // a viewer, and no panic escapes it.
 package agent

@@ -6,6 +6,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
@@ -98,4 +99,40 @@ func ExampleAlerts() {
 		log.Fatal(err)
 	}
 	// Output: orders queue-wait
+}
+
+// A semaphore is a channel that holds a value for each call in progress.
+type semaphore chan struct{}
+
+func (semaphore) Name() string { return "uploads" }
+
+func (s semaphore) Sample() (protocol.Pool, error) {
+	p := protocol.Pool{Kind: "channel"}
+	p.Active, p.Settings.MaxWorkers = len(s), cap(s)
+	p.Lacks.Figures = slices.DeleteFunc(protocol.AllFigures(), func(f protocol.Figure) bool { return f == protocol.FigureActive })
+	for _, setting := range protocol.AllSettings() {
+		if setting.Key != protocol.SettingMax {
+			p.Lacks.Settings = append(p.Lacks.Settings, setting.Key)
+		}
+	}
+	return p, nil
+}
+
+func ExampleAgent_Watch() {
+	a, err := agent.New(agent.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	uploads := make(semaphore, 8)
+	if err := a.Watch(uploads); err != nil {
+		log.Fatal(err)
+	}
+
+	uploads <- struct{}{}
+	s := a.Samples()[0]
+	fmt.Printf("%s: %d of %d in use; queue known: %v\n", s.Name, s.Active, s.Settings.MaxWorkers, s.Reports(protocol.FigureQueued))
+	if err := a.Close(); err != nil {
+		log.Fatal(err)
+	}
+	// Output: uploads: 1 of 8 in use; queue known: false
 }

@@ -8,14 +8,14 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// An Agent knows a changing set of pools and their verdicts. *agent.Agent is one.
+// An Agent has the samples of a changing set of pools. *agent.Agent is one.
 type Agent interface {
-	Pools() []pool.Service
-	Diagnosis(name string) (protocol.Diagnosis, bool)
+	Samples() []protocol.Pool
 }
 
 // A Collector is a [prometheus.Collector] of pools. A registry takes one.
@@ -23,9 +23,15 @@ type Collector struct {
 	agent Agent
 
 	// mu is held for a whole scrape, so that two at once cannot hand their
-	// snapshots to a histogram out of order.
+	// samples to a histogram out of order.
 	mu    sync.Mutex
-	pools map[pool.Service]*histograms
+	pools map[identity]*histograms
+}
+
+// An identity tells a pool from one that had its name before.
+type identity struct {
+	name  string
+	epoch uint64
 }
 
 // NewCollector returns a collector of these pools. It needs no agent, and
@@ -35,21 +41,32 @@ func NewCollector(pools ...pool.Service) *Collector {
 	return ForAgent(fixedPools(slices.Clone(pools)))
 }
 
-// ForAgent returns a collector of whatever pools are registered with a at each
+// ForAgent returns a collector of whatever pools and sources a has at each
 // scrape, and of their verdicts.
 func ForAgent(a Agent) *Collector { return &Collector{agent: a} }
 
 type fixedPools []pool.Service
 
-func (f fixedPools) Pools() []pool.Service                     { return f }
-func (fixedPools) Diagnosis(string) (protocol.Diagnosis, bool) { return protocol.Diagnosis{}, false }
+func (f fixedPools) Samples() (samples []protocol.Pool) {
+	for i, p := range f {
+		if !slices.Contains(f[:i], p) {
+			s := snapshot.Figures(p.Name(), new(p.Stats()))
+			s.Epoch = uint64(i)
+			samples = append(samples, s)
+		}
+	}
+	return samples
+}
 
 // Describe implements [prometheus.Collector].
 func (*Collector) Describe(ch chan<- *prometheus.Desc) {
-	for _, m := range plainMetrics {
+	for _, m := range figureMetrics {
 		ch <- m.desc
 	}
-	for _, desc := range []*prometheus.Desc{stateDesc, verdictDesc, tasksDesc, waitDesc, runDesc, namedTasksDesc, namedRunDesc} {
+	for _, m := range settingMetrics {
+		ch <- m.desc
+	}
+	for _, desc := range otherDescs {
 		ch <- desc
 	}
 }
@@ -58,37 +75,30 @@ func (*Collector) Describe(ch chan<- *prometheus.Desc) {
 func (c *Collector) Collect(ch chan<- prometheus.Metric) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	services := c.agent.Pools()
-	pools := make(map[pool.Service]*histograms, len(services))
-	taken := make(map[string]bool, len(services))
-	for _, p := range services {
-		if pools[p] != nil {
-			continue
+	samples := c.agent.Samples()
+	pools := make(map[identity]*histograms, len(samples))
+	taken := make(map[string]bool, len(samples))
+	for i := range samples {
+		p := &samples[i]
+		id := identity{p.Name, p.Epoch}
+		if pools[id] = c.pools[id]; pools[id] == nil {
+			pools[id] = new(histograms)
 		}
-		h := c.pools[p]
-		if h == nil {
-			h = new(histograms)
-		}
-		pools[p] = h
 
 		// One repeated series would fail the application's whole scrape.
-		name := labelValue(p.Name())
+		name := strings.ToValidUTF8(p.Name, "\uFFFD")
 		label := name
 		for n := 2; taken[label]; n++ {
 			label = fmt.Sprintf("%s (%d)", name, n)
 		}
 		taken[label] = true
 
-		stats := p.Stats()
 		out := series{ch, label}
-		out.stats(&stats)
-		h.export(out, &stats)
-		if d, ok := c.agent.Diagnosis(p.Name()); ok {
-			oneOf(out, verdictDesc, verdicts, d.Verdict)
+		out.health(p)
+		if p.Age == 0 { // Prometheus would take old figures for current ones
+			out.figures(p)
+			pools[id].export(out, p)
 		}
 	}
 	c.pools = pools
 }
-
-// labelValue makes any text a valid label value. The encoder escapes the rest.
-func labelValue(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
+	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/agent/prom"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -223,7 +225,7 @@ func TestAnyNameIsSafe(t *testing.T) {
 
 		got := scrape(t, registry(prom.NewCollector(p, p, newPool(t, "bad\xff", pool.Fixed(1, 0)), twin)))
 		got.want(t, 1, "named_tasks_total", "pool", odd, "task", odd)
-		got.want(t, 2, "named_tasks_total", "task", "\uFFFD")
+		got.want(t, 1, "named_tasks_total", "task", "\uFFFD #ff000000")
 		got.want(t, 2, "named_tasks_total", "task", "(unnamed)")
 		got.want(t, 6, "named_tasks_total", "task", "(other)")
 		got.want(t, 1, "max_workers", "pool", "bad\uFFFD")
@@ -234,26 +236,104 @@ func TestAnyNameIsSafe(t *testing.T) {
 	})
 }
 
-type fakeAgent struct{ pools []pool.Service }
+func TestRunningTasksCountAsTimePasses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPool(t, "stuck", pool.Fixed(2, 5))
+		for range 2 {
+			execute(t, p, sleeper(time.Hour), pool.Named("hang"))
+		}
+		time.Sleep(time.Minute)
+		got := scrape(t, registry(prom.NewCollector(p)))
+		got.want(t, 120, "busy_seconds_total")
+		got.want(t, 120, "named_run_seconds_total", "task", "hang")
+		got.want(t, 2, "named_running_tasks", "task", "hang")
+	})
+}
 
-func (a *fakeAgent) Pools() []pool.Service { return a.pools }
+type samples []protocol.Pool
 
-func (*fakeAgent) Diagnosis(name string) (protocol.Diagnosis, bool) {
-	return protocol.Diagnosis{Verdict: protocol.Stuck}, name == "first"
+func (s *samples) Samples() []protocol.Pool { return *s }
+
+func TestEverySettingOutcomeAndVerdictIsExportedAndDocumented(t *testing.T) {
+	p := protocol.Pool{Name: "p", Revision: protocol.Revision, Diagnosis: protocol.Diagnosis{Verdict: protocol.Stuck}}
+	p.Settings.Rejection, p.Expired, p.Withdrawn = protocol.Block, 5, 2
+	p.Tasks = []protocol.Task{{Name: "mail", Outcomes: p.Outcomes, LastError: "secret"}}
+	got := scrape(t, registry(prom.ForAgent(&samples{p})))
+	got.want(t, 1, "rejection", "rejection", "block")
+	got.want(t, 0, "rejection", "rejection", "abort")
+	got.want(t, 3, "tasks_total", "outcome", "expired")
+	got.want(t, 1, "verdict", "verdict", "stuck")
+
+	manual, err := os.ReadFile("../../docs/prometheus.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range protocol.AllSettings() {
+		if got.find(s.Metric) == nil {
+			t.Errorf("the setting %s is missing", s.Key)
+		}
+		delete(got, "lifeguard_pool_"+s.Metric) // the manual gives the rule for these
+	}
+	for _, o := range protocol.AllOutcomes() {
+		if got.find("tasks_total", "outcome", o.Name) == nil {
+			t.Errorf("the outcome %s is missing", o.Name)
+		}
+	}
+	for _, v := range protocol.Verdicts() {
+		if got.find("verdict", "verdict", string(v.Verdict)) == nil {
+			t.Errorf("the verdict %s is missing", v.Verdict)
+		}
+	}
+	for name, family := range got {
+		if !bytes.Contains(manual, []byte("`"+strings.TrimPrefix(name, "lifeguard_pool_")+"`")) || strings.Contains(family.String(), "secret") {
+			t.Errorf("%s is not documented, or has an error's text", name)
+		}
+	}
+}
+
+func TestWhatIsOldOrUnknownIsNotExported(t *testing.T) {
+	db := protocol.Pool{Name: "db", Kind: "sql", Revision: protocol.Revision, Gauges: protocol.Gauges{Active: 3}}
+	db.Lacks = protocol.Lacks{Figures: []protocol.Figure{protocol.FigureQueued, protocol.FigureRun}, Settings: []protocol.SettingKey{protocol.SettingCore}}
+	all := &samples{db}
+	r := registry(prom.ForAgent(all))
+	got := scrape(t, r)
+	got.want(t, 3, "active_tasks")
+	got.want(t, 1, "up")
+	for _, name := range []string{"queued_tasks", "run_seconds", "core_workers", "skipped_ticks_total", "verdict"} {
+		if got.find(name) != nil {
+			t.Errorf("%s is exported", name)
+		}
+	}
+
+	(*all)[0].Age = time.Minute
+	if got = scrape(t, r); len(got) != 1 {
+		t.Errorf("of an old sample, %d metrics are exported", len(got))
+	}
+	got.want(t, 0, "up")
 }
 
 func TestFollowsAnAgent(t *testing.T) {
-	a := &fakeAgent{[]pool.Service{newPool(t, "first", pool.Fixed(1, 1))}}
+	first := newPool(t, "first", pool.Fixed(1, 1))
+	a, err := agent.New(agent.Config{}, first)
+	if err != nil {
+		t.Fatal(err)
+	}
 	r := registry(prom.ForAgent(a))
+	if err := first.Do(t.Context(), nothing); err != nil {
+		t.Fatal(err)
+	}
 	got := scrape(t, r)
-	got.want(t, 1, "verdict", "verdict", "stuck")
-	got.want(t, 0, "verdict", "verdict", "healthy")
+	got.want(t, 1, "verdict", "verdict", "healthy")
+	got.want(t, 1, "run_seconds", "outcome", "succeeded")
 
-	a.pools = []pool.Service{newPool(t, "second", pool.Fixed(3, 1))}
+	a.Remove("first")
+	if err := errors.Join(a.Register(newPool(t, "second", pool.Fixed(3, 1))), a.Close()); err != nil {
+		t.Fatal(err)
+	}
 	got = scrape(t, r)
 	got.want(t, 3, "max_workers", "pool", "second")
 	if got.find("workers", "pool", "first") != nil || got.find("verdict") != nil {
-		t.Error("a removed pool, or a verdict that does not exist yet, is exported")
+		t.Error("a removed pool, or a closed agent's verdict, is exported")
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // bounds are the buckets' upper bounds in seconds.
@@ -20,10 +20,10 @@ type durations struct {
 	seconds float64
 }
 
-func durationsOf(h pool.Histogram) durations {
+func durationsOf(h protocol.Histogram) durations {
 	d := durations{seconds: h.Seconds}
-	for middle, n := range h.Buckets {
-		i, _ := slices.BinarySearch(bounds[:], middle.Seconds())
+	for bucket, n := range h.Counts {
+		i, _ := slices.BinarySearch(bounds[:], protocol.BucketMiddle(h.First+bucket).Seconds())
 		d.counts[i] += n
 	}
 	return d
@@ -89,7 +89,10 @@ type histogram struct {
 
 // update brings h to the exact count. Up to uncounted of the timings may be of
 // tasks that a later count will include.
-func (h *histogram) update(from pool.Histogram, count uint64, uncounted int) {
+func (h *histogram) update(from protocol.Histogram, count uint64, uncounted int) {
+	if count < h.exported.count() {
+		*h = histogram{} // its source has started again
+	}
 	timed := durationsOf(from)
 	fresh := timed.minus(h.timed).plus(h.early)
 	shape := fresh
@@ -115,14 +118,18 @@ func (h *histogram) metric(desc *prometheus.Desc, labels ...string) prometheus.M
 // histograms are those of one pool.
 type histograms struct{ wait, succeeded, failed, interrupted histogram }
 
-func (h *histograms) export(out series, s *pool.Stats) {
-	// A wait is timed as its task starts, and the task is counted as it ends.
-	h.wait.update(s.Wait, s.Completed+s.Expired, s.Active)
-	h.succeeded.update(s.Run.Succeeded, s.Succeeded, 0)
-	h.failed.update(s.Run.Failed, s.Failed-s.Interrupted, 0)
-	h.interrupted.update(s.Run.Interrupted, s.Interrupted, 0)
-
-	out.ch <- h.wait.metric(waitDesc, out.pool)
+func (h *histograms) export(out series, p *protocol.Pool) {
+	if p.Reports(protocol.FigureWait) {
+		// A wait is timed as its task starts, and the task is counted as it ends.
+		h.wait.update(p.Wait, p.Completed()+p.Expired, p.Active+p.Waiting)
+		out.ch <- h.wait.metric(waitDesc, out.pool)
+	}
+	if !p.Reports(protocol.FigureRun) {
+		return
+	}
+	h.succeeded.update(p.Run.Succeeded, p.Succeeded, 0)
+	h.failed.update(p.Run.Failed, p.Failed-min(p.Failed, p.Interrupted), 0)
+	h.interrupted.update(p.Run.Interrupted, p.Interrupted, 0)
 	out.ch <- h.succeeded.metric(runDesc, out.pool, "succeeded")
 	out.ch <- h.failed.metric(runDesc, out.pool, "failed")
 	out.ch <- h.interrupted.metric(runDesc, out.pool, "interrupted")

@@ -1,11 +1,8 @@
 package prom
 
 import (
-	"math"
-
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -13,88 +10,86 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("lifeguard_pool_"+name, help, append([]string{"pool"}, labels...), nil)
 }
 
-// A plainMetric has one series for each pool.
-type plainMetric struct {
-	desc  *prometheus.Desc
-	kind  prometheus.ValueType
-	value func(*pool.Stats) float64
+// A figureMetric has one series for each pool that reports its figure.
+type figureMetric struct {
+	desc   *prometheus.Desc
+	kind   prometheus.ValueType
+	figure protocol.Figure
+	value  func(*protocol.Pool) float64
 }
 
-func gauge[T int | float64](name, help string, value func(*pool.Stats) T) plainMetric {
-	return plainMetric{describe(name, help), prometheus.GaugeValue, func(s *pool.Stats) float64 { return float64(value(s)) }}
+// ownFigure stands for the figures that only Lifeguard's own pools have.
+const ownFigure protocol.Figure = ""
+
+func metric[T int | uint64 | float64](kind prometheus.ValueType, name string, figure protocol.Figure, help string, value func(*protocol.Pool) T) figureMetric {
+	return figureMetric{describe(name, help), kind, figure, func(p *protocol.Pool) float64 { return float64(value(p)) }}
 }
 
-func counter(name, help string, value func(*pool.Stats) uint64) plainMetric {
-	return plainMetric{describe(name, help), prometheus.CounterValue, func(s *pool.Stats) float64 { return float64(value(s)) }}
+const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+
+var figureMetrics = []figureMetric{
+	metric(gauge, "workers", protocol.FigureWorkers, "Workers, busy and idle.",
+		func(p *protocol.Pool) int { return p.Workers }),
+	metric(gauge, "renewal_pending_workers", ownFigure, "Workers that a renewal has yet to replace.",
+		func(p *protocol.Pool) int { return p.RenewalPending }),
+	metric(gauge, "active_tasks", protocol.FigureActive, "Tasks that are running.",
+		func(p *protocol.Pool) int { return p.Active }),
+	metric(gauge, "waiting_tasks", ownFigure, "Tasks that have lent their seat while they wait for their own pool.",
+		func(p *protocol.Pool) int { return p.Waiting }),
+	metric(gauge, "queued_tasks", protocol.FigureQueued, "Tasks that wait for a worker.",
+		func(p *protocol.Pool) int { return p.Queued }),
+	metric(gauge, "scheduled_tasks", ownFigure, "A scheduler's tasks that are not yet due.",
+		func(p *protocol.Pool) int { return p.Scheduled }),
+	metric(gauge, "blocked_submitters", protocol.FigureBlocked, "Submitters that wait for room in the queue.",
+		func(p *protocol.Pool) int { return p.Blocked }),
+	metric(gauge, "oldest_queued_seconds", protocol.FigureOldestQueued, "How long the next task in the queue has waited.",
+		func(p *protocol.Pool) float64 { return p.OldestQueued.Seconds() }),
+	metric(gauge, "longest_running_seconds", protocol.FigureLongestRunning, "How long the oldest running task has run.",
+		func(p *protocol.Pool) float64 { return p.LongestRunning.Seconds() }),
+	metric(counter, "busy_seconds_total", protocol.FigureBusy, "Worker time, which grows while tasks run.",
+		func(p *protocol.Pool) float64 { return p.BusySeconds }),
+	metric(counter, "accepted_tasks_total", protocol.FigureAccepted, "Submits that returned no error, and further runs of periodic tasks.",
+		func(p *protocol.Pool) uint64 { return p.Accepted }),
+	metric(counter, "renewed_workers_total", ownFigure, "Workers that a renewal replaced.",
+		func(p *protocol.Pool) uint64 { return p.Renewed }),
+	metric(counter, "skipped_ticks_total", ownFigure, "Ticks that periodic tasks missed.",
+		func(p *protocol.Pool) uint64 { return p.Skipped }),
 }
 
-var plainMetrics = []plainMetric{
-	gauge("workers", "Workers, busy and idle.",
-		func(s *pool.Stats) int { return s.Workers }),
-	gauge("core_workers", "Workers that are kept even when idle.",
-		func(s *pool.Stats) int { return s.Settings.CoreWorkers }),
-	gauge("max_workers", "The most workers that the pool may have.",
-		func(s *pool.Stats) int { return s.Settings.MaxWorkers }),
-	gauge("renewal_pending_workers", "Workers that a renewal has yet to replace.",
-		func(s *pool.Stats) int { return s.RenewalPending }),
-	gauge("active_tasks", "Tasks that are running.",
-		func(s *pool.Stats) int { return s.Active }),
-	gauge("queued_tasks", "Tasks that wait for a worker.",
-		func(s *pool.Stats) int { return s.Queued }),
-	gauge("scheduled_tasks", "A scheduler's tasks that are not yet due.",
-		func(s *pool.Stats) int { return s.Scheduled }),
-	gauge("blocked_submitters", "Submitters that wait for room in the queue.",
-		func(s *pool.Stats) int { return s.Blocked }),
-	gauge("queue_capacity_tasks", "The most tasks that the queue holds: 0 for direct hand-off, +Inf if unbounded.", capacity),
-	gauge("max_queue_wait_seconds", "How long a task may wait before it is dropped, or 0 for no limit.",
-		func(s *pool.Stats) float64 { return s.Settings.MaxQueueWait.Seconds() }),
-	gauge("oldest_queued_seconds", "How long the next task in the queue has waited.",
-		func(s *pool.Stats) float64 { return s.OldestQueued.Seconds() }),
-	gauge("longest_running_seconds", "How long the oldest running task has run.",
-		func(s *pool.Stats) float64 { return s.LongestRunning.Seconds() }),
-	counter("accepted_tasks_total", "Submits that returned no error, and further runs of periodic tasks.",
-		func(s *pool.Stats) uint64 { return s.Accepted }),
-	counter("renewed_workers_total", "Workers that a renewal replaced.",
-		func(s *pool.Stats) uint64 { return s.Renewed }),
-	counter("skipped_ticks_total", "Ticks that periodic tasks missed.",
-		func(s *pool.Stats) uint64 { return s.Skipped }),
+// A settingMetric has one series for each pool or, for a choice, one for each value.
+type settingMetric struct {
+	desc *prometheus.Desc
+	protocol.Setting
 }
 
-func capacity(s *pool.Stats) float64 {
-	if s.Settings.QueueCapacity == pool.Unbounded {
-		return math.Inf(1)
+var settingMetrics = func() (metrics []settingMetric) {
+	for _, s := range protocol.AllSettings() {
+		var labels []string
+		if s.Kind == protocol.ChoiceSetting {
+			labels = []string{s.Metric}
+		}
+		metrics = append(metrics, settingMetric{describe(s.Metric, s.MetricHelp, labels...), s})
 	}
-	return float64(s.Settings.QueueCapacity)
-}
+	return metrics
+}()
 
 var (
-	stateDesc      = describe("state", "1 for the state that the pool is in, else 0.", "state")
-	verdictDesc    = describe("verdict", "1 for the agent's verdict on the pool, else 0.", "verdict")
-	tasksDesc      = describe("tasks_total", "Tasks by how they ended. The outcomes do not overlap.", "outcome")
-	waitDesc       = describe("queue_wait_seconds", "Time in the queue, of tasks that ran to an end or expired.")
-	runDesc        = describe("run_seconds", "Time on a worker, by outcome. Here failed includes panicked.", "outcome")
-	namedTasksDesc = describe("named_tasks_total", "Tasks by name and by how they ended.", "task", "outcome")
-	namedRunDesc   = describe("named_run_seconds_total", "Time on a worker, by task name.", "task")
+	upDesc           = describe("up", "1 if the pool's figures could be read, else 0.")
+	stateDesc        = describe("state", "1 for the state that the pool is in, else 0.", "state")
+	verdictDesc      = describe("verdict", "1 for the agent's verdict on the pool, else 0.", "verdict")
+	tasksDesc        = describe("tasks_total", "Tasks by how they ended. The outcomes do not overlap.", "outcome")
+	waitDesc         = describe("queue_wait_seconds", "Time in the queue, of tasks that ran to an end or expired.")
+	runDesc          = describe("run_seconds", "Time on a worker of tasks that have ended, by outcome with its parts.", "outcome")
+	namedTasksDesc   = describe("named_tasks_total", "Tasks by name and by how they ended.", "task", "outcome")
+	namedRunDesc     = describe("named_run_seconds_total", "Worker time by task name, which grows while tasks run.", "task")
+	namedRunningDesc = describe("named_running_tasks", "Tasks that are running, by name.", "task")
+
+	otherDescs = []*prometheus.Desc{upDesc, stateDesc, verdictDesc, tasksDesc, waitDesc, runDesc, namedTasksDesc, namedRunDesc, namedRunningDesc}
 
 	states   = []protocol.State{protocol.Running, protocol.Draining, protocol.Stopping, protocol.Terminated}
-	verdicts = []protocol.Verdict{
-		protocol.Stuck, protocol.StaleWork, protocol.CPUBound, protocol.SlowTasks,
-		protocol.MaxUnreachable, protocol.Undersized, protocol.Healthy,
-	}
+	verdicts = protocol.Verdicts()
+	outcomes = protocol.AllOutcomes()
 )
-
-var outcomeNames = [...]string{
-	"succeeded", "failed", "panicked", "interrupted", "rejected", "expired", "discarded", "cancelled", "abandoned", "caller_ran",
-}
-
-// outcomeCounts follows outcomeNames. Failed leaves out its two parts, so that
-// a sum over the label counts each task once.
-func outcomeCounts(o pool.Outcomes) [len(outcomeNames)]uint64 {
-	return [...]uint64{
-		o.Succeeded, o.Failed - o.Panicked - o.Interrupted, o.Panicked, o.Interrupted,
-		o.Rejected, o.Expired, o.Discarded, o.Cancelled, o.Abandoned, o.CallerRan,
-	}
-}
 
 // series sends the series of one pool.
 type series struct {
@@ -106,52 +101,74 @@ func (out series) send(desc *prometheus.Desc, kind prometheus.ValueType, value f
 	out.ch <- prometheus.MustNewConstMetric(desc, kind, value, append([]string{out.pool}, labels...)...)
 }
 
-func oneOf[T ~string](out series, desc *prometheus.Desc, all []T, current T) {
-	for _, v := range all {
-		value := 0.0
-		if v == current {
-			value = 1
+func (out series) flag(desc *prometheus.Desc, set bool, labels ...string) {
+	value := 0.0
+	if set {
+		value = 1
+	}
+	out.send(desc, gauge, value, labels...)
+}
+
+func (out series) health(p *protocol.Pool) {
+	out.flag(upDesc, p.Age == 0)
+	if current := p.Diagnosis.Verdict; current != "" {
+		for _, v := range verdicts {
+			out.flag(verdictDesc, v.Verdict == current, string(v.Verdict))
 		}
-		out.send(desc, prometheus.GaugeValue, value, string(v))
 	}
 }
 
-func (out series) stats(s *pool.Stats) {
-	for _, m := range plainMetrics {
-		out.send(m.desc, m.kind, m.value(s))
+func (out series) figures(p *protocol.Pool) {
+	for _, m := range figureMetrics {
+		if p.Reports(m.figure) && (m.figure != ownFigure || p.Kind == "") {
+			out.send(m.desc, m.kind, m.value(p))
+		}
 	}
-	oneOf(out, stateDesc, states, protocol.State(s.State.String()))
-	for i, n := range outcomeCounts(s.Outcomes) {
-		out.send(tasksDesc, prometheus.CounterValue, float64(n), outcomeNames[i])
+	for _, m := range settingMetrics {
+		if p.Has(m.Setting) {
+			out.setting(m, m.Number(p.Settings))
+		}
 	}
-	out.named(s.Tasks)
+	for _, state := range states {
+		out.flag(stateDesc, state == p.State, string(state))
+	}
+	for _, o := range outcomes {
+		if p.Reports(o.Key) {
+			out.send(tasksDesc, counter, float64(o.Own(p.Outcomes)), o.Name)
+		}
+	}
+	out.named(p)
+}
+
+func (out series) setting(m settingMetric, value float64) {
+	if m.Kind != protocol.ChoiceSetting {
+		out.send(m.desc, gauge, value)
+		return
+	}
+	for i, choice := range m.Choices {
+		out.flag(m.desc, i == int(value), choice)
+	}
 }
 
 // named leaves out the outcomes that a name has never had, which are most.
 // Names that come to the same label are added up.
-func (out series) named(tasks []pool.TaskStats) {
-	type row struct {
-		counts  [len(outcomeNames)]uint64
-		seconds float64
-	}
-	rows := make(map[string]row, len(tasks))
-	for _, t := range tasks {
-		label := labelValue(t.Name)
+func (out series) named(p *protocol.Pool) {
+	rows := make(map[string]protocol.Task, len(p.Tasks))
+	for _, t := range p.Tasks {
+		label := t.Name
 		if t.Other || t.Name == "" {
-			label = protocol.Task{Other: t.Other}.Label()
+			label = t.Label()
 		}
-		r := rows[label]
-		for i, n := range outcomeCounts(t.Outcomes) {
-			r.counts[i] += n
-		}
-		r.seconds += t.Run.Succeeded.Seconds + t.Run.Failed.Seconds + t.Run.Interrupted.Seconds
-		rows[label] = r
+		rows[label] = rows[label].Add(t)
 	}
-	for label, r := range rows {
-		out.send(namedRunDesc, prometheus.CounterValue, r.seconds, label)
-		for i, n := range r.counts {
-			if n > 0 {
-				out.send(namedTasksDesc, prometheus.CounterValue, float64(n), label, outcomeNames[i])
+	for label, t := range rows {
+		if p.Reports(protocol.FigureBusy) {
+			out.send(namedRunDesc, counter, t.BusySeconds, label)
+			out.send(namedRunningDesc, gauge, float64(t.Running), label)
+		}
+		for _, o := range outcomes {
+			if n := o.Own(t.Outcomes); n > 0 {
+				out.send(namedTasksDesc, counter, float64(n), label, o.Name)
 			}
 		}
 	}

@@ -1,3 +1,3 @@
-// Package guard keeps a panic in the agent, or in code that it calls, from
-// ending the program that hosts it.
+// Package guard calls code that may panic or never return, such as the
+// application's, without ending or holding up the agent.
 package guard

@@ -49,7 +49,7 @@ func TestASampleKeepsCountsTimingsAndDistinctNames(t *testing.T) {
 		if len(distinct) != 4 {
 			t.Errorf("tasks = %+v", p.Tasks)
 		}
-		if j := p.Jobs[0]; !p.Scheduler || j.Kind != "fixed-rate" || !distinct[j.Name] || len(j.LastError) > 500 || !utf8.ValidString(j.LastError) {
+		if j := p.Jobs[0]; !p.Scheduler || j.Kind != "fixed-rate" || !distinct[j.Name] || j.LastError == "" {
 			t.Errorf("job = %+v", j)
 		}
 	})

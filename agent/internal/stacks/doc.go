@@ -1,3 +1,3 @@
 // Package stacks finds out what a pool's workers are doing from the goroutine
-// profile, in which each of them carries its pool's and its own name as labels.
+// profile, in which each of them carries its ID as a label.
 package stacks

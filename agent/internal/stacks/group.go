@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"time"
 
+	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -14,30 +17,50 @@ const (
 	maxNamesPerStack = 50
 )
 
-// Group returns the workers of the named pool, with their stacks grouped by
-// likeness, in at most size bytes of JSON.
-func (p Profile) Group(pool string, workers []protocol.Worker, size int) *protocol.Workers {
-	stacks := []protocol.Stack{}
-	for _, w := range workers {
-		calls, idle := p[workerID{pool, w.Name}], w.TaskID == 0
-		if calls == nil {
-			continue // born since the profile
+// Group returns the workers of a pool as they are now, with their stacks grouped
+// by likeness, in at most size bytes of JSON.
+//
+// A stack names only the workers that are still on the task that it shows. Tasks
+// may be too short for that, so a new profile counts the others too.
+func (p Profile) Group(of pool.Service, size int) *protocol.Workers {
+	return p.group(time.Since(p.taken), of.Workers(), size)
+}
+
+func (p Profile) group(age time.Duration, infos []pool.WorkerInfo, size int) *protocol.Workers {
+	var (
+		workers = snapshot.Workers(infos)
+		stacks  []protocol.Stack
+		index   = map[*stack]int{}
+	)
+	for _, w := range infos {
+		s, current := p.stackOf(w, age)
+		if s == nil || !current && p.old {
+			continue
 		}
-		// Equal stacks share their calls, so their addresses tell them apart.
-		i := slices.IndexFunc(stacks, func(s protocol.Stack) bool { return s.Idle == idle && &s.Calls[0] == &calls[0] })
-		if i < 0 {
-			i, stacks = len(stacks), append(stacks, protocol.Stack{Idle: idle, Calls: calls})
+		if _, ok := index[s]; !ok {
+			index[s], stacks = len(stacks), append(stacks, protocol.Stack{Workers: []string{}, Idle: s.idle, Calls: s.calls})
 		}
-		if stacks[i].Count++; stacks[i].Count <= maxNamesPerStack {
-			stacks[i].Workers = append(stacks[i].Workers, w.Name)
+		group := &stacks[index[s]]
+		if group.Count++; current && len(group.Workers) < maxNamesPerStack {
+			group.Workers = append(group.Workers, w.Name)
 		}
 	}
 	slices.SortStableFunc(stacks, func(a, b protocol.Stack) int { return cmp.Compare(b.Count, a.Count) })
 
 	// The stacks are the better evidence, so they choose first.
 	stacks = fitting(stacks[:min(len(stacks), maxStacks)], size*3/4)
-	listed := fitting(workers[:min(len(workers), maxWorkers)], size-encodedSize(stacks)-len(`{"workers":,"omitted":2147483647,"stacks":}`))
-	return &protocol.Workers{Workers: listed, Omitted: len(workers) - len(listed), Stacks: stacks}
+	listed := fitting(workers[:min(len(workers), maxWorkers)], size-encodedSize(stacks)-len(`{"workers":,"omitted":2147483647,"stacks":,"taken":}`)-encodedSize(p.taken))
+	return &protocol.Workers{Workers: listed, Omitted: len(workers) - len(listed), Stacks: stacks, Taken: p.taken}
+}
+
+// stackOf returns the stack that w had, if known, and whether w is still at what that shows.
+func (p Profile) stackOf(w pool.WorkerInfo, age time.Duration) (s *stack, current bool) {
+	c := p.workers[w.ID]
+	if w.TaskID != 0 && w.Running >= age {
+		return c.atWork(), true
+	}
+	s = cmp.Or(c.caller, c.own)
+	return s, s != nil && s.idle && w.TaskID == 0
 }
 
 // fitting copies as many of the first items as fit size bytes of JSON.

@@ -1,13 +1,14 @@
 package stacks
 
 import (
-	"bytes"
-	"context"
-	"regexp"
-	"runtime/pprof"
-	"strconv"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
 	"github.com/lifeguard-pools/lifeguard/pool"
@@ -15,131 +16,118 @@ import (
 )
 
 const (
-	// A profile costs in step with the host's goroutines. The next one waits for
-	// shortestRest, and for restFactor times what the last one took.
-	shortestRest = 250 * time.Millisecond
-	restFactor   = 20
+	maxCalls = 64  // of a stack's innermost calls are kept
+	maxText  = 300 // bytes of a function's or a file's name
 
-	// patience is the longest wait for a new profile. Past it, the last one has to do.
-	patience = 2 * time.Second
-
-	// MaxCalls is how many of a stack's innermost calls are kept.
-	MaxCalls = 64
-
-	maxText    = 300 // bytes of a function's or a file's name
-	workerRoot = "/pool.(*worker).run"
+	// The runtime records 128 calls, some of which it then leaves out. A stack
+	// of this many may have lost its outer ones.
+	cutOffCalls = 120
 )
 
-// A Profile holds the stack of each worker in the process.
-type Profile map[workerID][]protocol.Call
+// Goroutines that a task starts have its worker's labels too. A worker is told
+// from them by these functions: the root of its own goroutine, and the one
+// under which a caller of Pool.Do takes its place.
+var (
+	poolPackage = reflect.TypeFor[pool.Pool]().PkgPath()
+	workerRoot  = poolPackage + ".(*worker).run"
+	callRoot    = poolPackage + ".(*worker).runCall"
+)
 
-type workerID struct{ pool, worker string }
-
-// A Profiler takes profiles at a rate that does not hurt the host. It is safe
-// for concurrent use.
-type Profiler struct {
-	// turn guards the fields below. It is a channel so that a wait for it can be given up.
-	turn        chan struct{}
-	latest      Profile
-	taken, next time.Time
+// A Profile holds the stacks of the workers in the process.
+type Profile struct {
+	taken   time.Time
+	old     bool                  // it is from before it was asked for
+	workers map[string]candidates // by ID
 }
 
-// NewProfiler returns a profiler that is ready for its first profile.
-func NewProfiler() *Profiler { return &Profiler{turn: make(chan struct{}, 1)} }
-
-// Since returns a profile that was taken after t, unless the wait for one would
-// be too long. Those who ask at the same time share one.
-func (p *Profiler) Since(ctx context.Context, t time.Time) (Profile, error) {
-	select {
-	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	rest := time.Until(p.next)
-	if p.taken.After(t) || rest > patience {
-		return p.latest, nil
-	}
-	select {
-	case <-time.After(rest):
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-
-	var text bytes.Buffer
-	start := time.Now()
-	if err := pprof.Lookup("goroutine").WriteTo(&text, 1); err != nil {
-		return nil, err
-	}
-	p.latest, p.taken = parse(text.String()), start
-	p.next = time.Now().Add(max(shortestRest, restFactor*time.Since(start)))
-	return p.latest, nil
+// A stack is shared by all goroutines that are in the same place.
+type stack struct {
+	calls []protocol.Call
+	idle  bool // it is in no code but the pool's
 }
 
-var label = regexp.MustCompile(`("(?:[^"\\]|\\.)*"):("(?:[^"\\]|\\.)*")`)
-
-// parse reads the text form of a profile, whose records look like this:
-//
-//	1 @ 0x47 0x4a
-//	# labels: {"pool":"orders", "worker":"orders-3"}
-//	#	0x47	main.send+0x12	/src/main.go:40
-func parse(text string) Profile {
-	profile := Profile{}
-	parsed := map[string][]protocol.Call{} // most workers share a few stacks
-	for record := range strings.SplitSeq(text, "\n\n") {
-		_, record, _ = strings.Cut(record, "\n# labels: ")
-		labels, lines, _ := strings.Cut(record, "\n")
-		id := identify(labels)
-		if id.worker == "" {
-			continue
-		}
-		// Goroutines that a task starts have its worker's labels too. A very
-		// deep stack is cut off before its root, and gets the benefit of the doubt.
-		own := strings.Contains(lines, workerRoot+"+")
-		if !own && (profile[id] != nil || strings.Count(lines, "\n") < MaxCalls) {
-			continue
-		}
-		if parsed[lines] == nil {
-			parsed[lines] = parseCalls(lines)
-		}
-		profile[id] = parsed[lines]
-	}
-	return profile
+// candidates are the goroutines that may be one worker.
+type candidates struct {
+	own    *stack
+	caller *stack   // that runs a task in the worker's place
+	cutOff []*stack // too deep to show their roots
 }
 
-func identify(labels string) (id workerID) {
-	for _, pair := range label.FindAllStringSubmatch(labels, -1) {
-		key, _ := strconv.Unquote(pair[1])
-		value, _ := strconv.Unquote(pair[2])
-		switch key {
-		case pool.PoolLabel:
-			id.pool = strings.Clone(value) // or it would hold on to the whole text
-		case pool.WorkerLabel:
-			id.worker = strings.Clone(value)
-		}
+// atWork returns the stack of the worker's task, or nil if that cannot be told.
+func (c candidates) atWork() *stack {
+	switch {
+	case c.caller != nil:
+		return c.caller
+	case c.own != nil && !c.own.idle:
+		return c.own
+	case len(c.cutOff) == 1:
+		return c.cutOff[0]
 	}
-	return id
+	return nil
 }
 
-func parseCalls(lines string) (calls []protocol.Call) {
-	for line := range strings.SplitSeq(lines, "\n") {
-		fields := strings.FieldsFunc(line, func(r rune) bool { return r == '\t' })
-		if len(fields) != 4 || len(calls) == MaxCalls {
-			continue
+func parse(data io.Reader, taken time.Time) (Profile, error) {
+	parsed, err := profile.Parse(data)
+	if err != nil {
+		return Profile{}, fmt.Errorf("reading the goroutine profile: %w", err)
+	}
+	p := Profile{taken: taken, workers: map[string]candidates{}}
+	shared := map[string]*stack{}
+	for _, sample := range parsed.Sample {
+		for _, ids := range sample.Label[pool.WorkerIDLabel] {
+			calls := callsOf(sample)
+			kept := innermost(calls)
+			key := fmt.Sprint(kept)
+			if shared[key] == nil {
+				shared[key] = &stack{kept, !slices.ContainsFunc(calls, outsideThePool)}
+			}
+			p.add(strings.Split(ids, ","), calls, shared[key])
 		}
-		function, _ := cutLast(fields[2], "+")
-		file, number := cutLast(fields[3], ":")
-		n, _ := strconv.Atoi(number)
-		calls = append(calls, protocol.Call{Func: keep(function), File: keep(file), Line: n})
+	}
+	return p, nil
+}
+
+// add notes a goroutine under the workers that it stands for. There are several,
+// outermost first, if its task called Pool.Do. It has a root for each that is
+// its own, and has only inherited the rest.
+func (p Profile) add(ids []string, calls []protocol.Call, s *stack) {
+	roots := slices.DeleteFunc(slices.Clone(calls), func(c protocol.Call) bool { return c.Func != workerRoot && c.Func != callRoot })
+	for i, id := range slices.Backward(ids) {
+		c := p.workers[id]
+		switch depth := len(ids) - 1 - i; {
+		case depth < len(roots) && roots[depth].Func == callRoot:
+			c.caller = s
+		case depth < len(roots):
+			c.own = s
+		case len(calls) >= cutOffCalls && !slices.Contains(c.cutOff, s):
+			c.cutOff = append(c.cutOff, s)
+		}
+		p.workers[id] = c
+	}
+}
+
+func callsOf(sample *profile.Sample) (calls []protocol.Call) {
+	for _, location := range sample.Location {
+		for _, line := range location.Line {
+			calls = append(calls, protocol.Call{Func: line.Function.Name, File: line.Function.Filename, Line: int(line.Line)})
+		}
 	}
 	return calls
 }
 
-func keep(text string) string { return strings.Clone(snapshot.Clip(text, maxText)) }
-
-func cutLast(s, separator string) (before, after string) {
-	if i := strings.LastIndex(s, separator); i >= 0 {
-		return s[:i], s[i+len(separator):]
+// innermost returns the calls worth showing. How the runtime parks a goroutine is not.
+func innermost(calls []protocol.Call) []protocol.Call {
+	first := max(0, slices.IndexFunc(calls, func(c protocol.Call) bool { return !strings.HasPrefix(c.Func, "runtime.") }))
+	kept := slices.Clone(calls[first:min(len(calls), first+maxCalls)])
+	for i, c := range kept {
+		kept[i].Func, kept[i].File = snapshot.Clip(c.Func, maxText), snapshot.Clip(c.File, maxText)
 	}
-	return s, ""
+	return kept
+}
+
+// idlePrefixes begin the functions that a worker with no task can be in.
+var idlePrefixes = []string{poolPackage + ".", poolPackage + "/internal/", "runtime.", "runtime/", "internal/", "sync.", "sync/", "time."}
+
+func outsideThePool(c protocol.Call) bool {
+	return !slices.ContainsFunc(idlePrefixes, func(prefix string) bool { return strings.HasPrefix(c.Func, prefix) })
 }

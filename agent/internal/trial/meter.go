@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	pointGap  = 200 * time.Millisecond
+	// A meter keeps a point for each pointGap of the last pointSpan.
+	pointGap  = 500 * time.Millisecond
 	pointSpan = 30 * time.Second
 
 	// shortest is the least time that says anything about a pool.
@@ -21,27 +22,6 @@ const (
 	// seconds, in which the pool is still settling.
 	afterEarly, afterFinal = 3 * time.Second, 10 * time.Second
 )
-
-// A point is a pool's totals at one time.
-type point struct {
-	at         time.Time
-	succeeded  uint64
-	lost       uint64
-	completed  uint64
-	runSeconds float64
-	backlog    int
-}
-
-func pointOf(at time.Time, p *protocol.Pool) point {
-	return point{
-		at:         at,
-		succeeded:  p.Succeeded,
-		lost:       p.Failed + p.Rejected + p.Expired + p.Discarded,
-		completed:  p.Completed(),
-		runSeconds: p.Run.Succeeded.Seconds + p.Run.Failed.Seconds + p.Run.Interrupted.Seconds,
-		backlog:    p.Queued + p.Blocked,
-	}
-}
 
 // A mark is what an effect is measured from.
 type mark struct {
@@ -66,27 +46,50 @@ func (m mark) effect(at time.Time, p *protocol.Pool) *protocol.Effect {
 
 // A Meter follows one pool. It is not safe for concurrent use.
 type Meter struct {
-	points       []point // oldest first; the first stays, for pools whose tasks are rare
-	older, newer mark
+	name      string
+	settings  protocol.Settings
+	running   bool
+	callerRan uint64
+	latest    point
+	points    []point   // oldest first; the first stays, for tasks that are rare
+	relieved  time.Time // when a trial that harmed it was last undone
 
-	changed time.Time
-	after   *mark // nil once the latest change has its final effect
+	older, newer mark
+	changed      time.Time
+	after        *mark // nil once the latest change has its final effect
 }
 
 // NewMeter starts from the pool's first sample.
 func NewMeter(at time.Time, p *protocol.Pool) *Meter {
-	return &Meter{points: []point{pointOf(at, p)}, older: markOf(at, p), newer: markOf(at, p)}
+	m := &Meter{name: p.Name, latest: point{at: at, caughtUp: at}, older: markOf(at, p), newer: markOf(at, p)}
+	m.note(at, p)
+	return m
+}
+
+func (m *Meter) note(at time.Time, p *protocol.Pool) {
+	now := point{at: at, caughtUp: m.latest.caughtUp, behind: m.latest.behind, backlog: p.Queued + p.Blocked, skipped: p.Skipped, totals: totalsOf(p)}
+	if now.backlog == 0 && p.CallerRan == m.callerRan {
+		now.caughtUp = at
+	} else {
+		now.behind += at.Sub(m.latest.at)
+	}
+	if slices.Equal(now.totals, m.latest.totals) {
+		now.totals = m.latest.totals // an idle pool's points share them
+	}
+	m.latest, m.settings, m.running, m.callerRan = now, p.Settings, p.State == protocol.Running, p.CallerRan
+
+	if n := len(m.points); n == 0 || at.Sub(m.points[n-1].at) >= pointGap {
+		if n > 1 && at.Sub(m.points[1].at) > pointSpan {
+			m.points = slices.Delete(m.points, 1, 2)
+		}
+		m.points = append(m.points, now)
+	}
 }
 
 // Observe takes a sample. It returns the effect of the latest change when
 // there is a new figure for it.
 func (m *Meter) Observe(at time.Time, p *protocol.Pool) (after *protocol.Effect) {
-	if at.Sub(m.points[len(m.points)-1].at) >= pointGap {
-		if len(m.points) > 1 && at.Sub(m.points[1].at) > pointSpan {
-			m.points = slices.Delete(m.points, 1, 2)
-		}
-		m.points = append(m.points, pointOf(at, p))
-	}
+	m.note(at, p)
 	if at.Sub(m.newer.at) >= beforeStep {
 		m.older, m.newer = m.newer, markOf(at, p)
 	}
@@ -122,7 +125,11 @@ func (m *Meter) forget(now time.Time) {
 	if m.older.at.Before(m.changed) {
 		m.older = m.newer
 	}
-	if i := slices.IndexFunc(m.points, func(p point) bool { return !p.at.Before(m.changed) }); i > 0 {
+	m.dropPointsBefore(m.changed)
+}
+
+func (m *Meter) dropPointsBefore(t time.Time) {
+	if i := slices.IndexFunc(m.points, func(p point) bool { return !p.at.Before(t) }); i > 0 {
 		m.points = slices.Delete(m.points, 0, i)
 	}
 }

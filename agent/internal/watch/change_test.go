@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/internal/convert"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -148,7 +148,7 @@ func TestHowTrialsEnd(t *testing.T) {
 				r.set(sizeOf(9+i%2, 20+i%2), time.Minute)
 			}
 			r.watch.locked(func() {
-				if n := len(r.watch.named("orders").changes); n > maxChanges {
+				if n := len(r.watch.pools[0].changes); n > maxChanges {
 					r.Errorf("%d changes are remembered", n)
 				}
 			})
@@ -177,7 +177,7 @@ func TestSettingsAreTheSumOfTheStandingChanges(t *testing.T) {
 	}
 	for seed := range uint64(15) {
 		withRig(t, pool.Config{MaxWorkers: 1}, func(r *rig) {
-			random, first := rand.New(rand.NewPCG(seed, 1)), snapshot.Settings(r.pool.Settings())
+			random, first := rand.New(rand.NewPCG(seed, 1)), convert.Settings(r.pool.Settings())
 			var model []standing
 			for step := 1; step <= 30; step++ {
 				var patch protocol.Patch
@@ -209,7 +209,7 @@ func TestSettingsAreTheSumOfTheStandingChanges(t *testing.T) {
 				for _, s := range model {
 					want = s.patch.Apply(want)
 				}
-				if got := snapshot.Settings(r.pool.Settings()); got != want {
+				if got := convert.Settings(r.pool.Settings()); got != want {
 					r.Fatalf("seed %d, step %d: %s", seed, step, protocol.Diff(want, got).Describe(want))
 				}
 			}

@@ -3,125 +3,155 @@ package watch
 import (
 	"context"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
-	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const maxReason = 4 << 10
 
+// A request is a command with its pool and its sender.
+type request struct {
+	protocol.Command
+	pool    *watched
+	from    string
+	byAgent bool // it ends a trial, which no lock, limit or warning holds back
+}
+
+// A handler carries out one of the commands in protocol's table. If the table
+// says that the command changes anything, it runs in the source's turn.
+type handler struct {
+	run       func(*Watch, context.Context, request) (protocol.Reply, error)
+	needsPool bool // as opposed to any source that can be tuned
+}
+
+var handlers = map[protocol.Op]handler{
+	protocol.OpSet:     {run: (*Watch).setInTurn},
+	protocol.OpKeep:    {run: (*Watch).keepInTurn},
+	protocol.OpUndo:    {run: (*Watch).undoInTurn},
+	protocol.OpRenew:   {run: (*Watch).renewInTurn, needsPool: true},
+	protocol.OpCancel:  {run: (*Watch).cancelInTurn, needsPool: true},
+	protocol.OpWorkers: {run: (*Watch).listWorkers, needsPool: true},
+}
+
 // Do carries out a command from the viewer that from describes. Only OpWorkers
-// can take long, and only it heeds ctx.
+// heeds ctx: a change goes ahead though its sender has left.
 func (w *Watch) Do(ctx context.Context, cmd protocol.Command, from string) protocol.Reply {
 	var (
 		reply protocol.Reply
 		err   error
 	)
 	if failure := guard.Run(func() { reply, err = w.do(ctx, cmd, from) }); failure != nil {
-		w.report(failure)
-		err = errors.New("the agent failed; see the application's log, and check the pool's settings")
+		err = failure
+	}
+	if _, ok := errors.AsType[*guard.Panic](err); ok {
+		w.report(err)
+		err = errors.New("the command failed; see the application's log, and check the pool's settings")
 	}
 	reply.ID = cmd.ID
 	if err != nil && !errors.As(err, &reply.Refusal) {
-		reason := err.Error()
-		if _, cause, ok := strings.Cut(reason, pool.ErrInvalidConfig.Error()+": "); ok {
-			reason = cause // the viewer knows which pool it asked about
-		}
-		reply.Refusal = &protocol.Refusal{Code: protocol.CodeInvalid, Reason: snapshot.Clip(reason, maxReason)}
+		reply.Refusal = &protocol.Refusal{Code: protocol.CodeInvalid, Reason: snapshot.Clip(err.Error(), maxReason)}
 	}
 	return reply
 }
 
 func (w *Watch) do(ctx context.Context, cmd protocol.Command, from string) (protocol.Reply, error) {
-	if err := check(cmd); err != nil {
+	if err := cmd.Check(); err != nil {
 		return protocol.Reply{}, err
-	}
-	if cmd.Op == protocol.OpWorkers {
-		p, err := w.meant(cmd.Pool)
-		if err != nil {
-			return protocol.Reply{}, err
-		}
-		workers, err := w.workers(ctx, p, time.Now(), replySize)
-		return protocol.Reply{Workers: workers}, err
-	}
-
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.closed {
-		return protocol.Reply{}, ErrClosed
 	}
 	p, err := w.subject(cmd)
 	if err != nil {
 		return protocol.Reply{}, err
 	}
-	switch cmd.Op {
-	case protocol.OpSet:
-		return w.setLocked(p, cmd, from)
-	case protocol.OpKeep:
-		return w.keepLocked(p, cmd, from)
-	case protocol.OpUndo:
-		return w.undoLocked(p, cmd, from)
-	case protocol.OpRenew:
-		return w.renewLocked(p, from)
-	default:
-		return w.cancelLocked(p, cmd.Task, from)
+	h, r := handlers[cmd.Op], request{Command: cmd, pool: p, from: from}
+	if !h.suits(p) {
+		return protocol.Reply{}, wire.Refuse(protocol.CodeInvalid, "the source of pool %q has no %s command", p.name, cmd.Op)
 	}
+	if !cmd.Op.Info().Changes {
+		return h.run(w, ctx, r)
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), changePatience)
+	defer cancel()
+	replies := make(chan protocol.Reply, 1)
+	err = guard.Wait(ctx, p.turn.Go(ctx, func() error {
+		if err := w.stillServes(p); err != nil {
+			return err
+		}
+		reply, err := h.run(w, ctx, r)
+		replies <- reply
+		return err
+	}))
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return protocol.Reply{}, wire.Refuse(protocol.CodeConflict,
+			"the source of pool %q has not answered for %s; if it had begun the change, the log will show that once it does",
+			p.name, human.Duration(changePatience))
+	case len(replies) == 0:
+		return protocol.Reply{}, err
+	}
+	return <-replies, err
 }
 
-// check refuses an option that a command would otherwise ignore, since the
-// sender counts on it to hold the command back.
-func check(cmd protocol.Command) error {
-	switch cmd.Op {
-	case protocol.OpSet:
-		return nil
-	case protocol.OpUndo, protocol.OpKeep, protocol.OpRenew, protocol.OpWorkers, protocol.OpCancel:
-	default:
-		return protocol.Refuse(protocol.CodeInvalid, "%.40q is not a command; use set, keep, undo, renew, workers or cancel", cmd.Op)
-	}
+func (h handler) suits(p *watched) bool {
+	return p.service != nil || p.tunable != nil && !h.needsPool
+}
+
+func (w *Watch) stillServes(p *watched) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	switch {
-	case cmd.For != 0:
-		return protocol.Refuse(protocol.CodeInvalid, "%s cannot be a trial; only set can", cmd.Op)
-	case cmd.Preview && !cmd.Op.HasPreview():
-		return protocol.Refuse(protocol.CodeInvalid, "%s has no preview; only set, keep and undo have", cmd.Op)
+	case w.closed:
+		return ErrClosed
+	case p.removed:
+		return wire.Refuse(protocol.CodeNotFound, "pool %q was removed", p.name)
 	}
 	return nil
 }
 
 // subject returns the pool that a command is about.
 func (w *Watch) subject(cmd protocol.Command) (*watched, error) {
-	if cmd.Op != protocol.OpKeep && cmd.Op != protocol.OpUndo {
+	if !cmd.Op.Info().NamesChange {
 		return w.meant(cmd.Pool)
 	}
-	for _, p := range *w.pools.Load() {
-		if p.change(cmd.Change) == nil {
-			continue
-		}
-		if cmd.Pool != "" {
-			if named, err := w.meant(cmd.Pool); err != nil || named != p {
-				return nil, protocol.Refuse(protocol.CodeNotFound, "change %d was made to pool %q, not to %.80q", cmd.Change, p.name, cmd.Pool)
+	var p *watched
+	w.locked(func() {
+		for _, candidate := range w.pools {
+			if candidate.change(cmd.Change) != nil {
+				p = candidate
 			}
 		}
-		return p, nil
+	})
+	if p == nil {
+		return nil, w.whyGone(cmd.Change)
 	}
+	if cmd.Pool != "" {
+		if named, err := w.meant(cmd.Pool); err != nil || named != p {
+			return nil, wire.Refuse(protocol.CodeNotFound, "change %d was made to pool %q, not to %.80q", cmd.Change, p.name, cmd.Pool)
+		}
+	}
+	return p, nil
+}
 
-	e, _ := w.feed.Lookup(cmd.Change)
+// whyGone says why a change can be neither kept nor undone.
+func (w *Watch) whyGone(id uint64) error {
+	e, _ := w.feed.Lookup(id)
 	switch c := e.Change; {
 	case c == nil:
-		return nil, protocol.Refuse(protocol.CodeNotFound, "the log has no change %d", cmd.Change)
-	case c.Op == protocol.OpRenew || c.Op == protocol.OpCancel:
-		return nil, protocol.Refuse(protocol.CodeInvalid, "change %d (%v) set nothing that could be kept or undone", e.ID, c)
+		return wire.Refuse(protocol.CodeNotFound, "the log has no change %d", id)
+	case !c.Op.Info().Undoable:
+		return wire.Refuse(protocol.CodeInvalid, "change %d (%v) set nothing that could be kept or undone", e.ID, c)
 	case c.Status == protocol.Undone:
-		return nil, protocol.Refuse(protocol.CodeConflict, "change %d (%v) is already undone: %s", e.ID, c, c.Note)
+		return wire.Refuse(protocol.CodeConflict, "change %d (%v) is already undone: %s", e.ID, c, c.Note)
 	case c.Status == protocol.Superseded:
-		return nil, overtaken(e)
+		return overtaken(e)
 	}
-	return nil, protocol.Refuse(protocol.CodeNotFound, "change %d is too old, or its pool %q was removed", e.ID, e.Pool)
+	return wire.Refuse(protocol.CodeNotFound, "change %d is too old, or its pool %q was removed", e.ID, e.Pool)
 }
 
 func overtaken(e protocol.Event) error {
-	return protocol.Refuse(protocol.CodeConflict, "change %d (%v) was overtaken by a later change, which stays", e.ID, e.Change)
+	return wire.Refuse(protocol.CodeConflict, "change %d (%v) was overtaken by a later change, which stays", e.ID, e.Change)
 }

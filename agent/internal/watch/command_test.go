@@ -10,22 +10,23 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/internal/convert"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func TestSetAppliesEverySettingAndLogsIt(t *testing.T) {
 	withRig(t, pool.Fixed(4, 10), func(r *rig) {
-		old := snapshot.Settings(r.pool.Settings())
+		old := convert.Settings(r.pool.Settings())
 		want := protocol.Settings{
 			CoreWorkers: 2, MaxWorkers: 9, QueueCapacity: 0, KeepAlive: time.Second, CoreTimeout: true,
 			Growth: protocol.QueueFirst, Rejection: protocol.CallerRuns, MaxQueueWait: time.Minute, RenewalDelay: -1,
 		}
 		patch := protocol.Diff(old, want)
 		patch.Rejection = new(protocol.Rejection(" Caller Runs"))
-		reply := r.do(protocol.Command{ID: 7, Op: protocol.OpSet, Pool: " ORDERS ", Patch: patch})
-		if got := snapshot.Settings(r.pool.Settings()); got != want || *reply.Settings != want || reply.ID != 7 {
+		reply := r.do(protocol.Command{ID: 7, Op: protocol.OpSet, Pool: " ORDERS ", Patch: patch, Confirm: true})
+		if got := convert.Settings(r.pool.Settings()); got != want || *reply.Settings != want || reply.ID != 7 {
 			r.Fatalf("pool has %+v and the reply is %+v, want %+v", got, reply, want)
 		}
 		if c := r.change(reply.Event.ID); c.Old != old || c.New != want || c.From != "tester" || c.Status != protocol.Applied {
@@ -33,7 +34,7 @@ func TestSetAppliesEverySettingAndLogsIt(t *testing.T) {
 		}
 
 		r.do(undo(reply.Event.ID))
-		if got := snapshot.Settings(r.pool.Settings()); got != old {
+		if got := convert.Settings(r.pool.Settings()); got != old {
 			r.Errorf("after the undo: %+v, want %+v", got, old)
 		}
 		pass(time.Second)
@@ -55,8 +56,11 @@ func TestBadCommandsAreRefusedWithTheirCause(t *testing.T) {
 			{protocol.Command{Op: protocol.OpSet, Pool: "order", Patch: maxOf(8)}, protocol.CodeNotFound, `did you mean "orders"`},
 			{set(protocol.Patch{}), protocol.CodeInvalid, "no setting"},
 			{set(maxOf(3)), protocol.CodeInvalid, "below CoreWorkers"},
-			{set(sizeOf(-1, 4)), protocol.CodeInvalid, "negative"},
-			{set(maxOf(math.MaxInt)), protocol.CodeInvalid, "above the limit"},
+			{set(sizeOf(-1, 4)), protocol.CodeInvalid, `core -1 is negative: pool "orders" takes 0 to 64`},
+			{set(sizeOf(0, 0)), protocol.CodeInvalid, "takes 1 to 64"},
+			{set(maxOf(-5)), protocol.CodeInvalid, "takes 1 to 64"},
+			{set(protocol.Patch{QueueCapacity: new(-1)}), protocol.CodeInvalid, "takes 0 to 10000"},
+			{set(maxOf(math.MaxInt)), protocol.CodeLimit, "takes 1 to 64"},
 			{set(maxOf(65)), protocol.CodeLimit, "max 65 is over the limit of 64"},
 			{set(protocol.Patch{QueueCapacity: new(10_001)}), protocol.CodeLimit, "limit of 10000"},
 			{set(protocol.Patch{QueueCapacity: new(protocol.Unbounded)}), protocol.CodeLimit, "queue unbounded"},
@@ -261,7 +265,7 @@ func FuzzCommand(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		cmd, err := protocol.DecodeCommand(data)
+		cmd, err := wire.DecodeCommand(data)
 		if err != nil {
 			return
 		}
@@ -274,7 +278,7 @@ func FuzzCommand(f *testing.F) {
 			if (reply.Refusal != nil || cmd.Preview) && after != before || after.MaxWorkers > 64 || after.QueueCapacity > 10_000 {
 				r.Errorf("settings went from %+v to %+v with the reply %+v", before, after, reply)
 			}
-			if _, err := protocol.Encode(protocol.Message{Reply: &reply}); err != nil || reply.ID != cmd.ID {
+			if _, err := wire.Encode(protocol.Message{Reply: &reply}); err != nil || reply.ID != cmd.ID {
 				r.Errorf("reply %+v: %v", reply, err)
 			}
 			pass(2 * time.Second)

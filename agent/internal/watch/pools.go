@@ -6,124 +6,179 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/alert"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/diagnose"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/trial"
+	"github.com/lifeguard-pools/lifeguard/agent/source"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// A watched is a registered pool.
+// A watched is a registered source.
 type watched struct {
-	service   pool.Service
-	name      string
-	epoch     uint64
-	limits    protocol.Limits
-	diagnosis atomic.Pointer[protocol.Diagnosis]
+	name    string
+	source  source.Source
+	tunable source.Tunable // nil if it cannot be changed
+	service pool.Service   // nil for a source of another kind
+	lacking []protocol.Op
+	locked  []protocol.SettingKey
+	turn    *guard.Turn
+
+	// Guarded by turn.
+	reworded      snapshot.Texts[errorKey, string]
+	workersListed time.Time
 
 	// Guarded by the watch's mu.
-	doctor   *diagnose.Doctor
-	alarms   *alert.Alarms
-	meter    *trial.Meter
-	settings protocol.Settings // as last seen; any other are the application's doing
-	renewals uint64            // workers that the renewals seen so far replace
-	changes  []*change         // those that can still be undone, oldest first
-	latest   *change           // the one whose effect is being measured
+	epoch     uint64
+	removed   bool
+	sample    protocol.Pool     // the latest, with any settings that the agent has given it since
+	sampled   time.Time         // or, if it has never answered, when it was added
+	unseen    bool              // the doctor and the alarms have yet to see the sample
+	workers   []protocol.Worker // likewise, if the doctor needs them
+	failure   string            // of the latest reading
+	diagnosis protocol.Diagnosis
+	alarms    *alert.Alarms
+
+	// Likewise, and set with the first sample.
+	doctor *diagnose.Doctor
+	meter  *trial.Meter
+
+	renewals uint64    // workers that the renewals seen so far replace
+	changes  []*change // those that can still be undone, oldest first; changed only in turn
+	latest   *change   // the one whose effect is being measured
 
 	stacksOwed  bool
 	stacksTaken time.Time
 }
 
-func (p *watched) sample() protocol.Pool {
-	s := snapshot.Pool(p.service)
-	s.Epoch, s.Limits = p.epoch, p.limits
-	return s
+func (p *watched) hasAnswered() bool { return p.meter != nil }
+
+func isNil(v any) bool {
+	value := reflect.ValueOf(v)
+	return v == nil || value.Kind() == reflect.Pointer && value.IsNil()
 }
 
-// Register adds a pool. It takes the place of a pool of the same name that has
-// been shut down.
-func (w *Watch) Register(s pool.Service) error {
-	if v := reflect.ValueOf(s); s == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return errors.New("the pool is nil")
+func (w *Watch) newWatched(s source.Source) (*watched, error) {
+	p := &watched{source: s, turn: guard.NewTurn(), sampled: w.now()}
+	if isNil(s) {
+		return nil, errors.New("the source is nil")
 	}
-	p := &watched{service: s, name: s.Name(), doctor: diagnose.New()}
-	if p.name == "" || len(p.name) > protocol.MaxNameLength || !utf8.ValidString(p.name) {
-		return fmt.Errorf("the pool name %.60q must be 1 to %d bytes of UTF-8", p.name, protocol.MaxNameLength)
-	}
-
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.closed {
-		return ErrClosed
-	}
-	if old := w.named(p.name); old != nil {
-		if old.service.Stats().State == pool.Running {
-			return fmt.Errorf("a running pool named %q is already registered; remove it or choose another name", p.name)
+	if own, ok := s.(*snapshot.Service); ok {
+		if p.service = own.Pool; isNil(p.service) {
+			return nil, errors.New("the pool is nil")
 		}
-		w.removeLocked(old)
 	}
-	pools := *w.pools.Load()
-	if len(pools) == protocol.MaxPools {
-		return fmt.Errorf("pool %q is over the limit of %d pools; remove those that have ended", p.name, protocol.MaxPools)
+	if p.name = s.Name(); p.name == "" || len(p.name) > protocol.MaxNameLength || !utf8.ValidString(p.name) {
+		return nil, fmt.Errorf("the pool name %.60q must be 1 to %d bytes of UTF-8", p.name, protocol.MaxNameLength)
 	}
-
-	now, first := w.now(), p.sample()
-	w.lastEpoch++
-	p.epoch, p.limits = w.lastEpoch, w.config.Limits(p.name, first.Settings)
-	p.settings, p.renewals = first.Settings, renewals(&first)
-	p.meter, p.alarms = trial.NewMeter(now, &first), alert.New(w.config.Alerts, now, &first)
-	p.diagnosis.Store(&protocol.Diagnosis{Verdict: protocol.Healthy, Since: now})
-	i, _ := search(pools, p.name)
-	w.pools.Store(new(slices.Concat(pools[:i], []*watched{p}, pools[i:])))
-	w.nudgeLocked()
-	return nil
+	p.tunable, _ = s.(source.Tunable)
+	for _, command := range protocol.AllOps() {
+		if !handlers[command.Op].suits(p) {
+			p.lacking = append(p.lacking, command.Op)
+		}
+	}
+	p.sample, p.locked = unknownSample(p.name), w.config.Locked(p.name)
+	return p, nil
 }
+
+// Add starts to watch a source. It takes the place of one of the same name that
+// has been shut down.
+func (w *Watch) Add(s source.Source) error {
+	p, err := w.newWatched(s)
+	if err != nil {
+		return err
+	}
+	asked := []*watched{p}
+	if old := w.named(p.name); old != nil {
+		asked = append(asked, old)
+	}
+	w.refresh(asked, callerPatience)
+
+	var replaced []*watched
+	w.locked(func() { replaced, err = w.addLocked(p) })
+	w.release(whyRemoved, replaced...)
+	return err
+}
+
+func (w *Watch) addLocked(p *watched) (replaced []*watched, err error) {
+	i, taken := search(w.pools, p.name)
+	switch {
+	case w.closed:
+		return nil, ErrClosed
+	case taken && w.pools[i].sample.State == protocol.Running:
+		return nil, fmt.Errorf("a running pool named %q is already registered; remove it or choose another name", p.name)
+	case taken:
+		replaced = []*watched{w.pools[i]}
+		w.removeLocked(i)
+	case len(w.pools) == protocol.MaxPools:
+		return nil, fmt.Errorf("pool %q is over the limit of %d pools; remove those that have ended", p.name, protocol.MaxPools)
+	}
+	w.lastEpoch++
+	p.epoch, p.alarms = w.lastEpoch, alert.New(w.config.Alerts(p.name), p.sampled, &p.sample)
+	w.pools = slices.Concat(w.pools[:i], []*watched{p}, w.pools[i:])
+	w.nudgeLocked()
+	return replaced, nil
+}
+
+const whyRemoved = "the pool was removed from the agent"
 
 // Remove undoes the named pool's trials and stops watching it. It reports
 // whether there was such a pool.
-func (w *Watch) Remove(name string) (found bool) {
+func (w *Watch) Remove(name string) bool {
+	var removed []*watched
 	w.locked(func() {
-		if p := w.named(name); p != nil {
-			found = true
-			w.removeLocked(p)
+		if i, ok := search(w.pools, name); ok && !w.closed {
+			removed = []*watched{w.pools[i]}
+			w.removeLocked(i)
 		}
 	})
-	return found
+	w.release(whyRemoved, removed...)
+	return removed != nil
 }
 
-func (w *Watch) removeLocked(p *watched) {
-	w.endTrialsLocked(p, "the pool was removed from the agent")
+func (w *Watch) removeLocked(i int) {
+	p := w.pools[i]
+	p.removed, w.pools = true, slices.Concat(w.pools[:i], w.pools[i+1:])
 	w.alertLocked(p, p.alarms.End())
-	pools := *w.pools.Load()
-	i, _ := search(pools, p.name)
-	w.pools.Store(new(slices.Concat(pools[:i], pools[i+1:])))
+	for _, c := range w.trials {
+		c.judge.Forget(p.meter)
+	}
 	w.nudgeLocked()
 }
 
-// Pools returns the registered pools, by name.
-func (w *Watch) Pools() []pool.Service {
-	var services []pool.Service
-	for _, p := range *w.pools.Load() {
-		services = append(services, p.service)
+func (w *Watch) all() []*watched {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.pools
+}
+
+// Pools returns the sources that are pools or schedulers, by name.
+func (w *Watch) Pools() (services []pool.Service) {
+	for _, p := range w.all() {
+		if p.service != nil {
+			services = append(services, p.service)
+		}
 	}
 	return services
 }
 
 // Diagnosis returns the latest diagnosis of the named pool.
-func (w *Watch) Diagnosis(name string) (protocol.Diagnosis, bool) {
-	if p := w.named(name); p != nil {
-		return *p.diagnosis.Load(), true
+func (w *Watch) Diagnosis(name string) (d protocol.Diagnosis, found bool) {
+	p := w.named(name)
+	if p != nil {
+		w.locked(func() { d = p.diagnosis })
 	}
-	return protocol.Diagnosis{}, false
+	return d, p != nil
 }
 
 func (w *Watch) named(name string) *watched {
-	pools := *w.pools.Load()
+	pools := w.all()
 	if i, ok := search(pools, name); ok {
 		return pools[i]
 	}
@@ -132,20 +187,16 @@ func (w *Watch) named(name string) *watched {
 
 // meant finds a pool by its name as a person types it.
 func (w *Watch) meant(typed string) (*watched, error) {
-	pools := *w.pools.Load()
-	i, exact := search(pools, typed)
-	if !exact {
-		names := make([]string, len(pools))
-		for i, p := range pools {
-			names[i] = p.name
-		}
-		name, err := protocol.FindPool(typed, names)
-		if err != nil {
-			return nil, err
-		}
-		i, _ = search(pools, name)
+	pools := w.all()
+	names := make([]string, len(pools))
+	for i, p := range pools {
+		names[i] = p.name
 	}
-	return pools[i], nil
+	name, err := human.FindPool(typed, names)
+	if err != nil {
+		return nil, err
+	}
+	return pools[slices.Index(names, name)], nil
 }
 
 func search(pools []*watched, name string) (int, bool) {

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"math"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -10,6 +11,8 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/internal/alert"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/feed"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/agent/source"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -26,10 +29,13 @@ func testConfig(t testing.TB) Config {
 		Run:      "run",
 		Interval: 250 * time.Millisecond,
 		History:  15 * time.Minute,
-		Alerts: alert.Rules{
-			QueueWait: time.Second, Rejections: 0.01, Stall: 30 * time.Second, Verdicts: true,
-			For: 5 * time.Second, Recovery: 10 * time.Second, HoldOff: 5 * time.Minute,
+		Alerts: func(string) alert.Rules {
+			return alert.Rules{
+				QueueWait: time.Second, Rejections: 0.01, Stall: 30 * time.Second, Verdicts: true,
+				For: 5 * time.Second, Recovery: 10 * time.Second, HoldOff: 5 * time.Minute,
+			}
 		},
+		Locked: func(string) []protocol.SettingKey { return nil },
 		Limits: func(_ string, s protocol.Settings) protocol.Limits { return snapshot.DefaultLimits(s) },
 		Process: func(time.Time) protocol.Process {
 			return protocol.Process{CPU: new(0.1), CPULimit: 8, HostCores: 8, MaxProcs: 8}
@@ -55,17 +61,44 @@ func newPool(t testing.TB, name string, c pool.Config) *pool.Pool {
 	return p
 }
 
-func newRig(t *testing.T, c pool.Config) *rig {
+func newRig(t *testing.T, c pool.Config, edits ...func(*Config)) *rig {
 	t.Helper()
-	r := &rig{T: t, pool: newPool(t, "orders", c), watch: Start(testConfig(t))}
+	config := testConfig(t)
+	for _, edit := range edits {
+		edit(&config)
+	}
+	r := &rig{T: t, pool: newPool(t, "orders", c), watch: Start(config)}
 	t.Cleanup(r.watch.Close)
-	r.must(r.watch.Register(r.pool))
+	r.must(r.register(r.pool))
 	return r
 }
 
-func withRig(t *testing.T, c pool.Config, test func(*rig)) {
+func withRig(t *testing.T, c pool.Config, test func(*rig), edits ...func(*Config)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(newRig(t, c)) })
+	synctest.Test(t, func(t *testing.T) { test(newRig(t, c, edits...)) })
+}
+
+func (r *rig) register(s pool.Service) error { return r.watch.Add(source.Pool(s)) }
+
+// neighbour returns a rig for another pool of the same watch.
+func (r *rig) neighbour(name string, c pool.Config) *rig {
+	r.Helper()
+	other := &rig{T: r.T, watch: r.watch, pool: newPool(r.T, name, c)}
+	r.must(r.register(other.pool))
+	return other
+}
+
+// shown returns the named pool as a viewer would see it who came now.
+func (r *rig) shown(name string) protocol.Pool {
+	r.Helper()
+	sub := r.subscribe()
+	defer sub.Close()
+	pools := r.lastFrame(sub).Pools
+	i := slices.IndexFunc(pools, func(p protocol.Pool) bool { return p.Name == name })
+	if i < 0 {
+		r.Fatalf("the frame has no pool %q", name)
+	}
+	return pools[i]
 }
 
 func (r *rig) must(err error) {
@@ -82,7 +115,7 @@ func pass(d time.Duration) {
 
 func (r *rig) try(cmd protocol.Command) protocol.Reply {
 	if cmd.Pool == "" && cmd.Change == 0 {
-		cmd.Pool = "orders"
+		cmd.Pool = r.pool.Name()
 	}
 	return r.watch.Do(r.Context(), cmd, "tester")
 }
@@ -156,7 +189,7 @@ func (r *rig) subscribe() *feed.Subscription {
 
 func (r *rig) read(next func() feed.Parts) (messages []protocol.Message) {
 	r.Helper()
-	var d protocol.Decoder
+	var d wire.Decoder
 	for parts := next(); parts != nil; parts = next() {
 		for _, part := range parts {
 			m, ok, err := d.Decode(part)
@@ -171,7 +204,7 @@ func (r *rig) read(next func() feed.Parts) (messages []protocol.Message) {
 // lastFrame returns the newest frame that waits for sub, or nil.
 func (r *rig) lastFrame(sub *feed.Subscription) *protocol.Frame {
 	r.Helper()
-	for _, m := range slices.Backward(r.read(sub.Next)) {
+	for _, m := range slices.Backward(r.read(func() feed.Parts { m, _ := sub.Next(math.MaxInt); return m.Parts })) {
 		if m.Frame != nil {
 			return m.Frame
 		}

@@ -1,96 +1,154 @@
 package watch
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/agent/internal/trial"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func (w *Watch) beginTrialLocked(p *watched, c *change, before *protocol.Pool, length time.Duration) {
-	now := w.now()
-	p.resetJudges(now, before)
-	c.judge = p.meter.Judge(now, before)
+func (w *Watch) beginTrialLocked(c *change, to protocol.Settings, length time.Duration) {
+	var meters []*trial.Meter
+	for _, p := range w.pools {
+		if p.hasAnswered() {
+			meters = append(meters, p.meter)
+		}
+	}
+	w.resetJudgesLocked()
+	c.judge, w.trials = trial.NewJudge(c.pool.meter, to, meters), append(w.trials, c)
 	c.timer = time.AfterFunc(length, func() {
-		w.locked(func() { w.endTrialLocked(p, c, "the trial ran its time") })
+		w.locked(func() { w.endTrialLocked(c, "the trial ran its time") })
 	})
 }
 
-func (w *Watch) keepLocked(p *watched, cmd protocol.Command, from string) (protocol.Reply, error) {
-	c := p.change(cmd.Change)
-	w.currentLocked(p)
-	if c.event.Change.Status == protocol.Superseded {
-		return protocol.Reply{}, overtaken(c.event)
-	}
-	if cmd.Preview {
-		return protocol.Reply{Settings: new(p.settings)}, nil
-	}
-	// Keeping what is already permanent succeeds, so that a viewer can retry.
+// settleLocked ends c's time as a trial.
+func (w *Watch) settleLocked(c *change) {
 	if c.judge != nil {
-		c.settle()
-		w.reviseLocked(c, func(c *protocol.Change) { c.Status, c.Until, c.Note = protocol.Applied, time.Time{}, "kept by "+from })
-		w.restateLocked(p)
-		w.config.Notify(c.event)
+		c.timer.Stop()
+		c.judge, c.timer, c.ending = nil, nil, ""
+		w.trials = slices.DeleteFunc(w.trials, func(other *change) bool { return other == c })
 	}
-	return protocol.Reply{Settings: new(p.settings), Event: new(c.event)}, nil
 }
 
-// followChangesLocked measures p's changes and undoes a trial that does harm.
-func (w *Watch) followChangesLocked(p *watched, at time.Time, s *protocol.Pool) {
-	w.measuredLocked(p, p.meter.Observe(at, s))
-	if s.State != protocol.Running {
-		return // a shutdown turns tasks away, whatever the settings
+func (w *Watch) keepInTurn(_ context.Context, r request) (protocol.Reply, error) {
+	s, err := w.readInTurn(r.pool)
+	if err != nil {
+		return protocol.Reply{}, err
 	}
-	for _, c := range slices.Backward(p.changes) {
-		if c.event.Change.Status != protocol.OnTrial {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	c := r.pool.change(r.Change)
+	switch {
+	case c == nil:
+		return protocol.Reply{}, w.whyGone(r.Change)
+	case c.event.Change.Status == protocol.Superseded:
+		return protocol.Reply{}, overtaken(c.event)
+	case r.Preview:
+		return protocol.Reply{Settings: &s.Settings}, nil
+	case c.judge != nil: // keeping what is already permanent succeeds, so that a viewer can retry
+		w.settleLocked(c)
+		w.setStatusLocked(c, protocol.Applied, "kept by "+r.from)
+		w.restateLocked(r.pool)
+		w.config.Notify(c.event)
+	}
+	return protocol.Reply{Settings: &s.Settings, Event: new(c.event)}, nil
+}
+
+// judgeLocked ends the latest trial that does harm, with the later ones that cover it.
+func (w *Watch) judgeLocked() {
+	for _, c := range slices.Backward(w.trials) {
+		entry := c.event.Change
+		if entry.Status != protocol.OnTrial || c.ending != "" {
 			continue
 		}
-		harm, harmful := c.judge.Observe(at, s)
+		harm, harmful := c.judge.Harm()
 		if !harmful {
 			continue
 		}
-		for _, later := range slices.Backward(slices.Clone(p.above(c))) {
-			if later.held&c.held != 0 {
-				w.endTrialLocked(p, later, harm)
+		c.pool.doctor.Harmed(entry.Old, entry.New, harm)
+		for _, later := range c.pool.above(c) {
+			if overlap(later, c) {
+				w.endTrialLocked(later, harm)
 			}
 		}
-		w.endTrialLocked(p, c, harm)
-		p.resetJudges(at, s)
+		w.endTrialLocked(c, harm)
+		w.resetJudgesLocked()
 		return
 	}
 }
 
-// resetJudges starts the rounds of all trials together. Harm then shows in all
-// of them at once, and the latest, which is asked first, takes the blame.
-func (p *watched) resetJudges(at time.Time, s *protocol.Pool) {
-	for _, c := range p.changes {
-		if c.judge != nil {
-			c.judge.Reset(at, s)
+// resetJudgesLocked starts the rounds of all trials together. Harm then shows in
+// all of them at once, and the latest, which is asked first, takes the blame.
+func (w *Watch) resetJudgesLocked() {
+	for _, c := range w.trials {
+		c.judge.Reset()
+	}
+}
+
+// endTrialLocked has c undone in its source's next turn, if it is still a trial.
+// Should the source fail then, each later sample tries again.
+func (w *Watch) endTrialLocked(c *change, why string) {
+	if c.judge != nil {
+		c.ending = cmp.Or(c.ending, why)
+		w.inTurn(w.ctx, c.pool, func() { w.endTrialsInTurn(c.pool) })
+	}
+}
+
+// release undoes all trials of pools that take no more commands. A source that
+// blocks is left behind, and has them undone when it answers.
+func (w *Watch) release(why string, pools ...*watched) {
+	var undoing []<-chan error
+	for _, p := range pools {
+		responsive := p.turn.Delay() < changePatience
+		done := w.inTurn(context.Background(), p, func() {
+			w.locked(func() {
+				for _, c := range p.changes {
+					if c.judge != nil {
+						c.ending = cmp.Or(c.ending, why)
+					}
+				}
+			})
+			w.endTrialsInTurn(p)
+		})
+		if responsive {
+			undoing = append(undoing, done)
 		}
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), changePatience)
+	defer cancel()
+	waitForAll(ctx, undoing)
 }
 
-func (w *Watch) endTrialsLocked(p *watched, why string) {
+// endTrialsInTurn undoes p's trials that have to end, the latest first.
+func (w *Watch) endTrialsInTurn(p *watched) {
 	for _, c := range slices.Backward(slices.Clone(p.changes)) {
-		w.endTrialLocked(p, c, why)
-	}
-}
-
-// endTrialLocked undoes c if it is still a trial.
-func (w *Watch) endTrialLocked(p *watched, c *change, why string) {
-	if c.judge == nil {
-		return
-	}
-	_, err := retry(func() (protocol.Reply, error) {
-		return w.tryUndoLocked(p, c, protocol.Command{Confirm: true}, protocol.FromAgent, why)
-	})
-	if err == nil || c.judge == nil {
-		return
-	}
-	if refusal, ok := errors.AsType[*protocol.Refusal](err); ok && refusal.Code == protocol.CodeConflict {
-		w.retireLocked(p, c, protocol.Superseded, why+"; what was changed since stays")
-	} else {
-		w.retireLocked(p, c, protocol.Superseded, why+", but "+err.Error())
+		var why string
+		if w.locked(func() { why = c.ending }); why == "" {
+			continue
+		}
+		r := request{pool: p, from: protocol.FromAgent, byAgent: true}
+		_, err := w.changeInTurn(context.Background(), r, func(now protocol.Settings) (plan, error) { return p.planUndo(now, c, why) })
+		refusal, _ := errors.AsType[*protocol.Refusal](err)
+		switch {
+		case err == nil:
+		case refusal == nil || refusal == errMoved:
+			w.report(fmt.Errorf("undoing a trial of pool %q: %w", p.name, err))
+		default:
+			if refusal.Code == protocol.CodeConflict {
+				why += whatStays
+			} else {
+				why += ", but " + refusal.Reason
+			}
+			w.locked(func() {
+				if c.judge != nil {
+					w.retireLocked(c, protocol.Superseded, why)
+				}
+			})
+		}
 	}
 }

@@ -1,15 +1,10 @@
 package watch
 
 import (
-	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,89 +13,6 @@ import (
 )
 
 var seeds = flag.Uint64("seeds", 1, "how many random loads each trial is judged under")
-
-// traffic describes a load. Its zero fields have no effect.
-type traffic struct {
-	rate     float64       // arrivals a second, at random times
-	run      time.Duration // give or take half
-	erratic  bool          // run times are exponential instead
-	failing  float64       // share
-	deadline time.Duration
-	crowd    int64 // the dependency fails when more tasks than this call it at once
-
-	burst      int // tasks at once, give or take half
-	burstEvery time.Duration
-}
-
-// load submits tasks as the returned pointer says, until the test ends.
-func (r *rig) load(seed uint64, first traffic) *atomic.Pointer[traffic] {
-	var (
-		current atomic.Pointer[traffic]
-		calling atomic.Int64
-		sources sync.WaitGroup
-	)
-	current.Store(&first)
-	submit := func(random *rand.Rand) {
-		scale, luck := 0.5+random.Float64(), random.Float64()
-		if current.Load().erratic {
-			scale = random.ExpFloat64()
-		}
-		ctx, opts := context.Background(), []pool.Option(nil)
-		cancel := func() {}
-		if d := current.Load().deadline; d > 0 {
-			ctx, cancel = context.WithTimeout(ctx, d)
-			opts = append(opts, pool.TiedToContext())
-		}
-		err := r.pool.Execute(ctx, func(ctx context.Context) error {
-			defer cancel()
-			now, callers := current.Load(), calling.Add(1)
-			defer calling.Add(-1)
-			select {
-			case <-time.After(time.Duration(scale * float64(now.run))):
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			if luck < now.failing || now.crowd > 0 && callers > now.crowd {
-				return errors.New("the dependency failed")
-			}
-			return nil
-		}, opts...)
-		if err != nil {
-			cancel()
-		}
-	}
-	source := func(stream uint64, next func(*rand.Rand) (time.Duration, int)) {
-		random := rand.New(rand.NewPCG(seed, stream))
-		for {
-			pause, n := next(random)
-			select {
-			case <-r.Context().Done():
-				return
-			case <-time.After(pause):
-			}
-			for range n {
-				submit(random)
-			}
-		}
-	}
-	sources.Go(func() {
-		source(1, func(random *rand.Rand) (time.Duration, int) {
-			if rate := current.Load().rate; rate > 0 {
-				return time.Duration(random.ExpFloat64() / rate * float64(time.Second)), 1
-			}
-			return 100 * time.Millisecond, 0
-		})
-	})
-	if first.burst > 0 {
-		sources.Go(func() {
-			source(2, func(random *rand.Rand) (time.Duration, int) {
-				return first.burstEvery, int((0.5 + random.Float64()) * float64(first.burst))
-			})
-		})
-	}
-	r.Cleanup(sources.Wait)
-	return &current
-}
 
 const ms = time.Millisecond
 
@@ -134,6 +46,12 @@ func TestATrialIsUndoneOnlyIfItDoesHarm(t *testing.T) {
 		{name: "a queue too short, tried in the middle of a burst", pool: pool.Fixed(10, 500), load: bursts, onset: bursts, lead: 4700 * ms, patch: queueOf(10), within: 20 * time.Second},
 		{name: "a wait too short for the bursts", pool: pool.Fixed(10, 500), load: bursts, patch: waitOf(100 * ms), within: 20 * time.Second},
 
+		{name: "a queue too short for bursts that come later", pool: pool.Fixed(10, 500), load: traffic{rate: 2, run: 100 * ms}, during: traffic{rate: 70, run: 100 * ms}, patch: queueOf(0).With(sizeOf(6, 6)), within: 20 * time.Second},
+		{name: "too few workers for callers who wait their turn", pool: pool.Fixed(10, 100), load: traffic{callers: 10, run: 100 * ms}, patch: sizeOf(4, 4), within: 8 * time.Second},
+		{name: "too few workers for one submitter who blocks", pool: pool.Config{CoreWorkers: 10, QueueCapacity: 2, Rejection: pool.Block}, load: steady, patch: sizeOf(2, 2), within: 8 * time.Second},
+		{name: "a fifth of the tasks are turned away", pool: pool.Fixed(40, 0), load: traffic{rate: 200, run: 100 * ms}, patch: sizeOf(18, 18), within: 30 * time.Second},
+
+		{name: "callers who wait their turn get more workers", pool: pool.Fixed(5, 100), load: traffic{callers: 10, run: 100 * ms}, patch: sizeOf(8, 8)},
 		{name: "idle", pool: pool.Fixed(10, 10), patch: sizeOf(1, 1)},
 		{name: "more workers", pool: pool.Fixed(10, 20), load: overload, patch: sizeOf(30, 30)},
 		{name: "fewer workers that are still enough", pool: pool.Fixed(40, 50), load: steady, patch: sizeOf(8, 8)},
@@ -180,6 +98,149 @@ func TestATrialIsUndoneOnlyIfItDoesHarm(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestHarmCountsHoweverLateItSetsIn(t *testing.T) {
+	withRig(t, pool.Fixed(10, 20), func(r *rig) {
+		load := r.load(1, traffic{rate: 20, run: 200 * ms, crowd: 12})
+		pass(20 * time.Second)
+		trial := r.set(sizeOf(40, 40), time.Hour)
+		pass(4 * time.Minute)
+		r.wantStatus(trial, protocol.OnTrial)
+		load.Store(&traffic{rate: 150, run: 200 * ms, crowd: 12})
+		pass(8 * time.Second)
+		r.wantStatus(trial, protocol.Undone)
+	})
+}
+
+func TestATrialIsJudgedOnItsNeighbours(t *testing.T) {
+	requests := traffic{rate: 50, run: 20 * ms, deadline: 250 * ms}
+	patient := traffic{rate: 50, run: 20 * ms}
+	for _, tt := range []struct {
+		name    string
+		api     pool.Config
+		load    traffic
+		shares  bool    // the tried pool's connections
+		during  traffic // the load from some seconds into the trial
+		shrinks bool    // by the application's hand, likewise
+		harmed  bool
+	}{
+		{name: "it loses its connections", api: pool.Fixed(50, 200), load: requests, shares: true, harmed: true},
+		{name: "its callers are kept waiting", api: pool.Fixed(50, 200), load: traffic{callers: 3, run: 20 * ms}, shares: true, harmed: true},
+		{name: "its queue grows", api: pool.Fixed(3, pool.Unbounded), load: patient, shares: true, harmed: true},
+		{name: "its load stops", api: pool.Fixed(50, 200), load: requests, during: traffic{run: 20 * ms}},
+		{name: "its load falls", api: pool.Fixed(50, 200), load: requests, during: traffic{rate: 5, run: 20 * ms}},
+		{name: "its load overflows it", api: pool.Fixed(2, 5), load: patient, during: traffic{rate: 300, run: 20 * ms}},
+		{name: "its load makes all its work stale", api: pool.Fixed(2, 1000), load: requests, during: traffic{rate: 300, run: 20 * ms, deadline: 250 * ms}},
+		{name: "its application shrinks it", api: pool.Fixed(10, 2), load: traffic{rate: 50, run: 100 * ms}, shrinks: true},
+		{name: "it was failing before", api: pool.Fixed(50, 200), load: traffic{rate: 50, run: 20 * ms, failing: 0.6}},
+	} {
+		for seed := range *seeds {
+			t.Run(fmt.Sprint(tt.name, "/", seed), func(t *testing.T) {
+				withRig(t, pool.Fixed(4, 50), func(r *rig) {
+					connections, first := make(chan struct{}, 8), tt.load
+					if tt.shares {
+						first.shared = connections
+					}
+					r.load(seed, traffic{rate: 100, run: 200 * ms, shared: connections})
+					api := r.neighbour("api", tt.api)
+					load := api.load(seed+1, first)
+					pass(15 * time.Second)
+					trial := r.set(sizeOf(30, 30), time.Hour)
+					pass(3 * time.Second)
+					if tt.during != (traffic{}) {
+						load.Store(&tt.during)
+					}
+					if tt.shrinks {
+						r.must(api.pool.ResizePool(1, 1))
+					}
+					if !tt.harmed {
+						pass(20 * time.Second)
+						r.wantStatus(trial, protocol.OnTrial)
+						return
+					}
+					pass(5 * time.Second)
+					r.wantStatus(trial, protocol.Undone)
+					if note := r.change(trial).Note; !strings.Contains(note, `in pool "api"`) {
+						r.Errorf("note = %q", note)
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestATrialIsJudgedNameByName(t *testing.T) {
+	reads := traffic{name: "read", rate: 40, run: 50 * ms}
+	each := func(name string, c pool.Config, test func(r *rig, seed uint64)) {
+		for seed := range *seeds {
+			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) { withRig(t, c, func(r *rig) { test(r, 2*seed) }) })
+		}
+	}
+	each("a sound route is shed for one that hangs", pool.Fixed(50, 200), func(r *rig, seed uint64) {
+		r.load(seed, traffic{name: "read", rate: 40, run: 50 * ms, deadline: 2 * time.Second})
+		orders := r.load(seed+1, traffic{name: "order", rate: 40, run: ms, deadline: 2 * time.Second})
+		pass(10 * time.Second)
+		orders.Store(&traffic{rate: 40, run: time.Hour, deadline: 2 * time.Second})
+		pass(15 * time.Second)
+		trial := r.set(protocol.Patch{MaxQueueWait: new(200 * ms)}, time.Hour)
+		pass(10 * time.Second)
+		r.wantStatus(trial, protocol.Undone)
+	})
+	each("a small name pays for a large one's gain", pool.Fixed(10, 1000), func(r *rig, seed uint64) {
+		r.load(seed, traffic{name: "bulk", rate: 60, run: 100 * ms})
+		small := r.load(seed+1, traffic{name: "pay", rate: 4, run: 10 * ms})
+		pass(20 * time.Second)
+		trial := r.set(sizeOf(20, 20), time.Hour)
+		small.Store(&traffic{rate: 4, run: 10 * ms, failing: 1})
+		pass(10 * time.Second)
+		r.wantStatus(trial, protocol.Undone)
+		if note := r.change(trial).Note; !strings.Contains(note, `"pay" tasks`) {
+			r.Errorf("note = %q", note)
+		}
+	})
+	each("a name broke just before", pool.Fixed(10, 100), func(r *rig, seed uint64) {
+		r.load(seed, reads)
+		small := r.load(seed+1, traffic{name: "pay", rate: 4, run: 10 * ms})
+		pass(25 * time.Second)
+		small.Store(&traffic{rate: 4, run: 10 * ms, failing: 1})
+		pass(3 * time.Second)
+		trial := r.set(sizeOf(20, 20), time.Hour)
+		pass(30 * time.Second)
+		r.wantStatus(trial, protocol.OnTrial)
+	})
+	each("the sound name's load stops, and the failing one's goes on", pool.Fixed(10, 100), func(r *rig, seed uint64) {
+		sound := r.load(seed, reads)
+		r.load(seed+1, traffic{name: "broken", rate: 40, run: 50 * ms, failing: 1})
+		pass(20 * time.Second)
+		trial := r.set(sizeOf(20, 20), time.Hour)
+		sound.Store(&traffic{run: 50 * ms})
+		pass(30 * time.Second)
+		r.wantStatus(trial, protocol.OnTrial)
+	})
+	each("another name floods the pool", pool.Fixed(10, 10), func(r *rig, seed uint64) {
+		r.load(seed, reads)
+		flood := r.load(seed+1, traffic{name: "export", rate: 2, run: 500 * ms})
+		pass(20 * time.Second)
+		trial := r.set(sizeOf(12, 12), time.Hour)
+		flood.Store(&traffic{rate: 100, run: 500 * ms})
+		pass(30 * time.Second)
+		r.wantStatus(trial, protocol.OnTrial)
+	})
+}
+
+func TestTheLatestTrialOfAnyPoolTakesTheBlame(t *testing.T) {
+	withRig(t, pool.Fixed(10, 10), func(r *rig) {
+		mail := r.neighbour("mail", pool.Fixed(2, 10))
+		r.load(1, traffic{rate: 50, run: 100 * ms})
+		pass(10 * time.Second)
+		innocent := mail.set(sizeOf(4, 4), time.Hour)
+		pass(5 * time.Second)
+		guilty := r.set(sizeOf(1, 1), time.Hour)
+		pass(20 * time.Second)
+		r.wantStatus(guilty, protocol.Undone)
+		r.wantStatus(innocent, protocol.OnTrial)
+	})
 }
 
 func TestHarmIsTracedThroughLaterTrials(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/alert"
@@ -17,15 +16,20 @@ import (
 // ErrClosed is the error of a watch that has been closed.
 var ErrClosed = errors.New("the agent is closed")
 
-// Config is what a watch needs. Every field has to be set.
+// Config is what a watch needs. Every field but ErrorText has to be set.
 type Config struct {
 	Run      string
 	Interval time.Duration
 	History  time.Duration
-	Alerts   alert.Rules
 
+	// Alerts returns a pool's rules.
+	Alerts func(pool string) alert.Rules
 	// Limits returns the largest sizes for a pool that is registered with s.
 	Limits func(pool string, s protocol.Settings) protocol.Limits
+	// Locked returns the settings of a pool that viewers may not change.
+	Locked func(pool string) []protocol.SettingKey
+	// ErrorText is the application's rewording of an error, or nil.
+	ErrorText func(pool, task, text string) string
 	// Process measures the process. It is never called twice at once.
 	Process func(now time.Time) protocol.Process
 	// Notify gets each new event, and a trial again when it is kept. It must not block.
@@ -46,14 +50,16 @@ type Watch struct {
 	goroutines sync.WaitGroup
 	nudged     chan struct{} // asks for a frame ahead of time
 	evidence   chan capture
+	framing    chan struct{} // held while a frame is made; take it before a source's turn
+	closeOnce  sync.Once
 
-	// pools is sorted by name. It is replaced under mu and read without it.
-	pools atomic.Pointer[[]*watched]
-
-	// mu guards the fields below and every watched. Take it before the feed's
-	// lock and a pool's. No code of the application's runs under it.
+	// mu guards the fields below and every watched. Take it after a source's turn
+	// and before the feed's lock. No code of the application's runs under it, and
+	// it is never held while waiting for any.
 	mu        sync.Mutex
 	closed    bool
+	pools     []*watched // by name; replaced, never changed
+	trials    []*change  // of all pools, oldest first
 	process   protocol.Process
 	sampled   time.Time
 	outdated  bool // the latest frame lacks a change
@@ -71,10 +77,10 @@ func Start(c Config) *Watch {
 		profiler: stacks.NewProfiler(),
 		nudged:   make(chan struct{}, 1),
 		evidence: make(chan capture, captureQueue),
+		framing:  make(chan struct{}, 1),
 		outdated: true,
 	}
 	w.ctx, w.stop = context.WithCancel(context.Background())
-	w.pools.Store(new([]*watched))
 	w.measureProcess()
 	w.goroutines.Go(w.sampleUntilClosed)
 	w.goroutines.Go(w.captureUntilClosed)
@@ -84,28 +90,25 @@ func Start(c Config) *Watch {
 // Close undoes the changes that are on trial and stops the watch. It is safe to
 // call more than once.
 func (w *Watch) Close() {
-	w.locked(func() {
-		defer func() { w.closed = true }()
-		for _, p := range *w.pools.Load() {
-			w.guarded(func() { w.endTrialsLocked(p, "the agent closed") })
-		}
-		if w.outdated {
-			w.sampleLocked()
-		}
+	w.closeOnce.Do(func() {
+		var pools []*watched
+		w.locked(func() { w.closed, pools = true, w.pools })
+		w.release("the agent closed", pools...)
+		w.publish(false)
+		w.stop()
+		w.goroutines.Wait()
 	})
-	w.stop()
-	w.goroutines.Wait()
 }
 
 // Subscribe adds a viewer. Its first frame shows every change made so far.
 func (w *Watch) Subscribe(hello protocol.Hello, past feed.Past) (*feed.Subscription, error) {
+	w.locked(func() { w.outdated = w.outdated || time.Since(w.sampled) > freshEnough })
+	w.publish(false)
+
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
 		return nil, ErrClosed
-	}
-	if w.outdated || time.Since(w.sampled) > freshEnough {
-		w.sampleLocked()
 	}
 	hello.Run, hello.Started, hello.Interval = w.config.Run, w.started, w.config.Interval
 	return w.feed.Subscribe(hello, past)
@@ -114,13 +117,10 @@ func (w *Watch) Subscribe(hello protocol.Hello, past feed.Past) (*feed.Subscript
 // now is the time for frames and events. Setting the wall clock does not move it.
 func (w *Watch) now() time.Time { return w.started.Add(time.Since(w.started)) }
 
-// locked runs f under mu, unless the watch is closed.
 func (w *Watch) locked(f func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.closed {
-		w.guarded(f)
-	}
+	f()
 }
 
 func (w *Watch) guarded(f func()) { w.report(guard.Run(f)) }

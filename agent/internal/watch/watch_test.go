@@ -25,7 +25,7 @@ func TestPoolsComeAndGo(t *testing.T) {
 			"200 bytes":          newPool(r.T, strings.Repeat("x", 201), pool.Fixed(1, 1)),
 			"UTF-8":              newPool(r.T, "\xff", pool.Fixed(1, 1)),
 		} {
-			if err := r.watch.Register(s); err == nil || !strings.Contains(err.Error(), says) {
+			if err := r.register(s); err == nil || !strings.Contains(err.Error(), says) {
 				r.Errorf("Register = %v, want it to say %q", err, says)
 			}
 		}
@@ -33,7 +33,7 @@ func TestPoolsComeAndGo(t *testing.T) {
 		jobs, err := pool.NewScheduler("jobs", pool.Scheduled(1, 5))
 		r.must(err)
 		defer jobs.ShutdownNow()
-		r.must(errors.Join(r.watch.Register(jobs), r.pool.Shutdown(r.Context()), r.watch.Register(twin)))
+		r.must(errors.Join(r.register(jobs), r.pool.Shutdown(r.Context()), r.register(twin)))
 		pass(promptDelay)
 		pools := r.lastFrame(sub).Pools
 		if len(pools) != 2 || !pools[0].Scheduler || pools[1].Settings.MaxWorkers != 2 || pools[1].Epoch == epoch {
@@ -44,7 +44,7 @@ func TestPoolsComeAndGo(t *testing.T) {
 			r.Errorf("after a removal the pools are %v", r.watch.Pools())
 		}
 		r.watch.Close()
-		if err := r.watch.Register(jobs); !errors.Is(err, ErrClosed) {
+		if err := r.register(jobs); !errors.Is(err, ErrClosed) {
 			r.Errorf("Register after Close = %v", err)
 		}
 	})
@@ -53,32 +53,30 @@ func TestPoolsComeAndGo(t *testing.T) {
 func TestOnePoolTooMany(t *testing.T) {
 	withRig(t, pool.Fixed(1, 1), func(r *rig) {
 		for i := 1; i < protocol.MaxPools; i++ {
-			r.must(r.watch.Register(newPool(r.T, fmt.Sprint(i), pool.Fixed(1, 1))))
+			r.must(r.register(newPool(r.T, fmt.Sprint(i), pool.Fixed(1, 1))))
 		}
-		if err := r.watch.Register(newPool(r.T, "last", pool.Fixed(1, 1))); err == nil || !strings.Contains(err.Error(), "limit of 2000") {
+		if err := r.register(newPool(r.T, "last", pool.Fixed(1, 1))); err == nil || !strings.Contains(err.Error(), "limit of 2000") {
 			r.Errorf("Register = %v", err)
 		}
 	})
 }
 
-func TestF2PoolsKeepFlowingWhenTheProcessCannotBeRead(t *testing.T) {
+func TestPoolsKeepFlowingWhenTheProcessCannotBeRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var (
 			broken   atomic.Bool
 			troubles atomic.Int32
 		)
-		c := testConfig(t)
-		working := c.Process
-		c.Trouble = func(error) { troubles.Add(1) }
-		c.Process = func(now time.Time) protocol.Process {
-			if broken.Load() {
-				panic("no such file")
+		r := newRig(t, pool.Fixed(1, 1), func(c *Config) {
+			working := c.Process
+			c.Trouble = func(error) { troubles.Add(1) }
+			c.Process = func(now time.Time) protocol.Process {
+				if broken.Load() {
+					panic("no such file")
+				}
+				return working(now)
 			}
-			return working(now)
-		}
-		r := &rig{T: t, pool: newPool(t, "orders", pool.Fixed(1, 1)), watch: Start(c)}
-		defer r.watch.Close()
-		r.must(r.watch.Register(r.pool))
+		})
 		sub := r.subscribe()
 		broken.Store(true)
 		r.hold(1, atGate)

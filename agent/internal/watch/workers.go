@@ -3,10 +3,14 @@ package watch
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/stacks"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -21,6 +25,9 @@ const (
 	captureGap   = time.Minute
 	captureRest  = 100 * time.Millisecond
 	captureQueue = 16
+
+	// A viewer waits this long for the profiler to be ready for new stacks.
+	stacksPatience = 2 * time.Second
 )
 
 // A capture asks for the stacks of a pool that has turned unhealthy.
@@ -46,11 +53,7 @@ func (w *Watch) captureUntilClosed() {
 		case <-w.ctx.Done():
 			return
 		case c := <-w.evidence:
-			w.guarded(func() {
-				if workers, err := w.workers(w.ctx, c.pool, c.at, captureSize); err == nil {
-					w.locked(func() { w.announceLocked(c.pool, protocol.Event{Stacks: workers}) })
-				}
-			})
+			w.guarded(func() { w.capture(c) })
 		}
 		select {
 		case <-w.ctx.Done():
@@ -59,47 +62,72 @@ func (w *Watch) captureUntilClosed() {
 	}
 }
 
-func (w *Watch) workers(ctx context.Context, p *watched, since time.Time, size int) (*protocol.Workers, error) {
-	profile, err := w.profiler.Since(ctx, since)
+// capture waits as long as it takes for stacks from after the verdict, and logs
+// them if the pool is still unhealthy: others would be no evidence of it.
+func (w *Watch) capture(c capture) {
+	profile, err := w.profiler.Since(w.ctx, c.at, math.MaxInt64)
 	if err != nil {
-		return nil, err
+		return
 	}
-	return profile.Group(p.name, snapshot.Workers(p.service), size), nil
+	workers := w.group(profile, c.pool, captureSize)
+	w.locked(func() {
+		if c.pool.diagnosis.Verdict.Unhealthy() && !c.pool.removed {
+			w.announceLocked(c.pool, protocol.Event{Stacks: workers})
+		}
+	})
 }
 
-func (w *Watch) renewLocked(p *watched, from string) (protocol.Reply, error) {
-	w.currentLocked(p)
-	if _, err := p.service.ContextStopping(); err != nil {
+func (w *Watch) listWorkers(ctx context.Context, r request) (protocol.Reply, error) {
+	profile, err := w.profiler.Since(ctx, time.Now(), stacksPatience)
+	if err != nil {
 		return protocol.Reply{}, err
 	}
-	p.renewals = renewals(new(p.sample()))
-	return w.actedLocked(p, protocol.OpRenew, from, ""), nil
+	return protocol.Reply{Workers: w.group(profile, r.pool, replySize)}, nil
+}
+
+func (w *Watch) group(profile stacks.Profile, p *watched, size int) *protocol.Workers {
+	workers := profile.Group(p.service, size)
+	workers.Taken = w.started.Add(workers.Taken.Sub(w.started)) // by the clock of frames and events
+	return workers
+}
+
+func (w *Watch) renewInTurn(_ context.Context, r request) (reply protocol.Reply, err error) {
+	p := r.pool
+	if _, err := w.readInTurn(p); err != nil {
+		return reply, err
+	}
+	if _, err := p.service.ContextStopping(); err != nil {
+		return reply, err
+	}
+	after := snapshot.Figures(p.name, new(p.service.Stats()))
+	w.locked(func() {
+		p.renewals = renewals(&after)
+		reply = w.logActLocked(p, r.Op, r.from, "")
+	})
+	return reply, nil
 }
 
 // renewals rises when a renewal begins, and not while it goes on.
 func renewals(s *protocol.Pool) uint64 { return s.Renewed + uint64(s.RenewalPending) }
 
-func (w *Watch) cancelLocked(p *watched, id uint64, from string) (protocol.Reply, error) {
+func (w *Watch) cancelInTurn(_ context.Context, r request) (reply protocol.Reply, err error) {
+	p, id := r.pool, r.Task
 	if id == 0 {
-		return protocol.Reply{}, protocol.Refuse(protocol.CodeInvalid, "say which task to cancel; the list of workers has their IDs")
+		return reply, wire.Refuse(protocol.CodeInvalid, "say which task to cancel; the list of workers has their IDs")
+	}
+	if _, err := w.readInTurn(p); err != nil {
+		return reply, err
 	}
 	workers := p.service.Workers()
 	i := slices.IndexFunc(workers, func(w pool.WorkerInfo) bool { return w.TaskID == id })
 	if i < 0 || !p.service.CancelTask(id) {
-		return protocol.Reply{}, protocol.Refuse(protocol.CodeNotFound, "pool %q is not running task %d; it may have ended", p.name, id)
+		return reply, wire.Refuse(protocol.CodeNotFound, "pool %q is not running task %d; it may have ended", p.name, id)
 	}
 	task := fmt.Sprintf("task %d", id)
 	if name := workers[i].Task; name != "" {
-		task += " (" + snapshot.Clip(name, protocol.MaxNameLength) + ")"
+		task += " (" + snapshot.Name(name) + ")"
 	}
-	w.currentLocked(p)
-	note := fmt.Sprintf("%s on %s, after %s", task, workers[i].Name, protocol.FormatDuration(workers[i].Running))
-	return w.actedLocked(p, protocol.OpCancel, from, note), nil
-}
-
-// actedLocked logs something that was done to a pool and left its settings alone.
-func (w *Watch) actedLocked(p *watched, op protocol.Op, from, note string) protocol.Reply {
-	c := &protocol.Change{Op: op, From: from, Old: p.settings, New: p.settings, Status: protocol.Applied, Note: note}
-	w.nudgeLocked()
-	return protocol.Reply{Settings: new(p.settings), Event: new(w.announceLocked(p, protocol.Event{Change: c}))}
+	note := fmt.Sprintf("%s on %s, after %s", task, workers[i].Name, human.Duration(workers[i].Running))
+	w.locked(func() { reply = w.logActLocked(p, r.Op, r.from, note) })
+	return reply, nil
 }
