@@ -16,6 +16,7 @@ const skewNoticed = 5 * time.Second
 type clock struct {
 	mu       sync.Mutex // a recording's link shares the clock
 	run      string
+	interval time.Duration // between the run's frames
 	measured bool
 	skew     time.Duration
 }
@@ -31,10 +32,11 @@ func (c *clock) measure(m protocol.Message) time.Duration {
 	defer c.mu.Unlock()
 	switch {
 	case m.Hello != nil && m.Hello.Run != c.run:
-		c.run, c.measured, c.skew = m.Hello.Run, false, 0
+		c.run, c.interval, c.measured, c.skew = m.Hello.Run, max(m.Hello.Interval, 0), false, 0
 	case m.Frame != nil && !c.measured && timed(m.Frame):
 		c.measured = true
-		if skew := time.Until(m.Frame.Time); skew.Abs() > skewNoticed {
+		// The first frame is the newest that the agent had, so it may be an interval old.
+		if skew := time.Until(m.Frame.Time); skew > skewNoticed || -skew-c.interval > skewNoticed {
 			c.skew = skew.Round(time.Millisecond)
 		}
 	}

@@ -3,7 +3,6 @@ package viewer
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -112,7 +111,7 @@ func (m *Monitor) Events(pool string, ids ...ID) []Event {
 			switch {
 			case pool != "" && e.Pool != pool:
 			case m.rewound:
-				events = append(events, in.event(in.rewind(e, m.position)))
+				events = append(events, in.event(in.rewind(e)))
 			default:
 				events = append(events, in.event(*e))
 			}
@@ -141,15 +140,14 @@ func markFiring(events []Event) {
 	}
 }
 
-// rewind returns e as it stood at a replay's position. A recording that began
-// after a change had ended holds only its last form.
-func (in *instance) rewind(e *protocol.Event, position time.Time) protocol.Event {
+// rewind returns e as it stood at a replay's position. An older agent does not
+// say when a status ended, so a recording that began after that holds only the
+// last. But what ended it is in the log, and the settings show it.
+func (in *instance) rewind(e *protocol.Event) protocol.Event {
 	c := e.Change
 	if c == nil || c.Op != protocol.OpSet || len(c.Earlier) > 0 {
-		return e.At(position)
+		return *e
 	}
-	// Older agents do not say when a status ended. What ended it is in the log,
-	// though, and the settings show it.
 	ended := c.Status == protocol.Undone || c.Status == protocol.Superseded
 	p, set := poolIn(in.latest, e.Pool, 0), protocol.Diff(c.Old, c.New)
 	if !ended || p == nil || in.latest.Time.After(e.Time) && set.Apply(p.Settings) != p.Settings ||

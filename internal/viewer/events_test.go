@@ -110,3 +110,26 @@ func TestUptimeIsRightThoughTheAgentsClockIsNot(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentThatSamplesSeldomHasNoWrongClock(t *testing.T) {
+	var c clock
+	c.measure(protocol.Message{Hello: &protocol.Hello{Run: "a", Interval: time.Hour}})
+	if skew := c.measure(protocol.Message{Frame: &protocol.Frame{Time: time.Now().Add(-time.Minute)}}); skew != 0 {
+		t.Errorf("the skew is %v", skew)
+	}
+}
+
+func TestAnOlderAgentsCancelledTaskIsMarkedFromItsLog(t *testing.T) {
+	t.Parallel()
+	old := orders()
+	old.Revision = 0
+	a, m := agenttest.Start(t, old), newMonitor(t)
+	a.Emit(protocol.Event{Pool: "orders", Change: &protocol.Change{Op: protocol.OpCancel, Note: "task 12 (export) on orders-1, after 3 s"}})
+	a.Script(func(protocol.Command) agenttest.Answer {
+		return agenttest.Answer{Reply: &protocol.Reply{Workers: &protocol.Workers{Workers: []protocol.Worker{{TaskID: 12}, {TaskID: 1}}}}}
+	})
+	follow(t, m, a.Target())
+	if w := m.Look(t.Context(), poolOf(t, m).Members...)[0].Workers.Workers; !w[0].CancelRequested || w[1].CancelRequested {
+		t.Errorf("workers = %+v", w)
+	}
+}

@@ -49,7 +49,7 @@ type Instance struct {
 
 	Hello   protocol.Hello
 	Frame   *protocol.Frame  // the newest; nil until one comes
-	Verdict protocol.Verdict // the worst of its pools'
+	Verdict protocol.Verdict // the worst of its pools'; empty if none has one
 }
 
 // Controllable reports whether the instance can be changed now.
@@ -120,12 +120,12 @@ func (in *instance) view() Instance {
 		Status: in.status, Err: in.err, NeedsToken: errors.Is(in.err, client.ErrToken), Since: in.since,
 		Synced: in.synced, Skew: in.clock.ahead(), Hello: in.hello, Frame: in.latest,
 	}
-	if in.latest != nil {
+	if in.latest != nil && len(in.latest.Pools) == 0 {
 		v.Verdict = protocol.Healthy
-		for i := range in.latest.Pools {
-			if verdict := in.latest.Pools[i].Diagnosis.Verdict; verdict.Rank() > v.Verdict.Rank() {
-				v.Verdict = verdict
-			}
+	}
+	for i := range in.current() {
+		if verdict := in.latest.Pools[i].Diagnosis.Verdict; v.Verdict == "" || verdict.Rank() > v.Verdict.Rank() {
+			v.Verdict = verdict
 		}
 	}
 	return v

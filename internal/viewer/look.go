@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -49,6 +51,23 @@ func (m *Monitor) look(ctx context.Context, member *Member) Look {
 		l.Err = cmp.Or(err, errors.New("the agent's answer lists no workers"))
 		return l
 	}
-	l.Workers = *reply.Workers
+	if l.Workers = *reply.Workers; member.Revision == 0 {
+		markCancelled(l.Workers.Workers, m.Events(member.Name, member.Instance))
+	}
 	return l
+}
+
+// markCancelled stands in for an older agent, whose log alone tells that a task
+// was cancelled.
+func markCancelled(workers []protocol.Worker, events []Event) {
+	for _, e := range events {
+		if !e.IsChange() || e.Change.Op != protocol.OpCancel || e.Past {
+			continue
+		}
+		for i := range workers {
+			if strings.HasPrefix(e.Change.Note, fmt.Sprintf("task %d ", workers[i].TaskID)) {
+				workers[i].CancelRequested = true
+			}
+		}
+	}
 }

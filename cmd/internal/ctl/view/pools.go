@@ -36,12 +36,21 @@ func Members(p *viewer.Pool) Table {
 
 // Outliers names the instances of a pool whose figures or settings differ from the rest.
 func (s *Sheet) Outliers(p *viewer.Pool) {
+	usual, alike := "others have", 0
+	for i := range p.Members {
+		if p.Members[i].Differs.IsZero() {
+			alike++
+		}
+	}
+	if 2*alike > len(p.Members) {
+		usual = "most have"
+	}
 	for _, m := range p.Members {
 		if m.Outlier != "" {
 			s.Text(Warning.Of(p.Name+" on "+m.Label+" stands out: "), Plain.Of(m.Outlier))
 		}
 		if !m.Differs.IsZero() {
-			s.Text(Warning.Of(p.Name+" on "+m.Label+" differs: "), Plain.Of(fmt.Sprintf("%s, where most have %s", m.Differs, m.Differs.From(p.Settings))))
+			s.Text(Warning.Of(p.Name+" on "+m.Label+" differs: "), Plain.Of(fmt.Sprintf("%s, where %s %s", m.Differs, usual, m.Differs.From(p.Settings))))
 		}
 	}
 }
