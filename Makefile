@@ -35,9 +35,9 @@ race: ## Repeat the pool's tests COUNT times, with the race detector
 	@scripts/setup.sh cgo
 	go test -race -count=$(COUNT) -timeout=60m $(ARGS) ./pool/... ./poolhttp/...
 
-lint: ## Run go vet and golangci-lint on all code, tests too
+lint: ## Run go vet and golangci-lint on all code, tests too, and check that each module is tidy
 	@scripts/setup.sh gui lint
-	for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && go mod tidy -diff && go vet ./... && golangci-lint run ./...) || exit; done
 
 bench: ## Measure the pool beside its peers
 	@scripts/setup.sh
