@@ -10,9 +10,9 @@ import (
 const (
 	// A profile costs in step with the host's goroutines. Each is paid for with
 	// restFactor times as long without one. An incident needs several in a row,
-	// so up to restCredit of that rest may be put off.
+	// so the rest for onCredit of them may be put off.
 	restFactor = 20
-	restCredit = 2 * time.Minute
+	onCredit   = 5
 
 	shortestRest = 250 * time.Millisecond
 )
@@ -82,7 +82,8 @@ func (p *Profiler) tryInTurn(t time.Time) (Profile, time.Duration, error) {
 		return Profile{}, 0, err
 	}
 	now := time.Now()
-	p.rested = now.Add(max(0, p.rested.Sub(now)) + restFactor*now.Sub(start))
-	p.latest, p.next = &profile, now.Add(max(shortestRest, p.rested.Sub(now)-restCredit))
+	price := restFactor * now.Sub(start)
+	owed := max(0, p.rested.Sub(now)) + price
+	p.latest, p.rested, p.next = &profile, now.Add(owed), now.Add(max(shortestRest, owed-onCredit*price))
 	return profile, 0, nil
 }

@@ -43,7 +43,7 @@ type Watch struct {
 	config   Config
 	started  time.Time
 	feed     *feed.Feed
-	profiler *stacks.Profiler
+	profiler *stacks.Profiler // for viewers
 
 	ctx        context.Context // ends on Close
 	stop       context.CancelFunc

@@ -48,12 +48,13 @@ func (w *Watch) requestStacksLocked(p *watched, at time.Time) {
 }
 
 func (w *Watch) captureUntilClosed() {
+	profiler := stacks.NewProfiler() // of its own, so that viewers cannot use up its time
 	for {
 		select {
 		case <-w.ctx.Done():
 			return
 		case c := <-w.evidence:
-			w.guarded(func() { w.capture(c) })
+			w.guarded(func() { w.capture(profiler, c) })
 		}
 		select {
 		case <-w.ctx.Done():
@@ -64,8 +65,8 @@ func (w *Watch) captureUntilClosed() {
 
 // capture waits as long as it takes for stacks from after the verdict, and logs
 // them if the pool is still unhealthy: others would be no evidence of it.
-func (w *Watch) capture(c capture) {
-	profile, err := w.profiler.Since(w.ctx, c.at, math.MaxInt64)
+func (w *Watch) capture(profiler *stacks.Profiler, c capture) {
+	profile, err := profiler.Since(w.ctx, c.at, math.MaxInt64)
 	if err != nil {
 		return
 	}
