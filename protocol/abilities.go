@@ -33,6 +33,7 @@ const (
 	FigureWait           Figure = "wait"
 	FigureRun            Figure = "run"
 	FigureTasks          Figure = "tasks"
+	FigureJobs           Figure = "jobs"
 
 	// FigureBusy also stands for each Task's BusySeconds, Running,
 	// LongestRunning and LastError, and each Job's RunningFor.
@@ -43,7 +44,7 @@ const (
 func AllFigures() []Figure {
 	all := []Figure{
 		FigureWorkers, FigureActive, FigureQueued, FigureBlocked, FigureOldestQueued, FigureLongestRunning,
-		FigureAccepted, FigureWait, FigureRun, FigureTasks, FigureBusy,
+		FigureAccepted, FigureWait, FigureRun, FigureTasks, FigureJobs, FigureBusy,
 	}
 	for _, row := range outcomeTable {
 		all = append(all, row.Key)

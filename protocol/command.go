@@ -1,9 +1,6 @@
 package protocol
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // A Command is sent by a viewer, and gets exactly one [Reply].
 type Command struct {
@@ -35,11 +32,6 @@ type Reply struct {
 type Refusal struct {
 	Code   Code   `json:"code"`
 	Reason string `json:"reason"`
-}
-
-// Refuse returns a refusal whose reason is formatted as by [fmt.Sprintf].
-func Refuse(code Code, format string, args ...any) *Refusal {
-	return &Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
 }
 
 func (r *Refusal) Error() string { return r.Reason }

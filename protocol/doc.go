@@ -5,4 +5,8 @@
 // missed frame loses nothing and instances can be added up. Durations are
 // nanoseconds. Readers ignore fields that they do not know, except in a
 // command's [Patch].
+//
+// Each setting, outcome, verdict and command is declared once, in a table:
+// see [AllSettings], [AllOutcomes], [Verdicts] and [AllOps]. Agents and viewers loop over
+// those, and keep no lists of their own.
 package protocol

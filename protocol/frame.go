@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"fmt"
 	"math"
 	"time"
 )
@@ -20,6 +21,29 @@ type Frame struct {
 	// More says that the frame did not fit one message: the next Frame (or the
 	// next Past, for a past one) has the same Seq and further pools.
 	More bool `json:"more,omitempty"`
+}
+
+// Check reports what makes f unsafe to compute with, as an error that matches
+// [ErrMalformed]. Odd figures, such as negative gauges, pass.
+func (f *Frame) Check() error {
+	if len(f.Pools) > MaxPools {
+		return fmt.Errorf("%w: the frame has more than %d pools", ErrMalformed, MaxPools)
+	}
+	if !f.Process.SchedLatency.Valid() {
+		return fmt.Errorf("%w: the scheduler latency histogram is impossible", ErrMalformed)
+	}
+	seen := make(map[string]bool, len(f.Pools))
+	for i := range f.Pools {
+		p := &f.Pools[i]
+		if seen[p.Name] {
+			return fmt.Errorf("%w: pool %.40q is in the frame twice", ErrMalformed, p.Name)
+		}
+		seen[p.Name] = true
+		if !p.Wait.Valid() || !p.Run.Succeeded.Valid() || !p.Run.Failed.Valid() || !p.Run.Interrupted.Valid() {
+			return fmt.Errorf("%w: pool %.40q has an impossible histogram", ErrMalformed, p.Name)
+		}
+	}
+	return nil
 }
 
 // Process describes the program that hosts the pools. A nil figure is unknown.

@@ -1,6 +1,10 @@
 package protocol
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"time"
+)
 
 // Version is the wire version. It rises only when a reader of the previous
 // version would misread a message.
@@ -55,4 +59,18 @@ type Hello struct {
 	GoVersion string        `json:"goVersion"`
 	Interval  time.Duration `json:"interval"` // between frames
 	ViewOnly  bool          `json:"viewOnly,omitempty"`
+}
+
+// ErrMalformed matches the error for a message that cannot be used. The
+// messages after it may be good.
+var ErrMalformed = errors.New("malformed message")
+
+// A VersionError says that the other side speaks another wire version.
+type VersionError struct{ Got int }
+
+func (e *VersionError) Error() string {
+	if e.Got > Version {
+		return fmt.Sprintf("got protocol version %d, but this program speaks version %d; upgrade this program", e.Got, Version)
+	}
+	return fmt.Sprintf("got protocol version %d, but this program speaks version %d; upgrade the other side", e.Got, Version)
 }

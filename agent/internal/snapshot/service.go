@@ -19,8 +19,6 @@ const (
 	// hookRounds how many times if that hook changes the settings again.
 	hookPatience = 100 * time.Millisecond
 	hookRounds   = 20
-
-	figureJobs protocol.Figure = "jobs"
 )
 
 var errMoved = errors.New("the settings have changed")
@@ -68,7 +66,7 @@ func (s *Service) sample() protocol.Pool {
 		if p.Scheduler = true; ok && !late {
 			p.Jobs = each(jobs, job)
 		} else {
-			p.Lacks.Figures = []protocol.Figure{figureJobs}
+			p.Lacks.Figures = []protocol.Figure{protocol.FigureJobs}
 		}
 	}
 	return p
