@@ -80,6 +80,25 @@ func TestAnAlertAndItsRecoveryReachEveryReceiver(t *testing.T) {
 	})
 }
 
+func TestATasksErrorNeverReachesTheWebhook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var posts journal
+		alerts := Alerts{Webhook: "https://chat.test/hook", WebhookClient: &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+			_, err := io.Copy(&posts, r.Body)
+			return &http.Response{StatusCode: http.StatusOK}, err
+		})}}
+		p := newPool(t, "orders", pool.Fixed(4, 10))
+		a := open(t, New, Config{Alerts: alerts}, p)
+		for range 600 {
+			check(p.Execute(t.Context(), func(context.Context) error { return errors.New("card 4111 is declined") }, pool.Named("charge")))
+			time.Sleep(50 * time.Millisecond)
+		}
+		if check(a.Close()); !strings.Contains(posts.String(), `"verdict":"failing"`) || strings.Contains(posts.String(), "declined") {
+			t.Errorf("the webhook got %s", &posts)
+		}
+	})
+}
+
 type panicking struct{ slog.Handler }
 
 func (panicking) Enabled(context.Context, slog.Level) bool { panic("the logger") }

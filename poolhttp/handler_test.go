@@ -139,8 +139,8 @@ func TestAnAnswerOf500OrAboveIsAFailure(t *testing.T) {
 		"an excused 501":         {status(501), 0},
 		"early hints, then 500":  {status(103, 500), 1},
 		"500, then 200 too late": {status(500, 200), 1},
-		"a body, then 500":       {func(w http.ResponseWriter) { _, _ = io.WriteString(w, "ok"); w.WriteHeader(500) }, 0},
-		"500, flushed":           {func(w http.ResponseWriter) { w.WriteHeader(500); w.(http.Flusher).Flush() }, 1},
+		"a body, then 500":       {func(w http.ResponseWriter) { _, _ = io.WriteString(w, "ok"); status(500)(w) }, 0},
+		"500, flushed":           {func(w http.ResponseWriter) { status(500)(w); w.(http.Flusher).Flush() }, 1},
 	} {
 		c := pool.Fixed(1, 0)
 		c.OnError = func(err error) { t.Errorf("%s: the handler's answer was reported again: %v", name, err) }

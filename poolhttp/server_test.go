@@ -44,9 +44,9 @@ func (s *site) Accept() (net.Conn, error) {
 	return nil, net.ErrClosed
 }
 
-// occupy holds the worker for d.
-func (s *site) occupy(d time.Duration) {
-	if err := s.pool.Execute(s.Context(), func(context.Context) error { time.Sleep(d); return nil }); err != nil {
+// occupy holds the worker for a minute.
+func (s *site) occupy() {
+	if err := s.pool.Execute(s.Context(), func(context.Context) error { time.Sleep(time.Minute); return nil }); err != nil {
 		s.Fatal(err)
 	}
 }
@@ -67,13 +67,18 @@ func (s *site) send(method, rest string) net.Conn {
 	return client
 }
 
-func (s *site) response(conn net.Conn) *http.Response {
+type answer struct {
+	status int
+	body   io.Reader
+}
+
+func (s *site) response(conn net.Conn) answer {
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	if err != nil {
 		s.Fatal(err)
 	}
 	s.Cleanup(func() { _, _ = conn.Close(), response.Body.Close() })
-	return response
+	return answer{response.StatusCode, response.Body}
 }
 
 func sized(body string) string { return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body) }
@@ -83,7 +88,7 @@ const chunked = "Transfer-Encoding: chunked\r\n\r\n"
 
 func TestQueuedRequestsWhoseClientsLeaveAreDropped(t *testing.T) {
 	withSite(t, 0, func(http.ResponseWriter, *http.Request) { t.Error("a request ran") }, func(s *site) {
-		s.occupy(time.Minute)
+		s.occupy()
 		clients := []net.Conn{
 			s.send("GET", "\r\n"),
 			s.send("POST", sized("small")),
@@ -118,12 +123,12 @@ func TestABodyIsWholeAfterItsWaitInTheQueue(t *testing.T) {
 		{chunked + chunk("a") + "nonsense\r\n", "", "a invalid byte in chunk length"},
 	} {
 		withSite(t, 0, echo, func(s *site) {
-			s.occupy(time.Minute)
+			s.occupy()
 			client := s.send("POST", tt.early)
 			if time.Sleep(2 * time.Minute); tt.late != "" {
 				_, _ = io.WriteString(client, tt.late)
 			}
-			if got, err := io.ReadAll(s.response(client).Body); string(got) != tt.want || err != nil {
+			if got, err := io.ReadAll(s.response(client).body); string(got) != tt.want || err != nil {
 				s.Errorf("%.60q: got %.60q, %v", tt.early, got, err)
 			}
 		})
@@ -138,9 +143,9 @@ func TestAConversationStartsAfterItsWaitInTheQueue(t *testing.T) {
 			_, _ = fmt.Fprintln(w, lines.Text())
 		}
 	}, func(s *site) {
-		s.occupy(time.Minute)
+		s.occupy()
 		client := s.send("POST", chunked+chunk("hello\n"))
-		if line, err := bufio.NewReader(s.response(client).Body).ReadString('\n'); line != "hello\n" {
+		if line, err := bufio.NewReader(s.response(client).body).ReadString('\n'); line != "hello\n" {
 			s.Errorf("got %q, %v", line, err)
 		}
 	})
@@ -148,8 +153,8 @@ func TestAConversationStartsAfterItsWaitInTheQueue(t *testing.T) {
 
 func TestAClientIsNotAskedForItsBodyWhileItWaits(t *testing.T) {
 	withSite(t, 0, http.NotFound, func(s *site) {
-		s.occupy(time.Minute)
-		if got := s.response(s.send("POST", "Expect: 100-continue\r\nContent-Length: 5\r\n\r\n")).StatusCode; got != http.StatusNotFound {
+		s.occupy()
+		if got := s.response(s.send("POST", "Expect: 100-continue\r\nContent-Length: 5\r\n\r\n")).status; got != http.StatusNotFound {
 			s.Errorf("status %d", got)
 		}
 	})
@@ -158,9 +163,9 @@ func TestAClientIsNotAskedForItsBodyWhileItWaits(t *testing.T) {
 func TestARequestThatOutlivesTheWriteTimeoutInTheQueueExpires(t *testing.T) {
 	for _, timeout := range []time.Duration{50 * time.Millisecond, time.Second} {
 		withSite(t, timeout, func(http.ResponseWriter, *http.Request) { t.Error("it ran") }, func(s *site) {
-			s.occupy(time.Minute)
+			s.occupy()
 			start := time.Now()
-			if got := s.response(s.send("GET", "\r\n")).StatusCode; got != http.StatusServiceUnavailable || time.Since(start) != timeout {
+			if got := s.response(s.send("GET", "\r\n")).status; got != http.StatusServiceUnavailable || time.Since(start) != timeout {
 				s.Errorf("status %d after %v", got, time.Since(start))
 			}
 			if o := s.outcomes(); o.Expired != 1 || o.Withdrawn > 0 {
@@ -180,9 +185,9 @@ func TestAnAnswerAfterTheWriteTimeoutFailsUnlessItWasPutOff(t *testing.T) {
 			_, _ = fmt.Fprint(w, "context: ", r.Context().Err())
 		}, func(s *site) {
 			client := s.send("GET", "Connection: close\r\n\r\n")
-			answer, _ := io.ReadAll(client)
-			if o := s.outcomes(); strings.Contains(string(answer), "context: <nil>") != putOff || o.Succeeded == 1 != putOff || o.CalledOff > 0 {
-				s.Errorf("put off: %v; the client got %q; outcomes = %+v", putOff, answer, o)
+			got, _ := io.ReadAll(client)
+			if o := s.outcomes(); strings.Contains(string(got), "context: <nil>") != putOff || o.Succeeded == 1 != putOff || o.CalledOff > 0 {
+				s.Errorf("put off: %v; the client got %q; outcomes = %+v", putOff, got, o)
 			}
 		})
 	}
@@ -204,7 +209,7 @@ func TestAStreamThatItsClientEndsIsASuccess(t *testing.T) {
 }
 
 func TestTheWriterKeepsWhatItCanDo(t *testing.T) {
-	for name, answer := range map[string]func(http.ResponseWriter) error{
+	for name, write := range map[string]func(http.ResponseWriter) error{
 		"ReaderFrom": func(w http.ResponseWriter) error {
 			_, err := w.(io.ReaderFrom).ReadFrom(strings.NewReader("ok"))
 			return err
@@ -224,11 +229,11 @@ func TestTheWriterKeepsWhatItCanDo(t *testing.T) {
 		},
 	} {
 		withSite(t, 0, func(w http.ResponseWriter, _ *http.Request) {
-			if err := answer(w); err != nil {
+			if err := write(w); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		}, func(s *site) {
-			if body, err := io.ReadAll(s.response(s.send("GET", "\r\n")).Body); string(body) != "ok" || s.outcomes().Succeeded != 1 {
+			if body, err := io.ReadAll(s.response(s.send("GET", "\r\n")).body); string(body) != "ok" || s.outcomes().Succeeded != 1 {
 				s.Errorf("%s: %q, %v; %+v", name, body, err, s.outcomes())
 			}
 		})

@@ -244,7 +244,8 @@ func (c *Conn) write() {
 	ping := time.NewTicker(c.options.Timeout)
 	defer ping.Stop()
 	for {
-		kind, data := websocket.TextMessage, []byte(nil)
+		var data []byte
+		kind := websocket.TextMessage
 		select {
 		case data = <-c.outbox:
 		case <-ping.C:

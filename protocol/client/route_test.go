@@ -47,7 +47,7 @@ func withProxies(t *testing.T, env ...string) bool {
 		return true
 	}
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(env, marker+"=1")
+	child.Env = append([]string{marker + "=1"}, env...)
 	if out, err := child.CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, out)
 	}

@@ -170,9 +170,10 @@ func TestFramesGiveWayWhenTheLinkIsFull(t *testing.T) {
 		want(1<<20, "frame-1 reply frame-2")
 
 		f.frames(3, 0)
+		f.must(f.Event(protocol.Event{ID: 2, Stacks: &protocol.Workers{}}))
 		f.must(s.Reply(protocol.Reply{}))
 		want(0, "reply")
-		want(1, "frame-5")
+		want(1, "frame-5 event")
 
 		f.frames(1, 0)
 		f.must(f.Event(protocol.Event{ID: 1, Change: &protocol.Change{}}))

@@ -43,6 +43,7 @@ type Message struct {
 	// from before it may end after it.
 	Confirms bool
 
+	reply  bool
 	change bool      // an event of a change
 	at     time.Time // when a frame was queued
 }
@@ -75,7 +76,7 @@ func (s *Subscription) Reply(r protocol.Reply) error {
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
 	if _, open := s.feed.subs[s]; open {
-		s.pushLocked(Message{Parts: parts, Confirms: r.Event != nil})
+		s.pushLocked(Message{Parts: parts, Confirms: r.Event != nil, reply: true})
 	}
 	return nil
 }
@@ -119,15 +120,15 @@ func (s *Subscription) enqueueLocked(m Message) {
 // Next takes the next live message, for a link that can take room more bytes.
 //
 // With room, messages come in order, less the older frames if not all fit. With
-// none, the frames wait and the rest overtakes them. A change drops those that
-// it overtakes, since they would seem to undo it.
+// none, only replies and changes come, ahead of the rest. A change drops the
+// frames that it overtakes, since they would seem to undo it.
 func (s *Subscription) Next(room int) (Message, bool) {
 	s.feed.mu.Lock()
 	defer s.feed.mu.Unlock()
 	if room > 0 {
 		s.skipFramesLocked(len(s.queue), func(m Message) bool { return s.frameBytes > max(room, m.Parts.Size()) })
 	}
-	i := slices.IndexFunc(s.queue, func(m Message) bool { return room > 0 || !m.Frame })
+	i := slices.IndexFunc(s.queue, func(m Message) bool { return room > 0 || m.reply || m.change })
 	if i < 0 {
 		return Message{}, false
 	}

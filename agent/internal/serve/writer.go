@@ -15,8 +15,8 @@ import (
 // writeChunk is how much a viewer has to take in within [Timing.Write].
 const writeChunk = 32 << 10
 
-// A writer sends a viewer its messages. Replies and events go at once. Live
-// frames and the backlog go as the window has room, and share it equally.
+// A writer sends a viewer its messages. Replies and changes go at once, and the
+// rest as the window has room. Live frames and the backlog share that equally.
 type writer struct {
 	*viewer
 
