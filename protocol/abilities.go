@@ -5,7 +5,18 @@ import "slices"
 // Revision rises when samples gain a figure or a setting whose absence would
 // read as 0. An agent puts it in each [Pool], so that a viewer can tell a 0
 // from what an older agent, or an older recording, does not have.
-const Revision = 1
+// It is the highest that a row of the tables gives.
+var Revision = latestRevision()
+
+func latestRevision() (latest int) {
+	for _, f := range AllFigures() {
+		latest = max(latest, f.revision())
+	}
+	for _, s := range settingTable {
+		latest = max(latest, s.revision)
+	}
+	return latest
+}
 
 // Kind says what a pool really is, such as "sql". A Lifeguard pool has none.
 type Kind string

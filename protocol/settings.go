@@ -33,7 +33,8 @@ type Patch struct {
 }
 
 // settingTable has a row for each setting, in the order in which people see
-// them. A setting that is added after a release also gives its revision.
+// them. A new setting gives a revision above the last release's [Revision], so
+// that viewers know which agents lack it.
 var settingTable = linkSettings([]Setting{
 	{
 		Key: SettingCore, Flag: "core", Label: "Core workers", Word: "core", Column: "core",

@@ -59,8 +59,8 @@ func TestEverySettingHasAWholeRow(t *testing.T) {
 			}
 			taken[name] = true
 		}
-		if s.Help == "" || s.MetricHelp == "" || s.Kind == 0 || s.revision > Revision {
-			t.Errorf("%s lacks its help or its kind, or is of a revision to come: %+v", s.Key, s)
+		if s.Help == "" || s.MetricHelp == "" || s.Kind == 0 {
+			t.Errorf("%s lacks its help or its kind: %+v", s.Key, s)
 		}
 		value, slot := s.value(new(Settings)).Type(), s.slot(new(Patch)).Type()
 		if slot != reflect.PointerTo(value) {
