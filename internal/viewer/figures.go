@@ -79,7 +79,7 @@ func (r *Rates) NotDone() float64 { return r.Failures + r.Lost }
 // Completed is the rate of tasks that a worker ran to an end.
 func (r *Rates) Completed() float64 { return r.Succeeded + r.Of("failed") }
 
-func (r *Rates) add(s *Rates) {
+func (r *Rates) addRates(s *Rates) {
 	r.Arrived += s.Arrived
 	r.Succeeded += s.Succeeded
 	r.Failures += s.Failures

@@ -125,9 +125,9 @@ func Sum(pools []Pool) Totals {
 			continue
 		}
 		t.Workers, t.Active, t.Waiting, t.Queued = t.Workers+p.Workers, t.Active+p.Active, t.Waiting+p.Waiting, t.Queued+p.Queued
-		t.Sizes, t.Oldest = t.Sizes.add(p.Total), max(t.Oldest, p.OldestQueued)
+		t.Sizes, t.Oldest = t.add(p.Total), max(t.Oldest, p.OldestQueued)
 		t.Known, t.unreported = t.Known || p.Current.Known, t.unreported&p.Current.unreported
-		t.Rates.add(&p.Current.Rates)
+		t.addRates(&p.Current.Rates)
 	}
 	return t
 }

@@ -48,7 +48,7 @@ func gained(old, p *protocol.Pool, seconds float64) (gain, bool) {
 	if !possible(old.Arrived(), p.Arrived()) {
 		return "", false
 	}
-	more := p.Counters.Sub(old.Counters)
+	more := p.Sub(old.Counters)
 	c := counts{arrivedCount: more.Arrived(), failuresCount: more.Failures(), lostCount: more.Lost()}
 	for i := range outcomes {
 		o := &outcomes[i]
