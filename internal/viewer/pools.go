@@ -164,7 +164,7 @@ func WorstFirst(a, b *Pool) int {
 	if order := cmp.Compare(severity(b), severity(a)); order != 0 || !a.InTrouble() {
 		return order
 	}
-	return a.Diagnosis.Since.Compare(b.Diagnosis.Since)
+	return cmp.Or(a.Diagnosis.Since.Compare(b.Diagnosis.Since), b.Diagnosis.Verdict.Rank()-a.Diagnosis.Verdict.Rank())
 }
 
 // Afflicted returns the members that have the pool's verdict. There is always one.

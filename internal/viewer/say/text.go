@@ -28,9 +28,6 @@ func Capacity(n int) string {
 	return Count(n)
 }
 
-// OutOf gives a part of a whole: "3 / 10".
-func OutOf(part, whole int) string { return Count(part) + " / " + Capacity(whole) }
-
 // Cores gives a number of cores with its noun.
 func Cores(n float64) string {
 	if n == 1 {
