@@ -28,7 +28,13 @@ var opTable = []OpInfo{
 	{Op: OpCancel, Changes: true, NoteInWords: true, words: func(Change) string { return "cancel" }},
 }
 
-func settingWords(c Change) string { return Diff(c.Old, c.New).Describe(c.Old) }
+func settingWords(c Change) string {
+	patch := Diff(c.Old, c.New)
+	if inLog := c.Status != ""; inLog && patch.IsZero() {
+		return "no change that this viewer knows of" // its agent may have newer settings
+	}
+	return patch.Describe(c.Old)
+}
 
 // OpInfo describes a command.
 type OpInfo struct {

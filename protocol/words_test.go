@@ -18,6 +18,7 @@ func TestWording(t *testing.T) {
 		{Patch{CoreTimeout: new(true), Growth: new(QueueFirst), Rejection: new(Block)}.String(), "core time-out on, growth queue-first, rejection block"},
 		{Event{Change: &Change{Op: OpUndo, Old: grown, New: s}}.String(), "undo: max 16 → 4"},
 		{Change{Op: OpCancel, Note: "task 7\n"}.String(), "cancel task 7"},
+		{Change{Op: OpSet, Old: s, New: s, Status: OnTrial}.String(), "no change that this viewer knows of"},
 		{Change{Op: OpRenew, Note: "why"}.String(), "renew workers"},
 		{Change{Op: "pause", Note: "orders"}.String(), "pause orders"},
 		{FormatSetting(time.Hour + 1500*time.Microsecond), "1 h 1.5 ms"},
