@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -81,7 +80,7 @@ func bind(fields []field, t reflect.Type, depth int) (p plan, err error) {
 	if depth > maxDepth {
 		return p, fmt.Errorf("lists are nested over %d deep", maxDepth)
 	}
-	earlier, terms := map[string]*step{}, 0
+	known, earlier, terms := fieldsByName(t), map[string]*step{}, 0
 	p.steps = make([]step, len(fields))
 	for i, f := range fields {
 		if terms += len(f.Less); terms > maxTerms {
@@ -90,8 +89,8 @@ func bind(fields []field, t reflect.Type, depth int) (p plan, err error) {
 		s := &p.steps[i]
 		s.field = f
 		var item reflect.Type
-		if index, found := lookup(t, f.Name); index != nil && f.fits(found) {
-			s.index, item = index, itemType(found)
+		if found, ok := known[f.Name]; ok && f.fits(found.Type) {
+			s.index, item = found.Index, itemType(found.Type)
 		}
 		if f.Optional {
 			s.presence = take(&p.cells)
@@ -152,24 +151,21 @@ func (s *step) bindPrediction(earlier map[string]*step) error {
 	return nil
 }
 
-// lookup finds a field by its name in a layout. The index is nil if t has none.
-func lookup(t reflect.Type, name string) (index []int, found reflect.Type) {
+// fieldsByName returns the fields of t, and of the structs inside it, by their
+// names in a layout. Each Index starts from t.
+func fieldsByName(t reflect.Type) map[string]reflect.StructField {
 	if t == nil || t.Kind() != reflect.Struct {
-		return nil, nil
+		return nil
 	}
-	first, rest, nested := strings.Cut(name, ".")
-	for name, sf := range jsonFields(t) {
-		if name != first {
-			continue
-		}
-		if !nested {
-			return sf.Index, sf.Type
-		}
-		if index, found = lookup(sf.Type, rest); index != nil {
-			return slices.Concat(sf.Index, index), found
+	all := map[string]reflect.StructField{}
+	for name, outer := range jsonFields(t) {
+		all[name] = outer
+		for rest, inner := range fieldsByName(outer.Type) {
+			inner.Index = slices.Concat(outer.Index, inner.Index)
+			all[name+"."+rest] = inner
 		}
 	}
-	return nil, nil
+	return all
 }
 
 // fits reports whether a Go field of type t can hold f.

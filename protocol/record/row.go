@@ -119,7 +119,7 @@ func (c *coder) predicted(s *step, r *row, v int64) int64 {
 	if s.with >= 0 && !r.cells[s.with].moved {
 		// These frames would blur the column's mean step, so it learns nothing from them.
 		own.last = c.number(&column{last: own.last}, s.Model, v-known)
-	} else {
+	} else if !c.still(&own.column, s.Model, v-known) { // saves a call for most
 		c.number(&own.column, s.Model, v-known)
 	}
 	return own.set(known + own.last)
