@@ -152,8 +152,8 @@ func (w *worker) runCall(caller context.Context, l *loan) (err error) {
 // caller if it can, so that its own goroutine need not wake.
 func (w *worker) giveBackLocked() {
 	p, o := w.pool, &w.pool.out
-	inService := o.state == Running && len(o.workers) <= o.keepUpTo && !(o.renewal.due && o.renewal.stale(w.life))
-	for inService && !w.busy() {
+	leaving := o.state != Running || len(o.workers) > o.keepUpTo || o.renewal.due && o.renewal.stale(w.life)
+	for !leaving && !w.busy() {
 		if !p.canTakeLocked() {
 			w.parkLocked()
 			return

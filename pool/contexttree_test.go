@@ -61,7 +61,7 @@ func (tr *contextTree) derive(from *twin, how func(context.Context) (context.Con
 func (tr *contextTree) submit(from *twin) {
 	p, way := tr.pools[tr.random.IntN(len(tr.pools))], tr.random.IntN(3)
 	given, release := make(chan context.Context, 1), make(chan struct{})
-	task := func(ctx context.Context) error { given <- ctx; <-release; return nil }
+	task := pool.Task(func(ctx context.Context) error { given <- ctx; <-release; return nil })
 	name := pool.Named(fmt.Sprint(len(tr.twins)))
 	if from.plain.Err() != nil {
 		expectError(tr.t, p.Execute(from.ours, task), from.plain.Err())

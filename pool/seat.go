@@ -206,7 +206,8 @@ func (l *loan) repay() {
 
 // reseatLocked gives the free seats to the tasks that want theirs back.
 func (p *Pool) reseatLocked() {
-	for p.out.seats.returning.Len() > 0 && p.reseatOneLocked() {
+	for more := p.out.seats.returning.Len() > 0; more; {
+		more = p.reseatOneLocked()
 	}
 }
 

@@ -153,7 +153,7 @@ func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
 		if admitted {
 			return nil
 		}
-		if err != nil && !(timed && errors.Is(err, ErrDeadlock)) {
+		if policyDecides := timed && errors.Is(err, ErrDeadlock); err != nil && !policyDecides {
 			p.lock()
 			return p.rejectAndUnlock(e, err)
 		}
