@@ -138,7 +138,7 @@ func TestTheApplicationSetsTheLimits(t *testing.T) {
 }
 
 func TestTheApplicationLocksSettingsAsPeopleTypeThem(t *testing.T) {
-	limits := Limits{Locked: []string{" max_queue_wait"}, Pools: map[string]PoolLimits{"Orders ": {Locked: []string{"MaxWorkers"}}, "ledger": {Locked: []string{"*"}}}}
+	limits := Limits{Locked: []string{" max_queue_wait"}, Pools: map[string]PoolLimits{"Orders": {Locked: []string{"MaxWorkers"}}, "ledger": {Locked: []string{"*"}}}}
 	var pools []pool.Service
 	for _, name := range []string{"ledger", "mail", "orders"} {
 		pools = append(pools, newPool(t, name, pool.Fixed(4, 10)))

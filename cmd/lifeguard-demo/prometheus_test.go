@@ -171,3 +171,26 @@ func TestEveryDashboardQueryReturnsData(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDashboardShowsAStuckPoolAsFullyUsed(t *testing.T) {
+	queries := dashboardQueries(t)
+	i := slices.IndexFunc(queries, func(q string) bool { return strings.Contains(q, ") / sum by (pool) (lifeguard_pool_max_workers") })
+	if i < 0 {
+		t.Fatal("the dashboard has no query for utilisation")
+	}
+	query := strings.NewReplacer("$job", ".*", "$instance", ".*", "$pool", ".*", "$__rate_interval", "2m").Replace(queries[i])
+	file := filepath.Join(t.TempDir(), "stuck.yml")
+	if err := os.WriteFile(file, fmt.Appendf(nil, `
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'lifeguard_pool_max_workers{pool="p"}', values: 4+0x5}
+      - {series: 'lifeguard_pool_busy_seconds_total{pool="p"}', values: 0+240x5}
+      - {series: 'lifeguard_pool_run_seconds_sum{pool="p"}', values: 0+0x5}
+    promql_expr_test:
+      - {expr: %q, eval_time: 5m, exp_samples: [{labels: '{pool="p"}', value: 1}]}
+`, query), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	succeeds(t, program(t, "promtool", "test", "rules", file))
+}

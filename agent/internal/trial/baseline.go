@@ -74,7 +74,7 @@ func baselineOf(past []flow) baseline {
 
 	b := baseline{flow: chosen, sureShare: leastShare(chosen.succeeded, chosen.ended)}
 	switch {
-	case chosen.offered-chosen.ended > onsetDeviations*math.Sqrt(chosen.offered):
+	case chosen.fellBehind():
 		// The further the pool fell behind, the more its rate was a matter of luck.
 		b.rate = max(b.sureRate(), b.endRate()*chosen.ended/chosen.offered)
 	case chosen == whole && !whole.saturated:
@@ -101,6 +101,9 @@ func (f flow) fallenFrom(usual flow) float64 {
 	}
 	return f.succeeded / expected
 }
+
+// fellBehind reports whether more piled up than chance explains.
+func (f flow) fellBehind() bool { return f.offered-f.ended > onsetDeviations*math.Sqrt(f.offered) }
 
 func (f flow) endRate() float64 { return f.ended / max(f.seconds, shortest.Seconds()) }
 

@@ -58,7 +58,7 @@ func (j *Judge) Harm() (harm string, harmful bool) {
 
 // describe says how the tasks that went as before have fallen to now.
 func describe(tasks string, before, now flow) string {
-	if now.share() < tolerance*before.share() {
+	if now.share() < sheddingTolerance*before.share() {
 		return fmt.Sprintf("the share of arriving %s that succeed fell from %s to %s",
 			tasks, human.Percent(before.share()), human.Percent(now.share()))
 	}

@@ -17,6 +17,9 @@ const (
 	// A round is bad if under this part of the expected successes came.
 	tolerance = 0.9
 
+	// Tasks that the trial itself turns away need less benefit of the doubt.
+	sheddingTolerance = 0.98
+
 	// Harm takes this many bad rounds, and a shortfall of this many tasks and
 	// this many standard deviations, that good rounds have not made up for.
 	badRounds, leastShortfall, harmDeviations = 2, 5, 3
@@ -106,70 +109,6 @@ func (j *poolJudge) harm() (string, bool) {
 	return "", false
 }
 
-// load is the work that the round asked of the pool, as a multiple of what the
-// pool is known to manage. Worker time is its measure, so that a shift to
-// slower names is a rise.
-func (j *poolJudge) load(round stretch) float64 {
-	var asked, managed float64
-	for _, f := range round {
-		b := j.baselines[f.name]
-		asked += b.work(f) * f.offered
-		managed += b.work(f) * b.rate * f.seconds
-	}
-	if asked == 0 {
-		return 0
-	}
-	return asked / managed
-}
-
-// An expectation is how many tasks would have succeeded under the old settings.
-type expectation struct{ successes, variance float64 }
-
-func (j *poolJudge) expect(f, all flow, load float64) expectation {
-	b := j.baselines[f.name]
-	served := f.offered / max(1, load)
-
-	// Callers that are kept waiting send less than they want to.
-	heldUp := f.heldUp(b.flow)
-	if f.saturated {
-		heldUp = max(heldUp, 1/load)
-	}
-	if wanted := b.sureRate() * f.seconds; math.IsInf(heldUp, 1) {
-		served = max(served, wanted)
-	} else if heldUp > 1 {
-		served = max(served, min(wanted, f.offered*heldUp))
-	}
-
-	e := expectation{b.sureShare * served, served * b.sureShare * (1 - b.sureShare)}
-	// Run times vary, and with them the output of a pool that cannot keep up.
-	e.variance = min(e.successes, e.variance+math.Abs(f.offered-served))
-	if byRoom := j.withOldRoom(f, all, b); byRoom > e.successes {
-		e = expectation{byRoom, min(byRoom, e.variance+byRoom-e.successes)}
-	}
-	return e
-}
-
-// withOldRoom is how many would have succeeded if the trial had not taken
-// workers, queue or patience away. It needs no proof from before the trial,
-// which may have begun at a quiet time: workers that were there, and were not
-// used up, would have run what was turned away.
-func (j *poolJudge) withOldRoom(f, all flow, b baseline) float64 {
-	if !narrowed(j.settings, j.meter.settings) || f.ran == 0 || all.runs.Seconds == 0 {
-		return 0
-	}
-	room := float64(j.settings.MaxWorkers) * f.seconds / all.runs.Seconds
-	return f.succeeded / f.ran * min(fraction(b.ran, b.ended)*f.offered, room*f.ran)
-}
-
-// narrowed reports whether a pool can turn away tasks under to that it would
-// have run under from.
-func narrowed(from, to protocol.Settings) bool {
-	return to.MaxWorkers < from.MaxWorkers || to.QueueCapacity < from.QueueCapacity ||
-		to.Growth == protocol.QueueFirst && (from.Growth != to.Growth || to.CoreWorkers < from.CoreWorkers) ||
-		to.MaxQueueWait > 0 && (from.MaxQueueWait == 0 || to.MaxQueueWait < from.MaxQueueWait) ||
-		to.Rejection != from.Rejection && (from.Rejection == protocol.Block || from.Rejection == protocol.CallerRuns)
-}
-
 // overrunByOwnLoad reports whether a neighbour's round says nothing of the
 // trial. A surge can make its tasks so late that fewer succeed than before. The
 // trial can reach it in two ways only: by feeding it, which shows at once, or
@@ -195,7 +134,7 @@ type shortfall struct {
 
 // add takes a round, and reports whether harm is now clear.
 func (s *shortfall) add(e expectation, succeeded float64) bool {
-	missing := tolerance*e.successes - succeeded
+	missing := e.successes - succeeded
 	s.missing, s.variance = s.missing+missing, s.variance+e.variance
 	if s.missing <= 0 {
 		*s = shortfall{}

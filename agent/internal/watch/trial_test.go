@@ -187,6 +187,13 @@ func TestATrialIsJudgedNameByName(t *testing.T) {
 		pass(10 * time.Second)
 		r.wantStatus(trial, protocol.Undone)
 	})
+	each("a few of a sound route are shed, for no gain", pool.Fixed(10, 500), func(r *rig, seed uint64) {
+		r.load(seed, traffic{name: "read", rate: 85, run: 100 * ms})
+		pass(20 * time.Second)
+		trial := r.set(protocol.Patch{MaxQueueWait: new(30 * ms)}, time.Hour)
+		pass(20 * time.Second)
+		r.wantStatus(trial, protocol.Undone)
+	})
 	each("a small name pays for a large one's gain", pool.Fixed(10, 1000), func(r *rig, seed uint64) {
 		r.load(seed, traffic{name: "bulk", rate: 60, run: 100 * ms})
 		small := r.load(seed+1, traffic{name: "pay", rate: 4, run: 10 * ms})
@@ -226,6 +233,25 @@ func TestATrialIsJudgedNameByName(t *testing.T) {
 		flood.Store(&traffic{rate: 100, run: 500 * ms})
 		pass(30 * time.Second)
 		r.wantStatus(trial, protocol.OnTrial)
+	})
+}
+
+func TestAdviceThatHarmedANeighbourIsNotGivenAgain(t *testing.T) {
+	withRig(t, pool.Fixed(4, 50), func(r *rig) {
+		connections := make(chan struct{}, 8)
+		r.load(1, traffic{rate: 100, run: 200 * ms, shared: connections})
+		r.neighbour("api", pool.Fixed(50, 200)).load(2, traffic{rate: 50, run: 20 * ms, deadline: 250 * ms, shared: connections})
+		pass(15 * time.Second)
+		advised := r.shown("orders").Diagnosis.Fix
+		trial := r.set(advised, time.Hour)
+		pass(10 * time.Second)
+		r.wantStatus(trial, protocol.Undone)
+		for range 30 {
+			pass(time.Second)
+			if fix := r.shown("orders").Diagnosis.Fix; fix.MaxWorkers != nil && *fix.MaxWorkers >= *advised.MaxWorkers {
+				r.Fatalf("after %v did harm, the advice is %v", advised, fix)
+			}
+		}
 	})
 }
 

@@ -64,7 +64,7 @@ func (w *Watch) captureUntilClosed() {
 }
 
 // capture waits as long as it takes for stacks from after the verdict, and logs
-// them if the pool is still unhealthy: others would be no evidence of it.
+// them unless the pool recovered during that wait: they would be no evidence.
 func (w *Watch) capture(profiler *stacks.Profiler, c capture) {
 	profile, err := profiler.Since(w.ctx, c.at, math.MaxInt64)
 	if err != nil {
@@ -72,7 +72,7 @@ func (w *Watch) capture(profiler *stacks.Profiler, c capture) {
 	}
 	workers := w.group(profile, c.pool, captureSize)
 	w.locked(func() {
-		if c.pool.diagnosis.Verdict.Unhealthy() && !c.pool.removed {
+		if !c.pool.removed && (c.pool.diagnosis.Verdict.Unhealthy() || workers.Taken.Sub(c.at) < time.Second) {
 			w.announceLocked(c.pool, protocol.Event{Stacks: workers})
 		}
 	})
