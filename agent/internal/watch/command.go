@@ -73,11 +73,20 @@ func (w *Watch) do(ctx context.Context, cmd protocol.Command, from string) (prot
 	if !cmd.Op.Info().Changes {
 		return h.run(w, ctx, r)
 	}
+	return w.runInTurn(h, r)
+}
 
+// runInTurn waits for a handler up to changePatience, and not at all for a
+// source that is known to need longer: the viewer's next command waits behind it.
+func (w *Watch) runInTurn(h handler, r request) (protocol.Reply, error) {
+	p := r.pool
+	if delay := p.turn.Delay(); delay >= changePatience {
+		return protocol.Reply{}, wire.Refuse(protocol.CodeConflict, "the source of pool %q has not answered for %s", p.name, human.Duration(delay))
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), changePatience)
 	defer cancel()
 	replies := make(chan protocol.Reply, 1)
-	err = guard.Wait(ctx, p.turn.Go(ctx, func() error {
+	err := guard.Wait(ctx, p.turn.Go(ctx, func() error {
 		if err := w.stillServes(p); err != nil {
 			return err
 		}

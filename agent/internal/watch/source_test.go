@@ -165,8 +165,9 @@ func TestASourceThatNeverAnswersIsUnknown(t *testing.T) {
 		pass(longestSilence)
 		r.wantAlerts("verdict")
 		start := time.Now()
+		r.refused(resizeDatabase(8, 0), protocol.CodeConflict)
 		if r.watch.Close(); time.Since(start) > 0 {
-			r.Errorf("Close took %v", time.Since(start))
+			r.Errorf("a change and Close took %v", time.Since(start))
 		}
 	})
 }
