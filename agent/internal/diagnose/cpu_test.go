@@ -36,12 +36,15 @@ func TestCPUBound(t *testing.T) {
 		proc protocol.Process
 		want protocol.Verdict
 	}{
-		"half a core in a container": {protocol.Process{CPU: new(0.49), CPULimit: 0.5, HostCores: 64, MaxProcs: 2}, protocol.CPUBound},
-		"held by GOMAXPROCS":         {protocol.Process{CPU: new(1.0), CPULimit: 8, HostCores: 8, MaxProcs: 1}, protocol.CPUBound},
-		"sharing a full host":        {protocol.Process{CPU: new(1.0), HostCPU: new(2.0), CPULimit: 2, HostCores: 2, MaxProcs: 2}, protocol.CPUBound},
-		"waiting on a full host":     {protocol.Process{CPU: new(0.05), HostCPU: new(2.0), CPULimit: 2, HostCores: 2, MaxProcs: 2}, protocol.Undersized},
-		"cores to spare":             {protocol.Process{CPU: new(2.0), HostCPU: new(2.0), CPULimit: 8, HostCores: 8, MaxProcs: 8}, protocol.Undersized},
-		"unknown":                    {protocol.Process{}, protocol.Undersized},
+		"half a core in a container":   {protocol.Process{CPU: new(0.49), CPULimit: 0.5, HostCores: 64, MaxProcs: 2}, protocol.CPUBound},
+		"held by GOMAXPROCS":           {protocol.Process{CPU: new(1.0), CPULimit: 8, HostCores: 8, MaxProcs: 1}, protocol.CPUBound},
+		"sharing a full host":          {protocol.Process{CPU: new(1.0), HostCPU: new(2.0), CPULimit: 2, HostCores: 2, MaxProcs: 2}, protocol.CPUBound},
+		"children use the CPU":         {protocol.Process{CPU: new(0.02), ChildCPU: new(1.9), HostCPU: new(2.0), CPULimit: 2, HostCores: 2, MaxProcs: 2}, protocol.CPUBound},
+		"children share a full host":   {protocol.Process{CPU: new(0.02), ChildCPU: new(0.8), HostCPU: new(2.0), CPULimit: 2, HostCores: 2, MaxProcs: 2}, protocol.CPUBound},
+		"children with cores to spare": {protocol.Process{CPU: new(0.02), ChildCPU: new(2.0), HostCPU: new(2.1), CPULimit: 8, HostCores: 8, MaxProcs: 1}, protocol.Undersized},
+		"waiting on a full host":       {protocol.Process{CPU: new(0.05), HostCPU: new(2.0), CPULimit: 2, HostCores: 2, MaxProcs: 2}, protocol.Undersized},
+		"cores to spare":               {protocol.Process{CPU: new(2.0), HostCPU: new(2.0), CPULimit: 8, HostCores: 8, MaxProcs: 8}, protocol.Undersized},
+		"unknown":                      {protocol.Process{}, protocol.Undersized},
 	} {
 		scenario(t, name, pool.Fixed(2, 1000), func(r *rig) {
 			r.proc = tt.proc
@@ -49,6 +52,21 @@ func TestCPUBound(t *testing.T) {
 			r.becomes(tt.want)
 		})
 	}
+	scenario(t, "other code burns the CPU beside tasks that wait", pool.Fixed(8, 1000), func(r *rig) {
+		r.feed(traffic{rate: 40, run: 100 * ms})
+		r.stays(protocol.Healthy, 10*second)
+		r.proc.CPU = new(2.0)
+		r.feed(traffic{rate: 100, run: 100 * ms})
+		r.becomes(protocol.Undersized)
+	})
+	scenario(t, "tasks that compute come faster", pool.Fixed(2, 1000), func(r *rig) {
+		r.proc.CPU = new(1.0)
+		r.feed(traffic{rate: 10, run: 100 * ms})
+		r.stays(protocol.Healthy, 10*second)
+		r.proc.CPU = new(2.0)
+		r.feed(traffic{rate: 30, run: 100 * ms})
+		r.becomes(protocol.CPUBound)
+	})
 	scenario(t, "clients that wait", pool.Fixed(4, 100), func(r *rig) {
 		r.proc.CPU = new(2.0)
 		r.clients(12, 10*ms)
@@ -64,7 +82,31 @@ func TestCPUBound(t *testing.T) {
 	})
 }
 
-const hogEnv = "DIAGNOSE_TEST_HOG"
+func TestCPUBoundSaysWhoHasTheCPU(t *testing.T) {
+	scenario(t, "child processes", pool.Fixed(4, 1000), func(r *rig) {
+		r.proc.ChildCPU, r.proc.HostCPU = new(1.85), new(2.0)
+		r.feed(traffic{rate: 40, run: 400 * ms})
+		r.becomes(protocol.CPUBound)
+		r.says("its child processes use 1.9 of their 2 cores", "will not help")
+	})
+	scenario(t, "other processes", pool.Fixed(8, 1000), func(r *rig) {
+		r.proc.CPU, r.proc.HostCPU = new(0.23), new(2.0)
+		r.feed(traffic{rate: 40, run: 400 * ms})
+		for range promised / r.interval {
+			r.proc.SchedLatency.Seconds += 6 * r.interval.Seconds() / 8 // six are in line, and one wait in eight is timed
+			r.sample()
+		}
+		r.stays(protocol.CPUBound, r.interval)
+		r.says("uses 0.23 of its 2 cores", "the host is 100% busy on its 2 cores, 1.8 of them with other processes", "what else runs on this host")
+	})
+}
+
+const (
+	hogEnv = "DIAGNOSE_TEST_HOG"
+
+	// quietEnv promises that nothing else uses the machine's CPU.
+	quietEnv = "LIFEGUARD_QUIET_MACHINE"
+)
 
 func burn(rounds int) {
 	var sum [sha256.Size]byte
@@ -89,9 +131,10 @@ func TestMain(m *testing.M) {
 	_, _ = io.Copy(io.Discard, os.Stdin) // an error ends it just as well
 }
 
-func TestOnABusyMachine(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it keeps every core busy for a quarter of a minute")
+// TestBesideAProgramThatTakesTheCPU holds the figures above to a real kernel's and runtime's.
+func TestBesideAProgramThatTakesTheCPU(t *testing.T) {
+	if os.Getenv(quietEnv) == "" {
+		t.Skipf("it needs every core for a quarter of a minute; set %s=1", quietEnv)
 	}
 	hog := exec.CommandContext(t.Context(), os.Args[0])
 	hog.Env = append(os.Environ(), hogEnv+"=1")
@@ -135,7 +178,9 @@ func firstVerdict(t *testing.T, task func()) protocol.Diagnosis {
 			}
 		}
 		now := time.Now()
-		if d := doctor.Observe(now, snapshot.Pool(p), sampler.Sample(now)); d.Verdict != protocol.Healthy {
+		proc := sampler.Sample(now)
+		proc.ChildCPU = nil // the other program is a child only for the test's sake
+		if d := doctor.Observe(now, snapshot.Pool(p), proc); d.Verdict != protocol.Healthy {
 			t.Logf("after %v: %s", now.Sub(began), d.Summary)
 			return d
 		}

@@ -1,9 +1,24 @@
 // Package diagnose tells from a pool's samples what, if anything, is wrong
 // with it.
 //
-// A [Doctor] folds the samples into slots of half a second (history.go), and
-// learns how long the pool's tasks usually run (pace.go). Each verdict is a
-// rule with two tests. The strict one, which sets it off, wants several seconds
-// of evidence that chance does not explain. The lenient one keeps it, so that a
-// pool near a threshold does not flap.
+// A [Doctor] works in three steps, twice a second.
+//
+// It learns (evidence.go). Samples are folded into slots (history.go), from
+// which it learns what is usual for the pool and for each task name
+// (runtime.go, failures.go, longruns.go), which bursts overflowed
+// (overflows.go), and what came of changes to the settings (remedies.go).
+//
+// It judges. Each verdict has a file named rule_*.go, and their order is that
+// of [protocol.Verdicts]. A rule reads the evidence and changes nothing. Its
+// strict test, which sets the verdict off, wants several seconds of signs that
+// chance does not explain. Its lenient one keeps the verdict, so that a pool
+// near a threshold does not flap. Tests that rules share are in backlog.go.
+//
+// It advises (advice.go). Whichever rule proposes a change, it is offered only
+// if the application allows it and it has not already failed.
+//
+// Facts from beyond a pool's own samples reach the evidence ahead of the
+// sample, as the workers do through [Doctor.SeeWorkers].
+//
+// Times in this package are seconds unless their type says otherwise.
 package diagnose

@@ -18,112 +18,112 @@ const (
 	rewordEvery = 1900 * time.Millisecond
 )
 
-// A rule recognises one verdict.
+// A rule recognises one verdict. None of its functions changes the evidence.
 type rule struct {
 	verdict protocol.Verdict
-	begins  func(*exam) bool
-	lasts   func(*exam) bool
-	explain func(*exam) protocol.Diagnosis
+	begins  func(*evidence) bool
+	lasts   func(*evidence) bool // holds whenever begins does
+	explain func(*evidence) protocol.Diagnosis
 }
 
-// rules are in order of precedence. The last always matches.
-var rules = [...]rule{
-	{protocol.Stuck, (*exam).stuck, (*exam).stillStuck, (*exam).explainStuck},
-	{protocol.StaleWork, (*exam).stale, (*exam).stillStale, (*exam).explainStale},
-	{protocol.CPUBound, (*exam).cpuBound, (*exam).stillCPUBound, (*exam).explainCPUBound},
-	{protocol.SlowTasks, (*exam).slow, (*exam).stillSlow, (*exam).explainSlow},
-	{protocol.MaxUnreachable, (*exam).unreachable, (*exam).stillUnreachable, (*exam).explainUnreachable},
-	{protocol.Undersized, (*exam).undersized, (*exam).stillUndersized, (*exam).explainUndersized},
-	{protocol.Healthy, always, always, (*exam).explainHealthy},
+// rules are in order of precedence. The last, healthy, always holds.
+var rules []rule
+
+// register is called once by the file of each rule.
+func register(r rule) {
+	rules = append(rules, r)
+	slices.SortFunc(rules, func(a, b rule) int { return b.verdict.Rank() - a.verdict.Rank() })
 }
-
-const healthy = len(rules) - 1
-
-func always(*exam) bool { return true }
 
 // A Doctor diagnoses one pool. It is not safe for concurrent use.
 type Doctor struct {
-	exam exam
+	evidence evidence
 
-	rule      int // index of the verdict in force
+	inForce   int // index in rules
 	diagnosis protocol.Diagnosis
 	worded    time.Time // when the diagnosis was last put into words
 	seen      time.Time // when its signs were last there
 	recovered time.Time
 	hold      time.Duration
+}
 
-	harmful []protocol.Settings
-	workers []protocol.Worker
+// New returns a Doctor that knows nothing of its pool yet.
+func New() *Doctor {
+	return &Doctor{evidence: evidence{verdict: protocol.Healthy}, inForce: len(rules) - 1, hold: shortestHold}
 }
 
 // NeedsWorkers reports whether a task of p has run for so long that the doctor
 // has to know how many others have.
-func NeedsWorkers(p *protocol.Pool) bool { return p.LongestRunning.Seconds() >= stuckAfter }
+func NeedsWorkers(p *protocol.Pool) bool { return p.LongestRunning.Seconds() >= longRun }
 
 // SeeWorkers takes the pool's workers, ahead of a sample for which
 // [NeedsWorkers] holds. Once a second is enough.
-func (d *Doctor) SeeWorkers(workers []protocol.Worker) { d.workers = workers }
+func (d *Doctor) SeeWorkers(workers []protocol.Worker) { d.evidence.longTasks = longTasksOf(workers) }
 
 // Harmed tells the doctor that a change was undone for the harm that it did,
 // to this pool or another. Why is a clause that says what the harm was.
-func (d *Doctor) Harmed(from, to protocol.Settings, why string) { d.harmful = append(d.harmful, to) }
-
-// New returns a Doctor that knows nothing of its pool yet.
-func New() *Doctor { return &Doctor{rule: healthy, hold: shortestHold} }
+func (d *Doctor) Harmed(from, to protocol.Settings, why string) {
+	d.evidence.remedies.harmed(from, to, why)
+	d.withdrawFix()
+}
 
 // Observe takes the pool's next sample and returns the diagnosis as it stands.
 // Samples may come at any interval, but verdicts are late if that is over 2 s.
 func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) protocol.Diagnosis {
-	e := &d.exam
+	e := &d.evidence
 	if e.began.IsZero() {
 		d.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at, Summary: "No sign of trouble so far."}
-	} else if p.Settings != e.pool.Settings || p.Limits != e.pool.Limits {
-		// The advice was for other settings. Take it away at once, so that
-		// nobody applies it on top of the change.
-		d.diagnosis.Fix, d.worded = protocol.Patch{}, time.Time{}
+	} else if p.Settings != e.pool.Settings || p.Limits != e.pool.Limits || !slices.Equal(p.Locked, e.pool.Locked) {
+		d.withdrawFix()
 		d.recovered, d.hold = time.Time{}, shortestHold
 	}
-	if !e.add(at, &p, &proc, d.diagnosis.Verdict == protocol.Stuck) {
+	if !e.learn(at, &p, &proc) {
 		return d.diagnosis
 	}
 
 	next := d.choose(at)
 	since := d.diagnosis.Since
-	if next != d.rule {
+	if next != d.inForce {
 		d.change(at, next)
 		since = at
 	} else if !d.seen.Equal(at) || at.Sub(d.worded) < rewordEvery {
 		return d.diagnosis
 	}
-	d.diagnosis = rules[next].explain(e)
-	if slices.Contains(d.harmful, d.diagnosis.Fix.Apply(p.Settings)) {
-		d.diagnosis.Fix = protocol.Patch{}
-	}
-	d.diagnosis.Verdict, d.diagnosis.Since, d.worded = rules[next].verdict, since, at
+	d.diagnosis = e.vetAdvice(rules[next].explain(e))
+	d.diagnosis.Verdict, d.diagnosis.Since, d.worded = e.verdict, since, at
 	return d.diagnosis
+}
+
+// withdrawFix takes away advice that was for other settings, so that nobody
+// applies it on top of a change.
+func (d *Doctor) withdrawFix() {
+	if !d.diagnosis.Fix.IsZero() {
+		d.diagnosis.Advice, d.diagnosis.Fix = justChanged, protocol.Patch{}
+	}
+	d.worded = time.Time{}
 }
 
 // choose returns the rule that is in force from now on.
 func (d *Doctor) choose(at time.Time) int {
-	e := &d.exam
+	e := &d.evidence
 	if e.pool.State == protocol.Terminated {
 		d.seen = at
-		return healthy
+		return len(rules) - 1
 	}
-	for i := range d.rule {
+	for i := range d.inForce {
 		if rules[i].begins(e) {
 			return i
 		}
 	}
-	if rules[d.rule].lasts(e) {
+	if rules[d.inForce].lasts(e) {
 		d.seen = at
 	}
 	if at.Sub(d.seen) < d.hold {
-		return d.rule
+		return d.inForce
 	}
 	// The pool is known to be ill, so the lenient tests are enough. The strict
 	// ones would leave it healthy for a few seconds between two verdicts.
-	next := d.rule + 1
+	next := d.inForce + 1
 	for !rules[next].lasts(e) {
 		next++
 	}
@@ -131,15 +131,15 @@ func (d *Doctor) choose(at time.Time) int {
 }
 
 func (d *Doctor) change(at time.Time, next int) {
-	switch {
-	case next == healthy:
-		// What is past must not count towards the next verdict.
-		d.exam.keep(2)
+	e := &d.evidence
+	switch wasHealthy := e.verdict == protocol.Healthy; {
+	case rules[next].verdict == protocol.Healthy:
+		e.forgetIncident()
 		d.recovered = at
-	case d.rule == healthy && at.Sub(d.recovered) < relapseWindow:
+	case wasHealthy && at.Sub(d.recovered) < relapseWindow:
 		d.hold = min(2*d.hold, longestHold)
-	case d.rule == healthy:
+	case wasHealthy:
 		d.hold = shortestHold
 	}
-	d.rule, d.seen = next, at
+	d.inForce, d.seen, e.verdict = next, at, rules[next].verdict
 }

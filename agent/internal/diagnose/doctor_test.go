@@ -3,6 +3,9 @@ package diagnose_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -110,5 +113,56 @@ func BenchmarkObserve(b *testing.B) {
 				doctor.Observe(at, p, protocol.Process{})
 			}
 		})
+	}
+}
+
+func TestRulesChangeNothing(t *testing.T) {
+	scenario(t, "one incident after another", pool.Fixed(8, 50), func(r *rig) {
+		r.interval = second
+		stream := traffic{name: "read", rate: 40, run: 50 * ms}
+		r.feed(stream)
+		for _, incident := range []func(){
+			func() {},
+			func() { r.slowDown("read", 10) },
+			func() { r.proc.CPU = new(2.0) },
+			func() { r.fail("read", 1) },
+			func() { r.inject("read", fault{share: 0.05}) },
+			func() { r.slowDown("read", hang) },
+		} {
+			incident()
+			for range 12 {
+				r.sample()
+				if err := r.doctor.CheckRules(); err != nil {
+					r.Fatal(err)
+				}
+			}
+		}
+		if len(r.log) < 5 {
+			r.Error("too few rules had their turn\n", r.story())
+		}
+	})
+}
+
+func TestTheTableTheRulesAndTheDocsAgree(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/verdicts.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var ruled []protocol.Verdict
+	var rows []string
+	for _, row := range protocol.Verdicts() {
+		if row.Verdict != protocol.Unresponsive { // the watch gives it when there is no sample to judge
+			ruled = append(ruled, row.Verdict)
+		}
+		rows = append(rows, fmt.Sprintf("| [`%[1]s`](#%[1]s) | %s |", row.Verdict, row.Meaning))
+		if heading := fmt.Sprintf("\n## %s\n", row.Verdict); !strings.Contains(string(page), heading) {
+			t.Errorf("docs/verdicts.md lacks the section %q", heading)
+		}
+	}
+	if got := diagnose.Ruled(); !slices.Equal(got, ruled) {
+		t.Errorf("the rules are for %v, and the table has %v", got, ruled)
+	}
+	if got := regexp.MustCompile(`(?m)^\| \[.*?\) \| .*? \|`).FindAllString(string(page), -1); !slices.Equal(got, rows) {
+		t.Errorf("the rows of the table in docs/verdicts.md should start:\n%s", strings.Join(rows, "\n"))
 	}
 }

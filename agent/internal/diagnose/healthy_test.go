@@ -1,7 +1,6 @@
 package diagnose_test
 
 import (
-	"context"
 	"fmt"
 	"testing"
 	"testing/synctest"
@@ -166,17 +165,10 @@ func TestSchedulerWithHourlyJobsIsHealthy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, pool.Scheduled(2, 10), pool.NewScheduler)
 		r.interval = second
-		every(r, time.Hour, 40*second)
-		every(r, time.Minute, 5*ms)
+		r.every("", time.Hour, 40*second)
+		r.every("", time.Minute, 5*ms)
 		r.stays(protocol.Healthy, 2*time.Hour+time.Minute)
 	})
-}
-
-func every(r *rig, period, run time.Duration) {
-	task := func(ctx context.Context) error { return r.work(ctx, "", run) }
-	if _, err := r.pool.(*pool.Scheduler).ScheduleAtFixedRate(r.ctx, period, period, task); err != nil {
-		r.Fatal(err)
-	}
 }
 
 func TestShutdownIsHealthy(t *testing.T) {

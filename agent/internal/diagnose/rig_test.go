@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -68,20 +69,27 @@ const (
 // A rig drives a real pool on a fake clock, and samples it as the agent does.
 type rig struct {
 	*testing.T
-	pool     pool.Service
-	doctor   *diagnose.Doctor
-	limits   protocol.Limits
-	proc     protocol.Process
-	interval time.Duration
-	seed     uint64
-	began    time.Time
-	latest   protocol.Pool
-	log      []protocol.Diagnosis // the first of each verdict in turn
+	pool       pool.Service
+	doctor     *diagnose.Doctor
+	limits     protocol.Limits
+	locked     []protocol.SettingKey
+	proc       protocol.Process
+	interval   time.Duration
+	seed       uint64
+	began      time.Time
+	sawWorkers time.Time
+	latest     protocol.Pool
+	followed   []string
+	wentBack   bool
+	log        []protocol.Diagnosis // the first of each verdict in turn
 
 	ctx       context.Context
 	feeders   sync.WaitGroup
 	mu        sync.Mutex
 	slowdowns map[string]float64
+	faults    map[string]fault
+	luck      *rand.Rand    // decides which tasks a fault hits
+	shared    chan struct{} // if set, a task needs a place in it, like a connection
 	released  chan struct{}
 	inTime    atomic.Int64 // tasks that succeeded before their deadline
 }
@@ -91,6 +99,14 @@ func scenario(t *testing.T, name string, c pool.Config, play func(*rig)) {
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
 		synctest.Test(t, func(t *testing.T) { play(newRig(t, c, pool.New)) })
+	})
+}
+
+func schedulerScenario(t *testing.T, name string, c pool.Config, play func(*rig)) {
+	t.Helper()
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		synctest.Test(t, func(t *testing.T) { play(newRig(t, c, pool.NewScheduler)) })
 	})
 }
 
@@ -104,7 +120,8 @@ func newRig[S pool.Service](t *testing.T, c pool.Config, open func(string, pool.
 		T: t, pool: p, doctor: diagnose.New(), interval: 250 * ms, began: time.Now(), ctx: t.Context(),
 		limits:    snapshot.DefaultLimits(snapshot.Pool(p).Settings),
 		proc:      protocol.Process{CPU: new(0.05), CPULimit: 2, HostCores: 2, MaxProcs: 2},
-		slowdowns: map[string]float64{}, released: make(chan struct{}),
+		slowdowns: map[string]float64{}, faults: map[string]fault{}, luck: rand.New(rand.NewPCG(1, 1)),
+		released: make(chan struct{}),
 	}
 	t.Cleanup(func() {
 		p.ShutdownNow()
@@ -124,11 +141,50 @@ func (r *rig) slowDown(name string, factor float64) {
 	r.released = make(chan struct{})
 }
 
-func (r *rig) work(ctx context.Context, name string, run time.Duration) error {
+// A fault hits a share of the tasks of one name. They fail with its error or,
+// if it has none, hang.
+type fault struct {
+	share float64
+	err   func() error
+}
+
+func (r *rig) inject(name string, f fault) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.faults[name] = f
+}
+
+func (r *rig) fail(name string, share float64) {
+	r.inject(name, fault{share, func() error { return errors.New("payments: 500") }})
+}
+
+// share has all tasks use one of n connections.
+func (r *rig) share(n int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.shared = make(chan struct{}, n)
+}
+
+func (r *rig) work(ctx context.Context, name string, run time.Duration) (err error) {
 	r.mu.Lock()
 	factor, slowed := r.slowdowns[name]
-	released := r.released
+	released, shared := r.released, r.shared
+	if f := r.faults[name]; f.share > 0 && r.luck.Float64() < f.share {
+		if f.err == nil {
+			factor = hang
+		} else {
+			err = f.err()
+		}
+	}
 	r.mu.Unlock()
+	if shared != nil {
+		select {
+		case shared <- struct{}{}:
+			defer func() { <-shared }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	var done <-chan time.Time
 	if factor != hang {
 		if slowed {
@@ -142,7 +198,7 @@ func (r *rig) work(ctx context.Context, name string, run time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return nil
+	return err
 }
 
 func (r *rig) submit(tr traffic, run time.Duration) {
@@ -199,9 +255,11 @@ func (r *rig) feed(tr traffic) (stop func()) {
 	return func() { stopped.Store(true) }
 }
 
-func (r *rig) batch(n int, run time.Duration) {
+func (r *rig) batch(n int, run time.Duration) { r.batchOf("", n, run) }
+
+func (r *rig) batchOf(name string, n int, run time.Duration) {
 	for range n {
-		r.submit(traffic{}, run)
+		r.submit(traffic{name: name}, run)
 	}
 }
 
@@ -220,6 +278,14 @@ func (r *rig) clients(n int, run time.Duration) {
 	}
 }
 
+// every schedules a periodic job.
+func (r *rig) every(name string, period, run time.Duration) {
+	task := func(ctx context.Context) error { return r.work(ctx, name, run) }
+	if _, err := r.pool.(*pool.Scheduler).ScheduleAtFixedRate(r.ctx, period, period, task, pool.Named(name)); err != nil {
+		r.Fatal(err)
+	}
+}
+
 // sample takes the next sample, and checks what every diagnosis must satisfy.
 func (r *rig) sample() protocol.Diagnosis {
 	if r.log != nil {
@@ -227,7 +293,11 @@ func (r *rig) sample() protocol.Diagnosis {
 		synctest.Wait()
 	}
 	r.latest = snapshot.Pool(r.pool)
-	r.latest.Limits = r.limits
+	r.latest.Limits, r.latest.Locked = r.limits, r.locked
+	if diagnose.NeedsWorkers(&r.latest) && time.Since(r.sawWorkers) >= second {
+		r.doctor.SeeWorkers(snapshot.Workers(r.pool.Workers()))
+		r.sawWorkers = time.Now()
+	}
 	d := r.doctor.Observe(time.Now(), r.latest, r.proc)
 	if r.log == nil || r.log[len(r.log)-1].Verdict != d.Verdict {
 		r.log = append(r.log, d)
@@ -238,6 +308,9 @@ func (r *rig) sample() protocol.Diagnosis {
 	if !strings.HasSuffix(d.Summary, ".") || strings.Contains(text, human.Unknown) || strings.Contains(text, "%!") ||
 		(d.Advice == "") != (d.Verdict == protocol.Healthy) || d.Since != r.log[len(r.log)-1].Since {
 		r.Fatalf("malformed diagnosis: %+v", d)
+	}
+	if strings.Contains(d.Summary, "payments: 500") {
+		r.Fatalf("the summary, which goes to webhooks, quotes an error: %s", d.Summary)
 	}
 	if !d.Fix.IsZero() {
 		s := d.Fix.Apply(r.latest.Settings)
@@ -252,9 +325,7 @@ func (r *rig) sample() protocol.Diagnosis {
 func (r *rig) settings(s protocol.Settings) pool.Settings {
 	to := r.pool.Settings()
 	to.CoreWorkers, to.MaxWorkers, to.QueueCapacity, to.MaxQueueWait = s.CoreWorkers, s.MaxWorkers, s.QueueCapacity, s.MaxQueueWait
-	if s.Growth == protocol.Eager {
-		to.Growth = pool.Eager
-	}
+	to.Growth = map[protocol.Growth]pool.Growth{protocol.Eager: pool.Eager, protocol.QueueFirst: pool.QueueFirst}[s.Growth]
 	return to
 }
 
@@ -271,6 +342,19 @@ func (r *rig) applyFix() {
 	}
 }
 
+// follow applies each change as soon as it is offered, and counts them.
+func (r *rig) follow(d time.Duration) (changes int) {
+	for began := time.Now(); time.Since(began) < d; {
+		if d := r.sample(); !d.Fix.IsZero() {
+			r.wentBack = r.wentBack || strings.HasPrefix(d.Advice, "Go back")
+			r.followed = append(r.followed, fmt.Sprintf("  %v followed: %s\n", time.Since(r.began), d.Advice))
+			r.applyFix()
+			changes++
+		}
+	}
+	return changes
+}
+
 // until samples until the verdict is want, for at most limit.
 func (r *rig) until(want protocol.Verdict, limit time.Duration) bool {
 	for began := time.Now(); time.Since(began) < limit; {
@@ -284,9 +368,14 @@ func (r *rig) until(want protocol.Verdict, limit time.Duration) bool {
 // becomes wants the verdict in time, with no other on the way.
 func (r *rig) becomes(want protocol.Verdict) protocol.Diagnosis {
 	r.Helper()
+	return r.becomesWithin(want, promised)
+}
+
+func (r *rig) becomesWithin(want protocol.Verdict, limit time.Duration) protocol.Diagnosis {
+	r.Helper()
 	before := max(len(r.log), 1)
-	if !r.until(want, promised) || len(r.log) != before+1 {
-		r.Fatalf("want %s next, within %v\n%s", want, promised, r.story())
+	if !r.until(want, limit) || len(r.log) != before+1 {
+		r.Fatalf("want %s next, within %v\n%s", want, limit, r.story())
 	}
 	return r.latest.Diagnosis
 }
@@ -321,6 +410,7 @@ func (r *rig) successes(d time.Duration) float64 {
 func (r *rig) says(words ...string) {
 	r.Helper()
 	d := r.latest.Diagnosis
+	r.Logf("%v %s: %s %s", time.Since(r.began), d.Verdict, d.Summary, d.Advice)
 	for _, w := range words {
 		if !strings.Contains(d.Summary+" "+d.Advice, w) {
 			r.Errorf("%q %q does not say %q", d.Summary, d.Advice, w)
@@ -333,6 +423,7 @@ func (r *rig) story() string {
 	for _, d := range r.log[1:] {
 		fmt.Fprintf(&b, "  %v %s: %s %s [%s]\n", d.Since.Sub(r.began), d.Verdict, d.Summary, d.Advice, d.Fix)
 	}
+	b.WriteString(strings.Join(r.followed, ""))
 	fmt.Fprintf(&b, "  %v now: %s %+v", time.Since(r.began), r.latest.Diagnosis.Summary, r.latest.Gauges)
 	return b.String()
 }

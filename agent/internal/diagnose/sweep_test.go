@@ -127,6 +127,52 @@ func TestSweep(t *testing.T) {
 			r.feed(stream)
 			return onset(r, protocol.StaleWork)
 		}},
+		{"failing", second, func(r *rig, tr trial) bool {
+			r.feed(tr.traffic(0.6))
+			r.pass(tr.warmUp)
+			r.fail("", tr.between(0.7, 1))
+			return onset(r, protocol.Failing)
+		}},
+		{"failing route", second, func(r *rig, tr trial) bool {
+			route := tr.traffic(tr.between(0.1, 0.3))
+			route.name, route.rate = "order", max(route.rate, 0.6)
+			r.feed(tr.traffic(0.3))
+			r.feed(route)
+			r.pass(tr.warmUp)
+			r.fail(route.name, 1)
+			return r.until(protocol.Failing, promised+time.Duration(5/route.rate)*second) && r.holds(protocol.Failing, 10*second)
+		}},
+		{"steady errors", second, func(r *rig, tr trial) bool {
+			r.fail("", tr.between(0.005, 0.2))
+			r.feed(tr.traffic(0.5))
+			return r.holds(protocol.Healthy, 2*time.Minute)
+		}},
+		{"hung-workers", 300 * ms, func(r *rig, tr trial) bool {
+			workers := max(tr.workers, 4)
+			_ = r.pool.ResizePool(workers, workers) // always valid
+			r.feed(tr.traffic(0.2))
+			r.pass(tr.warmUp)
+			r.batch(int(math.Ceil(tr.between(0.4, 0.7)*float64(workers))), time.Hour)
+			return onset(r, protocol.HungWorkers)
+		}},
+		{"one stream", second, func(r *rig, tr trial) bool {
+			_ = r.pool.ResizePool(tr.workers+1, tr.workers+1) // always valid
+			r.feed(tr.traffic(tr.between(0.01, 0.5)))
+			r.pass(tr.warmUp)
+			r.batch(1, time.Hour)
+			return r.holds(protocol.Healthy, time.Minute)
+		}},
+		{"useful raise", second, func(r *rig, tr trial) bool {
+			r.limits.MaxWorkers = 10_000
+			r.feed(tr.traffic(tr.between(1.5, 3)))
+			return r.follow(time.Minute) > 0 && r.latest.Diagnosis.Verdict == protocol.Healthy && !r.wentBack
+		}},
+		{"useless raise", 300 * ms, func(r *rig, tr trial) bool {
+			r.limits.MaxWorkers = 10_000
+			r.share(tr.workers)
+			r.feed(tr.traffic(tr.between(1.5, 3)))
+			return r.follow(time.Minute) == 2 && r.latest.Settings.MaxWorkers == tr.workers
+		}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
@@ -139,6 +185,7 @@ func TestSweep(t *testing.T) {
 					c.Rejection = tr.rejection
 					r := newRig(t, c, pool.New)
 					r.seed = random.Uint64()
+					r.luck = rand.New(rand.NewPCG(r.seed, 2))
 					if !tt.play(r, tr) {
 						misses++
 						t.Logf("missed %v\n%s", tr, r.story())

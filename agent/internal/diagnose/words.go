@@ -10,57 +10,44 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func (e *exam) explainHealthy() protocol.Diagnosis {
-	s, backlog := e.long, waiting(&e.pool)
-	var summary, harm string
-	if e.pressed() {
-		harm = e.harm()
-	}
-	switch drain := e.drainRate(e.brief); {
-	case e.pool.State == protocol.Terminated:
-		summary = "The pool has shut down."
-	case s.finished == 0 && e.pool.Active+backlog == 0:
-		summary = "No tasks are running or waiting."
-	case backlog > 0 && e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
-		summary = fmt.Sprintf("A backlog of %s is being worked off, and should be gone in %s.",
-			human.Count(backlog, "task"), duration(math.Ceil(float64(backlog)/drain)))
-	case harm != "" && e.backlogFor >= sustained:
-		summary = fmt.Sprintf("The workers are busy and %s, with no clear sign that they fall behind.", harm)
-	case harm != "":
-		summary = fmt.Sprintf("The workers are busy and %s, which so far looks like a burst.", harm)
-	case s.finished == 0:
-		summary = fmt.Sprintf("Running %s, with %d waiting.", human.Count(e.pool.Active, "task"), backlog)
-	default:
-		summary = fmt.Sprintf("The workers keep up with %s tasks a second, which take %s each.",
-			human.Number(s.rate(s.finished)), duration(s.run.all().mean()))
-	}
-	return protocol.Diagnosis{Summary: summary}
-}
-
 // harm is a clause that says how the pool's tasks suffer, or "" if they do not.
-func (e *exam) harm() string {
-	s := e.last(max(briefly, 2*e.losses().gap))
-	lost := human.Percent(ratio(s.lost(), s.arrivals()))
+func (e *evidence) harm() string {
+	// One second of a bursty load may lose all of its tasks or none.
+	var w window
+	if l := e.losses(); l.slots > 0 && l.since <= max(briefly, 2*l.gap) {
+		w = e.last(max(briefly, min(l.period+l.since, max(sustained, 2*l.gap))))
+	}
+	share := func(lost float64) string { return human.Percent(min(1, ratio(lost, w.arrivals()))) }
 	switch policy := e.pool.Settings.Rejection; {
-	case s.skipped > s.refused+s.expired:
-		return lost + " of the periodic runs are skipped"
-	case s.expired > s.refused:
-		return lost + " of the tasks expire in the queue"
-	case s.refused > 0 && policy == protocol.CallerRuns:
-		return lost + " of the tasks are left to their callers"
-	case s.refused > 0 && (policy == protocol.Discard || policy == protocol.DiscardOldest):
-		return lost + " of the tasks are discarded"
-	case s.refused > 0:
-		return lost + " of the tasks are rejected"
+	case w.skipped > w.refused+w.expired:
+		return share(w.skipped) + " of the periodic runs are skipped"
+	case w.expired > w.refused:
+		return share(w.expired) + " of the tasks expire in the queue"
+	case w.refused > 0 && policy == protocol.CallerRuns:
+		return share(w.refused) + " of the tasks are left to their callers"
+	case w.refused > 0 && (policy == protocol.Discard || policy == protocol.DiscardOldest):
+		return share(w.refused) + " of the tasks are discarded"
+	case w.refused > 0:
+		return share(w.refused) + " of the tasks are rejected"
 	case e.pool.Blocked > 0:
 		return "a full queue holds up " + human.Count(e.pool.Blocked, "submitter")
+	case e.pool.Queued == 0 && e.brief.blocked > 0:
+		return "submitters are kept waiting for room"
 	case e.pool.Queued > 0:
-		return fmt.Sprintf("the queue holds %d, the oldest for %s", e.pool.Queued, duration(e.pool.OldestQueued.Seconds()))
+		return fmt.Sprintf("the queue holds %d, the oldest for %s", e.pool.Queued, human.Duration(e.pool.OldestQueued))
 	}
 	return ""
 }
 
-func (e *exam) harmOr(otherwise string) string { return cmp.Or(e.harm(), otherwise) }
+func (e *evidence) harmOr(otherwise string) string { return cmp.Or(e.harm(), otherwise) }
+
+// andHarm adds the harm, if there is any, to the end of a sentence.
+func (e *evidence) andHarm() string {
+	if harm := e.harm(); harm != "" {
+		return ", and " + harm
+	}
+	return ""
+}
 
 func fromSeconds(s float64) time.Duration {
 	return time.Duration(math.Round(min(s*float64(time.Second), math.MaxInt64/2)))
@@ -70,3 +57,20 @@ func duration(seconds float64) string { return human.Duration(fromSeconds(second
 
 // quoted keeps a task's name short and on one line.
 func quoted(name string) string { return fmt.Sprintf("%.60q", name) }
+
+func tasksOf(g *taskGroup) string {
+	switch {
+	case g.other:
+		return "tasks of other names"
+	case g.name == "":
+		return "unnamed tasks"
+	}
+	return "tasks named " + quoted(g.name)
+}
+
+func isOrAre(n int) string {
+	if n == 1 {
+		return "is"
+	}
+	return "are"
+}

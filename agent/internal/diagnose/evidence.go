@@ -1,0 +1,155 @@
+package diagnose
+
+import (
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// The windows that the rules look at.
+const (
+	instant   = 1.0
+	briefly   = 2.0 // what is happening now
+	sustained = 6.0 // longer than a short burst, with time left to say so within 10 s
+)
+
+// evidence is all that is known of one pool. Only learn, and the Doctor, change it.
+type evidence struct {
+	pool    protocol.Pool // the latest sample
+	proc    protocol.Process
+	verdict protocol.Verdict // the one in force
+	began   time.Time
+	now     float64 // since began
+
+	history
+	brief, long window // the last briefly and sustained seconds
+
+	all   taskGroup   // the pool's tasks together
+	named []taskGroup // in the order of the pool's Tasks
+
+	succeeded    protocol.Histogram   // as of the latest slot
+	longTasks    map[string][]float64 // how long they have run, by name
+	jobs         map[uint64]jobRecord
+	plentifulCPU cpuUse // of the slots in which there was CPU to spare
+	overflows    overflows
+	remedies     remedies
+
+	quiet      quiet
+	backlogFor float64 // since the backlog was last seen empty
+	lastRun    float64 // mean run time in the last slot that had one
+	resized    float64 // when the number of workers allowed last changed
+}
+
+// quiet is the time since a task last finished.
+type quiet struct {
+	seconds float64
+	slots   int
+	growing int // slots in which more tasks came
+}
+
+// cpuUse is the process's CPU time beside the busy time of this pool's workers.
+type cpuUse struct{ seconds, active, cpu float64 }
+
+// learn takes a sample, and reports whether there is new evidence to judge.
+func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process) bool {
+	first := e.began.IsZero()
+	if first {
+		e.began = at
+	} else if p.Settings != e.pool.Settings {
+		e.learnChange(e.pool.Settings, p.Settings)
+	}
+	e.pool, e.proc = *p, *proc
+	if !NeedsWorkers(p) {
+		e.longTasks = nil
+	}
+	closed := e.add(at, p, proc)
+	if first {
+		e.learnThePast()
+	}
+	if !closed {
+		return false
+	}
+
+	slot := e.latest()
+	e.now = at.Sub(e.began).Seconds()
+	e.brief, e.long = e.last(briefly), e.last(sustained)
+	e.learnProgress(slot)
+	e.learnGroups(slot.flow)
+	e.confirmSlowdowns()
+	e.learnJobs()
+	e.learnCPU(slot)
+	e.learnOverflows(slot)
+	e.learnOutcome(slot)
+	return true
+}
+
+func (e *evidence) learnChange(from, to protocol.Settings) {
+	if from.MaxWorkers != to.MaxWorkers || from.CoreWorkers != to.CoreWorkers || from.Growth != to.Growth {
+		e.resized = e.now
+	}
+	if !protocol.Diff(from, to).Within(remedySettings).IsZero() {
+		e.overflows.bursts = nil
+		e.learnAttempt(from, to)
+	}
+}
+
+func (e *evidence) learnProgress(slot *window) {
+	e.quiet.seconds += slot.seconds
+	e.quiet.slots++
+	if slot.growth > 0 {
+		e.quiet.growing++
+	}
+	if slot.finished > 0 {
+		e.quiet = quiet{}
+	}
+	if all := slot.run.all(); all.n > 0 {
+		e.lastRun = all.mean()
+	}
+
+	e.backlogFor += slot.seconds
+	if e.idled() {
+		e.brief.leastWaiting, e.backlogFor = 0, 0
+	} else if slot.leastWaiting == 0 {
+		e.backlogFor = 0
+	}
+}
+
+func (e *evidence) learnCPU(slot *window) {
+	const fade = 1 - 1/usualMemory
+	if slot.cpu.n > 0 && slot.active > 0 && !e.cpuIsScarce(*slot, lenientCPU) && !e.hostFull(*slot, lenientCPU) {
+		c := e.plentifulCPU
+		e.plentifulCPU = cpuUse{fade*c.seconds + slot.seconds, fade*c.active + slot.active, fade*c.cpu + slot.cpu.sum + slot.childCPU.sum}
+	}
+}
+
+// forgetIncident keeps what is past from counting towards the next verdict.
+func (e *evidence) forgetIncident() {
+	const slotsKept = 2 // the rules need a second to look at
+	e.keep(slotsKept)
+}
+
+// idled reports whether the run times prove that workers stood idle. Bursts
+// that keep step with the samples can show a backlog in every one.
+func (e *evidence) idled() bool {
+	const (
+		fewestTasks = 40
+		shortestRun = 0.001 // below this, much of a worker's time goes between tasks
+		longestPart = 0.1   // of the window; the time of a task that still runs is not counted
+		mostBusy    = 0.8
+	)
+	w, run := e.brief, e.brief.run.all()
+	return w.finished >= fewestTasks && run.mean() >= shortestRun && e.pool.LongestRunning.Seconds() < longestPart*w.seconds &&
+		e.now-e.resized > w.seconds && run.sum < mostBusy*e.workers()*w.seconds
+}
+
+// workers is the number of workers that share the load. A task that waits for
+// its own pool has lent its seat to another.
+func (e *evidence) workers() float64 { return float64(max(e.pool.Workers-e.pool.Waiting, 1)) }
+
+// backlog is the number of tasks that wait for a worker.
+func (e *evidence) backlog() float64 { return float64(backlogOf(&e.pool)) }
+
+// hanging reports whether the verdict in force says that tasks do not come back.
+func (e *evidence) hanging() bool {
+	return e.verdict == protocol.Stuck || e.verdict == protocol.HungWorkers
+}

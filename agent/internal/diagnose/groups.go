@@ -1,0 +1,119 @@
+package diagnose
+
+import "github.com/lifeguard-pools/lifeguard/protocol"
+
+const (
+	recentFade  = 0.8 // what a slot's weight keeps at each later one
+	successFade = 0.5 // likewise, at each later one that had a success
+
+	// manyRuns tasks give a mean run time that can be used by itself.
+	manyRuns = 30
+)
+
+// A taskGroup is what has been learned of the tasks that share a name, or of
+// all the tasks of a pool.
+type taskGroup struct {
+	name    string
+	other   bool // it stands for all names past the pool's cap
+	running int
+
+	totals      flow
+	recent      flow    // weighted to the last few seconds
+	successes   timing  // weighted to the latest, however long ago they were
+	lastSuccess float64 // mean run time in the last slot that had one
+
+	runTime  runTimeRecord
+	failures failureRecord
+	longRuns longRuns
+}
+
+// hasName reports whether the application gave these tasks one name.
+func (g *taskGroup) hasName() bool { return g.name != "" && !g.other }
+
+// successTime is how long a success has lately needed, or 0 if there was none.
+func (g *taskGroup) successTime() float64 { return max(g.lastSuccess, g.successes.mean()) }
+
+// learnThePast takes what the pool did before its first sample as its earlier level.
+func (e *evidence) learnThePast() {
+	const longestOverMean = 10 // beyond this, slow tasks may have yet to finish
+	e.learnGroups(e.totals)
+	if all := e.totals.run.all(); all.n >= manyRuns && e.pool.LongestRunning.Seconds() <= longestOverMean*all.mean() {
+		e.all.runTime.settled = true
+		for i := range e.named {
+			r := &e.named[i].runTime
+			r.settled = r.usual.n >= manyRuns
+		}
+	}
+}
+
+func (e *evidence) learnGroups(slot flow) {
+	p := &e.pool
+	longestSuccess := p.Run.Succeeded.Sub(e.succeeded).Quantile(1).Seconds()
+	e.succeeded = p.Run.Succeeded
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		g, totals := e.moveGroup(i, t), flowOfTask(t)
+		own := totals.minus(g.totals)
+		g.totals, g.running = totals, t.Running
+		e.learnGroup(g, own, t.LongestRunning.Seconds(), t.LastError)
+		g.longRuns.add(e.now, min(longestSuccess, own.run.succeeded.sum), t.LongestRunning.Seconds())
+	}
+	e.named = e.named[:len(p.Tasks)]
+	e.all.running = p.Active
+	e.learnGroup(&e.all, slot, p.LongestRunning.Seconds(), "")
+}
+
+func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, lastError string) {
+	g.recent = slot.combine(g.recent, recentFade)
+	if s := slot.run.succeeded; s.n > 0 {
+		if g.successes.n == 0 {
+			g.runTime = runTimeRecord{} // it was learned from failures, for want of better
+		}
+		g.successes, g.lastSuccess = g.successes.scale(successFade).plus(s), s.mean()
+	}
+	g.failures.add(e.now, tally{slot.succeeded + slot.failed, slot.failed}, lastError, e.verdict.Info().Severity == protocol.SeverityCritical)
+
+	// Tasks that hung would spoil the usual run time for minutes. Those that
+	// have none yet may just be long ones.
+	if !e.hanging() {
+		g.runTime.add(e.now, slot, longestRunning)
+	} else if g.runTime.usual.n == 0 && g.hasName() {
+		g.runTime.add(e.now, flow{run: runs{succeeded: slot.run.succeeded}}, longestRunning)
+	}
+}
+
+// moveGroup brings t's group to index i, where it nearly always is already.
+func (e *evidence) moveGroup(i int, t *protocol.Task) *taskGroup {
+	j := i
+	for j < len(e.named) && (e.named[j].name != t.Name || e.named[j].other != t.Other) {
+		j++
+	}
+	if j == len(e.named) {
+		e.named = append(e.named, taskGroup{name: t.Name, other: t.Other})
+	}
+	if j != i {
+		e.named[i], e.named[j] = e.named[j], e.named[i]
+	}
+	return &e.named[i]
+}
+
+// group returns the tasks of a name. Nothing is known of one that the pool does not list.
+func (e *evidence) group(name string) *taskGroup {
+	for i := range e.named {
+		if e.named[i].name == name {
+			return &e.named[i]
+		}
+	}
+	return &taskGroup{name: name}
+}
+
+// most returns the name that scores highest, or nil if none is above zero.
+func (e *evidence) most(score func(*taskGroup) float64) (best *taskGroup) {
+	var highest float64
+	for i := range e.named {
+		if s := score(&e.named[i]); s > highest {
+			best, highest = &e.named[i], s
+		}
+	}
+	return best
+}

@@ -1,0 +1,186 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func init() { register(rule{protocol.Failing, failing, stillFailing, explainFailing}) }
+
+const (
+	// Failures go on for failingAfter, and in each of evenParts of that time
+	// reach evenShare of their share in the whole. A blip does not.
+	failingAfter = sustained - slotLength
+	evenParts    = 3
+	evenShare    = 0.6
+
+	// Luck gives this much surprise about once in 100,000 tries. That takes five
+	// failures in a row from tasks of which little is known. Those with a past
+	// are tried day and night, so they need what comes once in ten million.
+	beyondLuck, beyondLastingLuck = 11.5, 16
+
+	// Failures are over once no task has ended for this many of their long gaps.
+	gapsWithoutTasks = 4
+
+	// The sentence covers at least this many tasks, if there were as many.
+	tasksTold = 10
+)
+
+func failing(e *evidence) bool { return e.anyGroup(e.beganFailing) && !e.failsForWaiting() }
+
+func stillFailing(e *evidence) bool { return e.anyGroup(e.keepsFailing) && !e.failsForWaiting() }
+
+func (e *evidence) anyGroup(test func(*taskGroup) bool) bool {
+	for i := range e.named {
+		if test(&e.named[i]) {
+			return true
+		}
+	}
+	return test(&e.all)
+}
+
+// failingShare is the share of g's tasks that must fail. One name's may vary as
+// it likes, as long as most of them succeed and the pool's stays usual.
+func (e *evidence) failingShare(g *taskGroup) float64 {
+	if g == &e.all {
+		return g.failures.highShare()
+	}
+	return mostTasks
+}
+
+// beganFailing reports whether any stretch that ends now has failed evenly, at
+// a high share, and beyond luck.
+func (e *evidence) beganFailing(g *taskGroup) bool {
+	r := &g.failures
+	if !e.keepsFailing(g) || r.unusual[len(r.unusual)-1].failed == 0 {
+		return false
+	}
+	surprise := beyondLuck
+	if r.usual.tasks >= manyRuns {
+		surprise = beyondLastingLuck
+	}
+	for first := range r.unusual {
+		slots := r.unusual[first:]
+		if len(slots) < evenParts || lengthOf(slots) < failingAfter {
+			break
+		}
+		t := total(slots)
+		if t.failed >= fewTasks && t.share() > e.failingShare(g) && t.surprise(r.expectedShare()) >= surprise && even(slots) {
+			return true
+		}
+	}
+	return false
+}
+
+func even(slots []tallySlot) bool {
+	least, n := evenShare*total(slots).share(), len(slots)
+	for part := range evenParts {
+		if total(slots[part*n/evenParts:(part+1)*n/evenParts]).share() < least {
+			return false
+		}
+	}
+	return true
+}
+
+// keepsFailing reports whether the latest tasks still fail at half the share.
+func (e *evidence) keepsFailing(g *taskGroup) bool {
+	const expectedFailures = 3 // among the tasks that are looked at
+	r, share := &g.failures, e.failingShare(g)
+	if lengthOf(r.unusual) < failingAfter {
+		return false
+	}
+	current := g.running > 0 && g != &e.all || e.now-r.unusual[len(r.unusual)-1].at <= sustained+gapsWithoutTasks*r.longGap()
+	return current && total(r.latest(briefly, expectedFailures/share)).share() >= max(share/2, (r.usual.share()+share)/2) && !recovered(r.unusual)
+}
+
+// recovered reports whether the last slots had more successes in a row than
+// the failures before them allow.
+func recovered(slots []tallySlot) bool {
+	const unlikely = 5.0 // as a surprise: once in 150 tries
+	clean := len(slots)
+	for clean > 0 && slots[clean-1].failed == 0 {
+		clean--
+	}
+	before := total(slots[:clean])
+	succeeds := (before.tasks - before.failed + 1) / (before.tasks + 2)
+	return -total(slots[clean:]).tasks*math.Log(succeeds) >= unlikely
+}
+
+// failsForWaiting reports whether the failures come of time lost in the queue,
+// and a verdict that has the cure for that is in force or on its way.
+func (e *evidence) failsForWaiting() bool {
+	w := e.brief
+	other := e.verdict.Unhealthy() && e.verdict != protocol.Failing
+	return e.staleOver(w, 0) && e.cutShort(w).n >= w.failed/2 && (other || e.turningStale() || e.overloaded())
+}
+
+// mostFailing returns the name with the most recent failures, or else all tasks.
+func (e *evidence) mostFailing() *taskGroup {
+	return cmp.Or(e.most(func(g *taskGroup) float64 { return g.recent.failed }), &e.all)
+}
+
+func explainFailing(e *evidence) protocol.Diagnosis {
+	// Tell of the whole pool if it fails, unless one name does it all.
+	var names []*taskGroup
+	for i := range e.named {
+		if g := &e.named[i]; e.keepsFailing(g) {
+			names = append(names, g)
+		}
+	}
+	subject, culprit, mostly := &e.all, e.mostFailing(), ""
+	if len(names) > 0 {
+		culprit = slices.MaxFunc(names, func(a, b *taskGroup) int { return cmp.Compare(a.recent.failed, b.recent.failed) })
+	}
+	if len(names) == 1 && culprit.recent.failed >= e.all.recent.failed/2 || !e.keepsFailing(&e.all) {
+		subject = culprit
+	} else if culprit.hasName() {
+		mostly = ", most often " + quoted(culprit.name)
+	}
+	what := "tasks"
+	if subject != &e.all && len(e.named) > 1 || subject.hasName() {
+		what = tasksOf(subject)
+	}
+
+	r := &subject.failures
+	slots := r.latest(failingAfter, tasksTold)
+	t, usual := total(slots), ""
+	if r.usual.tasks >= manyRuns {
+		usual = fmt.Sprintf(", against a usual %s", human.Percent(r.usual.share()))
+	}
+	d := protocol.Diagnosis{
+		Summary: fmt.Sprintf("%s of the %s fail (%.0f of %.0f in %s)%s%s%s.", human.Percent(t.share()), what,
+			t.failed, t.tasks, duration(math.Round(lengthOf(slots))), usual, mostly, e.andHarm()),
+		Advice: e.adviseOnFailures(culprit),
+	}
+	if e.failuresAreFew() {
+		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Undersized)
+	}
+	return d
+}
+
+// failuresAreFew reports whether the failures are too small a part of the
+// pool's tasks, and of its workers' time, to be the cause of other trouble.
+func (e *evidence) failuresAreFew() bool {
+	w := e.long
+	return w.failed < largeShare*w.finished && w.run.failed.plus(w.timedOut()).sum <= largeShare*w.run.all().sum
+}
+
+func (e *evidence) adviseOnFailures(g *taskGroup) string {
+	tasks := "the tasks"
+	if g.hasName() {
+		tasks = "the " + tasksOf(g)
+	}
+	advice := fmt.Sprintf("Check what %s depend on, and what changed when they began to fail.", tasks)
+	if late := g.recent.timedOut(); late.n > g.recent.failed/2 {
+		advice = fmt.Sprintf("Check what %s wait for: they run out of time after %s, and hold %s.", tasks, duration(late.mean()), human.Count(g.running, "worker"))
+	}
+	if text := g.failures.commonestError(); text != "" {
+		advice = fmt.Sprintf("The commonest error is %.200q. %s", text, advice)
+	}
+	return advice
+}

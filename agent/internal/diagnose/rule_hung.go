@@ -1,0 +1,183 @@
+package diagnose
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func init() { register(rule{protocol.HungWorkers, hungWorkers, stillHung, explainHung}) }
+
+const (
+	// A task is overdue at this many times its usual run time. That rises to the
+	// wary ratio if run times vary widely, or slow ones may have yet to finish.
+	overdueRatio, overdueRatioWary = 8, 20
+
+	// It must also outlast, by this ratio, the long tasks that keep coming back.
+	outlastRatio = 1.5
+
+	// Below this share of the workers, overdue tasks are more likely a few long
+	// ones than a leak. Those whose name has never been seen to finish may be
+	// streams, so they count for unfamiliarWeight, and one alone is never enough.
+	largeShare       = 0.25
+	unfamiliarWeight = 0.5
+	leastWeight      = 1.5
+
+	// A smaller share is a leak once it has lasted for leakAge and is still
+	// growing. So are manyHung tasks, however large the pool.
+	leakShare, leakAge     = 0.1, 15.0
+	fewestLeaked, manyHung = 3, 20
+
+	// A periodic job is hung once it has run for jobRatio times its long usual
+	// run, and has either missed missedPeriods or, if it has finished before,
+	// run for jobPatience.
+	jobRatio, missedPeriods, jobPatience = 3, 2, 60.0
+)
+
+func hungWorkers(e *evidence) bool {
+	if e.hungJob() != nil {
+		return !e.turningStuck() || e.backlog() == 0
+	}
+	o := e.overdue()
+	return (e.holdsLargeShare(o, 1) || e.leaks(o, 1) && (o.growing() || o.familiar >= manyHung)) && !e.turningStuck()
+}
+
+func stillHung(e *evidence) bool {
+	const leniency = 0.7
+	o := e.overdue()
+	return e.hungJob() != nil || e.holdsLargeShare(o, leniency) || e.leaks(o, leniency)
+}
+
+// turningStuck reports whether stuck is about to take precedence.
+func (e *evidence) turningStuck() bool {
+	return e.stalling() && e.stalledFor() < stuckAfterWary+instant
+}
+
+// overdue sums up the tasks that have run far beyond their usual time.
+type overdue struct {
+	count    int
+	familiar int // those whose name has a usual time of its own
+
+	oldest       float64
+	first, last  float64    // how long ago the first and the last of them became overdue
+	culprit      *taskGroup // the name that has the most
+	culpritCount int
+}
+
+func (e *evidence) overdue() overdue {
+	o := overdue{last: math.Inf(1)}
+	for _, name := range slices.Sorted(maps.Keys(e.longTasks)) {
+		if slices.ContainsFunc(e.pool.Jobs, func(j protocol.Job) bool { return j.Name == name && j.Running && j.Period > 0 }) {
+			continue // see hungJob
+		}
+		g := e.group(name)
+		count, limit := 0, e.overdueAfter(g)
+		for _, age := range e.longTasks[name] {
+			if age >= limit {
+				count++
+				o.oldest, o.first, o.last = max(o.oldest, age), max(o.first, age-limit), min(o.last, age-limit)
+			}
+		}
+		if o.count += count; g.runTime.usual.n >= fewestRuns {
+			o.familiar += count
+		}
+		if count > o.culpritCount {
+			o.culprit, o.culpritCount = g, count
+		}
+	}
+	return o
+}
+
+// overdueAfter holds a name that has never finished to the pool's usual time.
+// If no task has, nothing is overdue.
+func (e *evidence) overdueAfter(g *taskGroup) float64 {
+	r, times := &g.runTime, float64(overdueRatioWary)
+	if r.usual.n == 0 {
+		r = &e.all.runTime
+	} else if r.settled {
+		times = min(times, overdueRatio*max(1, math.Sqrt(r.usual.spread())))
+	}
+	if r.usual.n == 0 {
+		return math.Inf(1)
+	}
+	run := r.usual.mean()
+	if r.streak.slowSlots >= fewestRuns {
+		run, times = max(run, r.streak.mean()), overdueRatioWary // they are slow, but they come back
+	}
+	return max(times*run, longRun, outlastRatio*g.longRuns.longest())
+}
+
+func (e *evidence) holdsLargeShare(o overdue, leniency float64) bool {
+	workers := float64(e.pool.Settings.MaxWorkers)
+	weight := float64(o.familiar) + unfamiliarWeight*float64(o.count-o.familiar)
+	return o.count > 0 && weight >= max(leniency*largeShare*workers, min(leastWeight, workers))
+}
+
+func (e *evidence) leaks(o overdue, leniency float64) bool {
+	enough := min(leakShare*float64(e.pool.Settings.MaxWorkers), manyHung)
+	return o.oldest >= leakAge && o.familiar >= fewestLeaked && float64(o.familiar) >= leniency*enough
+}
+
+// growing reports whether tasks became overdue one after another, and the next
+// would be no surprise.
+func (o overdue) growing() bool { return o.first-o.last >= max(briefly, o.last) }
+
+// hungJob returns the periodic job that has hung the longest, if any has.
+func (e *evidence) hungJob() (hung *protocol.Job) {
+	for i := range e.pool.Jobs {
+		j := &e.pool.Jobs[i]
+		if j.Period > 0 && j.RunningFor.Seconds() >= e.jobHungAfter(j) && (hung == nil || j.RunningFor > hung.RunningFor) {
+			hung = j
+		}
+	}
+	return hung
+}
+
+func (e *evidence) jobHungAfter(j *protocol.Job) float64 {
+	missed := missedPeriods * j.Period.Seconds()
+	if r := e.jobs[j.ID]; r.successes > 0 {
+		return max(longRun, jobRatio*r.longUsualRun(), min(missed, jobPatience))
+	}
+	return max(stuckAfterWary, jobRatio*e.group(j.Name).runTime.usual.mean(), missed)
+}
+
+func explainHung(e *evidence) protocol.Diagnosis {
+	return e.alsoTell(e.describeHung(), protocol.Failing)
+}
+
+func (e *evidence) describeHung() protocol.Diagnosis {
+	if j := e.hungJob(); j != nil {
+		job := "An unnamed periodic job"
+		if j.Name != "" {
+			job = "The periodic job " + quoted(j.Name)
+		}
+		return protocol.Diagnosis{
+			Summary: fmt.Sprintf("%s should run every %s, but one run has lasted %s; %s.",
+				job, human.Duration(j.Period), human.Duration(j.RunningFor), usualRunOf(e.group(j.Name))),
+			Advice: "It cannot run again until this run ends. Look at its worker's stack to see what it waits for, " +
+				"then free that or cancel the run, and give each run a deadline.",
+		}
+	}
+	o := e.overdue()
+	by := tasksOf(o.culprit)
+	if o.culpritCount < o.count {
+		by = fmt.Sprintf("%s (%d) and others", by, o.culpritCount)
+	}
+	return protocol.Diagnosis{
+		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Settings.MaxWorkers, o.count), "worker"),
+			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), e.andHarm()),
+		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
+			"More workers would probably hang in the same place.", tasksOf(o.culprit)),
+	}
+}
+
+func usualRunOf(g *taskGroup) string {
+	if g.runTime.usual.n == 0 {
+		return "none has finished yet"
+	}
+	return "one usually takes " + duration(g.runTime.usual.mean())
+}

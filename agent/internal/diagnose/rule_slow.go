@@ -1,0 +1,107 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func init() { register(rule{protocol.SlowTasks, slow, stillSlow, explainSlow}) }
+
+const (
+	// Run time has risen if it is slowRatio times the usual and slowBy more: a
+	// few milliseconds may be no more than a busy machine. While work piles up,
+	// less is enough, and at muchSlower any length is.
+	slowRatio, slowBy               = 2.5, 0.005
+	slowRatioPressed, slowByPressed = 1.9, 0.002
+	muchSlower                      = 5
+
+	// The standard errors that a rise needs, with a backlog and without. From
+	// slowSigmasEarly on, it holds back the verdicts that it would explain.
+	slowSigmasBacklog, slowSigmas, slowSigmasEarly = 4, 6, 2
+
+	// A name may vary as it likes until its extra time is this share of the pool's.
+	slowTimeShare = 0.2
+)
+
+func slow(e *evidence) bool { return e.slowest(e.slowedDown) != nil && !e.turningStale() }
+
+func stillSlow(e *evidence) bool { return e.slowest(e.staysSlow) != nil }
+
+// slowedDown reports whether g's run time has risen for good.
+func (e *evidence) slowedDown(g *taskGroup) bool {
+	r, s := &g.runTime, &g.runTime.streak
+	if s.last != e.now || !risen(r, e.pressed()) || !s.lasting() {
+		return false
+	}
+	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
+		return false
+	}
+	extraWorkers := (s.recent.mean() - r.usual.mean()) * ratio(s.n, s.last-s.first)
+	return g == &e.all || extraWorkers >= slowTimeShare*e.brief.rate(e.brief.run.all().sum)
+}
+
+func (e *evidence) staysSlow(g *taskGroup) bool {
+	s, usual := &g.runTime.streak, g.runTime.usual.mean()
+	slowOneRuns := e.pool.LongestRunning.Seconds() > 2*usual && e.quiet.seconds > 0
+	return e.slowedDown(g) || s.confirmed && s.recent.mean() >= suspectRatio*usual && (s.current(e.now) || slowOneRuns)
+}
+
+func risen(r *runTimeRecord, pressed bool) bool {
+	usual, recent := r.usual.mean(), r.streak.recent.mean()
+	if pressed && (min(recent, r.streak.mean()) >= slowRatioPressed*usual && recent-usual >= slowByPressed || recent > muchSlower*usual) {
+		return true
+	}
+	return recent >= slowRatio*usual && recent-usual >= slowBy
+}
+
+// slowestName returns the name that passes the test and costs the most worker time.
+func (e *evidence) slowestName(test func(*taskGroup) bool) *taskGroup {
+	return e.most(func(g *taskGroup) float64 {
+		if !test(g) {
+			return 0
+		}
+		return g.runTime.extra()
+	})
+}
+
+// slowest falls back on all tasks together. Their mean also rises when the mix
+// shifts to names that were always slow, which matters only if the pool cannot keep up.
+func (e *evidence) slowest(test func(*taskGroup) bool) *taskGroup {
+	if g := e.slowestName(test); g != nil {
+		return g
+	}
+	if e.all.runTime.streak.confirmed && test(&e.all) && (e.stillOverloaded() || e.overloaded()) {
+		return &e.all
+	}
+	return nil
+}
+
+// turningSlow reports whether slow-tasks may be about to take precedence.
+func (e *evidence) turningSlow() bool {
+	r := &e.all.runTime
+	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly
+}
+
+func explainSlow(e *evidence) protocol.Diagnosis {
+	g := e.slowest(e.staysSlow)
+	subject, culprit, mostly, what := "Tasks", g, "", "they depend"
+	if g.hasName() {
+		subject = "Tasks named " + quoted(g.name)
+	} else if g == &e.all {
+		culprit = cmp.Or(e.most(func(g *taskGroup) float64 { return g.recent.run.all().sum }), g)
+		if culprit.hasName() {
+			mostly = ", most of all " + quoted(culprit.name)
+		}
+	}
+	if culprit.hasName() {
+		what = quoted(culprit.name) + " depends"
+	}
+	now, usual := g.runTime.streak.recent.mean(), g.runTime.usual.mean()
+	return protocol.Diagnosis{
+		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), mostly, e.andHarm()),
+		Advice:  fmt.Sprintf("Check what %s on. More workers may only add to its load, so try any resize as a trial.", what),
+	}
+}
