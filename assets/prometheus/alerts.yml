@@ -14,6 +14,31 @@ groups:
           summary: Pool {{ $labels.pool }} on {{ $labels.instance }} is unhealthy.
           description: Run lifeguardctl diagnose, or open the monitor, for the verdict and its advice.
 
+      # The verdict needs prom.ForAgent, and also knows one failing task name and
+      # a share far above the usual. The counters alone show when most tasks fail.
+      # Tasks that their callers called off are on neither side of that share.
+      - alert: LifeguardPoolFailing
+        expr: >
+          sum without (verdict) (lifeguard_pool_verdict{verdict="failing"}) > 0
+          or (sum without (outcome) (increase(lifeguard_pool_tasks_total{outcome=~"failed|panicked|interrupted"}[2m])) >= 3)
+          > sum without (outcome) (increase(lifeguard_pool_tasks_total{outcome="succeeded"}[2m]))
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: Tasks fail in pool {{ $labels.pool }} on {{ $labels.instance }}.
+          description: Run lifeguardctl diagnose, or open the monitor, for the task name and the commonest error.
+
+      # Needs prom.ForAgent: no counter tells a hung task from a stream.
+      - alert: LifeguardPoolWorkersHung
+        expr: sum without (verdict) (lifeguard_pool_verdict{verdict=~"hung-workers|stuck"}) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: Workers hang in pool {{ $labels.pool }} on {{ $labels.instance }}.
+          description: Run lifeguardctl workers for the task name and the stack.
+
       - alert: LifeguardPoolStalled
         expr: >
           lifeguard_pool_queued_tasks + lifeguard_pool_blocked_submitters > 0

@@ -21,6 +21,51 @@ tests:
               summary: Pool ill on a is unhealthy.
               description: Run lifeguardctl diagnose, or open the monitor, for the verdict and its advice.
 
+  - name: failures by verdict or by count, but not a small share, a blip or cancelled siblings
+    interval: 30s
+    input_series:
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="ill", verdict="failing"}', values: 1x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="b", pool="ill", outcome="succeeded"}', values: 0+10x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="b", pool="ill", outcome="failed"}', values: 0+8x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="b", pool="ill", outcome="interrupted"}', values: 0+8x20}
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="few", verdict="failing"}', values: 0x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="few", outcome="succeeded"}', values: 0+95x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="few", outcome="failed"}', values: 0+5x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="blip", outcome="succeeded"}', values: 0x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="blip", outcome="failed"}', values: 0x3 500x16}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="hedged", outcome="succeeded"}', values: 0+10x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="hedged", outcome="called_off"}', values: 0+90x20}
+    alert_rule_test:
+      - {alertname: LifeguardPoolFailing, eval_time: 1m}
+      - alertname: LifeguardPoolFailing
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {instance: a, pool: ill, severity: critical}
+            exp_annotations:
+              summary: Tasks fail in pool ill on a.
+              description: Run lifeguardctl diagnose, or open the monitor, for the task name and the commonest error.
+          - exp_labels: {instance: b, pool: ill, severity: critical}
+            exp_annotations:
+              summary: Tasks fail in pool ill on b.
+              description: Run lifeguardctl diagnose, or open the monitor, for the task name and the commonest error.
+
+  - name: hung workers, even as the last of them hangs, but not one stream
+    interval: 30s
+    input_series:
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="ill", verdict="hung-workers"}', values: 1x1 0x10}
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="ill", verdict="stuck"}', values: 0x1 1x10}
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="stream", verdict="hung-workers"}', values: 0x12}
+      - {series: 'lifeguard_pool_longest_running_seconds{instance="a", pool="stream"}', values: 3600+30x12}
+    alert_rule_test:
+      - {alertname: LifeguardPoolWorkersHung, eval_time: 30s}
+      - alertname: LifeguardPoolWorkersHung
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {instance: a, pool: ill, severity: critical}
+            exp_annotations:
+              summary: Workers hang in pool ill on a.
+              description: Run lifeguardctl workers for the task name and the stack.
+
   - name: a stall, but not one long task among others or with nothing behind it
     interval: 30s
     input_series:
@@ -46,7 +91,7 @@ tests:
               summary: Pool ill on a has finished nothing for minutes.
               description: 42 tasks are waiting. Run lifeguardctl workers for the stack that the workers share.
 
-  - name: steady rejections, but not one burst or an idle pool
+  - name: steady rejections, but not one burst, an idle pool or cancelled siblings
     interval: 30s
     input_series:
       - {series: 'lifeguard_pool_tasks_total{instance="a", pool="ill", outcome="succeeded"}', values: 0+75x20}
@@ -54,6 +99,8 @@ tests:
       - {series: 'lifeguard_pool_tasks_total{instance="a", pool="burst", outcome="succeeded"}', values: 0+75x20}
       - {series: 'lifeguard_pool_tasks_total{instance="a", pool="burst", outcome="rejected"}', values: 0x2 500x17}
       - {series: 'lifeguard_pool_tasks_total{instance="a", pool="idle", outcome="rejected"}', values: 0x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="fan-out", outcome="expired"}', values: 0x20}
+      - {series: 'lifeguard_pool_tasks_total{instance="a", pool="fan-out", outcome="withdrawn"}', values: 0+90x20}
     alert_rule_test:
       - {alertname: LifeguardPoolTurningWorkAway, eval_time: 3m}
       - alertname: LifeguardPoolTurningWorkAway
