@@ -47,10 +47,5 @@ func (s *shop) waitForTableLock(ctx context.Context) error {
 	if !sc.is(protocol.Stuck) {
 		return nil
 	}
-	select {
-	case <-sc.over.Done():
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return sc.await(ctx)
 }

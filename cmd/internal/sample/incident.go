@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
@@ -41,6 +42,10 @@ func Incidents() []Incident {
 			"One kind of search takes twenty times as long as it did.", search},
 		{string(protocol.Stuck), "Locked table",
 			"A migration holds a table lock, and every database worker waits for it.", database},
+		{string(protocol.HungWorkers), "Silent index shard",
+			"A shard never answers, so two thirds of the search workers hang while the rest serve on.", search},
+		{string(protocol.Failing), "Image store outage",
+			"The image store answers 503, so every photo fails to be resized.", thumbnails},
 		{string(protocol.MaxUnreachable), "Newsletter",
 			"Mail piles up in a long queue-first queue while most of the pool's workers never start.", mail},
 		{string(protocol.CPUBound), "Poster rendering",
@@ -54,6 +59,7 @@ type scene struct {
 	begins   time.Time
 	over     context.Context
 	end      context.CancelFunc
+	hung     atomic.Int64 // searches that have gone to the silent shard
 }
 
 func newScene(incident protocol.Verdict, delay time.Duration) *scene {
@@ -63,6 +69,16 @@ func newScene(incident protocol.Verdict, delay time.Duration) *scene {
 
 func (sc *scene) is(incident protocol.Verdict) bool {
 	return sc.incident == incident && !time.Now().Before(sc.begins)
+}
+
+// await returns when the scene is over, or ctx has ended.
+func (sc *scene) await(ctx context.Context) error {
+	select {
+	case <-sc.over.Done():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (s *shop) during(incident protocol.Verdict) bool { return s.scene.Load().is(incident) }

@@ -35,7 +35,7 @@ func (s *shop) streams() []stream {
 		{pool: mail, name: "newsletter", rate: 45, only: protocol.MaxUnreachable, task: s.sendNewsletter},
 		{pool: search, name: "autocomplete", rate: 20, tide: 30 * second, task: call(8 * ms)},
 		{pool: search, name: "query-index", rate: 25, tide: 65 * second, task: s.queryIndex},
-		{pool: thumbnails, name: "resize-photo", rate: 5, tide: 40 * second, task: call(60 * ms)},
+		{pool: thumbnails, name: "resize-photo", rate: 5, tide: 40 * second, task: s.resizePhoto},
 		{pool: thumbnails, name: "render-poster", rate: posters, only: protocol.CPUBound, task: s.renderPoster},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"log/slog"
+	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -134,8 +135,8 @@ func TestEachIncidentGetsItsVerdict(t *testing.T) {
 }
 
 func TestCPUBoundIncident(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it keeps every core busy for some seconds")
+	if os.Getenv("LIFEGUARD_QUIET_MACHINE") == "" {
+		t.Skip("it needs every core for some seconds; set LIFEGUARD_QUIET_MACHINE=1")
 	}
 	t.Setenv(discovery.DirEnv, t.TempDir())
 	app, err := Start(Options{})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -48,11 +49,31 @@ func (s *shop) chargeCard(ctx context.Context) error {
 	return roundTrip(ctx, 20*time.Millisecond)
 }
 
+// askSilentShard is where the stacks of the hung workers point.
+func (s *shop) askSilentShard(ctx context.Context) error {
+	const most = 8 // of the 12 workers
+	sc := s.scene.Load()
+	if !sc.is(protocol.HungWorkers) || sc.hung.Add(1) > most {
+		return nil
+	}
+	return sc.await(ctx)
+}
+
 func (s *shop) queryIndex(ctx context.Context) error {
+	if err := s.askSilentShard(ctx); err != nil {
+		return err
+	}
 	if s.during(protocol.SlowTasks) {
 		return roundTrip(ctx, 600*time.Millisecond)
 	}
 	return roundTrip(ctx, 30*time.Millisecond)
+}
+
+func (s *shop) resizePhoto(ctx context.Context) error {
+	if s.during(protocol.Failing) {
+		return fmt.Errorf("fetch photo %d: the image store answered 503", rand.N(100_000))
+	}
+	return roundTrip(ctx, 60*time.Millisecond)
 }
 
 func sendReceipt(ctx context.Context) error {
