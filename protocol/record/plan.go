@@ -52,10 +52,12 @@ type plan struct {
 type step struct {
 	field
 	index     []int // of the struct's field; nil if this release has none like it
-	slot      int   // among the row's cells, phrases, buckets or lists, as its type has it
-	presence  int   // the cell that says whether an optional field is set
-	nonZero   int   // the cell that says whether a sparse field is coded
-	with      int   // a cell, or -1
+	direct    bool  // the field is a 64-bit integer, at offset
+	offset    uintptr
+	slot      int // among the row's cells, phrases, buckets or lists, as its type has it
+	presence  int // the cell that says whether an optional field is set
+	nonZero   int // the cell that says whether a sparse field is coded
+	with      int // a cell, or -1
 	less      []boundTerm
 	key, item plan // of a list
 }
@@ -91,6 +93,7 @@ func bind(fields []field, t reflect.Type, depth int) (p plan, err error) {
 		var item reflect.Type
 		if found, ok := known[f.Name]; ok && f.fits(found.Type) {
 			s.index, item = found.Index, itemType(found.Type)
+			s.direct, s.offset = f.Type == integerType && !f.Optional && found.Type.Size() == numberSize, offsetOf(t, found.Index)
 		}
 		if f.Optional {
 			s.presence = take(&p.cells)
@@ -166,6 +169,13 @@ func fieldsByName(t reflect.Type) map[string]reflect.StructField {
 		}
 	}
 	return all
+}
+
+func offsetOf(t reflect.Type, index []int) (offset uintptr) {
+	for _, i := range index {
+		offset, t = offset+t.Field(i).Offset, t.Field(i).Type
+	}
+	return offset
 }
 
 // fits reports whether a Go field of type t can hold f.

@@ -3,6 +3,7 @@ package record
 import (
 	"math"
 	"reflect"
+	"unsafe"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -57,11 +58,21 @@ func (c *coder) newRow(p *plan) *row {
 // row codes the fields of the struct v. It stores only when reading, since a
 // frame that is being written is shared, and then v starts as zero.
 func (c *coder) row(p *plan, r *row, v reflect.Value) {
+	var base unsafe.Pointer
+	if v.IsValid() {
+		base = v.Addr().UnsafePointer()
+	}
 	for i := range p.steps {
-		switch s := &p.steps[i]; s.Type {
-		case listType:
+		switch s := &p.steps[i]; {
+		case s.direct:
+			// Most fields are these, and reflection would cost more than coding them.
+			field := (*int64)(unsafe.Add(base, s.offset))
+			if n := c.predicted(s, r, *field); c.reading {
+				*field = n
+			}
+		case s.Type == listType:
 			c.list(s, &r.lists[s.slot], s.in(v))
-		case bucketsType:
+		case s.Type == bucketsType:
 			h := new(protocol.Histogram)
 			if s.index != nil {
 				h, _ = reflect.TypeAssert[*protocol.Histogram](s.in(v).Addr())
