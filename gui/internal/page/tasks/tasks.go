@@ -2,6 +2,8 @@
 package tasks
 
 import (
+	"time"
+
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
@@ -12,7 +14,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// Each row has room for notes, as they come and go with every beat.
+// Each row has room for notes, so that none moves as they come and go.
 const notesHeight = 16
 
 var cols = kit.Cols{
@@ -33,10 +35,18 @@ type Page struct {
 	Content *fyne.Container
 	periods *kit.Tabs
 	times   [4]*kit.Tile
-	table   *kit.Table[say.CostRow]
+	table   *kit.Table[row]
 	view    View
 	period  int
 }
+
+type row struct {
+	say.CostRow
+	longest time.Duration
+}
+
+// A task that has run for less than this will have ended before its note is read.
+const longRun = time.Second
 
 // The periods that the table can cover.
 const (
@@ -52,7 +62,7 @@ func New() *Page {
 		p.Show(p.view)
 		kit.Settle(p.Content)
 	})
-	p.table = kit.NewTable(kit.TableSpec[say.CostRow]{Cols: cols, NewRow: p.newRow, Height: kit.Even[say.CostRow](part.RowHeight + notesHeight)})
+	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: kit.Even[row](part.RowHeight + notesHeight)})
 	note := kit.NewText("Times are means of the tasks that have ended. Those that are cut off would make one mean look healthy.", kit.Small)
 	p.Content = kit.Column(kit.Gutter, kit.Tiles(p.times[:]...), kit.Row(12, p.periods.Container, kit.Grow(note)), kit.Grow(p.table.Card()))
 	return p
@@ -77,17 +87,17 @@ func (p *Page) Show(v View) {
 		p.times[i].Set(part.FigureTone(v.Pool.Load().Stale || !times.Known), say.P99(times), note)
 	}
 	p.periods.Select(p.period)
-	rows := make([]say.CostRow, len(v.Costs))
+	rows := make([]row, len(v.Costs))
 	for i := range v.Costs {
-		rows[i] = say.Cost(&v.Costs[i], p.period == sinceTheStart)
+		rows[i] = row{say.Cost(&v.Costs[i], p.period == sinceTheStart), v.Costs[i].Total.LongestRunning}
 	}
 	p.table.Set(rows, say.NoCosts(v.Pool))
 }
 
-// notesOf returns what is too long for a column.
-func notesOf(r say.CostRow) string {
+// notes returns what is too long for a column.
+func (r row) notes() string {
 	var longest, lastError string
-	if r.Longest != human.Unknown {
+	if r.longest >= longRun {
 		longest = "The oldest has run for " + r.Longest
 	}
 	if r.LastError != "" {
@@ -96,14 +106,14 @@ func notesOf(r say.CostRow) string {
 	return say.Dotted(longest, lastError)
 }
 
-func (p *Page) newRow() (fyne.CanvasObject, func(say.CostRow)) {
+func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 	name, share, notes := kit.NewText("", kit.Strong.Name()), kit.NewGauge(), kit.NewText("", kit.Small)
 	cells, figures := []fyne.CanvasObject{name, share.Content}, make([]*kit.Text, len(cols)-2)
 	for i := range figures {
 		figures[i] = kit.NewText("", kit.Body.Right())
 		cells = append(cells, figures[i])
 	}
-	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-4, cols.Cells(cells...)), kit.Pad(14, 0, notes))), func(r say.CostRow) {
+	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-8, cols.Cells(cells...)), kit.Pad(14, 0, notes))), func(r row) {
 		stale, busy := p.view.Pool.Load().Stale, ""
 		if r.Busy != "" && r.Busy != human.Unknown {
 			busy = r.Busy + " busy"
@@ -119,6 +129,6 @@ func (p *Page) newRow() (fyne.CanvasObject, func(say.CostRow)) {
 			}
 			figures[i].SetIn(tone, text)
 		}
-		notes.Set(notesOf(r))
+		notes.Set(r.notes())
 	}
 }
