@@ -6,34 +6,79 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/list"
+	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
 
 // A submitter waits for room. Whoever makes room admits its task for it, so
 // that submitters are served in order and none wakes in vain.
 type submitter struct {
 	entry    entry
+	inside   bool      // it holds up one of the pool's workers
 	timed    bool      // it has a WaitUpTo
 	admitted chan bool // false: the pool has changed, so decide again
+	lane     *lane
 	link     list.Link[submitter]
+}
+
+// A lane holds submitters that are alike, so that if there is no room for the first
+// there is none for the rest. Lanes take turns.
+type lane struct {
+	laneKind
+	submitters list.List[submitter]
+	link       list.Link[lane]
+}
+
+type laneKind struct {
+	inside, timer, limited bool
+	name                   queue.Name // if it is limited
+	share                  queue.Share
 }
 
 // submitters is guarded by the outbox lock.
 type submitters struct {
-	list.List[submitter]
-	timers int // how many of them want to schedule a task
+	len   int
+	turns list.List[lane] // those that are not empty
+	plain lane            // of the zero kind, which is all that most pools have
+	other map[laneKind]*lane
 }
 
-func (l *submitters) push(s *submitter) {
-	l.Push(s, &s.link)
-	if timerOf(&s.entry) != nil {
-		l.timers++
+func (p *Pool) joinLaneLocked(s *submitter) {
+	b, e := &p.out.blocked, &s.entry
+	kind := laneKind{inside: s.inside, timer: timerOf(e) != nil, limited: p.in.limited[e.Name]}
+	if kind.limited {
+		kind.name = e.Name
 	}
+	if e.Share.InOrder {
+		kind.share = queue.Share{InOrder: true, Sequence: e.Share.Sequence}
+	} else if !kind.limited {
+		kind.share = e.Share
+	}
+	if s.lane = &b.plain; kind != (laneKind{}) {
+		if b.other == nil {
+			b.other = map[laneKind]*lane{}
+		}
+		if s.lane = b.other[kind]; s.lane == nil {
+			s.lane = &lane{laneKind: kind}
+			b.other[kind] = s.lane
+		}
+	}
+	if !s.lane.link.Listed() {
+		b.turns.Push(s.lane, &s.lane.link)
+	}
+	s.lane.submitters.Push(s, &s.link)
+	b.len++
 }
 
-func (l *submitters) remove(s *submitter) {
-	l.Remove(&s.link)
-	if timerOf(&s.entry) != nil {
-		l.timers--
+func (b *submitters) remove(s *submitter) {
+	l := s.lane
+	l.submitters.Remove(&s.link)
+	s.lane = nil
+	if l.submitters.Len() == 0 {
+		b.turns.Remove(&l.link)
+		delete(b.other, l.laneKind)
+	}
+	if b.len--; b.len == 0 {
+		b.other = nil
 	}
 }
 
@@ -50,9 +95,9 @@ func (p *Pool) blocksLocked(e *entry) bool {
 }
 
 // blockAndUnlock waits until e is admitted, ctx ends (the error), the time is up
-// or the pool changes.
-func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, timed bool, wait time.Duration) (admitted bool, err error) {
-	if err := p.checkWaitLocked(ctx, p.fillingSequenceLocked(e)); err != nil {
+// or the pool changes. The wait holds up held, which may be nil.
+func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, o *options, held *worker) (admitted bool, err error) {
+	if err := p.checkWaitLocked(held, sequenceOf(e)); err != nil {
 		p.unlock()
 		return false, fmt.Errorf("%w; %w", ErrRejected, err)
 	}
@@ -60,18 +105,19 @@ func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, timed bool, wait ti
 	if !ok {
 		s = &submitter{admitted: make(chan bool, 1)}
 	}
+	s.entry, s.inside, s.timed = *e, held != nil, o.set&setWait != 0
+	p.joinLaneLocked(s)
+	l := p.lendLocked(held, nil)
 	defer func() {
+		l.repay(!admitted && (s.timed || err != nil))
 		s.entry = entry{}
 		p.spareSubmitters.Put(s)
 	}()
-	s.entry, s.timed = *e, timed
-	p.out.blocked.push(s)
-	defer p.lendLocked(p.taskIn(ctx), nil).repay()
 	p.unlock()
 
 	var timeUp <-chan time.Time
-	if timed {
-		timeUp = time.After(wait)
+	if s.timed {
+		timeUp = time.After(o.wait)
 	} else if ctx.Done() == nil {
 		return <-s.admitted, nil
 	}
@@ -92,45 +138,43 @@ func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, timed bool, wait ti
 	return admitted, ctx.Err()
 }
 
-// fillingSequenceLocked returns the sequence of e if all that is queued waits for it,
-// so that there will be no room until its running task has returned.
-func (p *Pool) fillingSequenceLocked(e *entry) *string {
-	if !e.Share.InOrder || !p.out.queue.Fair().HoldsOnly(e.Share.Sequence) {
-		return nil
-	}
-	return sequenceOf(e)
-}
-
 // admitBlockedLocked gives the pool's room to the blocked submitters, and what
 // is left of it to the fast path.
 func (p *Pool) admitBlockedLocked() {
-	l := &p.out.blocked
-	for s := range l.All {
-		if p.offerLocked(&s.entry) {
-			l.remove(s)
+	b := &p.out.blocked
+	for l := b.turns.First(); l != nil; {
+		s, next := l.submitters.First(), l.link.Next()
+		if p.offerLocked(&s.entry, s.inside) {
+			b.turns.Remove(&l.link)
+			b.turns.Push(l, &l.link)
+			b.remove(s)
 			s.admitted <- true
-		} else if !p.mayFitOthersLocked(&s.entry) {
+			if next == nil && l.link.Listed() {
+				next = l
+			}
+		} else if p.roomLocked() <= 0 && !p.out.seats.vacant() {
 			break
 		}
+		l = next
 	}
 	p.publishRoomLocked()
 }
 
-// mayFitOthersLocked reports whether a task could be admitted where e was not.
-func (p *Pool) mayFitOthersLocked(e *entry) bool {
-	if o := &p.out; timerOf(e) != nil { // a free worker is room only for the others
-		return o.blocked.timers < o.blocked.Len()
-	}
-	return p.out.queue.Reordered() && (p.roomLocked() > 0 || p.freeLocked() > 0)
-}
-
-// unblockLocked makes the chosen submitters decide again.
+// unblockLocked makes the chosen submitters decide again, and sorts the others into their
+// lanes again, since a name's limit may have come or gone.
 func (p *Pool) unblockLocked(chosen func(*submitter) bool) {
-	l := &p.out.blocked
-	for s := range l.All {
-		if chosen(s) {
-			l.remove(s)
-			s.admitted <- false
+	b := &p.out.blocked
+	var staying []*submitter
+	for l := range b.turns.All {
+		for s := range l.submitters.All {
+			if b.remove(s); chosen(s) {
+				s.admitted <- false
+			} else {
+				staying = append(staying, s)
+			}
 		}
+	}
+	for _, s := range staying {
+		p.joinLaneLocked(s)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"runtime/pprof"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
-	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
 
 // Do runs t under the pool's limit, queue and statistics, and returns when t has
@@ -28,39 +27,31 @@ func (p *Pool) Do(ctx context.Context, t Task, opts ...Option) error {
 	if !p.config.LockOSThread {
 		e.Flags |= queue.Call
 	}
-	var waiter taskctx.Context
+	var who waiter
 	if e.Has(queue.Labelled) {
-		waiter = p.taskIn(ctx)
+		who = p.waiterIn(ctx)
 	}
 
 	p.lock()
 	if o.name != "" {
 		e.Name = p.nameLocked(o.name)
 	}
-	if err := p.checkWaitLocked(ctx, sequenceOf(&e)); err != nil {
+	held := p.workerLocked(who)
+	hasSeat := p.hasSeatForCallLocked(&e, held)
+	if !hasSeat && held == nil && p.inHooks.Load() > 0 {
+		p.unlock()
+		who = p.withGoroutine(who, true)
+		p.lock()
+		held = p.workerLocked(who)
+	}
+	if err := p.checkWaitLocked(held, sequenceOf(&e)); err != nil {
 		return p.rejectAndUnlock(&e, err)
 	}
-	hasSeat := p.hasSeatForCallLocked(&e, lenderLocked(waiter))
-	l := p.lendLocked(waiter, nil)
-	if !hasSeat {
-		p.unlock()
-		j := &job{call: true}
-		j.attach(p, &e)
-		if err := p.admit(ctx, &e, &o); err != nil {
-			l.repay()
-			return err
-		}
-		return j.runCall(ctx, l)
+	l := p.lendLocked(held, nil)
+	if !hasSeat || len(p.out.idle) == 0 || p.config.LockOSThread {
+		return p.callLaterAndUnlock(ctx, e, o, hasSeat, l)
 	}
-
 	p.acceptLocked(&e)
-	if len(p.out.idle) == 0 || p.config.LockOSThread {
-		j := &job{call: true}
-		j.attach(p, &e)
-		p.startLocked(&e)
-		p.unlock()
-		return j.runCall(ctx, l)
-	}
 	w := p.popIdleLocked()
 	w.entry, w.ticket = e, p.ticketLocked(&e)
 	w.entry.Flags &^= queue.Watched // ctx was live a moment ago
@@ -82,15 +73,27 @@ func (p *Pool) hasSeatForCallLocked(e *entry, lender *worker) bool {
 	switch {
 	case o.state != Running:
 		return false
-	case lender != nil && !lender.waiting():
+	case lender != nil && lender.busy() && !lender.waiting():
 		return o.seats.taken <= o.seats.open && p.mayStartLocked(e, lender)
 	}
-	return p.hasSpareWorkerLocked() && !o.queue.Ready() && p.mayStartLocked(e, nil)
+	return p.hasSpareWorkerLocked() && !o.queue.Ready() && p.mayStartLocked(e, nil) && (lender != nil || p.roomForOutsidersLocked() > 0)
 }
 
-// runCall waits for the job of a call to be given a worker, and runs it there.
-func (j *job) runCall(ctx context.Context, l *loan) error {
-	done := j.doneChannel()
+// callLaterAndUnlock is Do for a call that has to wait for a seat, or for a worker to start.
+func (p *Pool) callLaterAndUnlock(ctx context.Context, e entry, o options, hasSeat bool, l *loan) error {
+	j := &job{call: true, loan: l, done: make(chan struct{})}
+	j.attach(p, &e)
+	if hasSeat {
+		p.acceptLocked(&e)
+		p.startLocked(&e)
+	}
+	if p.unlock(); !hasSeat {
+		if err := p.admit(ctx, &e, &o); err != nil {
+			l.repay(ctx.Err() != nil)
+			return err
+		}
+	}
+	done := j.done
 	if await(ctx, done) != nil {
 		j.expire()
 		<-done
@@ -98,7 +101,7 @@ func (j *job) runCall(ctx context.Context, l *loan) error {
 	if j.host != nil {
 		return j.host.runCall(ctx, l)
 	}
-	l.repay()
+	l.repay(!j.ran && ctx.Err() != nil)
 	if j.panicked { // on a worker's thread, or under CallerRuns
 		failure, _ := errors.AsType[*PanicError](j.err)
 		if failure.Value == ErrGoexit { //nolint:errorlint // a panic with an error that wraps it is a panic
@@ -132,7 +135,7 @@ func (w *worker) runCall(caller context.Context, l *loan) (err error) {
 		w.pool.lockInbox()
 		w.giveBackLocked()
 		w.pool.unlock()
-		l.repay()
+		l.repay(false)
 		if value != nil {
 			panic(value) // on top of the first panic's frames, so a trace still shows them
 		}

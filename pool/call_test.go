@@ -134,3 +134,16 @@ func TestTaskLearnsOfItselfFromItsContext(t *testing.T) {
 		}
 	})
 }
+
+func TestDoKeepsItsDeadlineWhileAWorkerStarts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := pool.Fixed(1, 1)
+		c.OnWorkerStart = func(pool.Service, pool.WorkerInfo) { time.Sleep(time.Minute) }
+		p, _ := newPool(t, c)
+		ctx, cancel := context.WithTimeout(background, time.Second)
+		defer cancel()
+		began := time.Now()
+		expectError(t, p.Do(ctx, nothing), context.DeadlineExceeded)
+		equal(t, "it took", time.Since(began), time.Second)
+	})
+}

@@ -20,7 +20,7 @@ const (
 // while it runs. All but the hooks can be read from and written to a file.
 //
 // Hooks run with no lock held, possibly several at once, and may call back into
-// their pool. One that waits for the pool to terminate waits for itself. A
+// their pool. One that waits on the pool's Done waits for itself. A
 // hook's panic goes to OnError.
 type Config struct {
 	CoreWorkers   int           // kept even when idle
@@ -34,7 +34,7 @@ type Config struct {
 	RenewalDelay  time.Duration // between two renewed workers; 0 means 1 s; negative turns renewal off
 
 	Prestart bool // start the core workers at once
-	Ordered  bool // one task at a time, in order: refuses ResizePool and CallerRuns
+	Ordered  bool // one task at a time, in order: refuses ResizePool, CallerRuns, keys, priorities and limits
 
 	// LockOSThread gives each worker an OS thread of its own, which ends with it.
 	LockOSThread bool

@@ -3,7 +3,6 @@ package pool
 import (
 	"context"
 	"errors"
-	"iter"
 	"runtime/pprof"
 	"time"
 
@@ -21,7 +20,13 @@ func (w *worker) newContext() context.Context {
 	if parent == nil {
 		return w.contexts.Next()
 	}
-	return w.contexts.Derive(parent, w.entry.Has(queue.Tied))
+	bond := taskctx.Untied
+	if w.entry.Has(queue.Call) {
+		bond = taskctx.Called
+	} else if w.entry.Has(queue.Tied) {
+		bond = taskctx.Tied
+	}
+	return w.contexts.Derive(parent, bond)
 }
 
 // labelledContext returns the ctx to run w's task with if its submitter's has pprof
@@ -45,35 +50,6 @@ func (w *worker) runs(task context.Context) bool {
 	w.pool.out.mu.Lock()
 	defer w.pool.out.mu.Unlock()
 	return w.ctx == task
-}
-
-// tasksIn yields the tasks of p's workers that a call made with ctx holds up, the
-// innermost first: the one that ctx is from, and those that it is tied to or runs inside.
-// They may have returned.
-func (p *Pool) tasksIn(ctx context.Context) iter.Seq[taskctx.Context] {
-	return func(yield func(taskctx.Context) bool) {
-		for task := taskctx.Of(ctx); task != nil; task = taskctx.Of(ctx) {
-			w := workerOf(task)
-			if ctx = w.host; ctx != nil {
-				continue
-			}
-			lazy, ok := task.(*taskctx.Lazy)
-			if w.pool == p && !yield(task) || !ok {
-				return
-			}
-			if ctx, ok = lazy.Parent(); !ok {
-				return
-			}
-		}
-	}
-}
-
-// taskIn returns the first of tasksIn, or nil.
-func (p *Pool) taskIn(ctx context.Context) taskctx.Context {
-	for task := range p.tasksIn(ctx) {
-		return task
-	}
-	return nil
 }
 
 // TaskInfo describes a running task.

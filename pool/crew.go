@@ -55,7 +55,12 @@ func (p *Pool) wakeLocked() *worker {
 		w.wake <- struct{}{}
 		return w
 	}
-	// A new worker takes its task with it, since its start hook may be slow.
+	return p.startNextLocked()
+}
+
+// startNextLocked starts a worker for the next task in the queue, which it takes with it,
+// since its start hook may be slow. It needs the outbox lock.
+func (p *Pool) startNextLocked() *worker {
 	w := p.addWorkerLocked()
 	w.takeLocked()
 	w.start()
@@ -110,7 +115,7 @@ func (p *Pool) startOwedLocked() {
 func (p *Pool) settleLocked() {
 	p.startOwedLocked()
 	for i := 0; i < len(p.out.workers) && p.owedLocked() > 0; i++ {
-		if w := p.out.workers[i]; !w.busy() && !w.reporting {
+		if w := p.out.workers[i]; !w.busy() && !w.lending.inHook {
 			w.takeLocked() // it is away, and will be back
 		}
 	}

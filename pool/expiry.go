@@ -95,7 +95,7 @@ func (w *worker) expireLocked(owed bool) bool {
 	p.lockInbox()
 	p.dropLocked(e, how, why)
 	p.in.mu.Unlock()
-	w.freeLocked()
+	w.releaseLocked()
 	return true
 }
 
@@ -120,7 +120,7 @@ func (p *Pool) sweepLocked(now time.Duration) {
 	}
 	o.sweeping = true
 	var reports []report
-	pause := func() {
+	yield := func() {
 		reports = append(reports, p.takeReportsLocked()...)
 		p.unlock()
 		p.lock()
@@ -131,12 +131,12 @@ func (p *Pool) sweepLocked(now time.Duration) {
 			p.expireOldestLocked(now)
 		}
 		if n%sweepSlice == 0 {
-			pause()
+			yield()
 		}
 	}
 	if now >= o.scanAt && o.queue.Watches() {
 		o.scanAt = now + scanInterval
-		for spent, atEnd := time.Duration(0), false; spent < scanBudget && !atEnd; pause() {
+		for spent, atEnd := time.Duration(0), false; spent < scanBudget && !atEnd; yield() {
 			began, dropped := p.now(), 0
 			atEnd = o.queue.Scan(sweepSlice, func(e entry) { dropped++; p.expireEndedLocked(&e, now) })
 			if dropped < sweepSlice/16 {

@@ -267,3 +267,18 @@ func untilCancelled(ctx context.Context) error {
 }
 
 var policies = []pool.Rejection{pool.Abort, pool.Block, pool.CallerRuns, pool.Discard, pool.DiscardOldest}
+
+// expectEnds runs f, and fails the test if it has not returned after a fake hour.
+func expectEnds(t *testing.T, s pool.Service, f func()) {
+	t.Helper()
+	done := make(chan struct{})
+	go func() { defer close(done); f() }()
+	select {
+	case <-done:
+	case <-time.After(time.Hour):
+		st := s.Stats()
+		t.Errorf("deadlock: %d active, %d waiting, %d queued, %d blocked", st.Active, st.Waiting, st.Queued, st.Blocked)
+		s.ShutdownNow()
+		<-done
+	}
+}

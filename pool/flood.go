@@ -69,7 +69,7 @@ func (w *worker) standByLocked() {
 		from, spins := o.taskID, p.pauseLocked()
 		o.mu.Unlock()
 		start := p.now()
-		pause(spins)
+		spin(spins)
 		runtime.Gosched()
 		took := p.now() - start
 		o.mu.Lock()
@@ -88,7 +88,7 @@ func (p *Pool) letBatchGrowLocked() (waited bool) {
 	o.flood.trickles = 0
 	spins := p.pauseLocked()
 	o.mu.Unlock()
-	pause(spins)
+	spin(spins)
 	o.mu.Lock()
 	return true
 }
@@ -106,9 +106,9 @@ func (f *flood) noteBatch(tasks int) {
 // needs the outbox lock.
 func (p *Pool) pauseLocked() int { return spinsPerTask * min(p.out.settings.QueueCapacity, pauseTasks) }
 
-// pause busies the processor without touching memory. A sleep this short would
+// spin busies the processor without touching memory. A sleep this short would
 // last a millisecond.
-func pause(spins int) {
+func spin(spins int) {
 	var x uint64
 	for range spins {
 		x = x*x + 1

@@ -124,3 +124,22 @@ func TestOrderAndLimitsHoldInAFlood(t *testing.T) {
 		equal(t, "limited tasks at once", limited.most.Load(), 1)
 	})
 }
+
+func TestPauseStopsAWorkerInAFlood(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(1, pool.Unbounded))
+		for round := range 200 {
+			for range 100 {
+				must(t, p.Execute(background, nothing))
+			}
+			p.Pause()
+			queued := p.Stats().Queued
+			synctest.Wait()
+			if left := p.Stats().Queued; left != queued {
+				t.Fatalf("round %d: %d queued tasks started in a paused pool", round, queued-left)
+			}
+			p.Resume()
+			synctest.Wait()
+		}
+	})
+}

@@ -25,13 +25,14 @@ type job struct {
 	finished atomic.Bool
 	ran      bool
 	panicked bool
+	fromTask bool // its submitter may be one
 	call     bool // its submitter is in Do
 }
 
 // attach makes j the job of e.
 func (j *job) attach(p *Pool, e *entry) {
 	j.pool, j.Context = p, e.Ctx
-	j.inOrder = sequenceOf(e)
+	j.inOrder, j.fromTask = sequenceOf(e), e.Has(queue.Labelled)
 	e.Ctx, e.Flags = j, e.Flags|queue.HasContext|queue.HasJob
 }
 
@@ -63,7 +64,7 @@ func (j *job) completeLocked(r result) {
 		close(j.done)
 	}
 	if j.member != nil {
-		j.member.leaveLocked(r.err)
+		j.member.leaveLocked(r)
 	}
 	if r.ran {
 		j.loan.endLocked() // so that the seat which this task gives up goes back
@@ -93,12 +94,9 @@ func (j *job) wait(ctx context.Context) error {
 		return nil
 	}
 	p := j.pool
-	waiter := p.taskIn(ctx)
-	p.out.mu.Lock()
-	if waiter == nil && j.Context != nil && !p.config.Ordered && !p.out.seats.vacant() {
-		waiter = p.taskIn(j.Context) // a task that waits need not do so with its own ctx
-	}
-	return p.lendAndUnlock(ctx, waiter, j, j.doneLocked())
+	who := p.waiterIn(ctx)
+	who = p.withGoroutine(who, who.task == nil && j.fromTask) // a task need not wait with its own ctx
+	return p.wait(ctx, who, j, j.doneChannel(), &j.loan)
 }
 
 // cancel drops j if it has not started, and otherwise cancels its context.
@@ -129,7 +127,7 @@ func (j *job) cancel(d drop, why error) (dropped bool) {
 	return true
 }
 
-// expire drops j, whose ctx has ended, if it is still queued.
+// expire drops j, whose ctx has ended, if it has not started.
 func (j *job) expire() {
 	p := j.pool
 	p.lock()
@@ -138,9 +136,13 @@ func (j *job) expire() {
 }
 
 func (j *job) expireLocked() {
-	if p := j.pool; j.isQueued() {
+	switch p, w := j.pool, j.worker; {
+	case j.isQueued():
 		e := p.out.queue.Remove(j.queued)
 		p.expireEndedLocked(&e, p.now())
+	case w != nil && w.started == never: // the worker may be in a slow hook
+		p.expireEndedLocked(&w.entry, p.now())
+		w.releaseLocked()
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/list"
-	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
 
 // A Group is a set of tasks on a shared pool that succeed or fail together, as those of
@@ -15,8 +14,9 @@ type Group struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	options options
-	creator taskctx.Context // the task of the pool that made the group, or nil
-	nested  bool            // it was made with the ctx of another group
+	creator waiter
+	race    bool  // it is InvokeAny's, which the first success ends and an error does not
+	loan    *loan // of a task that waits for the members; the outbox lock guards it
 
 	// The outbox lock comes before mu, and guards the members' jobs.
 	mu      sync.Mutex
@@ -27,24 +27,21 @@ type Group struct {
 	err     error
 }
 
-type groupKey struct{}
-
 type member struct {
 	job      job
 	group    *Group
-	task     Task
 	link     list.Link[member]
 	accepted bool // by the pool; until then the job is its submitter's
+	err      error
 }
 
 // NewGroup returns a group whose tasks are submitted to s with opts, and their ctx. That
 // is cancelled by the first error, which is its cause, or when Wait returns.
 func NewGroup(ctx context.Context, s Service, opts ...Option) (*Group, context.Context) {
 	p := s.engine()
-	g := &Group{pool: p, options: options{set: setTied}, creator: p.taskIn(ctx), limit: -1}
+	g := &Group{pool: p, options: options{set: setTied | setGroup}, creator: p.waiterIn(ctx), limit: -1}
 	g.options.merge(opts)
-	g.nested = ctx.Value(groupKey{}) != nil
-	g.ctx, g.cancel = context.WithCancelCause(context.WithValue(ctx, groupKey{}, g))
+	g.ctx, g.cancel = context.WithCancelCause(ctx)
 	return g, g.ctx
 }
 
@@ -58,13 +55,13 @@ func (g *Group) SetLimit(n int) {
 }
 
 // Go submits t, tied to the group's ctx. A refusal or a drop is t's error, and its panic
-// is a [*PanicError]. Once the ctx has ended, t does not start. The group's own tasks may
-// call Go, and under [Block] do not wait for room, which only they might be able to make.
-func (g *Group) Go(t Task) {
-	p, m := g.pool, &member{group: g, task: t}
-	if m.job.member = m; t != nil {
-		t = m.run
-	}
+// is a [*PanicError]. After the first error, or once the ctx has ended, t does not start.
+// The group's own tasks may call Go.
+func (g *Group) Go(t Task) { g.start(t) }
+
+func (g *Group) start(t Task) *member {
+	p, m := g.pool, &member{group: g}
+	m.job.member = m
 	var e entry
 	err := g.join(m)
 	if err == nil {
@@ -75,10 +72,10 @@ func (g *Group) Go(t Task) {
 		err = p.admit(g.ctx, &e, &g.options)
 	}
 	if err != nil {
-		if m.leave(err) {
-			g.cancel(err)
+		if first := m.leave(err); first != nil {
+			g.cancel(first)
 		}
-		return
+		return m
 	}
 	g.mu.Lock()
 	m.accepted = true
@@ -86,29 +83,25 @@ func (g *Group) Go(t Task) {
 	if g.ctx.Err() != nil {
 		m.job.expire()
 	}
-}
-
-//go:noinline
-func (m *member) run(ctx context.Context) error { return m.task(ctx) }
-
-// addsToItselfLocked reports whether Go was called by one of g's own tasks. Go has no ctx
-// to say so, or to say whose seat to lend, so this looks at the stack. A nested group's
-// creator has the same frame there, but cannot be the caller while it waits.
-func (g *Group) addsToItselfLocked() bool {
-	creator := lenderLocked(g.creator)
-	return (!g.nested || creator != nil && creator.waiting()) && calledFrom((*member).run)
+	return m
 }
 
 // join makes m a member, once the limit allows.
 func (g *Group) join(m *member) error {
-	for {
+	for who := g.creator; ; {
 		g.mu.Lock()
-		if g.limit < 0 || g.members.Len() < g.limit {
+		switch err := g.err; {
+		case err != nil:
+			g.mu.Unlock()
+			return err
+		case g.limit < 0 || g.members.Len() < g.limit:
 			g.members.Push(m, &m.link)
 			g.mu.Unlock()
 			return nil
 		}
-		if err := g.waitAndUnlock(g.ctx, &g.left); err != nil {
+		done, oldest := g.expectAndUnlock(&g.left)
+		who = g.pool.withGoroutine(who, true)
+		if err := g.pool.wait(g.ctx, who, oldest, done, &g.loan); err != nil {
 			return err
 		}
 	}
@@ -116,42 +109,55 @@ func (g *Group) join(m *member) error {
 
 // Wait waits for every task that started, and returns the first error.
 func (g *Group) Wait() error {
-	for ctx := g.ctx; ; {
+	if err := g.waitForAll(g.ctx); err != nil {
+		g.fail(err)
+		_ = g.waitForAll(context.WithoutCancel(g.ctx)) // only a queued task can be in the caller's way, and none is left
+	}
+	err := g.firstError()
+	g.cancel(err)
+	return err
+}
+
+func (g *Group) firstError() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.err
+}
+
+// waitForAll returns nil once the group has no members.
+func (g *Group) waitForAll(ctx context.Context) error {
+	who, event := g.pool.withGoroutine(g.creator, false), &g.empty
+	if who.mayBeInside() { // it lends its seat to one task after another
+		event = &g.left
+	}
+	for {
 		g.mu.Lock()
 		if g.members.Len() == 0 {
-			err := g.err
 			g.mu.Unlock()
-			g.cancel(err)
+			return nil
+		}
+		if err := g.err; err != nil && ctx.Done() != nil { // ctx is about to end
+			g.mu.Unlock()
 			return err
 		}
-		event := &g.empty
-		if g.pool.mayLend(g.creator) { // it lends its seat to one task after another
-			event = &g.left
-		}
-		if err := g.waitAndUnlock(ctx, event); err != nil {
-			g.fail(err)
-			ctx = context.WithoutCancel(ctx)
+		done, oldest := g.expectAndUnlock(event)
+		if err := g.pool.wait(ctx, who, oldest, done, &g.loan); err != nil {
+			return err
 		}
 	}
 }
 
-// waitAndUnlock lets go of g.mu, and waits for an event or the end of ctx.
-func (g *Group) waitAndUnlock(ctx context.Context, event *chan struct{}) error {
+// expectAndUnlock lets go of g.mu. It returns the channel of an event, and the job that is
+// likeliest to lead to it.
+func (g *Group) expectAndUnlock(event *chan struct{}) (done <-chan struct{}, oldest *job) {
+	defer g.mu.Unlock()
 	if *event == nil {
 		*event = make(chan struct{})
 	}
-	done := *event
-	var oldest *job
 	if m := g.members.First(); m != nil && m.accepted {
 		oldest = &m.job
 	}
-	g.mu.Unlock()
-	p := g.pool
-	if !p.mayLend(g.creator) {
-		return await(ctx, done)
-	}
-	p.out.mu.Lock()
-	return p.lendAndUnlock(ctx, g.creator, oldest, done)
+	return *event, oldest
 }
 
 // fail cancels the group, and takes its tasks out of the queue without waiting for a scan
@@ -177,19 +183,27 @@ func (g *Group) fail(err error) {
 }
 
 // leaveLocked is for a task that the pool is done with. It needs the outbox lock.
-func (m *member) leaveLocked(err error) {
-	if o := &m.group.pool.out; m.leave(err) {
-		o.reports = append(o.reports, report{err, m.group.cancel})
+func (m *member) leaveLocked(r result) {
+	g := m.group
+	if first := m.leave(r.err); first != nil {
+		g.pool.out.reports = append(g.pool.out.reports, report{first, g.cancel})
+	}
+	if r.ran {
+		g.loan.endLocked()
 	}
 }
 
-// leave reports whether err is the group's first error.
-func (m *member) leave(err error) (first bool) {
+// leave returns what ends the group, if this member's end does.
+func (m *member) leave(err error) (first error) {
 	g := m.group
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if first = err != nil && g.err == nil; first {
-		g.err = err
+	switch m.err = err; {
+	case g.err != nil:
+	case !g.race:
+		g.err, first = err, err
+	case err == nil:
+		g.err, first = errRaceOver, errRaceOver
 	}
 	if m.link.Listed() {
 		g.members.Remove(&m.link)

@@ -139,3 +139,54 @@ func TestInvokeAllReturnsOnlyWhenNoneOfItsTasksRuns(t *testing.T) {
 		})
 	}
 }
+
+func TestGroupMadeFromAnothersContextMayAddToItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, with(pool.Fixed(1, 1), pool.Block))
+		_, ctx := pool.NewGroup(background, p)
+		g, _ := pool.NewGroup(ctx, p)
+		g.Go(func(context.Context) error { g.Go(nothing); g.Go(nothing); return nil })
+		expectEnds(t, p, func() { _ = g.Wait() })
+	})
+}
+
+func TestPlainTaskMayAddToAGroupUnderBlock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, with(pool.Fixed(1, 1), pool.Block))
+		g, _ := pool.NewGroup(background, p)
+		expectEnds(t, p, func() {
+			inTask(t, p, func(context.Context) error { g.Go(nothing); g.Go(nothing); return nil })
+			_ = g.Wait()
+		})
+	})
+}
+
+func TestTaskOfAnotherGroupWaitsForRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		readers, _ := newPool(t, pool.Fixed(1, 1))
+		writers, _ := newPool(t, with(pool.Fixed(1, 2), pool.Block))
+		read, _ := pool.NewGroup(background, readers)
+		write, _ := pool.NewGroup(background, writers)
+		read.Go(func(context.Context) error {
+			for range 1000 {
+				write.Go(sleeper(time.Second))
+			}
+			return nil
+		})
+		must(t, errors.Join(read.Wait(), write.Wait()))
+		equal(t, "longest queue", writers.Stats().LargestQueued, 2)
+	})
+}
+
+func TestGroupStartsNothingAfterItsFirstError(t *testing.T) {
+	p, _ := newPool(t, pool.Fixed(2, 10))
+	var late counter
+	for range 5000 {
+		g, _ := pool.NewGroup(background, p)
+		g.SetLimit(1)
+		g.Go(func(context.Context) error { return errBoom })
+		g.Go(late.task)
+		expectError(t, g.Wait(), errBoom)
+	}
+	equal(t, "tasks that started after the error", late.Load(), 0)
+}

@@ -51,6 +51,7 @@ func (p *Pool) keepHouse() {
 	o.ticks++
 	o.sampler.Tick(now)
 	p.in.sampler.Tick(now)
+	o.flood.on = o.flood.on && o.sampler.Flooded()
 	p.fireTimersLocked(now)
 	p.timeOutLocked(now)
 	p.advanceRenewalLocked(now)
@@ -62,7 +63,7 @@ func (p *Pool) keepHouse() {
 func (p *Pool) planLocked(now time.Duration) {
 	o := &p.out
 	next := min(p.timeoutLocked(), o.renewal.alarm(), p.nextSweepLocked(now))
-	if o.sampler.Skipping() || p.in.sampler.Skipping() {
+	if o.sampler.Flooded() || p.in.sampler.Skipping() {
 		next = min(next, now+clockTick)
 	}
 	if o.timers != nil {

@@ -22,6 +22,7 @@ const (
 	setKey
 	setOrder
 	setPriority
+	setGroup // the submit is Group.Go
 
 	setsShare = setKey | setOrder | setPriority
 )

@@ -50,7 +50,7 @@ func (p *Pool) whyFullLocked(e *entry, fate, usual error) error {
 func (p *Pool) oldestLikeLocked(e *entry) (queue.Place, bool) {
 	q := &p.out.queue
 	if p.settleLocked(); q.Reordered() {
-		return q.Fair().OldestLike(e, p.sizeLocked())
+		return q.Fair().OldestLike(e, p.sizeLocked(e))
 	}
 	if q.Len() == 0 {
 		return queue.Place{}, false

@@ -42,7 +42,7 @@ type Pool struct {
 	out outbox
 	_   cacheLinePad
 
-	inOnError       atomic.Int32 // workers that are delivering reports
+	inHooks         atomic.Int32 // calls of OnError and the other hooks that are under way
 	log             errorLog
 	spareSubmitters sync.Pool
 }
@@ -168,7 +168,7 @@ func (o *outbox) lockSoon() {
 		if o.mu.TryLock() {
 			return
 		}
-		pause(spins)
+		spin(spins)
 	}
 	o.mu.Lock()
 }
@@ -184,7 +184,7 @@ func (p *Pool) readTailLocked() {
 	o := &p.out
 	o.queue.See(&p.in.queue)
 	if n := o.queue.Len(); n > o.largestQueued {
-		o.largestQueued = max(o.largestQueued, n-p.freeLocked())
+		o.largestQueued = max(o.largestQueued, n-p.freeSeatsLocked())
 	}
 }
 

@@ -41,7 +41,7 @@ func (p *Pool) deliver(reports ...report) {
 			cancel(err)
 		} else if p.config.OnError == nil {
 			p.log.write(err)
-		} else if failure := catch(func() { p.config.OnError(err) }); failure != nil {
+		} else if failure := p.catch(func() { p.config.OnError(err) }); failure != nil {
 			p.log.write(errors.Join(err, &TaskError{Pool: p.name, Err: failure}))
 		}
 	}
@@ -49,13 +49,15 @@ func (p *Pool) deliver(reports ...report) {
 
 // callHook runs code of the application's that is not a task.
 func (p *Pool) callHook(hook func()) {
-	if failure := catch(hook); failure != nil {
+	if failure := p.catch(hook); failure != nil {
 		p.deliver(report{err: &TaskError{Pool: p.name, Err: failure}})
 	}
 }
 
-func catch(f func()) (failure *PanicError) {
+func (p *Pool) catch(f func()) (failure *PanicError) {
+	p.inHooks.Add(1)
 	defer func() {
+		p.inHooks.Add(-1)
 		if v := recover(); v != nil {
 			failure = newPanicError(v)
 		}

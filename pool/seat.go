@@ -2,14 +2,11 @@ package pool
 
 import (
 	"context"
-	"fmt"
-	"reflect"
-	"runtime"
+	"math"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/list"
 	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
-	"github.com/lifeguard-pools/lifeguard/pool/internal/taskctx"
 )
 
 // A pool has MaxWorkers seats, and a task is at work only while it holds one. A task
@@ -23,7 +20,7 @@ type seats struct {
 	open      int               // tasks start while fewer are taken; 0 in a paused pool
 	lent      int               // by tasks that have yet to get one back
 	returning list.List[worker] // those of them whose wait is over
-	inOnError int               // workers, with no seat to lend, whose OnError waits for the pool
+	inHooks   int               // workers, with no seat to lend, whose hook waits for the pool
 }
 
 func (s *seats) vacant() bool { return s.taken < s.open }
@@ -31,14 +28,25 @@ func (s *seats) vacant() bool { return s.taken < s.open }
 // staffLocked is the number of workers that are not waiting for the pool. It needs
 // the outbox lock.
 func (p *Pool) staffLocked() int {
-	return len(p.out.workers) - p.out.seats.lent - p.out.seats.inOnError
+	return len(p.out.workers) - p.out.seats.lent - p.out.seats.inHooks
 }
 
-// freeLocked is the number of tasks that could start now, on workers that exist
+// freeSeatsLocked is the number of tasks that could start now, on workers that exist
 // or that the growth order would start. It needs the outbox lock.
-func (p *Pool) freeLocked() int {
+func (p *Pool) freeSeatsLocked() int {
 	o := &p.out
 	return max(0, min(max(p.staffLocked(), o.startBelow), o.seats.open)-o.seats.taken)
+}
+
+// roomForOutsidersLocked keeps lent seats from undoing the pool's bounds: to a submitter from
+// outside, a task that waits still takes up a place. The pool's own tasks, whose submits the
+// waiting ones may depend on, get all the room that there is.
+func (p *Pool) roomForOutsidersLocked() int64 {
+	o := &p.out
+	if o.seats.lent+o.seats.inHooks == 0 {
+		return math.MaxInt64
+	}
+	return int64(o.settings.QueueCapacity) + int64(max(0, o.seats.open-o.seats.taken)-o.queue.Len()-o.seats.lent-o.seats.inHooks)
 }
 
 // openSeatsLocked makes the seats follow the settings and the state, and fills them.
@@ -48,7 +56,7 @@ func (p *Pool) openSeatsLocked(now time.Duration) {
 		o.seats.open = 0
 	}
 	p.reseatLocked()
-	for p.freeLocked() > 0 && p.staleHeadLocked(now) {
+	for p.freeSeatsLocked() > 0 && p.staleHeadLocked(now) {
 		p.expireOldestLocked(now) // new workers are not for tasks that are past their time
 	}
 	p.settleLocked()
@@ -59,59 +67,58 @@ type lending struct {
 	loans     int           // waits under way, since a task may have several goroutines
 	seated    chan struct{} // nil while it has its seat; closed when it has it again
 	returning list.Link[worker]
+	inHook    bool // it has no task, and waits in a hook
 	since     time.Duration
 	lentFor   time.Duration // before since
 }
 
 // A loan lasts for one wait. The nil loan is that of a caller from outside the pool.
 type loan struct {
-	pool   *Pool
-	lender *worker // nil for a worker that is in OnError
-	taskID uint64
+	lender *worker
+	taskID uint64 // 0 if the lender waits in a hook
 	ended  bool
 }
 
-// mayLend reports whether a wait may hold up one of p's workers.
-func (p *Pool) mayLend(waiter taskctx.Context) bool { return waiter != nil || p.inOnError.Load() > 0 }
-
-// lenderLocked returns the worker that runs waiter, or nil if that has returned.
-func lenderLocked(waiter taskctx.Context) *worker {
-	if waiter != nil && workerOf(waiter).ctx == waiter {
-		return workerOf(waiter)
+// wait waits for done or the end of ctx, and lends the waiter's seat meanwhile. The awaited
+// job, which may be nil, leads to done. Whoever closes done ends the loan that is in *booked.
+func (p *Pool) wait(ctx context.Context, who waiter, awaited *job, done <-chan struct{}, booked **loan) error {
+	if !who.mayBeInside() {
+		return await(ctx, done)
 	}
-	return nil
+	p.lock()
+	held := p.workerLocked(who)
+	if held == nil || isClosed(done) {
+		p.release()
+		return await(ctx, done)
+	}
+	var sequence *string
+	if awaited != nil {
+		sequence = awaited.inOrder
+	}
+	if err := p.checkWaitLocked(held, sequence); err != nil {
+		p.release()
+		return err
+	}
+	l := p.lendLocked(held, awaited)
+	*booked = l
+	p.unlock()
+	err := await(ctx, done)
+	l.repay(err != nil)
+	return err
 }
 
-// checkWaitLocked refuses a wait, made with ctx, that only a break of order could end.
-// It is for a task in a sequence or, with nil, for any other or for room.
-func (p *Pool) checkWaitLocked(ctx context.Context, sequence *string) error {
-	if !p.config.Ordered && sequence == nil {
-		return nil
-	}
-	for task := range p.tasksIn(ctx) {
-		switch w := lenderLocked(task); {
-		case w == nil:
-			return nil
-		case p.config.Ordered:
-			return &reason{p.name, fmt.Errorf("%w: an ordered pool starts no task until this one has returned", ErrDeadlock)}
-		case w.entry.Share.InOrder && w.entry.Share.Sequence == *sequence:
-			return &reason{p.name, fmt.Errorf("%w: no other task of its InOrder key starts until it has returned", ErrDeadlock)}
-		}
-	}
-	return nil
-}
-
-// lendLocked frees the seat of the task that is about to wait. If that is for a job
+// lendLocked frees the seat of w, which is about to wait and may be nil. If that is for a job
 // in the queue, the job gets the seat: depth first, a tree of tasks needs only as many
 // stand-ins as it is deep.
-func (p *Pool) lendLocked(waiter taskctx.Context, awaited *job) *loan {
-	o, w := &p.out, lenderLocked(waiter)
-	if w == nil {
-		if p.inOnError.Load() == 0 || !calledFrom((*Pool).unlockInOnError) {
-			return nil
-		}
-		o.seats.inOnError++
-		return &loan{pool: p}
+func (p *Pool) lendLocked(w *worker, awaited *job) *loan {
+	o := &p.out
+	switch {
+	case w == nil, w.lending.inHook:
+		return nil
+	case !w.busy():
+		w.lending.inHook = true
+		o.seats.inHooks++
+		return &loan{lender: w}
 	}
 	w.lending.loans++
 	switch {
@@ -124,39 +131,14 @@ func (p *Pool) lendLocked(waiter taskctx.Context, awaited *job) *loan {
 		if o.queue.Reordered() {
 			o.queue.Fair() // brings w.ticket up to date
 		}
-		w.ticket.Pause()
+		w.ticket.Suspend()
 		o.seats.taken--
 		o.seats.lent++
 		if awaited != nil && awaited.isQueued() && o.seats.vacant() {
 			p.startEarlyLocked(awaited)
 		}
 	}
-	return &loan{pool: p, lender: w, taskID: w.taskID}
-}
-
-// lendAndUnlock lets go of the outbox lock, and waits for done or the end of ctx. The
-// end of the awaited job, if there is one, closes done.
-func (p *Pool) lendAndUnlock(ctx context.Context, waiter taskctx.Context, awaited *job, done <-chan struct{}) error {
-	if !p.mayLend(waiter) || isClosed(done) {
-		p.out.mu.Unlock()
-		return await(ctx, done)
-	}
-	p.lockInbox()
-	var sequence *string
-	if awaited != nil {
-		sequence = awaited.inOrder
-	}
-	if err := p.checkWaitLocked(ctx, sequence); err != nil {
-		p.unlock()
-		return err
-	}
-	l := p.lendLocked(waiter, awaited)
-	if awaited != nil && l != nil {
-		awaited.loan = l
-	}
-	p.unlock()
-	defer l.repay()
-	return await(ctx, done)
+	return &loan{lender: w, taskID: w.taskID}
 }
 
 func (p *Pool) startEarlyLocked(j *job) {
@@ -168,7 +150,7 @@ func (p *Pool) startEarlyLocked(j *job) {
 
 // current reports whether the task that made l has yet to return.
 func (l *loan) current() bool {
-	return l.lender != nil && l.lender.busy() && l.lender.taskID == l.taskID
+	return l.lender.busy() && l.lender.taskID == l.taskID
 }
 
 // endLocked puts the lender in line for a seat. It needs the outbox lock.
@@ -177,8 +159,9 @@ func (l *loan) endLocked() {
 		return
 	}
 	l.ended = true
-	if w, seats := l.lender, &l.pool.out.seats; w == nil {
-		seats.inOnError--
+	if w, seats := l.lender, &l.lender.pool.out.seats; l.taskID == 0 {
+		w.lending.inHook = false
+		seats.inHooks--
 	} else if l.current() {
 		if w.lending.loans--; w.lending.loans == 0 {
 			seats.returning.Push(w, &w.lending.returning)
@@ -186,22 +169,39 @@ func (l *loan) endLocked() {
 	}
 }
 
-// repay ends l, and returns when its task may go on.
-func (l *loan) repay() {
+// seatPatience is how long a task that has given up on a wait goes on waiting for a seat.
+const seatPatience = 100 * time.Millisecond
+
+// repay ends l, and returns when its task may go on. One that gave up on its wait soon goes
+// on in any case, above the maximum as after a shrink: what it waited for may hold its seat
+// until it is told to stop.
+func (l *loan) repay(gaveUp bool) {
 	if l == nil {
 		return
 	}
-	p, seated := l.pool, closed
+	w, p, seated := l.lender, l.lender.pool, closed
 	p.lock()
 	if !l.ended {
 		p.startOwedLocked() // they were promised the free seats first
 		l.endLocked()
 	}
-	if l.current() && l.lender.lending.returning.Listed() {
-		seated = l.lender.lending.seated
+	if l.current() && w.lending.returning.Listed() {
+		seated = w.lending.seated
 	}
 	p.unlock()
-	<-seated
+	if !gaveUp {
+		<-seated
+		return
+	}
+	select {
+	case <-seated:
+	case <-time.After(seatPatience):
+		p.lock()
+		if !isClosed(seated) {
+			w.reseatLocked()
+		}
+		p.unlock()
+	}
 }
 
 // reseatLocked gives the free seats to the tasks that want theirs back.
@@ -219,13 +219,17 @@ func (p *Pool) reseatOneLocked() bool {
 	}
 	for w := range o.seats.returning.All {
 		if w.ticket.MayResume() {
-			w.endLendingLocked()
-			w.ticket.Resume()
-			o.seats.taken++
+			w.reseatLocked()
 			return true
 		}
 	}
 	return false
+}
+
+func (w *worker) reseatLocked() {
+	w.endLendingLocked()
+	w.ticket.Resume()
+	w.pool.out.seats.taken++
 }
 
 func (w *worker) endLendingLocked() {
@@ -242,7 +246,7 @@ func (w *worker) endLendingLocked() {
 func (w *worker) leaveSeatLocked() {
 	p, seated := w.pool, !w.waiting()
 	if p.out.queue.Forget(&w.ticket); seated {
-		w.ticket.Pause()
+		w.ticket.Suspend()
 		p.out.seats.taken--
 	} else { // it has returned while a goroutine of its own waits
 		w.endLendingLocked()
@@ -262,28 +266,4 @@ func (w *worker) seatedLocked(now time.Duration) time.Duration {
 		now = w.lending.since
 	}
 	return max(0, w.runningLocked(now)-w.lending.lentFor)
-}
-
-// unlockInOnError is unlock for a worker with reports to deliver. OnError has no ctx
-// to tell the pool that it is a worker that waits, so the pool looks for this
-// method on the stack.
-//
-//go:noinline
-func (p *Pool) unlockInOnError() {
-	p.inOnError.Add(1)
-	defer p.inOnError.Add(-1)
-	p.unlock()
-}
-
-// calledFrom reports whether a method is on the caller's stack.
-func calledFrom[M func(*Pool) | func(*member, context.Context) error](method M) bool {
-	const deepest = 256 // calls between that method and the pool
-	var callers [deepest]uintptr
-	entry := reflect.ValueOf(method).Pointer()
-	for _, pc := range callers[:runtime.Callers(0, callers[:])] {
-		if runtime.FuncForPC(pc-1).Entry() == entry {
-			return true
-		}
-	}
-	return false
 }

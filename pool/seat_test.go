@@ -117,13 +117,17 @@ func TestWaitForRoomThatWouldBreakAnOrderFailsAtOnce(t *testing.T) {
 	for name, c := range map[string]pool.Config{"an ordered pool": pool.Single(1), "its own key": pool.Fixed(2, 1)} {
 		bubble(t, name, func(t *testing.T) {
 			p, _ := newPool(t, with(c, pool.Block))
+			order := pool.InOrder("a")
+			if c.Ordered {
+				order = pool.Named("a")
+			}
 			must(t, p.Do(background, func(ctx context.Context) error {
-				must(t, p.Execute(ctx, nothing, pool.InOrder("a")))
-				err := p.Execute(ctx, nothing, pool.InOrder("a"))
+				must(t, p.Execute(ctx, nothing, order))
+				err := p.Execute(ctx, nothing, order)
 				expectError(t, err, pool.ErrDeadlock)
 				expectError(t, err, pool.ErrRejected)
 				return nil
-			}, pool.InOrder("a")))
+			}, order))
 		})
 	}
 }
@@ -135,7 +139,7 @@ func TestTaskLendsItsSeatHoweverItComesToWait(t *testing.T) {
 			return errors.Join(err, result(f))
 		},
 		"through another pool": func(ctx context.Context, s *pool.Scheduler, other *pool.Pool) error {
-			return waysToWait["Wait"](ctx, other, func(ctx context.Context) error { return s.Do(ctx, nothing) })
+			return other.Do(ctx, func(ctx context.Context) error { return s.Do(ctx, nothing) })
 		},
 		"for a timer": func(ctx context.Context, s *pool.Scheduler, _ *pool.Pool) error {
 			f, err := s.Schedule(ctx, time.Second, nothing)
@@ -246,4 +250,149 @@ func TestOnErrorMayWaitForItsOwnPool(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestTaskThatDoesNotWaitKeepsItsSeat(t *testing.T) {
+	bubble(t, "an outsider waits for its Future", func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(1, 10))
+		var at crowd
+		futures := make(chan *pool.Future[struct{}], 1)
+		must(t, p.Execute(background, func(ctx context.Context) error {
+			f, err := pool.Submit(ctx, p, valued(func(context.Context) error { at.work(time.Second); return nil }))
+			futures <- f
+			at.work(time.Minute)
+			return err
+		}))
+		must(t, result(<-futures))
+		pass(time.Hour)
+		equal(t, "most at work", at.most.Load(), 1)
+	})
+	bubble(t, "its child in another pool calls back", func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(1, 10))
+		other, _ := newPool(t, pool.Fixed(1, 10))
+		var at crowd
+		must(t, p.Execute(background, func(ctx context.Context) error {
+			_, err := pool.Submit(ctx, other, valued(func(ctx context.Context) error {
+				return p.Do(ctx, func(context.Context) error { at.work(time.Second); return nil })
+			}))
+			at.work(time.Minute)
+			return err
+		}))
+		pass(time.Hour)
+		equal(t, "most at work", at.most.Load(), 1)
+	})
+}
+
+func TestPipelineBackIntoAnOrderedPoolIsNoDeadlock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Single(10))
+		other, _ := newPool(t, pool.Fixed(1, 10))
+		futures := make(chan *pool.Future[struct{}], 1)
+		must(t, p.Execute(background, func(ctx context.Context) error {
+			f, err := pool.Submit(ctx, other, valued(func(ctx context.Context) error {
+				back, err := pool.Submit(ctx, p, valued(nothing))
+				if err == nil {
+					_, err = back.Wait(ctx)
+				}
+				return err
+			}))
+			futures <- f
+			time.Sleep(time.Second) // it never waits for f
+			return err
+		}))
+		expectError(t, result(<-futures), nil)
+		pass(time.Minute)
+	})
+}
+
+func TestTaskCanTimeOutAWaitAndCancelItsChild(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(1, 10))
+		expectEnds(t, p, func() {
+			_ = result(submit(t, p, func(ctx context.Context) error {
+				f, err := pool.Submit(ctx, p, valued(untilCancelled))
+				if err != nil {
+					return err
+				}
+				defer f.Cancel()
+				brief, cancel := context.WithTimeout(ctx, time.Second)
+				defer cancel()
+				_, err = f.Wait(brief)
+				return err
+			}))
+		})
+	})
+}
+
+func TestTwoKeysThatFillTheQueueDoNotDeadlock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, with(pool.Fixed(4, 2), pool.Block))
+		var ended sync.WaitGroup
+		for _, key := range []string{"a", "b"} {
+			ended.Add(1)
+			must(t, p.Execute(background, func(ctx context.Context) error {
+				defer ended.Done()
+				time.Sleep(time.Second)
+				return p.Execute(ctx, nothing, pool.InOrder(key))
+			}, pool.InOrder(key)))
+			must(t, p.Execute(background, nothing, pool.InOrder(key)))
+		}
+		expectEnds(t, p, ended.Wait)
+	})
+}
+
+func TestLendingKeepsBackPressure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, with(pool.Fixed(4, 4), pool.Block))
+		must(t, p.LimitName("db", 1))
+		var ended sync.WaitGroup
+		for range 500 {
+			ended.Add(1)
+			must(t, p.Execute(background, func(ctx context.Context) error {
+				defer ended.Done()
+				return p.Do(ctx, sleeper(time.Second), pool.Named("db"))
+			}))
+		}
+		ended.Wait()
+		if most := p.Stats().LargestWorkers; most > 50 {
+			t.Errorf("a pool of 4 workers and 4 places had %d workers", most)
+		}
+	})
+}
+
+func TestSeatGoesBackToTheTaskThatWaited(t *testing.T) {
+	for way, wait := range map[string]func(context.Context, *pool.Pool) error{
+		"InvokeAny": func(ctx context.Context, p *pool.Pool) error {
+			task := valued(sleeper(time.Second))
+			_, err := pool.InvokeAny(ctx, p, []func(context.Context) (struct{}, error){task, task})
+			return err
+		},
+		"Do": func(ctx context.Context, p *pool.Pool) error { return p.Do(ctx, sleeper(time.Second)) },
+	} {
+		bubble(t, way, func(t *testing.T) {
+			p, _ := newPool(t, pool.Config{MaxWorkers: 1, QueueCapacity: 10, LockOSThread: way == "Do"})
+			began := time.Now()
+			f := submit(t, p, func(ctx context.Context) error { time.Sleep(time.Second); return wait(ctx, p) })
+			must(t, p.Execute(background, sleeper(time.Hour)))
+			must(t, result(f))
+			equal(t, "it took", time.Since(began), 2*time.Second)
+		})
+	}
+}
+
+func TestOnErrorMayCallInvokeAny(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var p *pool.Pool
+		c, done := pool.Fixed(1, 10), make(chan struct{})
+		c.OnError = func(error) { _ = waysToWait["InvokeAny"](background, p, nothing); close(done) }
+		p, _ = newPool(t, c)
+		must(t, p.Execute(background, func(context.Context) error { return errBoom }))
+		select {
+		case <-done:
+		case <-time.After(time.Hour):
+			t.Error("deadlock")
+			must(t, p.ResizePool(2, 2))
+			<-done
+		}
+	})
 }

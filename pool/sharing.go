@@ -11,8 +11,11 @@ import (
 // same share of the queue. Those that run or are queued stay. With 0 none starts and new
 // ones are refused, and a negative number lifts the limit. A shutdown drains them.
 //
-// It fails with [ErrInvalidConfig] for a name past [MaxTaskNames].
+// It fails with [ErrInvalidConfig] in an ordered pool, and for a name past [MaxTaskNames].
 func (p *Pool) LimitName(name string, workers int) error {
+	if p.config.Ordered && workers >= 0 {
+		return p.invalid("an ordered pool runs one task at a time, so it cannot limit a name")
+	}
 	p.lock()
 	defer p.unlock()
 	id, known := p.in.names.ids[clip(name)]
@@ -56,7 +59,7 @@ func (p *Pool) shareLocked() {
 	for _, w := range o.workers {
 		if w.busy() {
 			if w.ticket = fair.Start(&w.entry); w.waiting() {
-				w.ticket.Pause()
+				w.ticket.Suspend()
 			}
 		}
 	}
@@ -100,7 +103,8 @@ func (p *Pool) mayStartLocked(e *entry, lender *worker) bool {
 // to a queue in a fair order, and so needs no place there.
 func (p *Pool) hasWorkerComingLocked(e *entry) bool {
 	q := &p.out.queue
-	return q.Reordered() && p.freeLocked() > 0 && !q.Ready() && p.mayStartLocked(e, nil)
+	free := p.freeSeatsLocked()
+	return q.Reordered() && free > 0 && (q.Len() < free || !q.Ready()) && p.mayStartLocked(e, nil)
 }
 
 // ticketLocked counts e, which is not queued, as started.
@@ -111,13 +115,17 @@ func (p *Pool) ticketLocked(e *entry) (t queue.Ticket) {
 	return t
 }
 
-func (p *Pool) sizeLocked() queue.Size {
-	return queue.Size{Workers: p.out.settings.MaxWorkers, Queue: p.out.settings.QueueCapacity}
+func (p *Pool) sizeLocked(e *entry) queue.Size {
+	s := queue.Size{Workers: p.out.settings.MaxWorkers, Queue: p.out.settings.QueueCapacity}
+	if ts := p.out.timers; ts != nil {
+		s.Pending = ts.pendingByName[e.Name]
+	}
+	return s
 }
 
 // hasPlaceLocked reports whether e's name holds less than its share of the queue.
 func (p *Pool) hasPlaceLocked(e *entry) bool {
-	return !p.in.limited[e.Name] || p.out.queue.Fair().HasPlace(e.Name, p.sizeLocked())
+	return !p.in.limited[e.Name] || p.out.queue.Fair().HasPlace(e.Name, p.sizeLocked(e))
 }
 
 // displaceLocked accepts e in the place of a task with less right to it, if the policy
@@ -127,7 +135,7 @@ func (p *Pool) displaceLocked(e *entry) bool {
 	if !o.queue.Reordered() || o.settings.Rejection == Block || o.settings.Rejection == CallerRuns || timerOf(e) != nil {
 		return false
 	}
-	place, ok := o.queue.Fair().Displaced(e, p.sizeLocked())
+	place, ok := o.queue.Fair().Displaced(e, p.sizeLocked(e))
 	if ok {
 		p.replaceLocked(place, e, o.reasons.displaced)
 	}

@@ -265,3 +265,61 @@ func TestKeysLeaveNoMemoryBehind(t *testing.T) {
 	done.Wait()
 	expectHeapGrowthBelow(t, before, 3*keys)
 }
+
+func TestOrderedPoolKeepsItsOrderOrRefusesTheOption(t *testing.T) {
+	for name, opts := range map[string][3]pool.Option{
+		"priorities": {pool.AtPriority(pool.Low), pool.AtPriority(pool.Normal), pool.AtPriority(pool.High)},
+		"keys":       {pool.Key("a"), pool.Key("a"), pool.Key("b")},
+		"InOrder":    {pool.InOrder("a"), pool.InOrder("a"), pool.InOrder("b")},
+	} {
+		bubble(t, name, func(t *testing.T) {
+			p, _ := newPool(t, pool.Single(10))
+			g := hold(t, p, 1)
+			var accepted, ran []int
+			for i, opt := range opts {
+				if p.Execute(background, func(context.Context) error { ran = append(ran, i); time.Sleep(time.Second); return nil }, opt) == nil {
+					accepted = append(accepted, i)
+				}
+			}
+			g.open()
+			must(t, p.Shutdown(background))
+			equalSlices(t, "order", ran, accepted)
+		})
+	}
+}
+
+func TestQueueFirstGrowsBeforeItRefusesATaskInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Config{CoreWorkers: 1, MaxWorkers: 8, QueueCapacity: 4, Growth: pool.QueueFirst})
+		g := newGate(t)
+		for i := range 8 { // 4 can run and 4 can wait
+			expectError(t, p.Execute(background, g.task, pool.InOrder(fmt.Sprint(i%4))), nil)
+		}
+	})
+}
+
+func TestKeyedTasksFindWorkersThatAreStarting(t *testing.T) {
+	for _, opts := range [][]pool.Option{nil, {pool.Key("a")}} {
+		bubble(t, fmt.Sprint("keys ", len(opts)), func(t *testing.T) {
+			c := pool.Fixed(4, 0)
+			c.Prestart, c.OnWorkerStart = true, func(pool.Service, pool.WorkerInfo) { time.Sleep(time.Millisecond) }
+			p, _ := newPool(t, c)
+			for range 4 {
+				expectError(t, p.Execute(background, nothing, opts...), nil)
+			}
+		})
+	}
+}
+
+func TestScheduledTasksKeepToTheirNamesShareOfTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := newScheduler(t, pool.Scheduled(10, 10))
+		must(t, s.LimitName("export", 0))
+		for range 10 {
+			_, _ = s.Schedule(background, time.Second, nothing, pool.Named("export"))
+		}
+		pass(time.Minute)
+		_, err := s.Schedule(background, time.Second, nothing, pool.Named("mail"))
+		expectError(t, err, nil)
+	})
+}

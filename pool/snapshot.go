@@ -34,7 +34,7 @@ func (p *Pool) Stats() Stats {
 		Active:   o.seats.taken + o.seats.lent + p.owedLocked(),
 		Waiting:  o.seats.lent,
 		Queued:   p.queuedLocked(),
-		Blocked:  o.blocked.Len(),
+		Blocked:  o.blocked.len,
 		Accepted: p.in.accepted,
 		Renewed:  o.renewal.renewed,
 	}

@@ -37,10 +37,10 @@ const closingTime = 250 * time.Millisecond
 // draining. A pool that has no tasks left gets 250 ms to close its workers' resources,
 // even if ctx has ended. It is safe to call more than once.
 //
-// Called with the ctx of one of the pool's tasks, it starts the shutdown and returns
+// Called by a worker's hook, or with the ctx of one of the pool's tasks, it starts the shutdown and returns
 // [ErrDeadlock].
 func (p *Pool) Shutdown(ctx context.Context) error {
-	waiter := p.taskIn(ctx)
+	who := p.withGoroutine(p.waiterIn(ctx), false)
 	p.lock()
 	o := &p.out
 	if o.state == Running {
@@ -53,7 +53,7 @@ func (p *Pool) Shutdown(ctx context.Context) error {
 		p.openSeatsLocked(p.now())
 	}
 	idle := o.seats.taken+o.seats.lent+o.queue.Len()+o.callers.Len() == 0
-	inTask := lenderLocked(waiter) != nil
+	inTask := p.workerLocked(who) != nil
 	p.unlock()
 	if inTask {
 		return &reason{p.name, fmt.Errorf("%w: the pool drains, and terminates once this task has returned", ErrDeadlock)}

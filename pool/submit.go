@@ -42,6 +42,9 @@ func (p *Pool) prepare(ctx context.Context, t Task, o *options, e *entry) error 
 	}
 	e.Task = t
 	if o.set&setsShare != 0 {
+		if p.config.Ordered {
+			return p.invalid("an ordered pool runs its tasks in order of submission, so they cannot have keys or priorities")
+		}
 		if !o.priority.valid() {
 			return &reason{p.name, fmt.Errorf("the priority is %v; use High, Normal or Low", o.priority)}
 		}
@@ -128,28 +131,31 @@ func (p *Pool) enqueueLocked(e *entry) {
 
 // admitSlowly decides with a full view of the pool.
 func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
+	who := p.waiterIn(ctx)
 	timed, waited := o.set&setWait != 0, false
 	for {
 		p.lock()
 		if e.Has(queue.Shared) {
 			p.shareLocked()
 		}
+		held := p.workerLocked(who)
 		switch {
 		case p.out.state != Running:
 			return p.rejectAndUnlock(e, p.errShutdown)
-		case p.offerLocked(e), p.displaceLocked(e):
+		case p.offerLocked(e, held != nil), p.displaceLocked(e):
 			p.unlock()
 			return nil
-		case timed && (waited || o.wait <= 0), !timed && !p.blocksLocked(e):
+		}
+		waits := timed && !waited && o.wait > 0 || !timed && p.blocksLocked(e)
+		if (waits || p.out.seats.lent > 0) && who.goroutine == "" && (o.set&setGroup != 0 || p.inHooks.Load() > 0) {
+			p.unlock()
+			who = p.withGoroutine(who, true)
+			continue
+		}
+		if !waits {
 			return p.overflowAndUnlock(ctx, e)
 		}
-		if j := jobOf(e); j != nil && j.member != nil && j.member.group.addsToItselfLocked() {
-			p.acceptLocked(e)
-			p.dispatchLocked(e)
-			p.unlock()
-			return nil
-		}
-		admitted, err := p.blockAndUnlock(ctx, e, timed, o.wait)
+		admitted, err := p.blockAndUnlock(ctx, e, o, held)
 		if admitted {
 			return nil
 		}
@@ -161,8 +167,9 @@ func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
 	}
 }
 
-// offerLocked accepts e if there is room for it.
-func (p *Pool) offerLocked(e *entry) bool {
+// offerLocked accepts e if there is room for it. Its submitter is inside if it holds up one
+// of the pool's workers.
+func (p *Pool) offerLocked(e *entry, inside bool) bool {
 	o := &p.out
 	if o.queue.Reordered() {
 		p.startOwedLocked()
@@ -170,20 +177,25 @@ func (p *Pool) offerLocked(e *entry) bool {
 	if t := timerOf(e); t != nil {
 		return p.offerTimerLocked(t, e)
 	}
+	grows := o.settings.Growth == QueueFirst && p.staffLocked() < o.settings.MaxWorkers && o.seats.vacant()
 	switch {
+	case !inside && p.roomForOutsidersLocked() <= 0:
+		return false
 	case p.startsAtOnceLocked(e):
-		p.acceptLocked(e)
-		p.startLocked(e)
 	case p.roomLocked() > 0 && p.hasPlaceLocked(e), p.hasWorkerComingLocked(e):
 		p.acceptLocked(e)
 		p.enqueueLocked(e)
 		p.readTailLocked()
-	case o.settings.Growth == QueueFirst && p.staffLocked() < o.settings.MaxWorkers && o.seats.vacant() && p.mayStartLocked(e, nil):
-		p.acceptLocked(e)
-		p.startLocked(e)
+		return true
+	case grows && p.mayStartLocked(e, nil):
+	case grows && p.hasPlaceLocked(e) && p.roomLocked() == 0 && o.queue.Ready():
+		p.startNextLocked() // e cannot start, but can have the place of a task that can
+		return p.offerLocked(e, inside)
 	default:
 		return false
 	}
+	p.acceptLocked(e)
+	p.startLocked(e)
 	return true
 }
 
@@ -221,7 +233,7 @@ func (p *Pool) promisedLocked() int {
 	if p.out.queue.Reordered() {
 		return 0
 	}
-	return p.freeLocked()
+	return p.freeSeatsLocked()
 }
 
 // queuedLocked is the number of tasks that wait for another to finish.
@@ -242,7 +254,7 @@ func (p *Pool) roomLocked() int64 {
 func (p *Pool) publishRoomLocked() {
 	p.in.admitBelow = 0
 	if o := &p.out; o.state == Running && (o.queue.Reordered() || !p.belowCoreLocked()) {
-		p.in.admitBelow = p.in.queue.Pushed() + p.roomLocked()
+		p.in.admitBelow = p.in.queue.Pushed() + min(p.roomLocked(), p.roomForOutsidersLocked())
 	}
 }
 

@@ -41,6 +41,7 @@ type timers struct {
 	periodic       map[*timer]struct{}
 	oneShots       int // in the heap
 	periodicQueued int
+	pendingByName  [otherName + 1]int // in the heap
 	lastID         uint64
 	skipped        uint64
 }
@@ -62,6 +63,7 @@ func (ts *timers) first() *timer {
 
 func (ts *timers) remove(t *timer) {
 	ts.heap.Remove(&t.pending)
+	ts.pendingByName[t.Name]--
 	if t.repeat == nil {
 		ts.oneShots--
 	}
@@ -112,7 +114,7 @@ func (t *timer) entry() entry {
 }
 
 func (p *Pool) offerTimerLocked(t *timer, e *entry) bool {
-	if p.out.timers.places()+p.queuedLocked()-p.queuedPeriodicLocked() >= p.out.settings.QueueCapacity {
+	if p.out.timers.places()+p.queuedLocked()-p.queuedPeriodicLocked() >= p.out.settings.QueueCapacity || !p.hasPlaceLocked(e) {
 		return false
 	}
 	p.addTimerLocked(t, e)
@@ -142,6 +144,7 @@ func (p *Pool) addTimerLocked(t *timer, e *entry) {
 
 func (p *Pool) setTimerLocked(t *timer) {
 	p.in.accepted++
+	p.out.timers.pendingByName[t.Name]++
 	p.out.timers.heap.Put(&t.pending, heap.Rank{Major: int64(t.due), Minor: int64(t.id)})
 	p.setAlarmLocked(t.due)
 }

@@ -29,7 +29,7 @@ type worker struct {
 	taskID   uint64
 	started  time.Duration
 	tick     uint64 // outbox.ticks when the task started
-	changes  uint64 // outbox.changes when it last came through nextLocked
+	changes  uint64 // outbox.changes when nextLocked last chose a task for it
 	weight   uint8  // how many tasks its run time stands for; 0 if it is not timed
 	contexts taskctx.Supply
 
@@ -39,8 +39,8 @@ type worker struct {
 	cancelled atomic.Uint64 // the latest taskID that was cancelled through the pool
 
 	retired   bool
-	reporting bool // it is away in OnError
-	index     int  // in outbox.workers
+	goroutine string // its life's; see waiter
+	index     int    // in outbox.workers
 	idleSince time.Duration
 
 	// For a submitter that runs its own task under CallerRuns:
@@ -61,9 +61,12 @@ func (w *worker) run(l *life) {
 			go w.run(l)
 		}
 	}()
+	goroutine := thisGoroutine()
+	w.pool.out.mu.Lock()
+	w.goroutine = goroutine
+	w.pool.out.mu.Unlock()
 	l.begin()
 	w.pool.out.mu.Lock()
-	w.reporting = false
 	for !l.over {
 		w.serveLocked(l)
 	}
@@ -124,7 +127,7 @@ func (w *worker) serveLocked(l *life) {
 		if w.tick != o.ticks {
 			w.noteRunLocked(0, succeeded)
 		}
-		w.freeLocked()
+		w.releaseLocked()
 	}
 	l.over = true
 }
@@ -144,7 +147,9 @@ func (w *worker) nextLocked(l *life) bool {
 		case w.busy():
 			woken = true
 		case len(o.reports) > 0:
-			w.reportAndRelock()
+			p.lockInbox()
+			p.unlock() // delivers them, and lets another worker have the queue meanwhile
+			o.mu.Lock()
 			continue
 		case len(o.workers) > o.keepUpTo:
 			p.retireLocked(w)
@@ -171,9 +176,10 @@ func (w *worker) nextLocked(l *life) bool {
 				p.in.mu.Unlock()
 			}
 			w.takeLocked()
+			w.changes = o.changes
 		}
 		if w.beginLocked(woken) {
-			if o.blocked.Len() > 0 {
+			if o.blocked.len > 0 {
 				p.lockInbox()
 				p.admitBlockedLocked()
 				p.in.mu.Unlock()
@@ -181,19 +187,18 @@ func (w *worker) nextLocked(l *life) bool {
 			if o.waking == nil && p.hasSpareWorkerLocked() {
 				p.wakeNextLocked()
 			}
-			w.changes = o.changes
 			return true
 		}
 		woken = false
 	}
 }
 
-// carryOnLocked is a short cut through freeLocked and nextLocked, for a worker in a flood of
+// carryOnLocked is a short cut through releaseLocked and nextLocked, for a worker in a flood of
 // plain tasks. It holds while nothing else has happened to the pool, so that nextLocked would
 // decide as it did. It needs the outbox lock.
 func (w *worker) carryOnLocked() bool {
 	o := &w.pool.out
-	if w.changes != o.changes || w.taskID != o.taskID || o.blocked.Len()+o.seats.lent > 0 || o.settings.MaxQueueWait > 0 ||
+	if w.changes != o.changes || w.taskID != o.taskID || o.blocked.len+o.seats.lent > 0 || o.settings.MaxQueueWait > 0 ||
 		w.entry.Flags != 0 || o.queue.Reordered() || !o.queue.PopPlain(&w.entry.Slot) {
 		return false
 	}
@@ -247,8 +252,8 @@ func (w *worker) beginLocked(owed bool) bool {
 	return true
 }
 
-// freeLocked takes w's task and its seat from it. It needs the outbox lock.
-func (w *worker) freeLocked() {
+// releaseLocked takes w's task and its seat from it. It needs the outbox lock.
+func (w *worker) releaseLocked() {
 	if o := &w.pool.out; o.seats.lent > 0 || w.lending.lentFor > 0 || o.queue.Reordered() {
 		w.leaveSeatLocked()
 	} else {
@@ -257,23 +262,12 @@ func (w *worker) freeLocked() {
 	w.entry.Task, w.entry.Ctx, w.ctx = nil, nil, nil
 }
 
-// reportAndRelock delivers the pool's reports, and lets another worker have the queue
-// meanwhile. It needs the outbox lock.
-func (w *worker) reportAndRelock() {
-	p := w.pool
-	w.reporting = true
-	p.lockInbox()
-	p.unlockInOnError()
-	p.out.mu.Lock()
-	w.reporting = false
-}
-
 // restLocked looks at the tail of the queue, and parks w if there is nothing
 // for it there. It needs the outbox lock, and lets go of it to wait.
 func (w *worker) restLocked() {
 	p, o := w.pool, &w.pool.out
 	p.lockInbox()
-	if o.blocked.Len() > 0 {
+	if o.blocked.len > 0 {
 		p.admitBlockedLocked()
 	}
 	o.flood.noteBatch(o.queue.Len())
@@ -354,5 +348,5 @@ func (w *worker) finishAndLock(err error, how ending, l *loan) {
 		p.concludeLocked(e, result{err: err, failed: how != succeeded, ran: true, panicked: how == panicked})
 	}
 	l.endLocked()
-	w.freeLocked()
+	w.releaseLocked()
 }

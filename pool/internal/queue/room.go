@@ -30,15 +30,18 @@ func (f *Fair) Limit(name Name, workers int) {
 func (f *Fair) Drain() { f.draining = true }
 
 // hasSeat reports whether one more task of the name may be at work, once so many
-// have paused.
-func (f *Fair) hasSeat(name Name, pausing int) bool {
+// are suspended.
+func (f *Fair) hasSeat(name Name, suspended int) bool {
 	state := &f.names[name]
-	atWork := state.atWork - pausing
+	atWork := state.atWork - suspended
 	return !state.limited() || atWork < state.gate.limit || f.draining && atWork == 0
 }
 
-// Size is how large a pool is.
-type Size struct{ Workers, Queue int }
+// Size is how large a pool is, as the tasks of one name see it.
+type Size struct {
+	Workers, Queue int
+	Pending        int // places that the name in question holds outside the queue
+}
 
 // places is the share of the queue that goes with g's share of the workers.
 func (g *gate) places(s Size) int {
@@ -49,7 +52,7 @@ func (g *gate) places(s Size) int {
 // HasPlace reports whether the name holds less than its share of the queue.
 func (f *Fair) HasPlace(name Name, s Size) bool {
 	state := &f.names[name]
-	return !state.limited() || state.queued < state.gate.places(s)
+	return !state.limited() || state.queued+s.Pending < state.gate.places(s)
 }
 
 // Displaced returns the task whose place in a full queue goes to e: the newest of
@@ -111,10 +114,4 @@ func (f *Fair) longestOf(priority int, among func(*gate) bool) (longest *line) {
 		}
 	}
 	return longest
-}
-
-// HoldsOnly reports whether every queued task waits for the turn of this sequence.
-func (f *Fair) HoldsOnly(sequence string) bool {
-	s := f.sequences.rows[sequence]
-	return s != nil && s.followers.Len() == f.arrivals.Len()
 }

@@ -15,7 +15,7 @@ type Ticket struct {
 }
 
 // MayStart reports whether e, which is not queued, could start without breaking a
-// sequence or a limit, were the holder of lender to pause for it.
+// sequence or a limit, were the holder of lender to be suspended for it.
 func (f *Fair) MayStart(e *Entry, lender Ticket) bool {
 	lent := 0
 	if lender.fair != nil && lender.name == e.Name {
@@ -42,13 +42,13 @@ func (f *Fair) beginSequence(key string) *sequence {
 	return s
 }
 
-// Pause counts the task as no longer at work. Its sequence goes on waiting for it.
-func (t Ticket) Pause() { t.work(-1) }
+// Suspend counts the task as no longer at work. Its sequence goes on waiting for it.
+func (t Ticket) Suspend() { t.work(-1) }
 
 // Resume counts the task as at work.
 func (t Ticket) Resume() { t.work(+1) }
 
-// MayResume reports whether the name's limit lets a paused task go on. A limit of
+// MayResume reports whether the name's limit lets a suspended task go on. A limit of
 // 0 stops only new tasks.
 func (t Ticket) MayResume() bool {
 	return t.fair == nil || t.fair.names[t.name].atWork == 0 || t.fair.hasSeat(t.name, 0)
@@ -65,7 +65,7 @@ func (t Ticket) work(change int) {
 	}
 }
 
-// End charges the key for the time that a paused task has used, and gives the turn
+// End charges the key for the time that a suspended task has used, and gives the turn
 // to the next task of its sequence.
 func (t Ticket) End(used time.Duration) {
 	if t.fair == nil {

@@ -44,14 +44,14 @@ var freshContexts = func() (contexts [blockContexts]Bare) {
 
 // A Supply hands out one owner's contexts. It is not safe for concurrent use.
 type Supply struct {
-	tied, untied *kind
-	block        *block
-	left         uint8
+	kinds *[bonds]kind
+	block *block
+	left  uint8
 }
 
 // NewSupply returns the supply for owner's tasks.
 func NewSupply(owner Owner) Supply {
-	return Supply{tied: &kind{owner, true}, untied: &kind{owner, false}}
+	return Supply{kinds: &[bonds]kind{{owner, Untied}, {owner, Tied}, {owner, Called}}}
 }
 
 // Next returns a bare context that no task has had.
@@ -65,7 +65,7 @@ func (s *Supply) Next() *Bare {
 
 func (s *Supply) refill() {
 	if s.left == 0 || s.block.listeners.Load().count >= blockListeners {
-		s.block, s.left = &block{owner: s.untied.owner, contexts: freshContexts}, blockContexts
+		s.block, s.left = &block{owner: s.kinds[Untied].owner, contexts: freshContexts}, blockContexts
 	}
 }
 

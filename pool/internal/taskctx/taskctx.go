@@ -104,15 +104,33 @@ type Lazy struct {
 // A kind is what many Lazy contexts have in common.
 type kind struct {
 	owner Owner
-	tied  bool
+	bond  Bond
 }
 
+// A Bond is how a task stands to its submitter.
+type Bond uint8
+
+// The bonds.
+const (
+	Untied Bond = iota
+	Tied
+	Called // it is tied, and runs on its submitter's goroutine
+	bonds
+)
+
+func (k *kind) tied() bool { return k.bond != Untied }
+
 // Derive returns the context for a task that was submitted with parent.
-func (s *Supply) Derive(parent context.Context, tied bool) *Lazy {
-	if tied {
-		return &Lazy{kind: s.tied, parent: parent}
+func (s *Supply) Derive(parent context.Context, bond Bond) *Lazy {
+	return &Lazy{kind: &s.kinds[bond], parent: parent}
+}
+
+// Caller returns the submitter's context if the task runs on that goroutine, or else nil.
+func Caller(task Context) context.Context {
+	if c, ok := task.(*Lazy); ok && c.bond == Called {
+		return c.parent
 	}
-	return &Lazy{kind: s.untied, parent: parent}
+	return nil
 }
 
 // Values returns a context with the values of ctx, or nil if there are none. It
@@ -140,7 +158,7 @@ func Values(ctx context.Context) context.Context {
 // walks a chain of its own types in a loop, but any other type costs it stack.
 func (c *Lazy) Standard(label func(context.Context) context.Context) context.Context {
 	parent := c.parent
-	if !c.tied {
+	if !c.tied() {
 		parent = context.WithoutCancel(parent)
 	}
 	if s := newStandard(context.WithValue(label(parent), selfKey{}, c)); c.adopt(s) == s {
@@ -161,14 +179,14 @@ func (c *Lazy) listen() *standard {
 	if s := c.standard.Load(); s != nil {
 		return s
 	}
-	if c.tied {
+	if c.tied() {
 		return c.adopt(newStandard(c.parent))
 	}
 	return c.adopt(newStandard(context.Background()))
 }
 
-// Parent returns the submitter's context, and whether c is tied to it.
-func (c *Lazy) Parent() (parent context.Context, tied bool) { return c.parent, c.tied }
+// Parent returns the submitter's context.
+func (c *Lazy) Parent() context.Context { return c.parent }
 
 // End cancels a tied context whose task has returned.
 func (c *Lazy) End() {
@@ -191,7 +209,7 @@ func (c *Lazy) Done() <-chan struct{} { return c.listen().Done() }
 
 // Deadline implements [context.Context].
 func (c *Lazy) Deadline() (deadline time.Time, ok bool) {
-	if !c.tied {
+	if !c.tied() {
 		return deadline, false
 	}
 	return c.parent.Deadline()
@@ -199,7 +217,7 @@ func (c *Lazy) Deadline() (deadline time.Time, ok bool) {
 
 // Err implements [context.Context].
 func (c *Lazy) Err() error {
-	if c.standard.Load() == nil && (!c.tied || c.parent.Err() == nil) {
+	if c.standard.Load() == nil && (!c.tied() || c.parent.Err() == nil) {
 		return nil
 	}
 	return c.listen().Err()
