@@ -35,6 +35,8 @@ type Service interface {
 	CancelTask(id uint64) bool
 	CancelTasks(name string, olderThan time.Duration) int
 	LimitName(name string, workers int) error
+	NameLimits() map[string]int
+	Paused() bool
 	Pause()
 	Resume()
 

@@ -32,6 +32,26 @@ func (p *Pool) LimitName(name string, workers int) error {
 	return nil
 }
 
+// NameLimits returns the limits that [Pool.LimitName] has set.
+func (p *Pool) NameLimits() map[string]int {
+	p.lock()
+	defer p.release()
+	limits := map[string]int{}
+	for id, limited := range p.in.limited {
+		if limited {
+			limits[p.tasks[id].Name] = p.tasks[id].Limit
+		}
+	}
+	return limits
+}
+
+// Paused reports whether [Pool.Pause] is in force.
+func (p *Pool) Paused() bool {
+	p.out.mu.Lock()
+	defer p.out.mu.Unlock()
+	return p.out.seats.open == 0
+}
+
 // Pause makes the pool start no task until [Pool.Resume]. It goes on accepting them, and
 // those that run go on. A shutdown drains a paused pool.
 func (p *Pool) Pause() { p.setPaused(true) }

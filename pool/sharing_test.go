@@ -207,7 +207,9 @@ func TestLimitAppliesToTasksThatAreAlreadyThere(t *testing.T) {
 		synctest.Wait()
 		expectLoad(t, p, 1, 6)
 		equal(t, "limit", p.Stats().Tasks[1].Limit, 1)
+		equal(t, "limits", fmt.Sprint(p.NameLimits()), "map[hog:1]")
 		must(t, p.LimitName("hog", -1))
+		equal(t, "limits", len(p.NameLimits()), 0)
 		expectLoad(t, p, 4, 3)
 		must(t, p.LimitName("hog", 0))
 		pass(time.Minute)
@@ -241,7 +243,7 @@ func TestPausedPoolAcceptsTasksAndStartsNone(t *testing.T) {
 			}
 			pass(time.Minute)
 			stats := checkedStats(t, s)
-			equal(t, "paused, runs, queued and blocked", fmt.Sprint(stats.Paused, runs.Load(), stats.Queued, stats.Blocked), "true 0 2 2")
+			equal(t, "paused, runs, queued and blocked", fmt.Sprint(stats.Paused && s.Paused(), runs.Load(), stats.Queued, stats.Blocked), "true 0 2 2")
 			s.Resume()
 			synctest.Wait()
 			equal(t, "runs", runs.Load(), 4)
