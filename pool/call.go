@@ -30,6 +30,8 @@ func (p *Pool) Do(ctx context.Context, t Task, opts ...Option) error {
 	var who waiter
 	if e.Has(queue.Labelled) {
 		who = p.waiterIn(ctx)
+		p.noteCaller(who.from, 0, +1)
+		defer p.noteCaller(who.from, 0, -1)
 	}
 
 	p.lock()

@@ -147,3 +147,21 @@ func TestDoKeepsItsDeadlineWhileAWorkerStarts(t *testing.T) {
 		equal(t, "it took", time.Since(began), time.Second)
 	})
 }
+
+func TestPoolKnowsWhoseTasksWaitForIt(t *testing.T) {
+	for way, wait := range waysToWait {
+		bubble(t, way, func(t *testing.T) {
+			front, _ := open(t, named("front"), pool.Fixed(3, 0))
+			db, _ := newPool(t, with(pool.Fixed(1, 1), pool.Block))
+			for range 3 { // one runs, one is queued and one is blocked
+				must(t, front.Execute(background, func(ctx context.Context) error { return wait(ctx, db, sleeper(10*time.Second)) }))
+			}
+			pass(5 * time.Second)
+			equalSlices(t, "callers", db.Stats().Callers, []pool.CallerStats{{Pool: "front", Calls: 3, Held: 3, HeldSeconds: 15}})
+			must(t, db.Do(background, nothing))
+			equal(t, "a caller from outside adds none", len(db.Stats().Callers)+len(front.Stats().Callers), 1)
+			synctest.Wait()
+			equalSlices(t, "callers", db.Stats().Callers, []pool.CallerStats{{Pool: "front", Calls: 3, HeldSeconds: 60}})
+		})
+	}
+}

@@ -43,6 +43,7 @@ type Pool struct {
 	_   cacheLinePad
 
 	inHooks         atomic.Int32 // calls of OnError and the other hooks that are under way
+	callers         callers
 	log             errorLog
 	spareSubmitters sync.Pool
 }

@@ -82,6 +82,8 @@ type loan struct {
 // wait waits for done or the end of ctx, and lends the waiter's seat meanwhile. The awaited
 // job, which may be nil, leads to done. Whoever closes done ends the loan that is in *booked.
 func (p *Pool) wait(ctx context.Context, who waiter, awaited *job, done <-chan struct{}, booked **loan) error {
+	p.noteCaller(who.from, 0, +1)
+	defer p.noteCaller(who.from, 0, -1)
 	if !who.mayBeInside() {
 		return await(ctx, done)
 	}

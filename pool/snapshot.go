@@ -61,6 +61,7 @@ func (p *Pool) Stats() Stats {
 		s.BusySeconds += t.BusySeconds
 		s.LongestRunning = max(s.LongestRunning, t.LongestRunning)
 	}
+	s.Callers = p.callerStats()
 	s.Completed = s.Succeeded + s.Failed
 	if o.queue.Reordered() {
 		s.Keys, s.Priorities = p.keyStatsLocked(), p.priorityStatsLocked()

@@ -45,6 +45,8 @@ type Stats struct {
 	Run   RunTimes[Histogram]
 	Tasks []TaskStats // in order of first use; only names that have something to show
 
+	Callers []CallerStats // the first 64 other pools whose tasks have submitted to this one
+
 	// These are empty until a task has had a key or a priority, or a name a limit.
 	Keys       []KeyStats      // the MaxKeys with the most tasks, the most first
 	Priorities []PriorityStats // those in use, the highest first

@@ -58,6 +58,9 @@ func (p *Pool) prepare(ctx context.Context, t Task, o *options, e *entry) error 
 		return nil
 	}
 	values, labelled := ctx, taskctx.Labelled(ctx)
+	if labelled {
+		p.noteCaller(p.waiterIn(ctx).from, 1, 0)
+	}
 	if tied {
 		e.Flags |= queue.Tied | queue.Watched
 	} else if labelled {
@@ -155,7 +158,13 @@ func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
 		if !waits {
 			return p.overflowAndUnlock(ctx, e)
 		}
+		from := who.from
+		if j := jobOf(e); j != nil && j.call {
+			from = nil // Do counts the whole call
+		}
+		p.noteCaller(from, 0, +1)
 		admitted, err := p.blockAndUnlock(ctx, e, o, held)
+		p.noteCaller(from, 0, -1)
 		if admitted {
 			return nil
 		}

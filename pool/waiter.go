@@ -2,6 +2,7 @@ package pool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 // so those are known by their goroutine, which takes microseconds to find out.
 type waiter struct {
 	task      taskctx.Context // nil if its ctx is from none of the pool's tasks
+	from      *Pool           // of the task that its ctx is from, which may be another
 	goroutine string          // "" if it was not asked
 }
 
@@ -36,11 +38,12 @@ func thisGoroutine() string {
 
 // waiterIn finds the task of p that a call made with ctx holds up: the one that ctx is from,
 // or one on whose goroutine that runs.
-func (p *Pool) waiterIn(ctx context.Context) waiter {
+func (p *Pool) waiterIn(ctx context.Context) (who waiter) {
 	for task := taskctx.Of(ctx); task != nil; task = taskctx.Of(ctx) {
 		w := workerOf(task)
-		if w.pool == p && w.host == nil {
-			return waiter{task: task}
+		if who.from = cmp.Or(who.from, w.pool); w.pool == p && w.host == nil {
+			who.task = task
+			break
 		}
 		if ctx = w.host; ctx == nil {
 			if ctx = taskctx.Caller(task); ctx == nil {
@@ -48,7 +51,7 @@ func (p *Pool) waiterIn(ctx context.Context) waiter {
 			}
 		}
 	}
-	return waiter{}
+	return who
 }
 
 // workerLocked returns the worker that the waiter holds up, or nil. It needs the outbox lock.
