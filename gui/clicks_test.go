@@ -71,6 +71,7 @@ func TestAdviceHoldsStillUnderThePointer(t *testing.T) {
 		f.tap(page)
 		button := f.pointAt("Apply max 9")
 		advise(a, 10)
+		pass(a, time.Minute)
 		f.catchUp(a)
 		f.shows("Apply max 9", "takes 9 workers")
 		f.click(button)
@@ -95,14 +96,18 @@ func TestHeldAdviceIsWithdrawnWhenItNoLongerStands(t *testing.T) {
 	}
 }
 
-func TestAdviceThatHasJustChangedIsPreviewed(t *testing.T) {
+func TestWaveringAdviceStaysAWhileAndIsPreviewedJustAfterItChanges(t *testing.T) {
 	a := shop(t)
 	advise(a, 9)
 	f := openOrders(t, a)
 	f.shows("Apply max 9")
 	advise(a, 10)
+	pass(a, 9*time.Second)
+	f.catchUp(a)
+	f.lacks("Apply max 10")
+	pass(a, time.Second)
 	f.tap("Apply max 10")
-	f.shows("NOTHING HAS CHANGED YET", "max 4 → 10")
+	f.shows("The advice changed a moment ago", "max 4 → 10")
 	f.sent(a, "")
 
 	f.tap("Cancel")

@@ -52,6 +52,8 @@ type Change struct {
 	Plan change.Plan
 	// Preview shows what it would do on each instance, and waits for a go-ahead.
 	Preview bool
+	// Caution, if set, says in the preview why there is one.
+	Caution string
 	// Question, if set, is asked first.
 	Question *kit.Question
 	// Answer returns where to say how it went. If it is nil, or returns nil

@@ -14,9 +14,15 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// readingTime is how long a user takes from reading a button to clicking it. A
-// click that comes sooner after a change may be meant for what it said before.
-const readingTime = 2 * time.Second
+const (
+	// readingTime is how long a user takes from reading a button to clicking it. A
+	// click that comes sooner after a change may be meant for what it said before.
+	readingTime = 2 * time.Second
+
+	// Advice wavers with the load, by a worker or two from sample to sample. An
+	// offer that still stands is left on show for this long.
+	offerTime = 10 * time.Second
+)
 
 // TryLabel names the trial of a pool's advice.
 var TryLabel = "Try for " + human.Duration(change.UsualTrial)
@@ -32,7 +38,8 @@ type AdviceButtons struct {
 	offer    offer
 	fleet    bool
 	now      time.Time // of the latest Set
-	replaced time.Time // when the offer took another's place
+	offered  time.Time // since when the buttons say what they do
+	replaced bool      // they offered something else until then
 }
 
 // An offer is what the buttons say, and what it was worked out from.
@@ -65,38 +72,47 @@ func (b *AdviceButtons) Try() {
 }
 
 func (b *AdviceButtons) follow(plan change.Plan) {
-	b.changer.Change(intent.Change{Plan: plan, Preview: b.fleet || b.now.Sub(b.replaced) < readingTime})
+	c := intent.Change{Plan: plan, Preview: b.fleet}
+	if !b.fleet && b.replaced && b.now.Sub(b.offered) < readingTime {
+		c.Preview, c.Caution = true, "The advice changed a moment ago, and may not be what you read."
+	}
+	b.changer.Change(c)
 }
 
 // Forget drops the offer, once the user has left it behind.
-func (b *AdviceButtons) Forget() { b.offer, b.replaced = offer{}, time.Time{} }
+func (b *AdviceButtons) Forget() { b.offer = offer{} }
 
-// Set offers p's advice, or with hold keeps the offer that it has for p. It
+// stands reports whether what o was worked out from is still so.
+func (o *offer) stands(latest *offer) bool {
+	return o.pool == latest.pool && o.diagnosis.Verdict == latest.diagnosis.Verdict && o.settings == latest.settings &&
+		!o.plan.Empty() && o.plan.Len() == latest.plan.Len()
+}
+
+// Set offers p's advice, or while pointed keeps the offer that it has for p. It
 // returns the diagnosis that goes with the buttons.
-func (b *AdviceButtons) Set(p *viewer.Pool, fleet, hold bool, now time.Time) protocol.Diagnosis {
+func (b *AdviceButtons) Set(p *viewer.Pool, fleet, pointed bool, now time.Time) protocol.Diagnosis {
 	label, evidence := say.NextStep(p)
-	next := offer{p.Key, p.Settings, p.Diagnosis, change.Advice(p), label, evidenceTabs[evidence]}
-	old := b.offer
-	if !hold || old.pool != p.Key || old.plan.Empty() && old.evidence == "" {
-		inView := !old.plan.Empty() && now.Sub(b.now) < readingTime
-		if inView && (old.pool != p.Key || old.plan.Label() != next.plan.Label() || old.plan.Title() != next.plan.Title()) {
-			b.replaced = now
-		}
-		b.offer = next
+	latest, o := offer{p.Key, p.Settings, p.Diagnosis, change.Advice(p), label, evidenceTabs[evidence]}, &b.offer
+	switch {
+	case pointed && o.pool == p.Key && (!o.plan.Empty() || o.evidence != ""):
+	case fleet || o.stands(&latest) && o.plan.Title() == latest.plan.Title(): // a fleet's change is previewed anyway
+		*o = latest
+	case o.stands(&latest) && now.Sub(b.offered).Abs() < offerTime:
+		o.diagnosis.Summary = p.Diagnosis.Summary
+	default:
+		inView := !o.plan.Empty() && now.Sub(b.now) < readingTime
+		*o, b.offered, b.replaced = latest, now, inView
 	}
 	b.fleet, b.now = fleet, now
 
-	// Advice is only held while what it was worked out from still stands.
-	o := &b.offer
-	stands := !next.plan.Empty() && o.diagnosis.Verdict == p.Diagnosis.Verdict && o.settings == p.Settings
 	kit.Show(b.evidence, o.evidence != "")
 	b.evidence.Set(o.evidence, nil, o.plan.Empty())
 	b.apply.Set("Apply "+o.plan.Label(), nil, true)
 	for _, button := range []*kit.Button{b.try, b.apply} {
 		kit.Show(button, !o.plan.Empty())
-		kit.Enable(button, stands && p.Cannot(protocol.OpSet) == nil)
+		kit.Enable(button, o.stands(&latest) && p.Cannot(protocol.OpSet) == nil)
 	}
-	if stands {
+	if o.stands(&latest) {
 		return o.diagnosis
 	}
 	return p.Diagnosis

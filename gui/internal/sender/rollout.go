@@ -2,6 +2,7 @@ package sender
 
 import (
 	"context"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -84,7 +85,7 @@ func (r *rollout) chosen() change.Report {
 }
 
 func (r *rollout) conclude() {
-	r.finished = true
+	r.finished, r.change.Caution = true, ""
 	if !r.dialog.IsOpen() {
 		r.sender.conclude(r.change, r.report)
 		return
@@ -105,7 +106,7 @@ func (r *rollout) update() {
 	if len(r.report.Results) > 0 {
 		r.proceed.Set(chosen.Action(), nil, true)
 	}
-	r.risk.SetOrHide(chosen.Risk())
+	r.risk.SetOrHide(strings.TrimSpace(r.change.Caution + " " + chosen.Risk()))
 	kit.Show(r.proceed, !r.finished || r.report.Err() != nil)
 	kit.Enable(r.proceed, !r.busy && len(chosen.Results) > 0)
 	kit.Show(r.choose, !r.finished)

@@ -22,7 +22,7 @@ const SparkPoints = 40
 const adviceHeight = 42
 
 var cols = slices.Concat(
-	kit.Cols{{Title: "POOL", Share: 1.25}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1}})
+	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1}})
 
 // A View is what the page draws.
 type View struct {

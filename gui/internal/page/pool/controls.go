@@ -2,6 +2,7 @@ package pool
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
 // A sizeEntry shows a setting as it is, until the user types another value.
@@ -128,7 +130,10 @@ func (c *Controls) show(v View) {
 	c.view = v
 	p := v.Pool
 	cannot := p.Cannot(protocol.OpSet)
-	if kit.Show(c.off, cannot != nil); cannot != nil {
+	switch kit.Show(c.off, cannot != nil); {
+	case errors.Is(cannot, client.ErrNotConnected):
+		c.off.Set("Controls are off: the link is down.")
+	case cannot != nil:
 		c.off.Set(say.Sentence("controls are off: " + cannot.Error()))
 	}
 	for _, e := range []*sizeEntry{c.core, c.max, c.queue} {

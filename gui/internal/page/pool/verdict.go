@@ -25,7 +25,7 @@ func newVerdictBanner(to intent.Navigator, changer intent.Changer) *verdictBanne
 	b := &verdictBanner{
 		box: kit.NewBox(kit.Surface, kit.Border, 8), glyph: kit.NewGlyph(kit.Ring, kit.Muted, 16),
 		word: kit.NewText("", kit.Heading), aside: kit.NewText("", kit.Small),
-		summary: kit.NewParagraph("", kit.Body, 3), advice: kit.NewParagraph("", kit.Small, 4), buttons: part.NewAdviceButtons(to, changer),
+		summary: kit.NewParagraph("", kit.Body, 3), advice: kit.NewParagraph("", kit.Small, 7), buttons: part.NewAdviceButtons(to, changer),
 	}
 	b.body = kit.Sized(0, 0, kit.Inset(0, 0, 3, 24, kit.Column(1, b.summary, b.advice)))
 	b.zone = kit.NewZone(kit.Stack(b.box, kit.Inset(7, 8, 7, 12, kit.Column(3,
