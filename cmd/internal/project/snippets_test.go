@@ -31,6 +31,9 @@ var implied = strings.Fields(`
 	maps math math/rand/v2 net net/http net/http/httputil net/url os os/signal runtime slices strconv strings
 	sync sync/atomic syscall testing time
 	github.com/prometheus/client_golang/prometheus github.com/prometheus/client_golang/prometheus/promhttp
+	google.golang.org/grpc google.golang.org/grpc/codes google.golang.org/grpc/status
+	go.opentelemetry.io/otel go.opentelemetry.io/otel/attribute go.opentelemetry.io/otel/trace
+	` + module + `/poolgrpc ` + module + `/poolotel
 	` + module + `/pool ` + module + `/poolhttp ` + module + `/agent ` + module + `/agent/prom
 	` + module + `/protocol ` + module + `/protocol/client ` + module + `/protocol/discovery ` + module + `/protocol/record`)
 
@@ -137,6 +140,9 @@ func addImplied(file *ast.File) {
 	})
 	for _, spec := range file.Imports {
 		delete(wanted, name(strings.Trim(spec.Path.Value, `"`)))
+	}
+	if len(wanted) == 0 {
+		return // go/types cannot take an import declaration that is empty
 	}
 	decl := &ast.GenDecl{Tok: token.IMPORT}
 	for _, importPath := range slices.Sorted(maps.Values(wanted)) {
