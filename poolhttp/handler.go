@@ -38,7 +38,13 @@ func (e *StatusError) Error() string {
 // The task is named after the request's [http.ServeMux] pattern, whether the mux
 // is next itself or led to this handler, unless opts has a [pool.Named].
 func Handler(s pool.Service, next http.Handler, opts ...pool.Option) http.Handler {
-	h := &handler{pool: s, next: next, opts: opts}
+	return HandlerWith(s, next, Config{}, opts...)
+}
+
+// HandlerWith is [Handler] for a pool that requests share as c says. Every task
+// gets opts, and then the key and the priority that c gives it.
+func HandlerWith(s pool.Service, next http.Handler, c Config, opts ...pool.Option) http.Handler {
+	h := &handler{pool: s, next: next, config: c, opts: opts}
 	h.router, _ = next.(router)
 	return h
 }
@@ -52,6 +58,7 @@ type handler struct {
 	pool   pool.Service
 	next   http.Handler
 	router router // next, if it is one
+	config Config
 	opts   []pool.Option
 }
 
@@ -73,6 +80,16 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			r.Pattern = pattern
 		}
 	}
+	if h.config.Skip != nil && h.config.Skip(r) {
+		h.next.ServeHTTP(w, r)
+		return
+	}
+	// This comes before the body is read ahead, since the application may parse a form.
+	opts, err := h.config.addTo(append([]pool.Option{pool.Named(r.Pattern)}, h.opts...), r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
 	ctx, c := r.Context(), &call{next: h.next, response: response{to: w, request: r}, ahead: readWhileQueued(r)}
 	if server, ok := ctx.Value(http.ServerContextKey).(*http.Server); ok && server.WriteTimeout > 0 {
 		// The context has no deadline, since a handler that runs may put off its own.
@@ -84,7 +101,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer c.expiry.Stop()
 	}
 	// A request that ran has been answered, and the pool has counted the rest.
-	_ = h.pool.Do(ctx, c.run, append([]pool.Option{pool.Named(r.Pattern)}, h.opts...)...)
+	_ = h.pool.Do(ctx, c.run, opts...)
 	if !c.started {
 		c.refuse()
 	}
