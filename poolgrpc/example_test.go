@@ -37,11 +37,11 @@ func Example() {
 	check("")
 	check("no such service")
 	if err := p.LimitName(healthpb.Health_Check_FullMethodName, 0); err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
 	}
 	check("")
 	if err := p.Shutdown(ctx); err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
 	}
 	check("")
 

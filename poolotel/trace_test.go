@@ -152,6 +152,12 @@ func TestSpanIsAChildOfTheSubmitters(t *testing.T) {
 	}
 }
 
+var errExcused = errors.New("not found")
+
+type textError struct{ text string }
+
+func (e *textError) Error() string { return e.text }
+
 func TestErrorIsRecordedAndReturned(t *testing.T) {
 	for name, tt := range map[string]struct {
 		err     error
@@ -159,12 +165,12 @@ func TestErrorIsRecordedAndReturned(t *testing.T) {
 		status  sdktrace.Status
 	}{
 		"failure":      {errors.New("no stock"), "no stock", sdktrace.Status{Code: codes.Error, Description: "no stock"}},
-		"excused":      {fs.ErrNotExist, "file does not exist", sdktrace.Status{}},
+		"excused":      {errExcused, "not found", sdktrace.Status{}},
 		"invalid text": {errors.New("a\xffb"), "a\uFFFDb", sdktrace.Status{Code: codes.Error, Description: "a\uFFFDb"}},
-		"nil pointer":  {(*fs.PathError)(nil), "<nil>", sdktrace.Status{Code: codes.Error, Description: "<nil>"}},
+		"nil pointer":  {(*textError)(nil), "<nil>", sdktrace.Status{Code: codes.Error, Description: "<nil>"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := newTraced(t, pool.Config{MaxWorkers: 1, IsFailure: func(err error) bool { return !errors.Is(fs.ErrNotExist, err) }})
+			p := newTraced(t, pool.Config{MaxWorkers: 1, IsFailure: func(err error) bool { return !errors.Is(err, errExcused) }})
 			if err := p.Do(t.Context(), returns(tt.err), pool.Named("a\xffb")); !errors.Is(err, tt.err) {
 				t.Errorf("Do returned %v, want the task's error", err)
 			}
