@@ -46,6 +46,9 @@ const (
 	FigureTasks          Figure = "tasks"
 	FigureJobs           Figure = "jobs"
 
+	// FigureWaits is reported only by pools of another Kind. Lifeguard's own have FigureWait.
+	FigureWaits Figure = "waits"
+
 	// FigureBusy also stands for each Task's BusySeconds, Running,
 	// LongestRunning and LastError, and each Job's RunningFor.
 	FigureBusy Figure = "busySeconds"
@@ -55,7 +58,7 @@ const (
 func AllFigures() []Figure {
 	all := []Figure{
 		FigureWorkers, FigureActive, FigureQueued, FigureBlocked, FigureOldestQueued, FigureLongestRunning,
-		FigureAccepted, FigureWait, FigureRun, FigureTasks, FigureJobs, FigureBusy,
+		FigureAccepted, FigureWait, FigureRun, FigureTasks, FigureJobs, FigureWaits, FigureBusy,
 	}
 	for _, row := range outcomeTable {
 		all = append(all, row.Key)
@@ -66,8 +69,12 @@ func AllFigures() []Figure {
 // Reports says whether p's figure f means anything. If not, it is unknown,
 // though it reads as 0.
 func (p *Pool) Reports(f Figure) bool {
-	return p.Revision >= f.revision() && !slices.Contains(p.Lacks.Figures, f)
+	return p.Revision >= f.revision() && !slices.Contains(p.Lacks.Figures, f) && (f != FigureWaits || p.Kind != "")
 }
+
+// CountsTasks reports whether p says how many of its tasks succeed. A pool of
+// connections does not: all that can be told of it is whether callers wait.
+func (p *Pool) CountsTasks() bool { return p.Reports("succeeded") }
 
 // revision is the first in which agents sent f.
 func (f Figure) revision() int {

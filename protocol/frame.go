@@ -85,6 +85,7 @@ type Pool struct {
 	Counters
 	BusySeconds float64   `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
 	Wait        Histogram `json:"wait,omitzero"`         // in the queue, of tasks that started or expired
+	Waits       Timing    `json:"waits,omitzero"`        // that have ended, of a source that keeps only their sum
 	Run         RunTimes  `json:"run,omitzero"`
 	Tasks       []Task    `json:"tasks,omitempty"`
 	Jobs        []Job     `json:"jobs,omitempty"`

@@ -1,5 +1,7 @@
 // Package source says what an agent can watch: anything that has workers and
-// work that waits for them.
+// work that waits for them. [SQL], [Pgx], [Ants], [Pond], [Queue], [Semaphore]
+// and [Tokens] watch the pools that an application already has, and [Func] one
+// of its own. They go by methods, so this package imports none of the libraries.
 //
 // The agent calls a source on goroutines of its own, one call at a time, and
 // holds no lock meanwhile. A source that blocks, fails or panics holds up
@@ -33,6 +35,17 @@ type Tunable interface {
 
 	// Swap changes the settings if they are still from, and reports whether they were.
 	Swap(from, to protocol.Settings) (swapped bool, err error)
+}
+
+// An Awaited is a source that can be seen in the stacks of those who wait for
+// it, so that the agent can tell that it is what holds another pool up.
+type Awaited interface {
+	Source
+
+	// WaitFrames names functions, as a stack trace does. A goroutine that is in
+	// any of them waits for the source, or for another of its kind. It may be
+	// called at any time, and always returns the same.
+	WaitFrames() []string
 }
 
 // Pool returns the source of a pool or a scheduler.

@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"runtime/debug"
 )
 
@@ -45,4 +46,10 @@ func Wait(ctx context.Context, done <-chan error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// IsNil reports whether v is nil, or a nil pointer, whose methods would panic.
+func IsNil(v any) bool {
+	value := reflect.ValueOf(v)
+	return v == nil || value.Kind() == reflect.Pointer && value.IsNil()
 }

@@ -3,7 +3,6 @@ package watch
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -59,18 +58,18 @@ type watched struct {
 
 func (p *watched) hasAnswered() bool { return p.meter != nil }
 
-func isNil(v any) bool {
-	value := reflect.ValueOf(v)
-	return v == nil || value.Kind() == reflect.Pointer && value.IsNil()
-}
-
 func (w *Watch) newWatched(s source.Source) (*watched, error) {
 	p := &watched{source: s, turn: guard.NewTurn(), sampled: w.now()}
-	if isNil(s) {
+	if guard.IsNil(s) {
 		return nil, errors.New("the source is nil")
 	}
+	if made, ok := s.(interface{ Validate() error }); ok {
+		if err := made.Validate(); err != nil {
+			return nil, err
+		}
+	}
 	if own, ok := s.(*snapshot.Service); ok {
-		if p.service = own.Pool; isNil(p.service) {
+		if p.service = own.Pool; guard.IsNil(p.service) {
 			return nil, errors.New("the pool is nil")
 		}
 	}
