@@ -139,6 +139,24 @@ func TestNoAdviceShedsASoundRoute(t *testing.T) {
 			r.says(names[1], "run out of time")
 		})
 	}
+	scenario(t, "a long deadline lets it fill the pool in waves", pool.Fixed(50, 200), func(r *rig) {
+		r.feed(traffic{name: "read", rate: 40, run: 50 * ms, deadline: 15 * second})
+		r.feed(traffic{name: "order", rate: 10, run: 20 * ms, deadline: 15 * second})
+		r.stays(protocol.Healthy, 10*second)
+		r.slowDown("order", hang)
+		r.offersNothing(90 * second)
+		r.says(`"order"`)
+	})
+	scenario(t, "unnamed, and the sound ones are slow too", pool.Fixed(50, 500), func(r *rig) {
+		r.feed(traffic{rate: 40, run: 300 * ms, deadline: 2 * second})
+		r.stays(protocol.Healthy, 10*second)
+		r.feed(traffic{rate: 40, gaps: jittered, run: time.Hour, deadline: 2 * second})
+		for range 30 * second / r.interval {
+			if d := r.sample(); d.Fix.MaxQueueWait != nil {
+				r.Fatalf("got %+v", d)
+			}
+		}
+	})
 	scenario(t, "one route is merely too much", pool.Fixed(10, 1000), func(r *rig) {
 		r.feed(traffic{name: "ping", rate: 20, run: 5 * ms, deadline: second})
 		r.feed(traffic{name: "render", rate: 100, run: 200 * ms, deadline: second})

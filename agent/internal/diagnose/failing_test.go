@@ -129,6 +129,19 @@ func TestFailingNamesTheOneRouteAndItsCommonestError(t *testing.T) {
 	})
 }
 
+func TestFailingBlamesNoNameWhenAllFailAlike(t *testing.T) {
+	scenario(t, "three routes", pool.Fixed(16, 100), func(r *rig) {
+		for _, name := range []string{"a", "b", "c"} {
+			r.fail(name, 1)
+			r.feed(traffic{name: name, rate: 10, run: 50 * ms})
+		}
+		if d := r.becomes(protocol.Failing); strings.Contains(d.Summary, `"`) || strings.Contains(d.Advice, "named") {
+			r.Errorf("got %+v", d)
+		}
+		r.says("100% of the tasks fail", "payments: 500")
+	})
+}
+
 func TestALongOutageNeverBecomesTheUsual(t *testing.T) {
 	for _, share := range []float64{0.35, 1} {
 		scenario(t, fmt.Sprint(share), pool.Fixed(4, 100), func(r *rig) {
@@ -168,7 +181,7 @@ func TestASteadyShareOfErrorsIsHealthy(t *testing.T) {
 				r.feed(traffic{rate: rate, gaps: exponential, run: 20 * ms})
 				r.stays(protocol.Healthy, 3*time.Minute)
 				if rate == 60 && share >= 0.1 {
-					r.says("of those that finish fail")
+					r.says("% of the last", "failed")
 				}
 			})
 		}

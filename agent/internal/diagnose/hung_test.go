@@ -46,6 +46,25 @@ func TestHungWorkersWhileOthersServe(t *testing.T) {
 		r.becomes(protocol.HungWorkers)
 		r.says(`"export"`, "none has finished yet")
 	})
+	scenario(t, "a fifth at once, under a name that is always quick", pool.Fixed(50, 100), func(r *rig) {
+		r.feed(traffic{name: "order", rate: 20, run: 10 * ms})
+		r.stays(protocol.Healthy, 5*second)
+		r.batchOf("order", 10, time.Hour)
+		r.becomesWithin(protocol.HungWorkers, 20*second)
+	})
+	scenario(t, "cancelling them cures it", pool.Fixed(10, 100), func(r *rig) {
+		r.feed(traffic{name: "order", rate: 2, run: 10 * ms})
+		r.stays(protocol.Healthy, 10*second)
+		r.batchOf("order", 6, time.Hour)
+		r.becomes(protocol.HungWorkers)
+		for _, w := range r.pool.Workers() {
+			if w.Running > second {
+				r.pool.CancelTask(w.TaskID)
+			}
+		}
+		r.becomes(protocol.Healthy)
+		r.stays(protocol.Healthy, 30*second)
+	})
 	scenario(t, "a slow leak", pool.Fixed(100, 100), func(r *rig) {
 		r.feed(traffic{rate: 30, run: 20 * ms})
 		r.stays(protocol.Healthy, 10*second)
@@ -128,6 +147,10 @@ func TestStreamsAndLongTasksAreNotHung(t *testing.T) {
 			r.stays(protocol.Healthy, time.Minute)
 		})
 	}
+	scenario(t, "nothing but a dozen streams", pool.Standard(100), func(r *rig) {
+		time.AfterFunc(12*second, r.feed(traffic{rate: 1, run: time.Hour}))
+		r.stays(protocol.Healthy, time.Minute)
+	})
 	scenario(t, "long polls hold half the workers", pool.Fixed(60, 100), func(r *rig) {
 		r.feed(traffic{name: "page", rate: 20, run: 10 * ms})
 		r.feed(traffic{name: "poll", rate: 1, run: 30 * second})

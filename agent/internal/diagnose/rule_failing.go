@@ -91,7 +91,11 @@ func even(slots []tallySlot) bool {
 func (e *evidence) keepsFailing(g *taskGroup) bool {
 	const expectedFailures = 3 // among the tasks that are looked at
 	r, share := &g.failures, e.failingShare(g)
-	if lengthOf(r.unusual) < failingAfter {
+	lasted := lengthOf(r.unusual)
+	if len(r.unusual) >= evenParts && g.running > 0 {
+		lasted += g.recent.timedOut().mean() // those that hung until a deadline failed from their start
+	}
+	if lasted < failingAfter {
 		return false
 	}
 	current := g.running > 0 && g != &e.all || e.now-r.unusual[len(r.unusual)-1].at <= sustained+gapsWithoutTasks*r.longGap()
@@ -136,9 +140,13 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	if len(names) > 0 {
 		culprit = slices.MaxFunc(names, func(a, b *taskGroup) int { return cmp.Compare(a.recent.failed, b.recent.failed) })
 	}
-	if len(names) == 1 && culprit.recent.failed >= e.all.recent.failed/2 || !e.keepsFailing(&e.all) {
+	commonest := culprit.failures.commonestError()
+	switch most := culprit.recent.failed >= e.all.recent.failed/2; {
+	case len(names) == 1 && most, !e.keepsFailing(&e.all):
 		subject = culprit
-	} else if culprit.hasName() {
+	case !most:
+		culprit = subject
+	case culprit.hasName():
 		mostly = ", most often " + quoted(culprit.name)
 	}
 	what := "tasks"
@@ -155,7 +163,7 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s of the %s fail (%.0f of %.0f in %s)%s%s%s.", human.Percent(t.share()), what,
 			t.failed, t.tasks, duration(math.Round(lengthOf(slots))), usual, mostly, e.andHarm()),
-		Advice: e.adviseOnFailures(culprit),
+		Advice: adviseOnFailures(culprit, commonest),
 	}
 	if e.failuresAreFew() {
 		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Undersized)
@@ -170,7 +178,7 @@ func (e *evidence) failuresAreFew() bool {
 	return w.failed < largeShare*w.finished && w.run.failed.plus(w.timedOut()).sum <= largeShare*w.run.all().sum
 }
 
-func (e *evidence) adviseOnFailures(g *taskGroup) string {
+func adviseOnFailures(g *taskGroup, commonestError string) string {
 	tasks := "the tasks"
 	if g.hasName() {
 		tasks = "the " + tasksOf(g)
@@ -179,8 +187,8 @@ func (e *evidence) adviseOnFailures(g *taskGroup) string {
 	if late := g.recent.timedOut(); late.n > g.recent.failed/2 {
 		advice = fmt.Sprintf("Check what %s wait for: they run out of time after %s, and hold %s.", tasks, duration(late.mean()), human.Count(g.running, "worker"))
 	}
-	if text := g.failures.commonestError(); text != "" {
-		advice = fmt.Sprintf("The commonest error is %.200q. %s", text, advice)
+	if commonestError != "" {
+		advice = fmt.Sprintf("The commonest error is %.200q. %s", commonestError, advice)
 	}
 	return advice
 }

@@ -23,7 +23,7 @@ func explainHealthy(e *evidence) protocol.Diagnosis {
 	}
 	summary, w := e.workload(), e.long
 	if share := ratio(w.failed, w.finished); share >= mentionShare {
-		summary += fmt.Sprintf("; %s of those that finish fail", human.Percent(share))
+		summary += fmt.Sprintf("; %s of the last %s failed", human.Percent(share), human.Number(w.finished))
 	}
 	if share := ratio(w.calledOff, w.finished); share >= mostTasks {
 		summary += fmt.Sprintf("; %s are called off by their callers", human.Percent(share))

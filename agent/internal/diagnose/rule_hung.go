@@ -27,8 +27,9 @@ const (
 	unfamiliarWeight = 0.5
 	leastWeight      = 1.5
 
-	// A smaller share is a leak once it has lasted for leakAge and is still
-	// growing. So are manyHung tasks, however large the pool.
+	// A smaller share is a leak once it has lasted for leakAge. Unnamed tasks may
+	// be of any kind, so theirs must be growing. So many as manyHung are a leak
+	// however large the pool.
 	leakShare, leakAge     = 0.1, 15.0
 	fewestLeaked, manyHung = 3, 20
 
@@ -43,7 +44,8 @@ func hungWorkers(e *evidence) bool {
 		return !e.turningStuck() || e.backlog() == 0
 	}
 	o := e.overdue()
-	return (e.holdsLargeShare(o, 1) || e.leaks(o, 1) && (o.growing() || o.familiar >= manyHung)) && !e.turningStuck()
+	leak := e.leaks(o, 1) && (o.growing() || o.culprit.hasName() || o.familiar >= manyHung)
+	return (e.holdsLargeShare(o, 1) || leak) && !e.turningStuck()
 }
 
 func stillHung(e *evidence) bool {
@@ -106,7 +108,7 @@ func (e *evidence) overdueAfter(g *taskGroup) float64 {
 	}
 	run := r.usual.mean()
 	if r.streak.slowSlots >= fewestRuns {
-		run, times = max(run, r.streak.mean()), overdueRatioWary // they are slow, but they come back
+		run, times = max(run, r.streak.mean(), r.streak.recent.mean(), g.lastSuccess), overdueRatioWary // they are slow, but they come back
 	}
 	return max(times*run, longRun, outlastRatio*g.longRuns.longest())
 }
@@ -118,8 +120,11 @@ func (e *evidence) holdsLargeShare(o overdue, leniency float64) bool {
 }
 
 func (e *evidence) leaks(o overdue, leniency float64) bool {
-	enough := min(leakShare*float64(e.pool.Settings.MaxWorkers), manyHung)
-	return o.oldest >= leakAge && o.familiar >= fewestLeaked && float64(o.familiar) >= leniency*enough
+	return o.oldest >= leakAge && o.familiar >= fewestLeaked && float64(o.familiar) >= leniency*e.leakSize()
+}
+
+func (e *evidence) leakSize() float64 {
+	return min(leakShare*float64(e.pool.Settings.MaxWorkers), manyHung)
 }
 
 // growing reports whether tasks became overdue one after another, and the next

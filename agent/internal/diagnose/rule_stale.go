@@ -121,6 +121,14 @@ func (e *evidence) soundName() *taskGroup {
 	})
 }
 
+// quickOnesSucceed reports whether many tasks succeed, in far less time than
+// the others get. A limit on the wait would drop them to give those yet more.
+func (e *evidence) quickOnesSucceed() bool {
+	const many, farLess = 0.2, 0.55
+	w := e.last(staleAfter)
+	return e.brief.succeeded >= many*e.brief.finished && w.run.succeeded.mean() < farLess*w.timedOut().mean()
+}
+
 func explainStale(e *evidence) protocol.Diagnosis {
 	w := e.brief
 	d := protocol.Diagnosis{
@@ -136,7 +144,7 @@ func explainStale(e *evidence) protocol.Diagnosis {
 	case sound != nil:
 		d.Advice, d.Fix = e.adviseWorkers(e.uncutLoad())
 		d.Advice += fmt.Sprintf(" A limit on the wait would also drop the %s, which succeed.", tasksOf(sound))
-	case e.setbackOf(fix) != nil:
+	case e.quickOnesSucceed() || e.setbackOf(fix) != nil:
 		d.Advice, d.Fix = e.adviseWorkers(e.uncutLoad())
 	default:
 		d.Advice = fmt.Sprintf("Set MaxQueueWait to %s, so that stale tasks are dropped and the workers run those that can still finish in time.",

@@ -49,10 +49,10 @@ func (e *evidence) stallDoesHarm() bool {
 	case e.pool.Scheduler:
 		return false // its jobs have little in common, so each is judged by itself
 	case e.totals.finished == 0:
-		return e.quiet.growing >= swallowedSlotsWary
+		return e.quiet.growing >= swallowedSlotsWary && float64(e.pool.Active) >= e.leakSize()
 	}
 	o := e.overdue()
-	return o.familiar > 0 && e.quiet.growing >= swallowedSlots || e.pool.Active >= e.pool.Settings.MaxWorkers && e.holdsLargeShare(o, 1)
+	return o.familiar > 1 && e.quiet.growing >= swallowedSlots || e.pool.Active >= e.pool.Settings.MaxWorkers && e.holdsLargeShare(o, 1)
 }
 
 // longUsualRun is a run time that all the running tasks together seldom pass.
