@@ -22,8 +22,8 @@ const (
 type rule struct {
 	verdict protocol.Verdict
 	begins  func(*evidence) bool
-	lasts   func(*evidence) bool // holds whenever begins does
-	explain func(*evidence) protocol.Diagnosis
+	lasts   func(*evidence) bool               // the lenient form of begins
+	explain func(*evidence) protocol.Diagnosis // called only if one of the two holds
 }
 
 // rules are in order of precedence. The last, healthy, always holds.

@@ -84,7 +84,13 @@ func TestNonsenseGivesASentenceAllTheSame(t *testing.T) {
 			p.Gauges = protocol.Gauges{Workers: size(), Active: size(), Queued: size(), Blocked: size(), LongestRunning: time.Duration(size()) * second}
 			p.Rejected, p.Expired = uint64(size()), p.Expired+uint64(size())
 			p.Settings.MaxWorkers = size()
+			p.Failed, p.CalledOff, p.Withdrawn = p.Failed+uint64(size()), uint64(size()), uint64(size())
 			p.Tasks = make([]protocol.Task, random.IntN(3))
+			for i := range p.Tasks {
+				p.Tasks[i] = protocol.Task{Name: pick(random, "", "a"), Outcomes: p.Outcomes, Running: size(), LastError: pick(random, "", "no")}
+			}
+			p.Jobs = []protocol.Job{{Period: time.Duration(size()) * second, RunningFor: pick(random, 0, 0, 0, p.LongestRunning)}}
+			doctor.SeeWorkers(slices.Repeat([]protocol.Worker{{Task: pick(random, "", "b"), Running: p.LongestRunning}}, random.IntN(5)))
 			d := doctor.Observe(at, p, protocol.Process{CPU: new(float64(size())), CPULimit: float64(size())})
 			if d.Verdict == "" || !strings.HasSuffix(d.Summary, ".") || strings.Contains(d.Summary+d.Advice, human.Unknown) {
 				t.Fatalf("got %+v", d)

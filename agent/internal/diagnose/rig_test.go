@@ -2,7 +2,6 @@ package diagnose_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -24,46 +23,6 @@ const (
 	second   = time.Second
 	promised = 10 * second // from onset to verdict
 	hang     = 1e9         // as a slowdown
-)
-
-// A shape draws a number whose mean is 1.
-type shape struct {
-	name string
-	draw func(*rand.Rand) float64
-}
-
-var (
-	constant    = shape{"constant", func(*rand.Rand) float64 { return 1 }}
-	jittered    = shape{"jittered", func(r *rand.Rand) float64 { return 0.5 + r.Float64() }}
-	exponential = shape{"exponential", (*rand.Rand).ExpFloat64}
-	bimodal     = shape{"bimodal", func(r *rand.Rand) float64 {
-		if r.IntN(10) == 0 {
-			return 7.3
-		}
-		return 0.3
-	}}
-)
-
-// traffic is one stream of tasks.
-type traffic struct {
-	name     string
-	rate     float64
-	gaps     shape // the default is constant
-	burst    int   // tasks that arrive together
-	run      time.Duration
-	runs     shape
-	deadline time.Duration
-	tie      tie
-}
-
-// tie is how a task relates to its deadline.
-type tie int
-
-const (
-	honours  tie = iota // tied, and stops when ctx ends
-	ignores             // tied, and succeeds however late
-	overruns            // tied, and runs to its end before it looks
-	private             // not tied: the pool cannot see the deadline
 )
 
 // A rig drives a real pool on a fake clock, and samples it as the agent does.
@@ -129,161 +88,6 @@ func newRig[S pool.Service](t *testing.T, c pool.Config, open func(string, pool.
 		<-p.Done()
 	})
 	return r
-}
-
-// slowDown multiplies the run time of the tasks of a name that start from now
-// on, and frees those that hang.
-func (r *rig) slowDown(name string, factor float64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.slowdowns[name] = factor
-	close(r.released)
-	r.released = make(chan struct{})
-}
-
-// A fault hits a share of the tasks of one name. They fail with its error or,
-// if it has none, hang.
-type fault struct {
-	share float64
-	err   func() error
-}
-
-func (r *rig) inject(name string, f fault) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.faults[name] = f
-}
-
-func (r *rig) fail(name string, share float64) {
-	r.inject(name, fault{share, func() error { return errors.New("payments: 500") }})
-}
-
-// share has all tasks use one of n connections.
-func (r *rig) share(n int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.shared = make(chan struct{}, n)
-}
-
-func (r *rig) work(ctx context.Context, name string, run time.Duration) (err error) {
-	r.mu.Lock()
-	factor, slowed := r.slowdowns[name]
-	released, shared := r.released, r.shared
-	if f := r.faults[name]; f.share > 0 && r.luck.Float64() < f.share {
-		if f.err == nil {
-			factor = hang
-		} else {
-			err = f.err()
-		}
-	}
-	r.mu.Unlock()
-	if shared != nil {
-		select {
-		case shared <- struct{}{}:
-			defer func() { <-shared }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	var done <-chan time.Time
-	if factor != hang {
-		if slowed {
-			run = time.Duration(float64(run) * factor)
-		}
-		done, released = time.After(run), nil
-	}
-	select {
-	case <-done:
-	case <-released:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	return err
-}
-
-func (r *rig) submit(tr traffic, run time.Duration) {
-	ctx, options := r.ctx, []pool.Option{pool.Named(tr.name)}
-	cancel := func() {}
-	if tr.deadline > 0 {
-		ctx, cancel = context.WithTimeout(ctx, tr.deadline)
-		if tr.tie != private {
-			options = append(options, pool.TiedToContext())
-		}
-	}
-	_ = r.pool.Execute(ctx, func(own context.Context) error { // a refusal is counted by the pool
-		defer cancel()
-		switch tr.tie {
-		case ignores, overruns:
-			own = r.ctx
-		case private:
-			own = ctx
-		}
-		err := r.work(own, tr.name, run)
-		if err == nil && ctx.Err() == nil {
-			r.inTime.Add(1)
-		} else if tr.tie == overruns {
-			return ctx.Err()
-		}
-		return err
-	}, options...)
-}
-
-// feed starts a stream, and returns what stops it.
-func (r *rig) feed(tr traffic) (stop func()) {
-	r.seed++
-	random := rand.New(rand.NewPCG(r.seed, 1))
-	draw := func(s shape) float64 {
-		if s.draw == nil {
-			return 1
-		}
-		return s.draw(random)
-	}
-	var stopped atomic.Bool
-	r.feeders.Go(func() {
-		burst := max(tr.burst, 1)
-		for !stopped.Load() {
-			for range burst {
-				r.submit(tr, time.Duration(draw(tr.runs)*float64(tr.run)))
-			}
-			select {
-			case <-time.After(time.Duration(draw(tr.gaps) * float64(burst) / tr.rate * float64(second))):
-			case <-r.ctx.Done():
-				return
-			}
-		}
-	})
-	return func() { stopped.Store(true) }
-}
-
-func (r *rig) batch(n int, run time.Duration) { r.batchOf("", n, run) }
-
-func (r *rig) batchOf(name string, n int, run time.Duration) {
-	for range n {
-		r.submit(traffic{name: name}, run)
-	}
-}
-
-// clients each submit a task and wait for it, again and again.
-func (r *rig) clients(n int, run time.Duration) {
-	for range n {
-		r.feeders.Go(func() {
-			for r.ctx.Err() == nil {
-				f, err := pool.Submit(r.ctx, r.pool, func(ctx context.Context) (int, error) { return 0, r.work(ctx, "", run) })
-				if err != nil {
-					return
-				}
-				_, _ = f.Wait(r.ctx) // only the wait matters
-			}
-		})
-	}
-}
-
-// every schedules a periodic job.
-func (r *rig) every(name string, period, run time.Duration) {
-	task := func(ctx context.Context) error { return r.work(ctx, name, run) }
-	if _, err := r.pool.(*pool.Scheduler).ScheduleAtFixedRate(r.ctx, period, period, task, pool.Named(name)); err != nil {
-		r.Fatal(err)
-	}
 }
 
 // sample takes the next sample, and checks what every diagnosis must satisfy.
@@ -427,16 +231,3 @@ func (r *rig) story() string {
 	fmt.Fprintf(&b, "  %v now: %s %+v", time.Since(r.began), r.latest.Diagnosis.Summary, r.latest.Gauges)
 	return b.String()
 }
-
-// A size is a pool's workers and its tasks' run time.
-type size struct {
-	workers int
-	run     time.Duration
-}
-
-// at is traffic that would keep this share of the workers busy.
-func (s size) at(load float64) traffic {
-	return traffic{rate: load * float64(s.workers) / s.run.Seconds(), run: s.run}
-}
-
-func (s size) String() string { return fmt.Sprintf("%dx%v", s.workers, s.run) }
