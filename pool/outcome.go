@@ -110,7 +110,7 @@ func (w *worker) ending(err error) ending {
 		return succeeded
 	case ctx.Err() == nil:
 		return failed
-	case !onPurpose(ctx, p.now()-w.started) && !w.cancelRequested():
+	case !onPurpose(ctx, p.now()-w.entry.At) && !w.cancelRequested():
 		return interrupted
 	case hasOwnCause(ctx) && !errors.Is(context.Cause(ctx), err), errors.Is(err, context.Canceled):
 		return calledOff

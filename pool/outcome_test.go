@@ -129,3 +129,14 @@ func TestTaskDiscardsItsBrokenResource(t *testing.T) {
 	must(t, p.Shutdown(background))
 	equalSlices(t, "closed", closed, []int{1, 2, 3})
 }
+
+func TestCallerThatLeavesAfterALongWaitHasNotCalledItsTaskOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(1, 1))
+		must(t, p.Execute(background, sleeper(5*time.Second)))
+		ctx, cancel := context.WithCancel(background)
+		time.AfterFunc(5*time.Second+time.Millisecond, cancel)
+		expectError(t, p.Do(ctx, untilCancelled), context.Canceled)
+		equal(t, "outcomes", p.Stats().Outcomes, pool.Outcomes{Succeeded: 1, Failed: 1, Interrupted: 1})
+	})
+}

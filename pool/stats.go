@@ -58,7 +58,7 @@ type Stats struct {
 // Withdrawn and CalledOff are no sign of trouble: the task's ctx was cancelled on
 // purpose, as that of a failed task's siblings is. The pool takes a cancellation to be
 // on purpose if it has a cause of its own, comes from [Future.Cancel], or comes within
-// 200 ms, which is too soon for a caller to have lost patience. A cause that is a deadline never is.
+// 200 ms of the submit, too soon for a caller to have lost patience. A cause that is a deadline never is.
 type Outcomes struct {
 	Succeeded   uint64
 	Failed      uint64 // returned an error, panicked or called runtime.Goexit
