@@ -27,8 +27,10 @@ type Incident struct {
 	Pool        string // where it shows
 }
 
-// incidentsHeight is what the smallest window has room for.
-const incidentsHeight = 440
+const (
+	incidentHeight = 47
+	mostIncidents  = 9.5 // what the smallest window has room for; half a row shows that there are more
+)
 
 // offer lets the user stage an incident, and opens its pool.
 func (demo *Demo) offer(dialogs *kit.Dialogs, toast *kit.Notice, to *scene.Navigator) {
@@ -58,5 +60,5 @@ func (demo *Demo) offer(dialogs *kit.Dialogs, toast *kit.Notice, to *scene.Navig
 		demo.Calm()
 	})
 	kit.Enable(calm, demo.Staged() != "")
-	d = dialogs.Show("Stage an incident in the sample app", 720, kit.Fixed(incidentsHeight, kit.Scroll(kit.Column(2, rows...))), calm)
+	d = dialogs.Show("Stage an incident in the sample app", 720, kit.Fixed(min(float32(len(rows)), mostIncidents)*incidentHeight, kit.Scroll(kit.Column(2, rows...))), calm)
 }
