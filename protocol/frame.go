@@ -80,6 +80,7 @@ type Pool struct {
 	State     State         `json:"state"`
 	Settings  Settings      `json:"settings"`
 	Limits    Limits        `json:"limits"`
+	WaitsFor  []Dependency  `json:"waitsFor,omitempty"`
 	Locked    []SettingKey  `json:"locked,omitempty"` // settings that viewers may not change
 	Gauges
 	Counters

@@ -7,8 +7,10 @@ type Verdict string
 
 // The verdicts. [Verdicts] says what each means.
 const (
+	Downstream     Verdict = "downstream"
 	Stuck          Verdict = "stuck"
 	HungWorkers    Verdict = "hung-workers"
+	Hogged         Verdict = "hogged"
 	StaleWork      Verdict = "stale-work"
 	Failing        Verdict = "failing"
 	Unresponsive   Verdict = "unresponsive"
@@ -21,10 +23,14 @@ const (
 
 // verdicts is in order of precedence: a cause comes before what it explains.
 var verdicts = []VerdictInfo{
+	{Downstream, "Downstream", SeverityCritical, EvidenceStacks, AlertVerdict,
+		"workers spend their time waiting for another pool, a watched source or one shared lock"},
 	{Stuck, "Stuck", SeverityCritical, EvidenceStacks, AlertVerdict,
 		"work is kept waiting, and nothing has finished for far longer than usual"},
 	{HungWorkers, "Hung workers", SeverityCritical, EvidenceStacks, AlertVerdict,
 		"a large or growing share of the workers, or a periodic job, is held far beyond its usual time"},
+	{Hogged, "Hogged", SeverityCritical, EvidenceTasks, AlertVerdict,
+		"one task name or key holds most of the workers or the queue, and others suffer"},
 	{StaleWork, "Stale work", SeverityCritical, EvidenceTasks, AlertVerdict,
 		"tasks wait so long that their deadlines pass"},
 	{Failing, "Failing", SeverityCritical, EvidenceTasks, AlertVerdict,
