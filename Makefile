@@ -11,7 +11,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 GOBUILD = go build -ldflags '$(LIFEGUARD_LDFLAGS)' -o bin/
 
-.PHONY: help demo build headless test race lint bench soak fuzz dist clean
+.PHONY: help demo build headless test race lint bench drill soak fuzz dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -42,6 +42,10 @@ lint: ## Run go vet and golangci-lint on all code, tests too, and check that eac
 bench: ## Measure the pool beside its peers
 	@scripts/setup.sh
 	cd bench && go run . $(ARGS)
+
+drill: ## Stage incidents on a PostgreSQL of its own, follow the advice, and check that it helps
+	@scripts/setup.sh postgres
+	go run ./cmd/internal/drill $(ARGS)
 
 soak: ## Run 20 minutes of load, changes and viewers, and check for leaks
 	@scripts/setup.sh

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/setup.sh [NEED...]
 #
-# Checks for Go and for each NEED (make, cgo, gui, test, lint, dist, windows),
+# Checks for Go and for each NEED (make, cgo, gui, postgres, test, lint, dist, windows),
 # says what is missing, and installs it. It prints nothing when all is there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -34,7 +34,9 @@ check() {
 			packages+=(pkg-config libgl1-mesa-dev libgl1-mesa-dri xorg-dev libxkbcommon-dev libwayland-dev)
 		fi
 		;;
+	postgres) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || packages+=(postgresql) ;;
 	test)
+		check postgres
 		want git git
 		if [[ $(uname) == Linux ]]; then
 			want Xvfb xvfb libgl1-mesa-dri
