@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const (
@@ -87,16 +90,23 @@ func worse(tended, alone count) bool {
 // naming returns the first verdict after the onset that names the culprit.
 func (r *result) naming() (sighting, bool) {
 	sightings := r.tended.newcomer.sightings
-	i := slices.IndexFunc(sightings, func(s sighting) bool {
-		if r.culprit == "" {
-			return s.at >= 0 && s.Verdict == r.verdict
-		}
-		return s.at >= 0 && (s.pool == r.culprit || strings.Contains(s.Summary, r.culprit))
-	})
+	i := slices.IndexFunc(sightings, func(s sighting) bool { return s.at >= 0 && r.isNamedBy(s) })
 	if i < 0 {
 		return sighting{}, false
 	}
 	return sightings[i], true
+}
+
+// isNamedBy goes by the culprit that a verdict gives. One that gives none blames
+// its own pool, and any task name in its summary.
+func (in *incident) isNamedBy(s sighting) bool {
+	switch {
+	case in.culprit == "":
+		return s.Verdict == in.verdict
+	case s.Culprit != protocol.Culprit{}:
+		return cmp.Or(s.Culprit.Name, s.Culprit.Pool) == in.culprit
+	}
+	return s.pool == in.culprit || strings.Contains(s.Summary, strconv.Quote(in.culprit))
 }
 
 // misses lists what is not as it should be.
