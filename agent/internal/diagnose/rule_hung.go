@@ -14,8 +14,10 @@ func init() { register(rule{protocol.HungWorkers, hungWorkers, stillHung, explai
 
 const (
 	// A task is overdue at this many times its usual run time. That rises to the
-	// wary ratio if run times vary widely, or slow ones may have yet to finish.
-	overdueRatio, overdueRatioWary = 8, 20
+	// wary ratio if run times vary widely, or slow ones may have yet to finish,
+	// and to the unsure one if such long tasks may have been there from the start,
+	// or all have just slowed down.
+	overdueRatio, overdueRatioWary, overdueRatioUnsure = 8, 20, 40
 
 	// It must also outlast, by this ratio, the long tasks that keep coming back.
 	outlastRatio = 1.5
@@ -77,7 +79,7 @@ func (e *evidence) overdue() overdue {
 			continue // see hungJob
 		}
 		g := e.group(name)
-		count, limit := 0, e.overdueAfter(g)
+		count, limit := 0, e.overdueAfter(g, slices.Max(e.longTasks[name]))
 		for _, age := range e.longTasks[name] {
 			if age >= limit {
 				count++
@@ -96,7 +98,7 @@ func (e *evidence) overdue() overdue {
 
 // overdueAfter holds a name that has never finished to the pool's usual time.
 // If no task has, nothing is overdue.
-func (e *evidence) overdueAfter(g *taskGroup) float64 {
+func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 	r, times := &g.runTime, float64(overdueRatioWary)
 	if r.usual.n == 0 {
 		r = &e.all.runTime
@@ -109,6 +111,9 @@ func (e *evidence) overdueAfter(g *taskGroup) float64 {
 	run := r.usual.mean()
 	if r.streak.slowSlots >= fewestRuns {
 		run, times = max(run, r.streak.mean(), r.streak.recent.mean(), g.lastSuccess), overdueRatioWary // they are slow, but they come back
+	}
+	if watchedBefore := e.now - oldest - r.born; watchedBefore < overdueRatioWary*run || r.streak.confirmed {
+		times = overdueRatioUnsure
 	}
 	return max(times*run, longRun, outlastRatio*g.longRuns.longest())
 }

@@ -96,14 +96,17 @@ func (e *evidence) errorsMayBeTimeouts() bool {
 // all the time that they should need, and still ran out of it. They hang until
 // their deadline, and the queue is their doing.
 func (e *evidence) overrunning() bool {
-	var overrun float64
+	overrun, times := 0.0, float64(overrunRatio)
+	if e.verdict == protocol.StaleWork {
+		times *= 2 // its few successes are the quick ones, and say little of what a task needs
+	}
 	for i := range e.named {
 		g := &e.named[i]
 		need := g.successTime()
 		if need == 0 && g.hasName() {
 			need = e.all.successTime()
 		}
-		if late := g.recent.timedOut(); need > 0 && late.mean() >= overrunRatio*need {
+		if late := g.recent.timedOut(); need > 0 && late.mean() >= times*need {
 			overrun += late.sum
 		}
 	}
