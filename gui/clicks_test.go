@@ -51,13 +51,13 @@ func TestSecondClickOnKeepDoesNotUndo(t *testing.T) {
 		f.tap(page)
 		keep, undo := f.pointAt("Keep"), f.find("Undo").At
 		f.click(keep)
+		f.shows("orders: keep")
 		f.sent(a, "set orders max 12 for 1h0m0s; keep orders #1")
 		f.revise(a, func(c *protocol.Change) { c.Status = protocol.Applied })
 		f.shows("applied")
 		if now := f.find("Undo").At; now != undo {
 			t.Errorf("%s: Undo has moved from %v to %v", page, undo, now)
 		}
-		f.shows("orders: keep")
 		f.click(keep)
 		f.lacks("Waiting for the agent")
 	}
