@@ -33,7 +33,10 @@ func stillSlow(e *evidence) bool { return e.slowest(e.staysSlow) != nil }
 // slowedDown reports whether g's run time has risen for good.
 func (e *evidence) slowedDown(g *taskGroup) bool {
 	r, s := &g.runTime, &g.runTime.streak
-	if s.last != e.now || !risen(r, e.pressed()) || !s.lasting() {
+	// A backlog that was there before the rise is no sign of one. After a jump in
+	// the load the quick tasks finish first, and the mean dips and comes back.
+	newBacklog := e.pressed() && e.verdict != protocol.Undersized
+	if s.last != e.now || !risen(r, newBacklog) || !s.lasting() {
 		return false
 	}
 	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
