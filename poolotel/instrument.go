@@ -21,6 +21,7 @@ type sample struct {
 // newSample adds up the task names that come to the same attribute.
 func newSample(stats pool.Stats) *sample {
 	s := &sample{stats, convert.Settings(stats.Settings), make(map[string]protocol.Task, len(stats.Tasks))}
+	limits := map[string]int{}
 	for _, t := range stats.Tasks {
 		row := protocol.Task{Other: t.Other, Outcomes: convert.Outcomes(t.Outcomes), Wait: protocol.Timing(t.Wait), Running: t.Running, BusySeconds: t.BusySeconds}
 		name := validText(t.Name)
@@ -28,7 +29,11 @@ func newSample(stats pool.Stats) *sample {
 			name = row.Label()
 		}
 		s.tasks[name] = s.tasks[name].Add(row)
+		if t.Limit >= 0 && !t.Other {
+			limits[name] += t.Limit
+		}
 	}
+	s.settings.Paused, s.settings.NameLimits = stats.Paused, protocol.LimitsByName(limits)
 	return s
 }
 
@@ -60,7 +65,6 @@ var instruments = append([]instrument{
 	{gauge, "blocked_submitters", "{submitter}", "Submitters that wait for room in the queue.", ofPool(func(s *sample) int { return s.Blocked })},
 	{gauge, "oldest_queued", seconds, "How long the next task in the queue has waited.", ofPool(func(s *sample) float64 { return s.OldestQueued.Seconds() })},
 	{gauge, "longest_running", seconds, "How long the oldest running task has run.", ofPool(func(s *sample) float64 { return s.LongestRunning.Seconds() })},
-	{gauge, "paused", "", "1 if the pool is paused, else 0.", ofPool(func(s *sample) float64 { return oneIf(s.Paused) })},
 	{gauge, "state", "", "1 for the state that the pool is in, else 0.", statePoints},
 
 	{counter, "tasks", tasks, "Tasks by how they ended. The outcomes do not overlap.", outcomePoints},
@@ -139,12 +143,16 @@ func settingInstruments() (list []instrument) {
 
 func settingPoints(setting protocol.Setting) func(*sample, emit) {
 	return func(s *sample, emit emit) {
-		value := setting.Number(s.settings)
-		if setting.Kind == protocol.ChoiceSetting {
+		switch value := setting.Number(s.settings); {
+		case setting.Kind == protocol.NameLimitsSetting:
+			for name, workers := range s.settings.NameLimits.Map() {
+				emit(float64(workers), taskKey.String(name))
+			}
+		case setting.Kind == protocol.ChoiceSetting:
 			for i, choice := range setting.Choices {
 				emit(oneIf(i == int(value)), choiceKey.String(choice))
 			}
-		} else if !math.IsInf(value, 0) { // an exporter that writes JSON would fail on it
+		case !math.IsInf(value, 0): // an exporter that writes JSON would fail on it
 			emit(value)
 		}
 	}

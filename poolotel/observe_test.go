@@ -153,13 +153,17 @@ func TestOutcomesCountEachTaskOnce(t *testing.T) {
 
 func TestEverySettingIsExportedAsItChanges(t *testing.T) {
 	p := newPool(t, "orders", pool.Fixed(2, 5))
+	must(t, p.LimitName("export", 1))
 	reader := observe(t, p)
 	got := collect(t, reader)
-	got.want(t, points{"max_workers orders": 2, "queue_capacity_tasks orders": 5, "keep_alive orders": 60, "rejection orders abort": 1, "paused orders": 0})
+	got.want(t, points{"named_limit_workers orders export": 1, "max_workers orders": 2, "queue_capacity_tasks orders": 5, "keep_alive orders": 60, "rejection orders abort": 1, "paused orders": 0})
 	for _, s := range protocol.AllSettings() {
 		key := strings.TrimSuffix(s.Metric, "_seconds") + " orders"
 		if s.Kind == protocol.ChoiceSetting {
 			key += " " + s.Choices[0]
+		}
+		if s.Kind == protocol.NameLimitsSetting {
+			key += " export"
 		}
 		if _, ok := got[key]; !ok {
 			t.Errorf("the setting %s has no point %q", s.Key, key)

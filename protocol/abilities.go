@@ -8,6 +8,9 @@ import "slices"
 // It is the highest that a row of the tables gives.
 var Revision = latestRevision()
 
+// sharingRevision brought pause, limits, keys, priorities and cancelling by name.
+const sharingRevision = 2
+
 func latestRevision() (latest int) {
 	for _, f := range AllFigures() {
 		latest = max(latest, f.revision())
@@ -45,6 +48,8 @@ const (
 	FigureRun            Figure = "run"
 	FigureTasks          Figure = "tasks"
 	FigureJobs           Figure = "jobs"
+	FigureKeys           Figure = "keys"
+	FigurePriorities     Figure = "priorities"
 
 	// FigureWaits is reported only by pools of another Kind. Lifeguard's own have FigureWait.
 	FigureWaits Figure = "waits"
@@ -59,6 +64,7 @@ func AllFigures() []Figure {
 	all := []Figure{
 		FigureWorkers, FigureActive, FigureQueued, FigureBlocked, FigureOldestQueued, FigureLongestRunning,
 		FigureAccepted, FigureWait, FigureRun, FigureTasks, FigureJobs, FigureWaits, FigureBusy,
+		FigureKeys, FigurePriorities,
 	}
 	for _, row := range outcomeTable {
 		all = append(all, row.Key)
@@ -78,8 +84,11 @@ func (p *Pool) CountsTasks() bool { return p.Reports("succeeded") }
 
 // revision is the first in which agents sent f.
 func (f Figure) revision() int {
-	if f == FigureBusy {
+	switch f {
+	case FigureBusy:
 		return 1
+	case FigureKeys, FigurePriorities:
+		return sharingRevision
 	}
 	for i := range outcomeTable {
 		if outcomeTable[i].Key == f {
@@ -90,7 +99,9 @@ func (f Figure) revision() int {
 }
 
 // Supports reports whether p can carry out op.
-func (p *Pool) Supports(op Op) bool { return !slices.Contains(p.Lacks.Ops, op) }
+func (p *Pool) Supports(op Op) bool {
+	return p.Revision >= op.Info().revision && !slices.Contains(p.Lacks.Ops, op)
+}
 
 // Has reports whether p has the setting s. If not, its value means nothing.
 func (p *Pool) Has(s Setting) bool {

@@ -15,6 +15,13 @@ type Command struct {
 	Preview bool          `json:"preview,omitempty"` // check and answer, but change nothing
 	Confirm bool          `json:"confirm,omitempty"` // go ahead in spite of Reply.Drops and Reply.Warning
 	By      string        `json:"by,omitempty"`      // who the viewer says it is, for the change log
+
+	Name      string        `json:"name,omitempty"`      // of tasks
+	OlderThan time.Duration `json:"olderThan,omitempty"` // how long they have run, at least
+
+	// Exact takes the task names, here and in Patch, as they are written. Without
+	// it each is matched as a pool's name is, among those that the pool has seen.
+	Exact bool `json:"exact,omitempty"`
 }
 
 // A Reply answers the command with the same ID.
@@ -26,6 +33,8 @@ type Reply struct {
 	Warning  string    `json:"warning,omitempty"`  // why the change needs confirming, apart from Drops
 	Event    *Event    `json:"event,omitempty"`    // the entry in the change log
 	Workers  *Workers  `json:"workers,omitempty"`
+
+	Cancelled int `json:"cancelled,omitempty"` // tasks that OpCancelTasks cancelled, or would in a preview
 }
 
 // A Refusal says why a command changed nothing.

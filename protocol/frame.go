@@ -2,7 +2,9 @@ package protocol
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -39,7 +41,8 @@ func (f *Frame) Check() error {
 			return fmt.Errorf("%w: pool %.40q is in the frame twice", ErrMalformed, p.Name)
 		}
 		seen[p.Name] = true
-		if !p.Wait.Valid() || !p.Run.Succeeded.Valid() || !p.Run.Failed.Valid() || !p.Run.Interrupted.Valid() {
+		if slices.ContainsFunc(p.Priorities, func(at Priority) bool { return !at.Wait.Valid() }) ||
+			!p.Wait.Valid() || !p.Run.Succeeded.Valid() || !p.Run.Failed.Valid() || !p.Run.Interrupted.Valid() {
 			return fmt.Errorf("%w: pool %.40q has an impossible histogram", ErrMalformed, p.Name)
 		}
 	}
@@ -84,13 +87,15 @@ type Pool struct {
 	Locked    []SettingKey  `json:"locked,omitempty"` // settings that viewers may not change
 	Gauges
 	Counters
-	BusySeconds float64   `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
-	Wait        Histogram `json:"wait,omitzero"`         // in the queue, of tasks that started or expired
-	Waits       Timing    `json:"waits,omitzero"`        // that have ended, of a source that keeps only their sum
-	Run         RunTimes  `json:"run,omitzero"`
-	Tasks       []Task    `json:"tasks,omitempty"`
-	Jobs        []Job     `json:"jobs,omitempty"`
-	Diagnosis   Diagnosis `json:"diagnosis"`
+	BusySeconds float64    `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
+	Wait        Histogram  `json:"wait,omitzero"`         // in the queue, of tasks that started or expired
+	Waits       Timing     `json:"waits,omitzero"`        // that have ended, of a source that keeps only their sum
+	Run         RunTimes   `json:"run,omitzero"`
+	Tasks       []Task     `json:"tasks,omitempty"`
+	Jobs        []Job      `json:"jobs,omitempty"`
+	Keys        []Key      `json:"keys,omitempty"`       // the heaviest few, the heaviest first
+	Priorities  []Priority `json:"priorities,omitempty"` // those in use, the highest first
+	Diagnosis   Diagnosis  `json:"diagnosis"`
 }
 
 // State is where a pool is in its life.
@@ -117,6 +122,7 @@ type Gauges struct {
 	Waiting        int           `json:"waiting,omitempty"` // tasks that have lent their seat while they wait for this pool; not in Active
 	Queued         int           `json:"queued"`
 	Blocked        int           `json:"blocked,omitempty"`   // submitters waiting for room
+	Held           int           `json:"held,omitempty"`      // of Queued and Blocked, those that a limit or an order keeps from a free worker
 	Scheduled      int           `json:"scheduled,omitempty"` // timers not yet due
 	RenewalPending int           `json:"renewalPending,omitempty"`
 	LargestWorkers int           `json:"largestWorkers,omitempty"`
@@ -158,6 +164,36 @@ type Task struct {
 	Running        int           `json:"running,omitempty"`     // at this instant
 	LongestRunning time.Duration `json:"longestRunning,omitempty"`
 	LastError      string        `json:"lastError,omitempty"` // the first line of the latest failure
+}
+
+// Key is what the tasks of one key hold at this instant. Those with no key have
+// the key "". A key may be private: it belongs in no alert and no metric.
+type Key struct {
+	Key     string `json:"key"`
+	Running int    `json:"running,omitempty"`
+	Queued  int    `json:"queued,omitempty"`
+}
+
+// Priority describes the tasks of one priority.
+type Priority struct {
+	Priority string    `json:"priority"` // "high", "normal" or "low"
+	Queued   int       `json:"queued,omitempty"`
+	Wait     Histogram `json:"wait,omitzero"`
+}
+
+// TaskNames returns the names that p's tasks, jobs and limits are known to have, in order.
+func (p *Pool) TaskNames() []string {
+	names := slices.Collect(maps.Keys(p.Settings.NameLimits.Map()))
+	for _, t := range p.Tasks {
+		if !t.Other {
+			names = append(names, t.Name)
+		}
+	}
+	for _, j := range p.Jobs {
+		names = append(names, j.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Timing is a number of durations and their sum.

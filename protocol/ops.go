@@ -17,6 +17,9 @@ const (
 	OpRenew   Op = "renew"   // replace Pool's workers
 	OpWorkers Op = "workers" // list Pool's workers and their stacks
 	OpCancel  Op = "cancel"  // cancel the context of Pool's running Task
+
+	// OpCancelTasks cancels the contexts of Pool's running tasks that have Name, and are OlderThan.
+	OpCancelTasks Op = "cancel-tasks"
 )
 
 var opTable = []OpInfo{
@@ -26,6 +29,7 @@ var opTable = []OpInfo{
 	{Op: OpRenew, Changes: true, words: func(Change) string { return "renew workers" }},
 	{Op: OpWorkers, words: func(Change) string { return "list workers" }},
 	{Op: OpCancel, Changes: true, NoteInWords: true, words: func(Change) string { return "cancel" }},
+	{Op: OpCancelTasks, Changes: true, Preview: true, NoteInWords: true, revision: sharingRevision, words: func(Change) string { return "cancel" }},
 }
 
 func settingWords(c Change) string {
@@ -46,7 +50,8 @@ type OpInfo struct {
 	Undoable    bool // its entry in the log can be undone
 	NoteInWords bool // its entry's Note says what it acted on, and is a part of Change.String
 
-	words func(Change) string
+	revision int // the first in which agents had it
+	words    func(Change) string
 }
 
 // AllOps describes the commands.
@@ -78,6 +83,8 @@ func (c Command) Check() error {
 		reason = fmt.Sprintf("%s cannot be a trial; only %s can", c.Op, opsThat(func(i OpInfo) bool { return i.Trial }))
 	case c.Preview && !info.Preview:
 		reason = fmt.Sprintf("%s has no preview; only %s has one", c.Op, opsThat(func(i OpInfo) bool { return i.Preview }))
+	case (c.Name != "" || c.OlderThan != 0) && c.Op != OpCancelTasks:
+		reason = fmt.Sprintf("%s takes no task name or age; only %s does", c.Op, OpCancelTasks)
 	default:
 		return nil
 	}

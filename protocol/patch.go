@@ -29,79 +29,120 @@ func ParsePatch(typed map[string]string, l Limits) (Patch, error) {
 	return patch, nil
 }
 
-// Diff returns the smallest patch that turns from into to.
-func Diff(from, to Settings) (p Patch) {
-	for i := range settingTable {
-		if s := &settingTable[i]; !s.value(&from).Equal(s.value(&to)) {
-			s.put(&p, s.value(&to))
-		}
+// wholeSettings are those that a patch names whole or not at all. It names the
+// limits one by one: each is like a setting of its own.
+var wholeSettings = slices.DeleteFunc(AllSettings(), func(s Setting) bool { return s.Kind == NameLimitsSetting })
+
+// Limits returns the task names that p limits or lifts, in a map of the caller's own.
+func (p Patch) Limits() map[string]int {
+	if p.NameLimits == nil {
+		return map[string]int{}
+	}
+	return p.NameLimits.Map()
+}
+
+// WithLimits returns p with these limits in place of its own.
+func (p Patch) WithLimits(workers map[string]int) Patch {
+	if p.NameLimits = nil; len(workers) > 0 {
+		p.NameLimits = new(LimitsByName(workers))
 	}
 	return p
 }
 
+// Diff returns the smallest patch that turns from into to.
+func Diff(from, to Settings) (p Patch) {
+	for i := range wholeSettings {
+		if s := &wholeSettings[i]; !s.value(&from).Equal(s.value(&to)) {
+			s.put(&p, s.value(&to))
+		}
+	}
+	return p.WithLimits(from.NameLimits.changesTo(to.NameLimits))
+}
+
 // IsZero reports whether p names no setting.
-func (p Patch) IsZero() bool { return p == Patch{} }
+func (p Patch) IsZero() bool { return p.WithLimits(p.Limits()) == Patch{} }
 
 // Settings returns the settings that p names.
 func (p Patch) Settings() []Setting {
 	return slices.DeleteFunc(AllSettings(), func(s Setting) bool { return !s.In(p) })
 }
 
+func (p Patch) whole() []Setting { return p.WithLimits(nil).Settings() }
+
 // Apply returns to with the patch's settings in it.
 func (p Patch) Apply(to Settings) Settings {
-	for i := range settingTable {
-		if s := &settingTable[i]; !s.slot(&p).IsNil() {
+	for i := range wholeSettings {
+		if s := &wholeSettings[i]; !s.slot(&p).IsNil() {
 			s.value(&to).Set(s.slot(&p).Elem())
 		}
 	}
+	to.NameLimits = to.NameLimits.changedBy(p.Limits())
 	return to
 }
 
 // From returns a patch that names what p names, with the values in from. Given
 // the settings before p, it is the patch that undoes p.
 func (p Patch) From(from Settings) Patch {
-	for _, s := range p.Settings() {
+	for _, s := range p.whole() {
 		s.put(&p, s.value(&from))
 	}
-	return p
+	limits, values := p.Limits(), from.NameLimits.Map()
+	for name := range limits {
+		limits[name] = limitIn(values, name)
+	}
+	return p.WithLimits(limits)
 }
 
 // With returns p and q together. Where both name a setting, q wins.
 func (p Patch) With(q Patch) Patch {
-	for _, s := range q.Settings() {
+	for _, s := range q.whole() {
 		s.slot(&p).Set(s.slot(&q))
 	}
-	return p
+	limits := p.Limits()
+	maps.Copy(limits, q.Limits())
+	return p.WithLimits(limits)
 }
 
 // Without returns p less what q names.
 func (p Patch) Without(q Patch) Patch {
-	for _, s := range q.Settings() {
+	for _, s := range q.whole() {
 		s.slot(&p).SetZero()
 	}
-	return p
+	limits := p.Limits()
+	for name := range q.Limits() {
+		delete(limits, name)
+	}
+	return p.WithLimits(limits)
 }
 
 // Within returns the part of p that q names too.
 func (p Patch) Within(q Patch) Patch { return p.Without(p.Without(q)) }
 
 // String lists p's settings in words: "max 16, queue 500".
-func (p Patch) String() string {
-	to := p.Apply(Settings{})
-	return p.words(func(s Setting) string { return s.Format(to) })
-}
+func (p Patch) String() string { return p.words(p.Apply(Settings{})) }
 
 // Describe says what p does to the settings from: "max 4 → 16". It leaves out
 // the settings that stay as they are.
 func (p Patch) Describe(from Settings) string {
 	to := p.Apply(from)
-	return Diff(from, to).words(func(s Setting) string { return s.Format(from) + " → " + s.Format(to) })
+	return Diff(from, to).words(from, to)
 }
 
-func (p Patch) words(value func(Setting) string) string {
+// words gives what p names with its values in each of stages.
+func (p Patch) words(stages ...Settings) string {
 	var list []string
-	for _, s := range p.Settings() {
-		list = append(list, s.Word+" "+value(s))
+	add := func(what string, value func(Settings) string) {
+		var values []string
+		for _, stage := range stages {
+			values = append(values, value(stage))
+		}
+		list = append(list, what+" "+strings.Join(values, " → "))
+	}
+	for _, s := range p.whole() {
+		add(s.Word, s.Format)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Limits())) {
+		add(fmt.Sprintf("limit of %q", Task{Name: name}.Label()), func(s Settings) string { return FormatLimit(s.NameLimits.Of(name)) })
 	}
 	if list == nil {
 		return "no change"

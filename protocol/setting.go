@@ -38,11 +38,12 @@ type SettingKind int
 
 // The kinds of setting.
 const (
-	SizeSetting     SettingKind = iota + 1 // an int
-	CapacitySetting                        // an int, which may be Unbounded
-	DurationSetting                        // a time.Duration
-	SwitchSetting                          // a bool
-	ChoiceSetting                          // a string, one of Choices
+	SizeSetting       SettingKind = iota + 1 // an int
+	CapacitySetting                          // an int, which may be Unbounded
+	DurationSetting                          // a time.Duration
+	SwitchSetting                            // a bool
+	ChoiceSetting                            // a string, one of Choices
+	NameLimitsSetting                        // a number for each of some task names
 )
 
 // AllSettings describes the settings, in the order in which people see them.
@@ -138,13 +139,16 @@ func (s Setting) Format(in Settings) string {
 			return "on"
 		}
 		return "off"
+	case NameLimitsSetting:
+		return in.NameLimits.String()
 	default:
 		return OneLine(v.String())
 	}
 }
 
 // Number gives the value of s for a metric or a column. A duration is in
-// seconds, off is 0, unbounded is +Inf, and a choice is its place in Choices.
+// seconds, off is 0, unbounded is +Inf, a choice is its place in Choices, and
+// limits are counted.
 func (s Setting) Number(in Settings) float64 {
 	switch v := s.value(&in); {
 	case s.Kind == DurationSetting:
@@ -153,6 +157,8 @@ func (s Setting) Number(in Settings) float64 {
 		return math.Inf(1)
 	case s.Kind == ChoiceSetting:
 		return float64(slices.Index(s.Choices, v.String()))
+	case s.Kind == NameLimitsSetting:
+		return float64(len(in.NameLimits.Map()))
 	case s.Kind != SwitchSetting:
 		return float64(v.Int())
 	case v.Bool():
@@ -175,7 +181,7 @@ func (s Setting) Range(l Limits) (least, most int, ok bool) {
 // whether a value suits the pool is for the agent to say.
 func (s Setting) Parse(text string, l Limits, into *Patch) error {
 	value, err := s.parse(text)
-	if errors.Is(err, errOutOfRange) {
+	if errors.Is(err, errOutOfRange) && s.Kind != NameLimitsSetting {
 		if least, most, ok := s.Range(l); ok {
 			err = fmt.Errorf("%w; give %d to %s", err, least, FormatCapacity(most))
 		} else {
@@ -199,6 +205,8 @@ func (s *Setting) parse(text string) (any, error) {
 		return s.off.parse(text)
 	case SwitchSetting:
 		return parseSwitch(text)
+	case NameLimitsSetting:
+		return parseNameLimits(text)
 	default:
 		return parseChoice(text, s.Choices)
 	}

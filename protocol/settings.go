@@ -17,6 +17,10 @@ type Settings struct {
 	Rejection     Rejection     `json:"rejection"`
 	MaxQueueWait  time.Duration `json:"maxQueueWait,omitempty"`
 	RenewalDelay  time.Duration `json:"renewalDelay"` // negative: renewal is off
+
+	// These are not in pool.Settings, where an Update could wipe them.
+	Paused     bool       `json:"paused,omitempty"`
+	NameLimits NameLimits `json:"nameLimits,omitempty"`
 }
 
 // A Patch names the settings to change. The nil ones stay as they are.
@@ -30,6 +34,8 @@ type Patch struct {
 	Rejection     *Rejection     `json:"rejection,omitempty"`
 	MaxQueueWait  *time.Duration `json:"maxQueueWait,omitempty"`
 	RenewalDelay  *time.Duration `json:"renewalDelay,omitempty"`
+	Paused        *bool          `json:"paused,omitempty"`
+	NameLimits    *NameLimits    `json:"nameLimits,omitempty"` // names that it leaves out stay as they are
 }
 
 // settingTable has a row for each setting, in the order in which people see
@@ -90,6 +96,18 @@ var settingTable = linkSettings([]Setting{
 		Metric: "renewal_delay_seconds", MetricHelp: "The time between workers that a renewal replaces, or 0 if renewal is off.",
 		Kind: DurationSetting, off: offBelowZero,
 	},
+	{
+		Key: SettingPaused, Flag: "pause", Label: "Pause",
+		Help:   "whether the pool accepts tasks but starts none",
+		Metric: "paused", MetricHelp: "1 if the pool is paused, else 0.",
+		Kind: SwitchSetting, revision: sharingRevision,
+	},
+	{
+		Key: SettingNameLimits, Flag: "limit", Label: "Name limits",
+		Help:   "the most workers for a task name, as NAME=N or NAME=off",
+		Metric: "named_limit_workers", MetricHelp: "The most workers that tasks of this name may have, if it is limited.",
+		Kind: NameLimitsSetting, revision: sharingRevision,
+	},
 })
 
 // A SettingKey is the name of a setting in JSON.
@@ -106,6 +124,8 @@ const (
 	SettingRejection    SettingKey = "rejection"
 	SettingMaxQueueWait SettingKey = "maxQueueWait"
 	SettingRenewalDelay SettingKey = "renewalDelay"
+	SettingPaused       SettingKey = "paused"
+	SettingNameLimits   SettingKey = "nameLimits"
 )
 
 // Growth says whether a busy pool adds a worker or queues first.

@@ -81,6 +81,8 @@ func TestASettingThatOlderAgentsLackSaysSo(t *testing.T) {
 	}
 }
 
+var oddNames = []string{"", "export", "Export", "GET /a?b=c, d", `"\`, "<é>\n", "100"}
+
 func randomSettings(random *rand.Rand) (all Settings) {
 	for _, s := range AllSettings() {
 		switch v := s.value(&all); s.Kind {
@@ -93,6 +95,12 @@ func randomSettings(random *rand.Rand) (all Settings) {
 			v.SetBool(random.IntN(2) == 0)
 		case ChoiceSetting:
 			v.SetString(s.Choices[random.IntN(len(s.Choices))])
+		case NameLimitsSetting:
+			limits := map[string]int{}
+			for _, i := range random.Perm(len(oddNames))[:1+random.IntN(3)] {
+				limits[oddNames[i]] = random.IntN(3)
+			}
+			all.NameLimits = LimitsByName(limits)
 		}
 	}
 	if random.IntN(4) == 0 {
@@ -109,7 +117,9 @@ func TestSettingsReadWhatTheyWrite(t *testing.T) {
 			typed[s.Flag] = s.Format(want)
 		}
 		patch, err := ParsePatch(typed, Limits{})
-		if got := patch.Apply(randomSettings(random)); err != nil || got != want {
+		other := randomSettings(random)
+		other.NameLimits = "" // other names' limits would stay
+		if got := patch.Apply(other); err != nil || got != want {
 			t.Fatalf("%q = %+v, %v; want %+v", typed, got, err, want)
 		}
 	}
@@ -124,7 +134,7 @@ func TestPatchesCanBeSplitJoinedAndUndone(t *testing.T) {
 				p = p.With(s.Patch(values))
 			}
 		}
-		return p
+		return p.With(LimitName(oddNames[random.IntN(len(oddNames))], random.IntN(2)-1))
 	}
 	for range 200 {
 		before, p, q := randomSettings(random), somePatch(), somePatch()

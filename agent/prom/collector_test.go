@@ -257,10 +257,12 @@ func (s *samples) Samples() []protocol.Pool { return *s }
 func TestEverySettingOutcomeAndVerdictIsExportedAndDocumented(t *testing.T) {
 	p := protocol.Pool{Name: "p", Revision: protocol.Revision, Diagnosis: protocol.Diagnosis{Verdict: protocol.Stuck}}
 	p.Settings.Rejection, p.Expired, p.Withdrawn = protocol.Block, 5, 2
+	p.Settings.NameLimits, p.Keys = protocol.LimitsByName(map[string]int{"mail": 2}), []protocol.Key{{Key: "secret", Running: 1}}
 	p.Tasks = []protocol.Task{{Name: "mail", Outcomes: p.Outcomes, LastError: "secret"}}
 	got := scrape(t, registry(prom.ForAgent(&samples{p})))
 	got.want(t, 1, "rejection", "rejection", "block")
 	got.want(t, 0, "rejection", "rejection", "abort")
+	got.want(t, 2, "named_limit_workers", "task", "mail")
 	got.want(t, 3, "tasks_total", "outcome", "expired")
 	got.want(t, 1, "verdict", "verdict", "stuck")
 
@@ -286,7 +288,7 @@ func TestEverySettingOutcomeAndVerdictIsExportedAndDocumented(t *testing.T) {
 	}
 	for name, family := range got {
 		if !bytes.Contains(manual, []byte("`"+strings.TrimPrefix(name, "lifeguard_pool_")+"`")) || strings.Contains(family.String(), "secret") {
-			t.Errorf("%s is not documented, or has an error's text", name)
+			t.Errorf("%s is not documented, or has an error's text or a key", name)
 		}
 	}
 }

@@ -56,7 +56,8 @@ var figureMetrics = []figureMetric{
 		func(p *protocol.Pool) uint64 { return p.Skipped }),
 }
 
-// A settingMetric has one series for each pool or, for a choice, one for each value.
+// A settingMetric has one series for each pool or, for a choice, one for
+// each value. Limits have one for each limited name.
 type settingMetric struct {
 	desc *prometheus.Desc
 	protocol.Setting
@@ -67,6 +68,9 @@ var settingMetrics = func() (metrics []settingMetric) {
 		var labels []string
 		if s.Kind == protocol.ChoiceSetting {
 			labels = []string{s.Metric}
+		}
+		if s.Kind == protocol.NameLimitsSetting {
+			labels = []string{"task"}
 		}
 		metrics = append(metrics, settingMetric{describe(s.Metric, s.MetricHelp, labels...), s})
 	}
@@ -126,7 +130,7 @@ func (out series) figures(p *protocol.Pool) {
 	}
 	for _, m := range settingMetrics {
 		if p.Has(m.Setting) {
-			out.setting(m, m.Number(p.Settings))
+			out.setting(m, p.Settings)
 		}
 	}
 	for _, state := range states {
@@ -140,14 +144,30 @@ func (out series) figures(p *protocol.Pool) {
 	out.named(p)
 }
 
-func (out series) setting(m settingMetric, value float64) {
-	if m.Kind != protocol.ChoiceSetting {
-		out.send(m.desc, gauge, value)
-		return
+func (out series) setting(m settingMetric, in protocol.Settings) {
+	switch m.Kind {
+	case protocol.ChoiceSetting:
+		for i, choice := range m.Choices {
+			out.flag(m.desc, i == int(m.Number(in)), choice)
+		}
+	case protocol.NameLimitsSetting:
+		byLabel := map[string]int{}
+		for name, workers := range in.NameLimits.Map() {
+			byLabel[taskLabel(protocol.Task{Name: name})] += workers
+		}
+		for label, workers := range byLabel {
+			out.send(m.desc, gauge, float64(workers), label)
+		}
+	default:
+		out.send(m.desc, gauge, m.Number(in))
 	}
-	for i, choice := range m.Choices {
-		out.flag(m.desc, i == int(value), choice)
+}
+
+func taskLabel(t protocol.Task) string {
+	if t.Other || t.Name == "" {
+		return t.Label()
 	}
+	return t.Name
 }
 
 // named leaves out the outcomes that a name has never had, which are most.
@@ -155,10 +175,7 @@ func (out series) setting(m settingMetric, value float64) {
 func (out series) named(p *protocol.Pool) {
 	rows := make(map[string]protocol.Task, len(p.Tasks))
 	for _, t := range p.Tasks {
-		label := t.Name
-		if t.Other || t.Name == "" {
-			label = t.Label()
-		}
+		label := taskLabel(t)
 		rows[label] = rows[label].Add(t)
 	}
 	for label, t := range rows {

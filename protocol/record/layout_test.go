@@ -29,12 +29,12 @@ type (
 		Keys []struct {
 			Key  string             `json:"key"`
 			Wait protocol.Histogram `json:"wait"`
-		} `json:"keys"`
+		} `json:"tenants"`
 		Name     string `json:"name"`
 		Revision int    `json:"revision"`
 		Settings struct {
-			Paused     bool           `json:"paused"`
-			NameLimits map[string]int `json:"nameLimits"`
+			Paused     bool           `json:"dozing"`
+			NameLimits map[string]int `json:"quotas"`
 			MaxWorkers int            `json:"maxWorkers"`
 		} `json:"settings"`
 		Limit    *int                      `json:"limit"`

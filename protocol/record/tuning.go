@@ -18,6 +18,10 @@ func tuned(path string, f field) field {
 		return keyedBy(f, "name", "other")
 	case "pools/jobs":
 		return keyedBy(f, "id")
+	case "pools/keys":
+		return keyedBy(f, "key")
+	case "pools/priorities":
+		return keyedBy(f, "priority")
 	case "process.memory", "process.heap", "process.gcCycles", "process.gcPause":
 		f.Model = level
 	case "pools/oldestQueued", "pools/age", "pools/tasks/longestRunning", "pools/jobs/runningFor":

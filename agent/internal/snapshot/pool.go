@@ -14,13 +14,14 @@ func Figures(name string, st *pool.Stats) protocol.Pool {
 		Revision: protocol.Revision,
 		Ordered:  st.Ordered,
 		State:    protocol.State(st.State.String()),
-		Settings: convert.Settings(st.Settings),
+		Settings: settingsOf(st),
 		Gauges: protocol.Gauges{
 			Workers:        st.Workers,
 			Active:         st.Active - st.Waiting,
 			Waiting:        st.Waiting,
 			Queued:         st.Queued,
 			Blocked:        st.Blocked,
+			Held:           heldBack(st),
 			Scheduled:      st.Scheduled,
 			RenewalPending: st.RenewalPending,
 			LargestWorkers: st.LargestWorkers,
@@ -41,7 +42,9 @@ func Figures(name string, st *pool.Stats) protocol.Pool {
 			Failed:      histogram(st.Run.Failed),
 			Interrupted: histogram(st.Run.Interrupted),
 		},
-		Tasks: each(st.Tasks, task),
+		Tasks:      each(st.Tasks, task),
+		Keys:       each(st.Keys, key),
+		Priorities: each(st.Priorities, priority),
 	}
 }
 

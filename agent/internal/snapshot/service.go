@@ -85,7 +85,7 @@ func (s *Service) Check(wanted protocol.Settings) (protocol.Settings, error) {
 		}
 		return wanted, err
 	}
-	return convert.Settings(parsed), nil
+	return withSharing(convert.Settings(parsed), wanted), checkSharing(new(s.Pool.Stats()), wanted)
 }
 
 // Swap changes the pool's settings if they are still from.
@@ -98,16 +98,7 @@ func (s *Service) Swap(from, to protocol.Settings) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	done := guard.Go(func() error {
-		_, err := s.Pool.Update(func(current *pool.Settings) error {
-			if convert.Settings(*current) != from {
-				return errMoved
-			}
-			*current = parsed
-			return nil
-		})
-		return err
-	})
+	done := guard.Go(func() error { return s.swap(from, to, parsed) })
 	for round := 1; ; round++ {
 		select {
 		case err := <-done:
@@ -116,9 +107,31 @@ func (s *Service) Swap(from, to protocol.Settings) (bool, error) {
 			}
 			return err == nil, err
 		case <-time.After(hookPatience):
-			if s.Pool.Settings() == parsed || round == hookRounds {
+			if settingsOf(new(s.Pool.Stats())) == to || round == hookRounds {
 				return true, nil
 			}
 		}
 	}
+}
+
+// swap makes all of a change or none. Limits come first, since only they can still be refused.
+func (s *Service) swap(from, to protocol.Settings, parsed pool.Settings) error {
+	stats := s.Pool.Stats()
+	if settingsOf(&stats) != from {
+		return errMoved
+	}
+	err := s.share(&stats, protocol.Diff(from, to))
+	if err == nil && parsed != stats.Settings {
+		_, err = s.Pool.Update(func(current *pool.Settings) error {
+			if *current != stats.Settings {
+				return errMoved
+			}
+			*current = parsed
+			return nil
+		})
+	}
+	if err != nil {
+		return errors.Join(err, s.share(&stats, protocol.Diff(to, from)))
+	}
+	return nil
 }

@@ -40,7 +40,7 @@ func (m *Meter) baselines() map[string]baseline {
 	}
 	flows := map[string][]flow{}
 	for _, from := range slices.Backward(m.points) {
-		for _, f := range between(from, m.latest, shortest/2) {
+		for _, f := range between(from, m.latest, shortest/2, nil) {
 			flows[f.name] = append(flows[f.name], f)
 		}
 	}

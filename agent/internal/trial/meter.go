@@ -68,7 +68,7 @@ func NewMeter(at time.Time, p *protocol.Pool) *Meter {
 
 func (m *Meter) note(at time.Time, p *protocol.Pool) {
 	now := point{at: at, caughtUp: m.latest.caughtUp, behind: m.latest.behind, backlog: p.Queued + p.Blocked, skipped: p.Skipped, totals: totalsOf(p)}
-	if now.backlog == 0 && p.CallerRan == m.callerRan {
+	if now.backlog <= p.Held && p.CallerRan == m.callerRan {
 		now.caughtUp = at
 	} else {
 		now.behind += at.Sub(m.latest.at)

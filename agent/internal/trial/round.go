@@ -3,6 +3,7 @@ package trial
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -36,7 +37,6 @@ type poolJudge struct {
 
 	settings  protocol.Settings // from before the trial, as are the two below
 	baselines map[string]baseline
-	before    flow // of all names, over one second
 	round     time.Duration
 
 	from    point // where this round began
@@ -47,21 +47,26 @@ type poolJudge struct {
 }
 
 func newPoolJudge(m *Meter) *poolJudge {
-	j := &poolJudge{meter: m, settings: m.settings, baselines: m.baselines(), before: flow{seconds: 1}}
-	var busy float64
-	for _, b := range j.baselines {
-		seconds := max(b.seconds, shortest.Seconds())
-		j.before.succeeded += b.succeeded / seconds
-		j.before.offered += b.offered / seconds
-		j.before.ran += b.ran / seconds
-		busy += b.runs.Seconds / seconds
-	}
-	j.round = shortestRound
-	if j.before.ran > 0 {
-		j.round = max(j.round, time.Duration(min(runsInStretch*busy/j.before.ran, longestRound.Seconds())*float64(time.Second)))
+	j := &poolJudge{meter: m, settings: m.settings, baselines: m.baselines(), round: shortestRound}
+	if before := j.before(nil); before.ran > 0 {
+		j.round = max(j.round, time.Duration(min(runsInStretch*before.runs.Seconds/before.ran, longestRound.Seconds())*float64(time.Second)))
 	}
 	j.reset()
 	return j
+}
+
+// before is one second of the baselines, of all names but some.
+func (j *poolJudge) before(except []string) flow {
+	all := flow{seconds: 1}
+	for name, b := range j.baselines {
+		if seconds := max(b.seconds, shortest.Seconds()); !slices.Contains(except, name) {
+			all.succeeded += b.succeeded / seconds
+			all.offered += b.offered / seconds
+			all.ran += b.ran / seconds
+			all.runs.Seconds += b.runs.Seconds / seconds
+		}
+	}
+	return all
 }
 
 func (j *poolJudge) reset() {
@@ -71,14 +76,15 @@ func (j *poolJudge) reset() {
 // harm judges the round, if it is complete.
 func (j *poolJudge) harm() (string, bool) {
 	now := j.meter.latest
-	if !j.meter.running || j.neighbour && narrowed(j.settings, j.meter.settings) {
-		j.reset() // a shutdown, or another change, is what turns tasks away
+	if !j.meter.running || j.meter.settings.Paused || j.neighbour && narrowed(j.settings, j.meter.settings) {
+		j.reset() // a shutdown, a pause or another change, is what turns tasks away
 		return "", false
 	}
 	if now.at.Sub(j.from.at) < j.round {
 		return "", false
 	}
-	round := between(j.from, now, j.round)
+	limited := j.meter.settings.NameLimits.Tightened(j.settings.NameLimits)
+	round := between(j.from, now, j.round, limited)
 	all, load := round.sum(), j.load(round)
 	expected := make([]expectation, len(round))
 	var expectedInAll expectation
@@ -95,7 +101,7 @@ func (j *poolJudge) harm() (string, bool) {
 	}
 
 	if j.inAll.add(expectedInAll, all.succeeded) {
-		return describe("tasks", j.before, all), true
+		return describe("tasks", j.before(limited), all), true
 	}
 	for i, f := range round {
 		if j.byName[f.name] == nil {

@@ -99,7 +99,10 @@ type stretch []flow
 
 // between counts tasks as they end, since one that waits out a burst may still
 // succeed. A backlog's growth counts only once it has stood for the time given.
-func between(from, to point, standing time.Duration) stretch {
+//
+// It leaves out the names that have been limited, which are meant to suffer, and
+// takes what has piled up to be theirs.
+func between(from, to point, standing time.Duration, limited []string) stretch {
 	length := to.at.Sub(from.at)
 	s := make(stretch, len(to.totals))
 	for i, t := range to.totals {
@@ -118,6 +121,9 @@ func between(from, to point, standing time.Duration) stretch {
 		s[i] = f
 	}
 
+	if len(limited) > 0 {
+		return slices.DeleteFunc(s, func(f flow) bool { return slices.Contains(limited, f.name) })
+	}
 	unnamed := gain(from.skipped, to.skipped)
 	if to.at.Sub(to.caughtUp) >= standing {
 		unnamed += float64(to.backlog - from.backlog)

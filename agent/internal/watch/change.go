@@ -5,11 +5,13 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/trial"
+	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// maxChanges is how many of a pool's changes are remembered for undoing.
-const maxChanges = 64
+// maxChanges is how many of a pool's changes are remembered for undoing. Each
+// task name may have a limit in force.
+const maxChanges = 64 + pool.MaxTaskNames
 
 // maxStages is how many of its earlier statuses a change keeps. It gains two for
 // each trial that covers it.
@@ -99,7 +101,7 @@ func (w *Watch) trimLocked(p *watched) {
 	if len(p.changes) <= maxChanges {
 		return
 	}
-	// There are far fewer settings than that, so some change is covered.
+	// There are fewer settings and names than that, so some change is covered.
 	oldest := p.changes[slices.IndexFunc(p.changes, func(c *change) bool { return p.exposed(c).IsZero() })]
 	if oldest.judge != nil {
 		w.retireLocked(oldest, protocol.Superseded, "")

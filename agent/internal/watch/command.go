@@ -29,12 +29,13 @@ type handler struct {
 }
 
 var handlers = map[protocol.Op]handler{
-	protocol.OpSet:     {run: (*Watch).setInTurn},
-	protocol.OpKeep:    {run: (*Watch).keepInTurn},
-	protocol.OpUndo:    {run: (*Watch).undoInTurn},
-	protocol.OpRenew:   {run: (*Watch).renewInTurn, needsPool: true},
-	protocol.OpCancel:  {run: (*Watch).cancelInTurn, needsPool: true},
-	protocol.OpWorkers: {run: (*Watch).listWorkers, needsPool: true},
+	protocol.OpSet:         {run: (*Watch).setInTurn},
+	protocol.OpKeep:        {run: (*Watch).keepInTurn},
+	protocol.OpUndo:        {run: (*Watch).undoInTurn},
+	protocol.OpRenew:       {run: (*Watch).renewInTurn, needsPool: true},
+	protocol.OpCancel:      {run: (*Watch).cancelInTurn, needsPool: true},
+	protocol.OpCancelTasks: {run: (*Watch).cancelTasksInTurn, needsPool: true},
+	protocol.OpWorkers:     {run: (*Watch).listWorkers, needsPool: true},
 }
 
 // Do carries out a command from the viewer that from describes. Only OpWorkers

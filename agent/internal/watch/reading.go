@@ -141,6 +141,12 @@ func (p *watched) readForeign() (protocol.Pool, error) {
 	s.Name, s.Revision, s.State, s.Age = p.name, protocol.Revision, cmp.Or(s.State, protocol.Running), 0
 	s.Kind = cmp.Or(s.Kind, "custom") // with none it would pass for one of ours
 	s.Lacks.Ops = p.lacking
+	s.Lacks.Settings = slices.Clip(s.Lacks.Settings)
+	for _, key := range []protocol.SettingKey{protocol.SettingPaused, protocol.SettingNameLimits} {
+		if !slices.Contains(s.Lacks.Settings, key) { // a source that has never heard of them would ignore a change
+			s.Lacks.Settings = append(s.Lacks.Settings, key)
+		}
+	}
 	s.Tasks = slices.Clone(s.Tasks)
 	for i := range s.Tasks {
 		s.Tasks[i].Name = snapshot.Name(s.Tasks[i].Name)

@@ -141,7 +141,13 @@ func (w *Watch) setInTurn(ctx context.Context, r request) (protocol.Reply, error
 	case r.For > longestTrial:
 		return protocol.Reply{}, wire.Refuse(protocol.CodeLimit, "a trial can last %s at most", human.Duration(longestTrial))
 	}
-	return w.changeInTurn(ctx, r, func(now protocol.Settings) (plan, error) { return r.pool.planSet(now, r.Patch), nil })
+	return w.changeInTurn(ctx, r, func(now protocol.Settings) (_ plan, err error) {
+		patch := r.Patch
+		if sample := &r.pool.sample; !r.Exact && r.pool.service != nil {
+			patch, err = human.FindLimited(patch, sample.TaskNames())
+		}
+		return r.pool.planSet(now, patch), err
+	})
 }
 
 func (p *watched) planSet(now protocol.Settings, patch protocol.Patch) plan {

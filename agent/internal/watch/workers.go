@@ -132,3 +132,31 @@ func (w *Watch) cancelInTurn(_ context.Context, r request) (reply protocol.Reply
 	w.locked(func() { reply = w.logActLocked(p, r.Op, r.from, note) })
 	return reply, nil
 }
+
+func (w *Watch) cancelTasksInTurn(_ context.Context, r request) (reply protocol.Reply, err error) {
+	p, name := r.pool, r.Name
+	if r.OlderThan < 0 {
+		return reply, wire.Refuse(protocol.CodeInvalid, "no task has run for %v; give 0 to cancel them whatever their age", r.OlderThan)
+	}
+	s, err := w.readInTurn(p)
+	if err == nil && !r.Exact {
+		name, err = human.FindTask(name, s.TaskNames())
+	}
+	if err != nil {
+		return reply, err
+	}
+	own := snapshot.OwnName(new(p.service.Stats()), name)
+	if r.Preview {
+		for _, worker := range p.service.Workers() {
+			if worker.TaskID != 0 && worker.Task == own && worker.Running >= r.OlderThan {
+				reply.Cancelled++
+			}
+		}
+		return reply, nil
+	}
+	if n := p.service.CancelTasks(own, r.OlderThan); n > 0 {
+		w.locked(func() { reply = w.logActLocked(p, r.Op, r.from, human.Tasks(n, name, r.OlderThan)) })
+		reply.Cancelled = n
+	}
+	return reply, nil
+}
