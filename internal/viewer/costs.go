@@ -33,6 +33,9 @@ type Cost struct {
 	totalSeconds float64
 }
 
+// HasName reports whether c is about one task name, which can be limited or cancelled.
+func (c *Cost) HasName() bool { return !c.Total.Other && c.Name == c.Total.Label() }
+
 // StillRunning is the name of the running tasks whose names are not known.
 const StillRunning = "(still running)"
 

@@ -173,7 +173,7 @@ func ends(later, e *protocol.Event) bool {
 		return c.Undoes == e.ID
 	}
 	// Asking for the same values again takes them over too.
-	return c.Op == protocol.OpSet && (c.Old == c.New || len(setByBoth(c, e.Change)) > 0)
+	return c.Op == protocol.OpSet && (c.Old == c.New || !setByBoth(c, e.Change).IsZero())
 }
 
 // TakeAlerts returns the alerts that were raised since the last call, oldest

@@ -53,6 +53,7 @@ type Member struct {
 	uncontrollable error
 	gain           gain
 	seconds        float64
+	recentWaits    []protocol.Priority
 }
 
 // Renewal is the progress of replacing a pool's workers. Both are 0 at rest.
@@ -206,10 +207,30 @@ func (p *Pool) Cannot(op protocol.Op) (reason error) {
 
 // Unsupported says why a pool of its kind has no such command, or is nil if it has.
 func Unsupported(p *protocol.Pool, op protocol.Op) error {
-	if p.Supports(op) {
+	switch {
+	case p.Supports(op):
 		return nil
+	case !slices.Contains(p.Lacks.Ops, op):
+		return tooOld(string(op) + " command")
 	}
 	return wire.Refuse(protocol.CodeInvalid, "a pool of the kind %.40q has no %s command", p.Kind, op)
+}
+
+// TooOldFor says why a pool's agent would not know what a command asks, or is nil if it would.
+func TooOldFor(p *protocol.Pool, cmd protocol.Command) error {
+	if !slices.Contains(p.Lacks.Ops, cmd.Op) && !p.Supports(cmd.Op) {
+		return Unsupported(p, cmd.Op)
+	}
+	for _, s := range cmd.Patch.Settings() {
+		if !slices.Contains(p.Lacks.Settings, s.Key) && !p.Has(s) {
+			return tooOld(s.Word + " setting")
+		}
+	}
+	return nil
+}
+
+func tooOld(what string) error {
+	return wire.Refuse(protocol.CodeInvalid, "its agent is too old to have the %s; build the application with a newer Lifeguard", what)
 }
 
 // CanSet reports whether a viewer may change a setting on any member.

@@ -79,11 +79,11 @@ func oneOrder(earlier, later Event) bool {
 	case (a.From == protocol.FromApplication) != (b.From == protocol.FromApplication), apart > retriedWithin:
 		return false
 	case apart < atOnce:
-		return len(setByBoth(a, b)) > 0
+		return !setByBoth(a, b).IsZero()
 	}
-	return slices.ContainsFunc(setByBoth(a, b), func(s protocol.Setting) bool { return s.Format(a.New) == s.Format(b.New) })
+	return !setByBoth(a, b).Without(protocol.Diff(a.New, b.New)).IsZero()
 }
 
-func setByBoth(a, b *protocol.Change) []protocol.Setting {
-	return protocol.Diff(a.Old, a.New).Within(protocol.Diff(b.Old, b.New)).Settings()
+func setByBoth(a, b *protocol.Change) protocol.Patch {
+	return protocol.Diff(a.Old, a.New).Within(protocol.Diff(b.Old, b.New))
 }

@@ -23,10 +23,12 @@ func (in *instance) member(i int, t *tally) Member {
 	}
 	member.Gauges = addGauges(protocol.Gauges{}, p.Gauges)
 	member.Current.unreported = unreportedBy(p)
-	if _, member.gain, member.seconds = in.base(p, i); member.seconds > 0 {
+	var old *protocol.Pool
+	if old, member.gain, member.seconds = in.base(p, i); member.seconds > 0 {
 		t.add(member.gain, 1)
 		member.Current = t.figures(member.seconds, member.Current.unreported)
 	}
+	member.recentWaits = waitsSince(old, p)
 	member.Renewal = Renewal{member.RenewalPending, member.RenewalPending}
 	if h := in.pools[p.Name]; h != nil && member.RenewalPending > 0 {
 		for _, s := range slices.Backward(h.intervals) {
@@ -66,6 +68,7 @@ func combine(members []Member, t *tally) Pool {
 func (p *Pool) addUp(members []*Member, t *tally) {
 	p.Gauges, p.Counters, p.Tasks, p.BusySeconds = protocol.Gauges{}, protocol.Counters{}, nil, 0
 	p.Wait, p.Run, p.Current, p.Lacks.Figures = protocol.Histogram{}, protocol.RunTimes{}, Figures{}, nil
+	p.Keys, p.Priorities = heaviestKeys(members), nil
 	known := false
 	for _, m := range members {
 		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Add(m.Counters)
@@ -73,6 +76,7 @@ func (p *Pool) addUp(members []*Member, t *tally) {
 		p.Limits = protocol.Limits{MaxWorkers: min(p.Limits.MaxWorkers, m.Limits.MaxWorkers), QueueCapacity: min(p.Limits.QueueCapacity, m.Limits.QueueCapacity)}
 		// A sum is known only if each of its parts is.
 		p.Revision, p.Lacks.Figures = min(p.Revision, m.Revision), append(p.Lacks.Figures, m.Lacks.Figures...)
+		p.Priorities = addPriorities(p.Priorities, m.Priorities)
 		p.Current.unreported |= m.Current.unreported
 		for i, task := range m.Tasks {
 			if j := taskIndex(p.Tasks, task, i); j >= 0 {
@@ -168,6 +172,7 @@ func addGauges(a, b protocol.Gauges) protocol.Gauges {
 	a.Waiting += int(gauge(b.Waiting))
 	a.Queued += int(gauge(b.Queued))
 	a.Blocked += int(gauge(b.Blocked))
+	a.Held += int(gauge(b.Held))
 	a.Scheduled += int(gauge(b.Scheduled))
 	a.RenewalPending += int(gauge(b.RenewalPending))
 	a.LargestWorkers += int(gauge(b.LargestWorkers))

@@ -11,6 +11,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 var errDeclined = errors.New("nothing was changed")
@@ -53,6 +54,12 @@ func (s *session) change(ctx context.Context, args []string, plan func(*viewer.P
 	return s.carryOut(ctx, change.Join(plans[0], plans[1:]...))
 }
 
+// changeEach is change for a plan that every pool has.
+func (s *session) changeEach(ctx context.Context, args []string, plan func(*viewer.Pool) change.Plan) error {
+	_, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) { return plan(p), nil })
+	return err
+}
+
 // carryOut applies p, or for a dry run previews it, and prints how that went. It
 // fails unless it went well everywhere.
 func (s *session) carryOut(ctx context.Context, p change.Plan) (change.Report, error) {
@@ -70,6 +77,15 @@ func (s *session) negotiate(ctx context.Context, p change.Plan) (change.Report, 
 		return p.Preview(ctx, s.Monitor), nil
 	case s.yes:
 		return p.Confirmed().Apply(ctx, s.Monitor), nil
+	case !s.fleet() && s.interactive && p.Op == protocol.OpCancelTasks: // it cannot be undone
+		report := p.Preview(ctx, s.Monitor)
+		if report.Cancelled() == 0 {
+			return report, nil
+		}
+		if err := s.approve(ctx, report, "This "+report.Results[0].String()+". Go ahead?"); err != nil {
+			return report, err
+		}
+		return report.Proceed(ctx, s.Monitor), nil
 	case !s.fleet():
 		report := p.Apply(ctx, s.Monitor)
 		if !report.Unconfirmed() || !s.interactive {
@@ -117,7 +133,7 @@ func (s *session) report(r change.Report) error {
 		switch {
 		case s.fleet():
 			sheet.Report(r)
-		case r.Err() == nil && r.Preview:
+		case r.Err() == nil && s.dryRun:
 			sheet.Text(view.Plain.Of(r.Outcome() + " (a dry run; nothing was changed)"))
 		case r.Err() == nil:
 			sheet.Text(view.Plain.Of(r.Outcome()))

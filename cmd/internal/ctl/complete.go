@@ -21,6 +21,16 @@ func (o *options) completePool(cmd *cobra.Command, args []string, typed string) 
 	return offer(each(o.glance(cmd), func(p viewer.Pool) string { return p.Name }), typed)
 }
 
+// completeTask offers the task names of the pool that args name.
+func (o *options) completeTask(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []string
+	if len(args) > 0 {
+		pools, _ := viewer.FindPool(args[0], o.glance(cmd)) // then there is nothing to offer
+		names = slices.Concat(each(pools, func(p viewer.Pool) []string { return p.TaskNames() })...)
+	}
+	return offer(slices.DeleteFunc(names, func(name string) bool { return name == "" }), typed)
+}
+
 // glance returns the chosen agents' pools if they are to be had in a moment,
 // with no question asked.
 func (o *options) glance(cmd *cobra.Command) []viewer.Pool {

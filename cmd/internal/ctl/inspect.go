@@ -9,11 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func (o *options) workers() *cobra.Command {
@@ -69,7 +66,7 @@ func (o *options) tasks() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tasks POOL",
 		Short: "Show what each task name costs",
-		Long:  "Show each task name's share of the workers, outcomes, and mean wait and run\ntime over the last 5 seconds, with its running tasks and its latest error. A pool\nthat was idle then shows its totals.",
+		Long:  "Show each task name's share of the workers, outcomes, and mean wait and run\ntime over the last 5 seconds, with its running tasks and its latest error. A pool\nthat was idle then shows its totals. The heaviest keys, and the waits by\npriority, follow if the pool has any.",
 		Example: `  lifeguardctl tasks orders
   lifeguardctl tasks orders --total`,
 		Args: arguments(1, 1), ValidArgsFunction: o.completePool,
@@ -127,30 +124,4 @@ func (o *options) process() *cobra.Command {
 			})
 		}),
 	})
-}
-
-func (o *options) cancel() *cobra.Command {
-	return &cobra.Command{
-		Use:   "cancel POOL TASK-ID",
-		Short: "Cancel one running task",
-		Long: `Cancel the context of one running task. The workers command shows the IDs.
-A task that never looks at its context runs on.`,
-		Example: `  lifeguardctl workers orders
-  lifeguardctl cancel orders 4211`,
-		Args: arguments(2, 2), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
-			id, ok := parseID(args[1])
-			switch {
-			case !ok:
-				return cli.Usagef("%q is not a task ID; the workers command shows them", args[1])
-			case s.fleet():
-				return cli.Usagef("each instance numbers its own tasks; choose one instance")
-			}
-			_, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) {
-				m := p.Telling()
-				return change.Cancel(viewer.Look{Instance: m.Instance, Label: m.Label, Pool: p.Name, Run: m.RunID}, protocol.Worker{TaskID: id}), nil
-			})
-			return err
-		}),
-	}
 }

@@ -53,8 +53,9 @@ type poolJSON struct {
 	Expired   *uint64 `json:"expired"`
 	Renewed   uint64  `json:"renewed"`
 
-	Current object `json:"current"`
-	Stale   bool   `json:"stale,omitempty"`
+	Current object                `json:"current"`
+	Stale   bool                  `json:"stale,omitempty"`
+	Waits   []viewer.PriorityWait `json:"currentByPriority,omitempty"`
 
 	Total     *viewer.Sizes  `json:"total,omitempty"`
 	Instances []poolJSON     `json:"instances,omitempty"`
@@ -73,7 +74,7 @@ func poolToJSON(p viewer.Pool) poolJSON {
 		}
 	}
 	j := figures(p.Pool, p.Current, p.Stale)
-	j.App = p.Key.App
+	j.App, j.Waits = p.Key.App, p.Waits()
 	if len(p.Members) > 1 {
 		j.Total = &p.Total
 		j.Instances = each(p.Members, func(m viewer.Member) poolJSON {
@@ -165,22 +166,24 @@ type reportJSON struct {
 }
 
 type resultJSON struct {
-	Instance string             `json:"instance"`
-	OK       bool               `json:"ok"`
-	Text     string             `json:"text"`
-	Error    string             `json:"error,omitempty"`
-	Code     protocol.Code      `json:"code,omitempty"`
-	Settings *protocol.Settings `json:"settings,omitempty"`
-	Drops    int                `json:"drops,omitempty"`
-	Warning  string             `json:"warning,omitempty"`
-	Change   uint64             `json:"change,omitempty"`
-	Until    time.Time          `json:"until,omitzero"`
+	Instance  string             `json:"instance"`
+	OK        bool               `json:"ok"`
+	Text      string             `json:"text"`
+	Error     string             `json:"error,omitempty"`
+	Code      protocol.Code      `json:"code,omitempty"`
+	Settings  *protocol.Settings `json:"settings,omitempty"`
+	Drops     int                `json:"drops,omitempty"`
+	Cancelled *int               `json:"cancelled,omitempty"`
+	Warning   string             `json:"warning,omitempty"`
+	Change    uint64             `json:"change,omitempty"`
+	Until     time.Time          `json:"until,omitzero"`
 }
 
 func reportToJSON(r change.Report) reportJSON {
+	byName := r.Plan.Op == protocol.OpCancelTasks
 	return reportJSON{r.Plan.Pool, r.Err() == nil, r.Preview, each(r.Results, func(r change.Result) resultJSON {
 		j := resultJSON{Instance: r.Label, OK: r.Err == nil, Text: r.String(), Error: errorText(r.Err), Settings: r.Reply.Settings, Drops: r.Reply.Drops}
-		j.Code, j.Warning = r.Code(), r.Reply.Warning
+		j.Code, j.Warning, j.Cancelled = r.Code(), r.Reply.Warning, orNull(byName && j.OK, r.Reply.Cancelled)
 		if e := r.Reply.Event; e != nil && e.Change != nil {
 			j.Change, j.Until = e.ID, e.Change.Until
 		}

@@ -71,7 +71,7 @@ another or several. One app's pools of the same name add up.`,
 	}
 	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts())
 	group("Find the cause:", o.diagnose(), o.workers(), o.tasks(), o.jobs(), o.process())
-	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.renew(), o.cancel(), o.changes(), o.keep(), o.undo())
+	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.limit(), o.pause(), o.resume(), o.renew(), o.cancel(), o.changes(), o.keep(), o.undo())
 	group("Save:", o.record(), o.export(), o.connections())
 	return root
 }
@@ -86,7 +86,7 @@ func must(err error) {
 func explainFlagError(_ *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		if rest := unknown.GetSpecifiedShortnames(); rest != "" && '0' <= rest[0] && rest[0] <= '9' {
-			err = fmt.Errorf("-%s is negative, which no size or ID can be", rest)
+			err = fmt.Errorf("-%s is negative, which no size, limit or ID can be", rest)
 		}
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {

@@ -46,6 +46,9 @@ func (o *options) setting(cmd *cobra.Command, settings []protocol.Setting) *cobr
 	typed := map[string]string{}
 	for _, s := range settings {
 		cmd.Flags().Func(s.Flag, s.Help, func(text string) error {
+			if earlier, repeated := typed[s.Flag]; repeated && s.Kind == protocol.NameLimitsSetting {
+				text = earlier + ", " + text
+			}
 			typed[s.Flag] = text
 			return nil
 		})
@@ -85,8 +88,7 @@ func (o *options) patching(cmd *cobra.Command, typed func(args []string) map[str
 			return cli.Usagef("%w", err)
 		}
 		return o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
-			_, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) { return change.Set(p, patch), nil })
-			return err
+			return s.changeEach(ctx, args, func(p *viewer.Pool) change.Plan { return change.Set(p, patch) })
 		})(cmd, args)
 	}
 	return o.changing(o.tryable(cmd))

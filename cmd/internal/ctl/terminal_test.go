@@ -90,3 +90,11 @@ func TestTopResizesALivePool(t *testing.T) {
 	s.answer("", "q").exits(0)
 	s.screen.await(t, "\x1b[?1049l") // the shell's screen is back
 }
+
+func TestCancellingByNameIsAskedAboutWithItsCount(t *testing.T) {
+	_, p := shop(t)
+	hold(t, p, 2, "export")
+	eventually(t, "the tasks to start", func() bool { return running(p) == 2 })
+	sit(t, "cancel orders --name export").answer(`This would cancel 2 "export" tasks. Go ahead?`, "n\n").exits(1)
+	sit(t, "cancel orders --name export").answer("[y/N]", "y\n").answer(`cancelled 2 "export" tasks`, "").exits(0)
+}

@@ -41,9 +41,27 @@ type step struct {
 	advisedAt *protocol.Settings // the settings that the advice was given for
 }
 
-// Set changes a pool's settings on each of its instances.
+// Set changes a pool's settings on each of its instances. A task name that any
+// of them knows is limited on all. For one that none knows, each gives its candidates.
 func Set(p *viewer.Pool, patch protocol.Patch) Plan {
-	return everywhere(p, protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: patch})
+	cmd := protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: patch}
+	if found, err := human.FindLimited(patch, p.TaskNames()); err == nil && found.NameLimits != nil {
+		cmd.Patch, cmd.Exact = found, true
+	}
+	return everywhere(p, cmd)
+}
+
+// Pause pauses a pool on each of its instances, or resumes it.
+func Pause(p *viewer.Pool, paused bool) Plan { return Set(p, protocol.Patch{Paused: &paused}) }
+
+// CancelTasks cancels a pool's running tasks of a name and an age, on each of
+// its instances. The name is matched as in [Set].
+func CancelTasks(p *viewer.Pool, name string, olderThan time.Duration) Plan {
+	cmd := protocol.Command{Op: protocol.OpCancelTasks, Pool: p.Name, Name: name, OlderThan: olderThan}
+	if found, err := human.FindTask(cmp.Or(name, protocol.Task{}.Label()), p.TaskNames()); err == nil {
+		cmd.Name, cmd.Exact = found, true
+	}
+	return everywhere(p, cmd)
 }
 
 // Renew replaces a pool's workers on each of its instances.
@@ -187,6 +205,11 @@ func (p Plan) Confirmed() Plan {
 	return p.withCommands(func(c *protocol.Command) { c.Confirm = true })
 }
 
+// EvenIfUnseen returns p for task names that the pool need not have run yet.
+func (p Plan) EvenIfUnseen() Plan {
+	return p.withCommands(func(c *protocol.Command) { c.Exact = true })
+}
+
 func (p Plan) withCommands(edit func(*protocol.Command)) Plan {
 	p.steps = slices.Clone(p.steps)
 	for i := range p.steps {
@@ -228,6 +251,8 @@ func (p Plan) Title() string {
 		return "Nothing to change"
 	case p.Op == protocol.OpRenew:
 		return "Renew the workers of " + p.label
+	case p.Op == protocol.OpCancelTasks:
+		return "Cancel running tasks of " + p.label
 	case p.Op != protocol.OpSet:
 		subject := "the change"
 		if p.Len() == 1 {

@@ -74,6 +74,8 @@ func (r Result) String() string {
 func (r Result) effect() string {
 	op, e := r.step.command.Op, r.Reply.Event
 	switch {
+	case op == protocol.OpCancelTasks:
+		return cancelWords(r.step.command, r.Reply.Cancelled, r.preview)
 	case e != nil && op == protocol.OpKeep:
 		return "kept " + strings.TrimPrefix(e.String(), "keep: ")
 	case e != nil && op == protocol.OpCancel:
@@ -86,6 +88,22 @@ func (r Result) effect() string {
 		return protocol.Change{Op: op, Old: r.old, New: *r.Reply.Settings}.String()
 	}
 	return protocol.Change{Op: op, Old: r.old, New: r.step.command.Patch.Apply(r.old)}.String()
+}
+
+func cancelWords(cmd protocol.Command, n int, preview bool) string {
+	tasks := human.Tasks(n, cmd.Name, cmd.OlderThan)
+	if preview {
+		return "would cancel " + tasks
+	}
+	return "cancelled " + tasks
+}
+
+// Cancelled is the number of tasks that were cancelled by name, or would be, on all instances.
+func (r Report) Cancelled() (n int) {
+	for _, result := range r.Results {
+		n += max(result.Reply.Cancelled, 0)
+	}
+	return n
 }
 
 func dropWords(n int) string { return "drops " + human.Count(n, "queued task") }
@@ -156,6 +174,8 @@ func (r Report) Risk() string {
 func (r Report) Action() string {
 	label := "Apply to " + human.Count(len(r.Results), "instance")
 	switch {
+	case r.Plan.Op == protocol.OpCancelTasks && r.Preview:
+		label = "Cancel " + human.Count(r.Cancelled(), "task")
 	case len(r.Results) == 1 && r.Unconfirmed():
 		label = "Go ahead"
 	case !r.Preview:
@@ -201,6 +221,9 @@ func (r Report) Summary() string {
 	text := "applied to"
 	if r.Preview {
 		text = "would apply to"
+	}
+	if r.Plan.Op == protocol.OpCancelTasks && !r.Plan.Empty() {
+		text = cancelWords(r.Plan.steps[0].command, r.Cancelled(), r.Preview) + " on"
 	}
 	text = fmt.Sprintf("%s %d of %s", text, len(r.Results)-len(r.Failed()), human.Count(len(r.Results), "instance"))
 	separator := "; "

@@ -68,6 +68,11 @@ func (s step) send(ctx context.Context, m *viewer.Monitor, preview bool) Result 
 		return r
 	}
 	cmd := s.command
+	if p != nil {
+		if r.Err = viewer.TooOldFor(p, cmd); r.Err != nil {
+			return r
+		}
+	}
 	if cmd.Preview = preview; preview && !cmd.Op.Info().Preview {
 		r.Err = check(&in, p, cmd)
 		return r

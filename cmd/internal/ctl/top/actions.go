@@ -59,6 +59,18 @@ func (m *model) act(key string) tea.Cmd {
 		})
 	case "s":
 		ask("Settings for "+p.Label+", as NAME VALUE, ...: ", splitSettings)
+	case "P":
+		return m.propose(change.Pause(p, !p.AnyPaused()), nil)
+	case "l":
+		m.askAboutTasks("Task name to limit: ", "Its most workers, or off: ", func(name, text string) (change.Plan, error) {
+			workers, err := protocol.ParseLimit(text)
+			return change.Set(p, protocol.LimitName(name, workers)), err
+		})
+	case "X":
+		m.askAboutTasks("Task name to cancel: ", "Those older than, such as 10s, or 0 for all: ", func(name, text string) (change.Plan, error) {
+			olderThan, err := protocol.ParseDuration(text)
+			return change.CancelTasks(p, name, olderThan), err
+		})
 	case "x":
 		m.prompt = &prompt{label: "ID of the task to cancel: ", accept: func(text string) tea.Cmd { return m.propose(m.cancellation(text)) }}
 		if !m.open || tabs[m.tab] != workersTab {
@@ -67,6 +79,19 @@ func (m *model) act(key string) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+// askAboutTasks asks for one of the selected pool's task names, and then for a value.
+func (m *model) askAboutTasks(first, second string, plan func(name, value string) (change.Plan, error)) {
+	names := m.pool().TaskNames()
+	m.prompt = &prompt{label: first, accept: func(typed string) tea.Cmd {
+		if name, err := human.FindTask(typed, names); err != nil {
+			m.fail(err)
+		} else {
+			m.prompt = &prompt{label: second, accept: func(text string) tea.Cmd { return m.propose(plan(name, text)) }}
+		}
+		return nil
+	}}
 }
 
 // cancellation is for the task that has a typed ID among the workers on show.
@@ -103,18 +128,21 @@ func splitSizes(text string) (map[string]string, error) {
 // splitSettings reads "max 32, keep-alive 2 min", "max=32" and "--max 32" alike.
 // A word that names a setting starts the next one.
 func splitSettings(text string) (map[string]string, error) {
-	typed, flag := map[string]string{}, ""
-	for word := range strings.FieldsSeq(strings.ReplaceAll(text, "=", " ")) {
-		switch setting, err := protocol.FindSetting(word); {
+	typed, current := map[string]string{}, protocol.Setting{}
+	for word := range strings.FieldsSeq(text) {
+		name, value, _ := strings.Cut(word, "=")
+		switch setting, err := protocol.FindSetting(name); {
 		case err == nil:
-			flag, typed[setting.Flag] = setting.Flag, ""
-		case flag == "":
+			current, typed[setting.Flag] = setting, strings.TrimSuffix(value, ",")
+		case current.Flag == "":
 			return nil, err
+		case current.Kind == protocol.NameLimitsSetting: // its value has equals signs and commas of its own
+			typed[current.Flag] += " " + word
 		default:
-			typed[flag] += " " + strings.TrimSuffix(word, ",")
+			typed[current.Flag] += " " + strings.TrimPrefix(strings.TrimSuffix(word, ","), "=")
 		}
 	}
-	if flag == "" {
+	if current.Flag == "" {
 		return nil, errors.New("give a setting and its value, such as: max 32")
 	}
 	return typed, nil

@@ -18,6 +18,8 @@ var keyHelp = [][2]string{
 	{"a", "apply the advice"},
 	{"r  c", "resize the workers; change the queue's capacity"},
 	{"s", "change any settings, such as: max-queue-wait 500ms, max 32"},
+	{"l  P", "limit the workers of a task name; pause or resume the pool"},
+	{"X", "cancel the running tasks of a name"},
 	{"n", "renew the workers"},
 	{"u  K", "undo the change on show, or else the newest; keep the trial on show"},
 	{"x  Space", "on the workers tab: cancel a task; look again"},
@@ -63,7 +65,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		m.zoom = max(0, m.zoom-1)
 	case "-":
 		m.zoom = min(len(chartLengths)-1, m.zoom+1)
-	case "a", "r", "c", "s", "n", "u", "K", "x":
+	case "a", "r", "c", "s", "n", "u", "K", "x", "l", "P", "X":
 		return m.act(name)
 	default:
 		if m.open {

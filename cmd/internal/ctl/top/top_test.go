@@ -275,3 +275,21 @@ func TestADoubledYesDoesNotConsentToAnUnreadRisk(t *testing.T) {
 		t.Errorf("sent %+v", sent)
 	}
 }
+
+func TestKeysLimitPauseAndCancelByName(t *testing.T) {
+	a := busy(t, 3)
+	m := watch(t, a)
+	m.keyIn("lcharg\r")
+	wantOnScreen(t, m, `did you mean "charge"`)
+	m.keyIn("l CHARGE\r2\ry" + "Py" + "slimit charge=3, max=7\ry" + "Xcharge\r10s\r")
+	var got []string
+	for _, c := range a.Commands() {
+		if !c.Preview || c.Op == protocol.OpCancelTasks {
+			got = append(got, fmt.Sprint(c.Op, " ", c.Patch, " ", c.Name, " ", c.OlderThan))
+		}
+	}
+	want := []string{`set limit of "charge" 2  0s`, "set pause on  0s", `set max 7, limit of "charge" 3  0s`, "cancel-tasks no change charge 10s"}
+	if !slices.Equal(got, want) {
+		t.Errorf("sent %q, want %q", got, want)
+	}
+}

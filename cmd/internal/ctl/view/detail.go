@@ -45,6 +45,9 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	if p.Reports(protocol.FigureBlocked) {
 		queue += "; " + human.Count(p.Blocked, "submitter") + " blocked"
 	}
+	if p.Held > 0 {
+		queue += fmt.Sprintf("; %d held back by a limit or an order", p.Held)
+	}
 	if p.Scheduler {
 		queue += fmt.Sprintf("; %s pending, %s skipped", human.Count(p.Scheduled, "timer"), human.Count(int(p.Skipped), "tick"))
 	}
@@ -53,6 +56,7 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	s.outcomes(p)
 	s.Gap()
 	s.percentiles(p.Current)
+	s.sharing(p)
 }
 
 func kindOf(p *viewer.Pool) string {

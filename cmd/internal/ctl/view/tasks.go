@@ -14,18 +14,25 @@ import (
 func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	if len(costs) == 0 {
 		s.Text(Plain.Of(say.NoCosts(p)))
+		s.sharing(p)
 		return
 	}
 	total = total || !slices.ContainsFunc(costs, func(c viewer.Cost) bool { return c.Workers > 0 || c.Recent.Outcomes != protocol.Outcomes{} })
-	type row = say.CostRow
+	type row struct {
+		say.CostRow
+		limit string
+	}
 	rows := make([]row, len(costs))
 	for i := range costs {
-		rows[i] = say.Cost(&costs[i], total)
+		rows[i] = row{say.Cost(&costs[i], total), say.Limit(p, &costs[i])}
 	}
 	period := "Since the pool was made"
 	columns := []Column[row]{
 		prose("TASK", 0, func(r row) string { return r.Name }),
 		figure("SHARE", 0, func(r row) string { return r.Share }),
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.limit != "" }) {
+		columns = append(columns, figure("LIMIT", 0, func(r row) string { return r.limit }))
 	}
 	if !total {
 		period = "In the last " + human.Duration(viewer.Window)
@@ -50,6 +57,30 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	s.Text(Faint.Of(period + ". Times are means, but for LONGEST: that of the tasks running now. RUN CUT is of tasks whose context ended."))
 	for _, r := range rows {
 		s.lastError(r.Name, r.LastError)
+	}
+	s.sharing(p)
+}
+
+// sharing adds the heaviest keys and the waits by priority, if the pool has any.
+func (s *Sheet) sharing(p *viewer.Pool) {
+	if keys := say.Keys(p); keys != nil {
+		s.Gap()
+		s.Table(NewTable(keys,
+			prose("HEAVIEST KEYS", 0, func(r say.KeyRow) string { return r.Key }),
+			figure("SHARE", 0, func(r say.KeyRow) string { return r.Share }),
+			figure("RUNNING", 0, func(r say.KeyRow) string { return r.Running }),
+			figure("QUEUED", 0, func(r say.KeyRow) string { return r.Queued }),
+		))
+	}
+	if priorities := say.Priorities(p); priorities != nil {
+		s.Gap()
+		s.Table(NewTable(priorities,
+			text("PRIORITY", 0, func(r say.PriorityRow) string { return r.Priority }),
+			figure("QUEUED", 0, func(r say.PriorityRow) string { return r.Queued }),
+			figure("WAIT P50", 0, func(r say.PriorityRow) string { return r.P50 }),
+			figure("P95", 0, func(r say.PriorityRow) string { return r.P95 }),
+			figure("P99", 0, func(r say.PriorityRow) string { return r.P99 }),
+		))
 	}
 }
 
