@@ -29,7 +29,7 @@ func TestEverySettingIsShownAndCanBeChanged(t *testing.T) {
 		if _, ok := panel.Find(value); !ok {
 			t.Errorf("%s is %s, which is not beside the charts: %s", s.Label, value, panel)
 		}
-		other := map[protocol.SettingKind]string{protocol.DurationSetting: "3s"}[s.Kind]
+		other := map[protocol.SettingKind]string{protocol.DurationSetting: "3s", protocol.NameLimitsSetting: "export=2"}[s.Kind]
 		if j := slices.IndexFunc(s.Choices, func(choice string) bool { return choice != value }); j >= 0 {
 			other = s.Choices[j]
 		}
@@ -41,7 +41,11 @@ func TestEverySettingIsShownAndCanBeChanged(t *testing.T) {
 				input.SetSelected(text)
 			}
 		}
-		set(cmp.Or(other, "3"))
+		other = cmp.Or(other, "3")
+		if err := s.Parse(other, protocol.Limits{}, new(protocol.Patch)); err != nil {
+			t.Fatalf("this test needs an example of a new kind of setting: %v", err)
+		}
+		set(other)
 		f.tap("Apply")
 		f.shows("noted")
 		if patch := a.Commands()[i].Patch; len(patch.Settings()) != 1 || !s.In(patch) {
