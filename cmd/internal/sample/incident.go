@@ -23,9 +23,12 @@ const (
 	shrinkTime = time.Second
 )
 
+// noisyTenant is named for its cause, which the keys and the task names show.
+const noisyTenant = "noisy-tenant"
+
 // An Incident is something that can go wrong in the shop.
 type Incident struct {
-	Name        string // the verdict that it gets
+	Name        string // for all but the noisy tenant, the verdict that it gets
 	Title       string
 	Description string
 	Pool        string // where it shows
@@ -48,6 +51,8 @@ func Incidents() []Incident {
 			"The image store answers 503, so every photo fails to be resized.", thumbnails},
 		{string(protocol.MaxUnreachable), "Newsletter",
 			"Mail piles up in a long queue-first queue while most of the pool's workers never start.", mail},
+		{noisyTenant, "Noisy tenant",
+			"One tenant floods the database with exports. Find its key, and limit the exports.", database},
 		{string(protocol.CPUBound), "Poster rendering",
 			"Rendering wants more CPU than there is. It keeps every core of this machine busy until it ends.", thumbnails},
 	}
@@ -99,6 +104,12 @@ func (s *shop) stage(name string, delay time.Duration) error {
 		return nil
 	}); err != nil {
 		return err
+	}
+	s.pools[in.Pool].Resume()
+	for name := range s.pools[in.Pool].NameLimits() {
+		if err := s.pools[in.Pool].LimitName(name, protocol.NoLimit); err != nil {
+			return err
+		}
 	}
 	if in.Pool == mail && s.pools[mail].Stats().Workers > s.initial[mail].CoreWorkers {
 		delay = max(delay, shrinkTime)

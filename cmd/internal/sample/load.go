@@ -18,19 +18,23 @@ type stream struct {
 	tide       time.Duration    // the period over which the rate rises and falls
 	only       protocol.Verdict // it flows only during this incident
 	deadline   time.Duration    // of the request that each task is tied to
+	tenants    []string         // each task has one of these as its key
+	priority   pool.Priority
 	task       pool.Task
 }
 
 func (s *shop) streams() []stream {
 	const second, ms = time.Second, time.Millisecond
 	posters := 1.5 * float64(runtime.GOMAXPROCS(0)) / posterTime.Seconds()
+	tenants := []string{"acme", "bookbarn", "corner-shop", "megamart"}
 	return []stream{
 		{pool: orders, name: "place-order", rate: 42, tide: 70 * second, task: call(120 * ms)},
 		{pool: orders, name: "update-cart", rate: 20, tide: 45 * second, task: call(60 * ms)},
 		{pool: orders, name: "place-order", rate: 55, only: protocol.Undersized, task: call(120 * ms)},
 		{pool: checkout, name: "charge-card", rate: 100, tide: 90 * second, deadline: second, task: s.chargeCard},
-		{pool: database, name: "read-product", rate: 24, tide: 50 * second, task: s.query(12 * ms)},
-		{pool: database, name: "write-stock", rate: 8, tide: 80 * second, task: s.query(35 * ms)},
+		{pool: database, name: "read-product", rate: 24, tide: 50 * second, tenants: tenants, task: s.query(12 * ms)},
+		{pool: database, name: "write-stock", rate: 8, tide: 80 * second, tenants: tenants, priority: pool.High, task: s.query(35 * ms)},
+		{pool: database, name: "export-catalogue", rate: 60, only: noisyTenant, tenants: []string{"megamart"}, task: s.exportCatalogue},
 		{pool: mail, name: "receipt", rate: 6, tide: 60 * second, task: sendReceipt},
 		{pool: mail, name: "newsletter", rate: 45, only: protocol.MaxUnreachable, task: s.sendNewsletter},
 		{pool: search, name: "autocomplete", rate: 20, tide: 30 * second, task: call(8 * ms)},
@@ -79,9 +83,12 @@ func (s *shop) await(sc *scene, incident protocol.Verdict) {
 // submit drops the error: a full pool's refusals are there to be seen in the
 // monitor. An operator may set Block, so ctx ends when the shop closes.
 func (s *shop) submit(st stream) {
-	p := s.pools[st.pool]
+	p, opts := s.pools[st.pool], []pool.Option{pool.Named(st.name)}
+	if st.tenants != nil {
+		opts = append(opts, pool.Key(st.tenants[rand.N(len(st.tenants))]), pool.AtPriority(st.priority))
+	}
 	if st.deadline == 0 {
-		_ = p.Execute(s.running, st.task, pool.Named(st.name))
+		_ = p.Execute(s.running, st.task, opts...)
 		return
 	}
 	ctx, cancel := context.WithTimeout(s.running, st.deadline)
@@ -89,7 +96,7 @@ func (s *shop) submit(st stream) {
 		defer cancel()
 		return st.task(ctx)
 	}
-	if p.Execute(ctx, task, pool.Named(st.name), pool.TiedToContext()) != nil {
+	if p.Execute(ctx, task, append(opts, pool.TiedToContext())...) != nil {
 		cancel()
 	}
 }

@@ -107,6 +107,9 @@ func TestEachIncidentGetsItsVerdict(t *testing.T) {
 		if verdict == protocol.CPUBound {
 			continue // it needs a real clock
 		}
+		if in.Name == noisyTenant {
+			continue // it has a test of its own
+		}
 		t.Run(in.Name, func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
@@ -132,6 +135,26 @@ func TestEachIncidentGetsItsVerdict(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALimitCuresTheNoisyTenant(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app := offline(t, silent, noisyTenant)
+		db := app.pools[database]
+		for range 2 { // staging it again lifts the limit
+			time.Sleep(20 * time.Second)
+			if d, _ := app.Agent().Diagnosis(database); !d.Verdict.Unhealthy() || db.Stats().Keys[0].Key != "megamart" {
+				t.Fatalf("the pool is %+v, with the keys %v", d, db.Stats().Keys)
+			}
+			if err := db.LimitName("export-catalogue", 1); err != nil {
+				t.Fatal(err)
+			}
+			await(t, app, database, protocol.Healthy, 20*time.Second)
+			if err := app.Stage(noisyTenant); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
 }
 
 func TestCPUBoundIncident(t *testing.T) {

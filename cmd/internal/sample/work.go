@@ -94,6 +94,14 @@ func (s *shop) sendNewsletter(ctx context.Context) error {
 	return roundTrip(ctx, 140*time.Millisecond)
 }
 
+// exportCatalogue has nothing to do once its incident is over, so the backlog goes with it.
+func (s *shop) exportCatalogue(ctx context.Context) error {
+	if !s.during(noisyTenant) {
+		return nil
+	}
+	return roundTrip(ctx, 1500*time.Millisecond)
+}
+
 // renderPoster burns about posterTime of CPU.
 func (s *shop) renderPoster(ctx context.Context) error {
 	const slice = time.Millisecond
