@@ -18,6 +18,7 @@ const (
 	SlowTasks      Verdict = "slow-tasks"
 	MaxUnreachable Verdict = "max-unreachable"
 	Undersized     Verdict = "undersized"
+	Paused         Verdict = "paused"
 	Healthy        Verdict = "healthy"
 )
 
@@ -45,6 +46,8 @@ var verdicts = []VerdictInfo{
 		"queue-first growth holds a backlog below the maximum"},
 	{Undersized, "Undersized", SeverityWarning, EvidenceCharts, AlertVerdict,
 		"all workers are busy, and waits or rejections go on"},
+	{Paused, "Paused", SeverityNone, EvidenceCharts, "",
+		"the pool has been told to accept tasks and start none"},
 	{Healthy, "Healthy", SeverityNone, EvidenceCharts, "",
 		"work is succeeding, or there is none"},
 }
@@ -80,7 +83,7 @@ const (
 )
 
 // Verdicts lists the verdicts of this version. Of those that fit a pool, it
-// gets the first.
+// gets the first, but a paused pool is always [Paused].
 func Verdicts() []VerdictInfo { return slices.Clone(verdicts) }
 
 // Info describes v. A verdict from a newer agent is a warning under its own
@@ -96,16 +99,18 @@ func (v Verdict) Info() VerdictInfo {
 }
 
 // Unhealthy reports whether v says that something is wrong.
-func (v Verdict) Unhealthy() bool { return v != Healthy && v != "" }
+func (v Verdict) Unhealthy() bool { return v != Healthy && v != Paused && v != "" }
 
-// Rank orders verdicts: 0 if nothing is wrong, and more for a worse one. A
-// verdict from a newer agent is the mildest of the unhealthy.
+// Rank orders verdicts: 0 for a healthy pool, 1 for a paused one, and more for a
+// worse one. A verdict from a newer agent is the mildest of the unhealthy.
 func (v Verdict) Rank() int {
 	switch i := v.index(); {
+	case v == Paused:
+		return 1
 	case !v.Unhealthy():
 		return 0
 	case i < 0:
-		return 1
+		return 2
 	default:
 		return len(verdicts) - i
 	}

@@ -19,8 +19,8 @@ func TestAVerdictFromANewerAgentIsAMildWarning(t *testing.T) {
 	if info := newer.Info(); info.Title != "waterlogged " || info.Severity != SeverityWarning || !newer.Unhealthy() {
 		t.Errorf("got %+v", info)
 	}
-	if r := newer.Rank(); r <= Healthy.Rank() || r >= Undersized.Rank() {
-		t.Errorf("its rank, %d, is not between those of healthy and undersized", r)
+	if r := newer.Rank(); r <= Paused.Rank() || r >= Undersized.Rank() {
+		t.Errorf("its rank, %d, is not between those of paused and undersized", r)
 	}
 	if none := Verdict(""); none.Unhealthy() || none.Rank() != 0 || none.Info().Title != "Unknown" {
 		t.Errorf("no verdict is %+v", none.Info())

@@ -6,7 +6,7 @@ groups:
       # Needs prom.ForAgent. Summing over the verdicts keeps one alert firing
       # when an incident moves from one verdict to another.
       - alert: LifeguardPoolUnhealthy
-        expr: sum without (verdict) (lifeguard_pool_verdict{verdict!="healthy"}) > 0
+        expr: sum without (verdict) (lifeguard_pool_verdict{verdict!~"healthy|paused"}) > 0
         for: 2m
         labels:
           severity: warning
@@ -44,6 +44,7 @@ groups:
           lifeguard_pool_queued_tasks + lifeguard_pool_blocked_submitters > 0
           and sum without (outcome) (increase(lifeguard_pool_run_seconds_count[2m])) == 0
           and lifeguard_pool_longest_running_seconds > 120
+          unless lifeguard_pool_paused == 1
         for: 1m
         labels:
           severity: critical

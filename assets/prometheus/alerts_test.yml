@@ -11,6 +11,7 @@ tests:
       - {series: 'lifeguard_pool_verdict{instance="a", pool="ill", verdict="slow-tasks"}', values: 0x2 1x10}
       - {series: 'lifeguard_pool_verdict{instance="a", pool="brief", verdict="undersized"}', values: 0x2 1x1 0x8}
       - {series: 'lifeguard_pool_verdict{instance="a", pool="well", verdict="healthy"}', values: 1x12}
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="resting", verdict="paused"}', values: 1x12}
     alert_rule_test:
       - {alertname: LifeguardPoolUnhealthy, eval_time: 1m}
       - alertname: LifeguardPoolUnhealthy

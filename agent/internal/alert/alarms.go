@@ -71,7 +71,7 @@ func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Aler
 		return nil
 	}
 	now := tallyOf(at, p)
-	if p.Completed() > a.completed || p.Active == 0 {
+	if p.Completed() > a.completed || p.Active == 0 || p.Settings.Paused {
 		a.progress = at
 	}
 	a.noteLosses(now)
@@ -146,6 +146,8 @@ func (a *Alarms) stallSign(now tally, p *protocol.Pool) sign {
 // verdictSign leaves the advice out, because it may quote a private error.
 func (a *Alarms) verdictSign(d protocol.Diagnosis) sign {
 	switch {
+	case d.Verdict == protocol.Paused:
+		return absent("The pool has been paused")
 	case !d.Verdict.Unhealthy():
 		return absent("The pool is healthy again")
 	case !a.rules.Verdicts || d.Verdict.Info().Alert != a.verdict.kind || slices.Contains(a.rules.Mute, d.Verdict):

@@ -70,6 +70,12 @@ func (d *Doctor) Harmed(from, to protocol.Settings, why string) {
 // Observe takes the pool's next sample and returns the diagnosis as it stands.
 // Samples may come at any interval, but verdicts are late if that is over 2 s.
 func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) protocol.Diagnosis {
+	if p.Settings.Paused {
+		return d.observePause(at, &p)
+	}
+	if hideHeld(&p); d.diagnosis.Verdict == protocol.Paused {
+		d.resume(at, &p)
+	}
 	e := &d.evidence
 	if e.began.IsZero() {
 		d.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at, Summary: "No sign of trouble so far."}

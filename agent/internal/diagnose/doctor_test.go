@@ -157,7 +157,7 @@ func TestTheTableTheRulesAndTheDocsAgree(t *testing.T) {
 	var ruled []protocol.Verdict
 	var rows []string
 	for _, row := range protocol.Verdicts() {
-		if row.Verdict != protocol.Unresponsive { // the watch gives it when there is no sample to judge
+		if row.Verdict != protocol.Unresponsive && row.Verdict != protocol.Paused { // with these there is nothing to judge
 			ruled = append(ruled, row.Verdict)
 		}
 		rows = append(rows, fmt.Sprintf("| [`%[1]s`](#%[1]s) | %s |", row.Verdict, row.Meaning))

@@ -71,6 +71,7 @@ func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process)
 	}
 
 	slot := e.latest()
+	e.excuseHeld(slot)
 	e.now = at.Sub(e.began).Seconds()
 	e.brief, e.long = e.last(briefly), e.last(sustained)
 	e.learnProgress(slot)

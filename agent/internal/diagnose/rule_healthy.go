@@ -31,7 +31,7 @@ func explainHealthy(e *evidence) protocol.Diagnosis {
 	if longest := e.pool.LongestRunning.Seconds(); longest >= max(longRun, overdueRatio*e.all.runTime.usual.mean()) {
 		summary += "; the oldest has run for " + duration(longest)
 	}
-	return protocol.Diagnosis{Summary: summary + "."}
+	return protocol.Diagnosis{Summary: summary + e.heldWords() + "."}
 }
 
 func (e *evidence) workload() string {
@@ -41,6 +41,8 @@ func (e *evidence) workload() string {
 		harm = e.harm()
 	}
 	switch drain := e.drainRate(e.brief); {
+	case w.finished == 0 && e.pool.Active+e.pool.Waiting == 0 && e.pool.Held > 0:
+		return "No tasks are running"
 	case w.finished == 0 && e.pool.Active+e.pool.Waiting+backlog == 0:
 		return "No tasks are running or waiting"
 	case backlog > 0 && e.brief.leastWaiting > 0 && drain > 0 && e.clears(e.brief, drainHorizon):
@@ -51,7 +53,7 @@ func (e *evidence) workload() string {
 	case harm != "":
 		return fmt.Sprintf("The workers are busy and %s, which so far looks like a burst", harm)
 	case w.finished == 0:
-		return fmt.Sprintf("Running %s, with %d waiting", human.Count(e.pool.Active, "task"), backlog)
+		return fmt.Sprintf("Running %s, with %d waiting", human.Count(e.pool.Active, "task"), backlog+e.pool.Held)
 	}
 	return fmt.Sprintf("The workers keep up with %s tasks a second, which take %s each", human.Number(w.rate(w.finished)), duration(w.run.all().mean()))
 }

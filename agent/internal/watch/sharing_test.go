@@ -217,3 +217,78 @@ func TestViewersSeeKeysPrioritiesAndWhatIsHeldBack(t *testing.T) {
 		}
 	})
 }
+
+// wantVerdictFor checks the verdict at each second of some time.
+func (r *rig) wantVerdictFor(d time.Duration, want protocol.Verdict) (last protocol.Diagnosis) {
+	r.Helper()
+	for range d / time.Second {
+		pass(time.Second)
+		if last, _ = r.watch.Diagnosis("orders"); last.Verdict != want {
+			r.Fatalf("the pool is %+v, want %s", last, want)
+		}
+	}
+	return last
+}
+
+func TestAPausedPoolIsNeitherStuckNorHealthy(t *testing.T) {
+	withRig(t, pool.Fixed(20, 100), func(r *rig) {
+		r.load(1, traffic{rate: 20, run: 100 * ms})
+		pass(20 * time.Second)
+		release := r.hold(1, atGate)
+		r.pool.Pause()
+		r.wantVerdictFor(2*time.Minute, protocol.Paused)
+		release()
+		r.pool.Resume()
+		r.wantVerdictFor(30*time.Second, protocol.Healthy)
+		for _, e := range r.events(func(e protocol.Event) bool { return e.Change == nil }) {
+			if e.Stacks != nil || e.Alert.Kind == protocol.AlertStall || e.Alert.Kind == protocol.AlertVerdict {
+				r.Errorf("the log has %v", e)
+			}
+		}
+	})
+}
+
+func TestAQueueThatOnlyALimitHoldsBackIsNotUndersized(t *testing.T) {
+	configs := map[string]pool.Config{
+		"refused": pool.Fixed(10, 50), "no queue": pool.Fixed(10, 0), "piling up": pool.Fixed(10, pool.Unbounded),
+		"discarded": {CoreWorkers: 10, QueueCapacity: 50, Rejection: pool.DiscardOldest},
+		"expired":   {CoreWorkers: 10, QueueCapacity: 500, MaxQueueWait: time.Second},
+	}
+	for name, config := range configs {
+		for _, workers := range []int{0, 2} {
+			t.Run(fmt.Sprint(name, workers), func(t *testing.T) {
+				withRig(t, config, func(r *rig) {
+					r.must(r.pool.LimitName("export", workers))
+					r.load(1, traffic{name: "export", rate: 60, run: 200 * ms})
+					r.load(2, traffic{name: "order", rate: 15, run: 100 * ms})
+					if d := r.wantVerdictFor(time.Minute, protocol.Healthy); !strings.Contains(d.Summary, "limit") {
+						r.Errorf("the summary hides the limit: %s", d.Summary)
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestAPoolThatIsTooSmallBesideALimitIsStillUndersized(t *testing.T) {
+	withRig(t, pool.Fixed(10, 50), func(r *rig) {
+		r.must(r.pool.LimitName("export", 2))
+		r.load(1, traffic{name: "export", rate: 20, run: 200 * ms})
+		r.load(2, traffic{name: "order", rate: 150, run: 100 * ms})
+		pass(15 * time.Second)
+		r.wantVerdictFor(10*time.Second, protocol.Undersized)
+	})
+}
+
+func TestAQueueThatOnlyAnOrderHoldsBackIsNotUndersizedOrStuck(t *testing.T) {
+	for _, run := range []time.Duration{200 * ms, 20 * time.Second} {
+		withRig(t, pool.Fixed(10, 50), func(r *rig) {
+			for range 60 {
+				for range 20 {
+					_ = r.pool.Execute(r.Context(), func(context.Context) error { time.Sleep(run); return nil }, pool.InOrder("acme")) // most are refused
+				}
+				r.wantVerdictFor(time.Second, protocol.Healthy)
+			}
+		})
+	}
+}

@@ -35,6 +35,9 @@ func Verdict(v protocol.Verdict) Status {
 		return Status{Quiet, human.Unknown}
 	}
 	level := Good
+	if v == protocol.Paused {
+		level = Active
+	}
 	switch v.Info().Severity {
 	case protocol.SeverityCritical:
 		level = Bad

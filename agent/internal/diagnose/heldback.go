@@ -1,0 +1,80 @@
+package diagnose
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A pause, a limit and an order hold tasks back on purpose. More workers would
+// not start them, so the rules are not shown them.
+
+// observePause stands in for the rules while the pool is paused.
+func (d *Doctor) observePause(at time.Time, p *protocol.Pool) protocol.Diagnosis {
+	if d.diagnosis.Verdict != protocol.Paused {
+		d.diagnosis = protocol.Diagnosis{Verdict: protocol.Paused, Since: at, Advice: "Resume it to let its tasks start."}
+	}
+	summary := fmt.Sprintf("It starts no task, with %d waiting and %d still running", backlogOf(p), p.Active+p.Waiting)
+	if p.Queued >= p.Settings.QueueCapacity {
+		summary += "; its queue has no room for more"
+	}
+	d.diagnosis.Summary = summary + "."
+	return d.diagnosis
+}
+
+// resume keeps what is known of the pool's tasks, but nothing of the pause or
+// of the incident before it.
+func (d *Doctor) resume(at time.Time, p *protocol.Pool) {
+	e := &d.evidence
+	e.pool, e.verdict, e.history, e.quiet, e.backlogFor = *p, protocol.Healthy, history{}, quiet{}, 0
+	for i := range p.Tasks {
+		e.moveGroup(i, &p.Tasks[i]).totals = flowOfTask(&p.Tasks[i])
+	}
+	d.inForce, d.worded = len(rules)-1, time.Time{}
+	d.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at, Summary: "It has just been resumed."}
+}
+
+// hideHeld takes the tasks that are held back out of p's backlog. They are still in Held.
+func hideHeld(p *protocol.Pool) {
+	if p.Held > 0 {
+		p.Queued, p.Blocked, p.OldestQueued = 0, 0, 0
+	}
+}
+
+// excuseHeld takes out of a slot the losses that a limit or an order caused. It
+// comes before the groups have learned of the slot.
+func (e *evidence) excuseHeld(slot *window) {
+	limits := e.pool.Settings.NameLimits.Map()
+	for i := range e.pool.Tasks {
+		t := &e.pool.Tasks[i]
+		if workers, limited := limits[t.Name]; limited && !t.Other && workers < e.pool.Settings.MaxWorkers {
+			own := flowOfTask(t).minus(e.group(t.Name).totals)
+			slot.flow = slot.minus(flow{refused: own.refused, expired: own.expired})
+		}
+	}
+	if e.pool.Held > 0 && slot.backlogged == 0 {
+		slot.refused = 0
+	}
+}
+
+// heldWords are clauses on what limits and orders are costing, to follow a summary.
+func (e *evidence) heldWords() (clauses string) {
+	if held := e.pool.Held; held > 0 {
+		clauses = fmt.Sprintf("; a limit or an InOrder key holds back %s", human.Count(held, "task"))
+		if held >= e.pool.Settings.QueueCapacity {
+			clauses += ", and the queue is full"
+		}
+	}
+	lostShare := func(g *taskGroup) float64 {
+		if g.other || g.recent.lost() < 1 || e.pool.Settings.NameLimits.Of(g.name) == protocol.NoLimit {
+			return 0
+		}
+		return ratio(g.recent.lost(), g.recent.wanted())
+	}
+	if g := e.most(lostShare); g != nil {
+		clauses += fmt.Sprintf("; the limit of %q turns away %s of its tasks", protocol.Task{Name: g.name}.Label(), human.Percent(lostShare(g)))
+	}
+	return clauses
+}
