@@ -66,6 +66,7 @@ func tables(shrink int) []table {
 		emptyTasks(200_000 / shrink),
 		features(50_000 / shrink),
 		futures(50_000 / shrink),
+		calls(48_000 / shrink),
 		latency(5000 / shrink),
 		realWork(shrink),
 		timers(shrink),

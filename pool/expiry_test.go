@@ -181,3 +181,44 @@ func TestOnErrorThatExitsLosesNoOtherReport(t *testing.T) {
 		equal(t, "reports", calls.Load(), 5)
 	})
 }
+
+// A costlyContext takes a microsecond to say whether it has ended, while costly is set.
+type costlyContext struct {
+	context.Context
+	costly *atomic.Bool
+	asked  *atomic.Int64
+}
+
+func (c costlyContext) Err() error {
+	if c.costly.Load() {
+		c.asked.Add(1)
+		time.Sleep(time.Microsecond)
+	}
+	return c.Context.Err()
+}
+
+func TestLongQueueOfTiedTasksIsCheckedInASmallShareOfTheTime(t *testing.T) {
+	for name, opt := range map[string]pool.Option{"in order of arrival": pool.Named("a"), "in a fair order": pool.Key("a")} {
+		bubble(t, name, func(t *testing.T) {
+			const tasks = 30_000
+			p, _ := newPool(t, pool.Fixed(1, pool.Unbounded))
+			hold(t, p, 1)
+			live := costlyContext{t.Context(), new(atomic.Bool), new(atomic.Int64)}
+			for range tasks {
+				must(t, p.Execute(live, nothing, pool.TiedToContext(), opt))
+			}
+			last, cancel := context.WithCancel(background)
+			must(t, p.Execute(last, nothing, pool.TiedToContext(), opt))
+			pass(time.Second)
+			live.costly.Store(true)
+			cancel()
+			pass(2 * time.Second)
+			live.costly.Store(false)
+			pass(time.Millisecond)
+			if spent := time.Duration(live.asked.Load()) * time.Microsecond; spent > 100*time.Millisecond {
+				t.Errorf("checking took %v of 2 s", spent)
+			}
+			expectLoad(t, p, 1, tasks)
+		})
+	}
+}
