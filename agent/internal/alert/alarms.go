@@ -47,6 +47,7 @@ type Alarms struct {
 	last      tally
 	completed uint64
 	wait      protocol.Histogram
+	waits     protocol.Timing
 
 	progress time.Time // when a task last finished, or none was running
 	losing   []tally   // from the start of each recent step that lost too many tasks
@@ -57,7 +58,7 @@ type Alarms struct {
 // New starts from the pool's first sample.
 func New(r Rules, at time.Time, p *protocol.Pool) *Alarms {
 	return &Alarms{
-		rules: r, last: tallyOf(at, p), completed: p.Completed(), wait: p.Wait, progress: at,
+		rules: r, last: tallyOf(at, p), completed: p.Completed(), wait: p.Wait, waits: p.Waits, progress: at,
 		queueWait:  alarm{kind: protocol.AlertQueueWait, lasting: r.For},
 		rejections: alarm{kind: protocol.AlertRejections, lasting: r.For},
 		stall:      alarm{kind: protocol.AlertStall},
@@ -71,7 +72,7 @@ func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Aler
 		return nil
 	}
 	now := tallyOf(at, p)
-	if p.Completed() > a.completed || p.Active == 0 || p.Settings.Paused {
+	if p.Completed() > a.completed || p.Active == 0 || p.Settings.Paused || !p.CountsTasks() {
 		a.progress = at
 	}
 	a.noteLosses(now)
@@ -80,7 +81,7 @@ func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Aler
 	alerts = a.rejections.observe(alerts, &a.rules, at, a.rejectionSign(now))
 	alerts = a.stall.observe(alerts, &a.rules, at, a.stallSign(now, p))
 	alerts = a.verdict.observe(alerts, &a.rules, at, a.verdictSign(p.Diagnosis))
-	a.last, a.completed, a.wait = now, p.Completed(), p.Wait
+	a.last, a.completed, a.wait, a.waits = now, p.Completed(), p.Wait, p.Waits
 	return alerts
 }
 
@@ -100,9 +101,12 @@ func (a *Alarms) End() (alerts []protocol.Alert) {
 
 func (a *Alarms) waitSign(p *protocol.Pool) sign {
 	const p99 = 0.99
-	longest, limit := max(p.Wait.Sub(a.wait).Quantile(p99), p.OldestQueued), a.rules.QueueWait
+	longest, limit := max(p.Wait.Sub(a.wait).Quantile(p99), p.Waits.Sub(a.waits).Mean(), p.OldestQueued), a.rules.QueueWait
 	if limit <= 0 || longest <= limit {
 		return absent("Queue waits are back under " + human.Duration(limit))
+	}
+	if !p.Reports(protocol.FigureQueued) {
+		return present("Tasks wait %s, above the limit of %s.", human.Duration(longest), human.Duration(limit))
 	}
 	return present("Tasks wait %s in the queue, above the limit of %s; %d are queued.",
 		human.Duration(longest), human.Duration(limit), p.Queued)

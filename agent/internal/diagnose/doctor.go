@@ -31,7 +31,7 @@ var rules []rule
 
 // register is called once by the file of each rule.
 func register(r rule) {
-	rules = append(rules, r)
+	rules = append(rules, r.orUntimed())
 	slices.SortFunc(rules, func(a, b rule) int { return b.verdict.Rank() - a.verdict.Rank() })
 }
 

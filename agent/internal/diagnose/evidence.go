@@ -35,6 +35,7 @@ type evidence struct {
 	remedies     remedies
 
 	quiet      quiet
+	standstill standstill
 	backlogFor float64 // since the backlog was last seen empty
 	lastRun    float64 // mean run time in the last slot that had one
 	resized    float64 // when the number of workers allowed last changed
@@ -95,6 +96,7 @@ func (e *evidence) learnChange(from, to protocol.Settings) {
 }
 
 func (e *evidence) learnProgress(slot *window) {
+	e.standstill.add(slot)
 	e.quiet.seconds += slot.seconds
 	e.quiet.slots++
 	if slot.growth > 0 {

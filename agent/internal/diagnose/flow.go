@@ -57,7 +57,7 @@ func flowOf(o protocol.Outcomes, wait timing, run runs) flow {
 }
 
 func flowOfPool(p *protocol.Pool, proc *protocol.Process) flow {
-	f := flowOf(p.Outcomes, timingOfAll(p.Wait), runs{timingOfAll(p.Run.Succeeded), timingOfAll(p.Run.Failed), timingOfAll(p.Run.Interrupted)})
+	f := flowOf(p.Outcomes, timingOfAll(p.Wait).plus(timingOf(p.Waits)), runs{timingOfAll(p.Run.Succeeded), timingOfAll(p.Run.Failed), timingOfAll(p.Run.Interrupted)})
 	f.skipped, f.runnable = float64(p.Skipped), proc.SchedLatency.Seconds
 	return f
 }

@@ -26,6 +26,7 @@ type window struct {
 
 	// Integrals over the samples.
 	backlogged float64 // some task waited for a worker
+	waiting    float64 // the tasks that did
 	blocked    float64 // submitters waited for room
 	active     float64
 
@@ -46,6 +47,7 @@ func (w window) join(o window) window {
 		growth:       w.growth + o.growth,
 		unscheduled:  w.unscheduled + o.unscheduled,
 		backlogged:   w.backlogged + o.backlogged,
+		waiting:      w.waiting + o.waiting,
 		blocked:      w.blocked + o.blocked,
 		active:       w.active + o.active,
 		cpu:          w.cpu.plus(o.cpu),
@@ -100,6 +102,7 @@ func (h *history) add(at time.Time, p *protocol.Pool, proc *protocol.Process) bo
 	slot, totals := h.open, flowOfPool(p, proc)
 	slot.flow, slot.growth = totals.minus(h.totals), float64(inFlight-h.inFlight)
 	h.open, h.totals, h.inFlight = window{}, totals, inFlight
+	slot.inferBacklog(p)
 
 	// Leave out the losses that no lack of workers caused.
 	if p.State != protocol.Running {
@@ -129,6 +132,7 @@ func sampleWindow(dt float64, p *protocol.Pool, proc *protocol.Process) window {
 	}
 	w := window{
 		seconds:      dt,
+		waiting:      dt * float64(backlogOf(p)),
 		active:       dt * float64(p.Active),
 		cpu:          cores(proc.CPU),
 		childCPU:     cores(proc.ChildCPU),

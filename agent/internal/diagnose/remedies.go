@@ -155,6 +155,10 @@ func (e *evidence) countNoise() float64 {
 }
 
 func (e *evidence) conclude(a *attempt) {
+	if !e.pool.CountsTasks() {
+		e.concludeByWaits(a)
+		return
+	}
 	r := &e.remedies
 	c := compare(a.before, a.after, e.countNoise(), a.after.seconds >= longestMeasure+measuredRuns*a.before.run.all().mean())
 	switch {
