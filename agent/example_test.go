@@ -6,10 +6,10 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
+	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
@@ -101,30 +101,13 @@ func ExampleAlerts() {
 	// Output: orders queue-wait
 }
 
-// A semaphore is a channel that holds a value for each call in progress.
-type semaphore chan struct{}
-
-func (semaphore) Name() string { return "uploads" }
-
-func (s semaphore) Sample() (protocol.Pool, error) {
-	p := protocol.Pool{Kind: "channel"}
-	p.Active, p.Settings.MaxWorkers = len(s), cap(s)
-	p.Lacks.Figures = slices.DeleteFunc(protocol.AllFigures(), func(f protocol.Figure) bool { return f == protocol.FigureActive })
-	for _, setting := range protocol.AllSettings() {
-		if setting.Key != protocol.SettingMax {
-			p.Lacks.Settings = append(p.Lacks.Settings, setting.Key)
-		}
-	}
-	return p, nil
-}
-
 func ExampleAgent_Watch() {
 	a, err := agent.New(agent.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	uploads := make(semaphore, 8)
-	if err := a.Watch(uploads); err != nil {
+	uploads := make(chan struct{}, 8)
+	if err := a.Watch(source.Semaphore("uploads", uploads)); err != nil {
 		log.Fatal(err)
 	}
 

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Unbounded is the queue capacity of a pool whose queue has no bound.
+// Unbounded is the queue capacity, or the maximum, of a pool that has no bound on it.
 const Unbounded = math.MaxInt32
 
 // A Frame is one sample of a process and all its pools. Once published it is

@@ -7,7 +7,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -128,9 +127,7 @@ func (s Setting) Patch(from Settings) (p Patch) {
 // Format gives the value of s exactly, in a form that [Setting.Parse] reads.
 func (s Setting) Format(in Settings) string {
 	switch v := s.value(&in); s.Kind {
-	case SizeSetting:
-		return strconv.FormatInt(v.Int(), 10)
-	case CapacitySetting:
+	case SizeSetting, CapacitySetting:
 		return FormatCapacity(int(v.Int()))
 	case DurationSetting:
 		return FormatSetting(time.Duration(v.Int()))
@@ -153,7 +150,7 @@ func (s Setting) Number(in Settings) float64 {
 	switch v := s.value(&in); {
 	case s.Kind == DurationSetting:
 		return max(0, time.Duration(v.Int()).Seconds())
-	case s.Kind == CapacitySetting && v.Int() == Unbounded:
+	case (s.Kind == SizeSetting || s.Kind == CapacitySetting) && v.Int() == Unbounded:
 		return math.Inf(1)
 	case s.Kind == ChoiceSetting:
 		return float64(slices.Index(s.Choices, v.String()))

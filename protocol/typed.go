@@ -25,8 +25,11 @@ var (
 // the range that applies to it.
 var errOutOfRange = errors.New("out of range")
 
-// parseSize reads a number of workers or tasks: "16", " 1,000 ", "10k".
+// parseSize reads a number of workers or tasks: "16", " 1,000 ", "10k", "unbounded".
 func parseSize(text string) (int, error) {
+	if word := squash(text); word == "unbounded" || word == "unlimited" {
+		return Unbounded, nil
+	}
 	s, negative := strings.CutPrefix(strings.TrimPrefix(plain(text), "+"), "-")
 	if parts := thousands.FindStringSubmatch(s); parts != nil {
 		s = parts[1] + (parts[2] + "000")[:3]
@@ -48,12 +51,9 @@ func parseSize(text string) (int, error) {
 	return int(n), nil
 }
 
-// parseCapacity reads a queue's capacity: a size, "unbounded" or "hand-off".
+// parseCapacity reads a queue's capacity: a size or "hand-off".
 func parseCapacity(text string) (int, error) {
-	switch squash(text) {
-	case "unbounded", "unlimited":
-		return Unbounded, nil
-	case "handoff":
+	if squash(text) == "handoff" {
 		return 0, nil
 	}
 	return parseSize(text)

@@ -56,7 +56,11 @@ func Count(n int, noun string) string {
 // Effect gives a pool's figures next to a change: "100/s arrive, 45/s succeed,
 // p99 wait 500 ms".
 func Effect(e protocol.Effect) string {
-	return fmt.Sprintf("%s arrive, %s succeed, p99 wait %s", Rate(e.Arrivals), Rate(e.Successes), Duration(e.WaitP99))
+	wait := Unknown // no wait was timed
+	if e.WaitP99 > 0 {
+		wait = Duration(e.WaitP99)
+	}
+	return fmt.Sprintf("%s arrive, %s succeed, p99 wait %s", Rate(e.Arrivals), Rate(e.Successes), wait)
 }
 
 func scaled(n, step float64, units ...string) string {

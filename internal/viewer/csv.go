@@ -106,7 +106,7 @@ func gaugeColumn(f protocol.Figure, value func(*Point) int) csvColumn {
 func settingColumn(key protocol.SettingKey, value func(*Point) float64) csvColumn {
 	s, _ := key.Setting()
 	return csvColumn{s.Column, func(p *Point) string {
-		bounded := s.Kind != protocol.CapacitySetting || value(p) < protocol.Unbounded
+		bounded := value(p) < protocol.Unbounded
 		return number(bounded && p.Reports(protocol.Figure(key)), value(p), -1)
 	}}
 }

@@ -43,7 +43,8 @@ func sizesOf(s *protocol.Settings) Sizes {
 }
 
 func (s Sizes) add(t Sizes) Sizes {
-	return Sizes{s.Core + t.Core, s.Max + t.Max, int(min(int64(s.Capacity)+int64(t.Capacity), protocol.Unbounded))}
+	sum := func(a, b int) int { return int(min(int64(a)+int64(b), protocol.Unbounded)) }
+	return Sizes{sum(s.Core, t.Core), sum(s.Max, t.Max), sum(s.Capacity, t.Capacity)}
 }
 
 // Load returns the point's figures.

@@ -101,7 +101,17 @@ func keepsWaiting(e *evidence) bool {
 		return false
 	}
 	standing := reaches(e.backlogFor, sustained) && e.long.covers(sustained) && !e.draining(e.long)
-	return e.shedding() || standing && e.waitsHurt(e.long, 1) && e.waitsHurt(e.brief, 1)
+	return e.shedding() || standing && e.waitsHurt(e.long, 1) && e.waitsHurt(e.brief, 1) && e.waitsAreNoBadLuck()
+}
+
+// waitsAreNoBadLuck tells overload from the runs of waiting that a small pool
+// has now and then, though it keeps up. A queue's length wanders by the square
+// root of what passes through it, unless its callers each wait for their answer.
+func (e *evidence) waitsAreNoBadLuck() bool {
+	const sigmas, longestQueue, level = 3, 20, 0.75
+	w, backlog := e.long, e.brief.rate(e.brief.waiting)
+	return backlog >= min(sigmas*math.Sqrt(max(w.wait.n, w.finished)), longestQueue) ||
+		w.leastWaiting >= level*backlog || e.brief.meanWait() >= 2*longWait || e.backlogFor >= drainHorizon
 }
 
 func stillKeepsWaiting(e *evidence) bool {
@@ -195,14 +205,15 @@ func (e *evidence) occupancy() string {
 
 // waiters continues a sentence with what is known of the waits and the losses.
 func (e *evidence) waiters() (words string) {
-	w := e.brief
-	switch backlog := math.Round(w.rate(w.waiting)); {
-	case backlog > 0 && w.meanWait() > 0:
-		words = fmt.Sprintf(", with %.0f waiting for about %s each", backlog, duration(w.meanWait()))
-	case backlog > 0:
+	w, backlog, counted := e.brief, e.backlog(), e.pool.Reports(protocol.FigureQueued)
+	if !counted {
+		backlog = math.Round(w.rate(w.waiting))
+	}
+	if counted || backlog > 0 {
 		words = fmt.Sprintf(", with %.0f waiting", backlog)
-	case e.pool.Reports(protocol.FigureQueued):
-		words = fmt.Sprintf(", with %d waiting", backlogOf(&e.pool))
+	}
+	if backlog > 0 && w.meanWait() > 0 {
+		words += fmt.Sprintf(" for about %s each", duration(w.meanWait()))
 	}
 	if lost := e.long.lost(); lost > 0 {
 		words += fmt.Sprintf(", and %s a second are refused or give up", human.Number(e.long.rate(lost)))

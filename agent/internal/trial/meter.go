@@ -34,7 +34,7 @@ func markOf(at time.Time, p *protocol.Pool) mark { return mark{at, p.Arrived(), 
 
 func (m mark) effect(at time.Time, p *protocol.Pool) *protocol.Effect {
 	span := at.Sub(m.at)
-	if span < shortest {
+	if span < shortest || !p.CountsTasks() || !p.Reports(protocol.FigureAccepted) {
 		return nil
 	}
 	return &protocol.Effect{
@@ -49,6 +49,7 @@ type Meter struct {
 	name      string
 	settings  protocol.Settings
 	running   bool
+	counted   bool // the pool says how many tasks succeed
 	callerRan uint64
 	latest    point
 	points    []point   // oldest first; the first stays, for tasks that are rare
@@ -77,6 +78,7 @@ func (m *Meter) note(at time.Time, p *protocol.Pool) {
 		now.totals = m.latest.totals // an idle pool's points share them
 	}
 	m.latest, m.settings, m.running, m.callerRan = now, p.Settings, p.State == protocol.Running, p.CallerRan
+	m.counted = p.CountsTasks()
 
 	if n := len(m.points); n == 0 || at.Sub(m.points[n-1].at) >= pointGap {
 		if n > 1 && at.Sub(m.points[1].at) > pointSpan {

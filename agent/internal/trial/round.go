@@ -44,10 +44,12 @@ type poolJudge struct {
 	fed     bool
 	inAll   shortfall
 	byName  map[string]*shortfall
+	waits   waitJudge
 }
 
 func newPoolJudge(m *Meter) *poolJudge {
 	j := &poolJudge{meter: m, settings: m.settings, baselines: m.baselines(), round: shortestRound}
+	j.waits = newWaitJudge(m)
 	if before := j.before(nil); before.ran > 0 {
 		j.round = max(j.round, time.Duration(min(runsInStretch*before.runs.Seconds/before.ran, longestRound.Seconds())*float64(time.Second)))
 	}
@@ -71,6 +73,7 @@ func (j *poolJudge) before(except []string) flow {
 
 func (j *poolJudge) reset() {
 	j.from, j.inAll, j.byName = j.meter.latest, shortfall{}, map[string]*shortfall{}
+	j.waits.from = j.from
 }
 
 // harm judges the round, if it is complete.
@@ -79,6 +82,9 @@ func (j *poolJudge) harm() (string, bool) {
 	if !j.meter.running || j.meter.settings.Paused || j.neighbour && narrowed(j.settings, j.meter.settings) {
 		j.reset() // a shutdown, a pause or another change, is what turns tasks away
 		return "", false
+	}
+	if !j.meter.counted {
+		return j.waits.harm(now, narrowed(j.settings, j.meter.settings))
 	}
 	if now.at.Sub(j.from.at) < j.round {
 		return "", false

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/internal/loss"
@@ -26,7 +27,7 @@ func (r request) vetInTurn(s *protocol.Pool, pl *plan, futures []protocol.Settin
 	}
 	patch := protocol.Diff(pl.from, pl.to)
 	for _, setting := range patch.Settings() {
-		if err := allowed(s, setting); err != nil {
+		if err := r.pool.allows(s, setting); err != nil {
 			return protocol.Reply{}, err
 		}
 	}
@@ -58,10 +59,12 @@ func (r request) vetInTurn(s *protocol.Pool, pl *plan, futures []protocol.Settin
 	return reply, wire.Refuse(protocol.CodeUnconfirmed, "%s; confirm it to go ahead", strings.Join(reasons, "; "))
 }
 
-func allowed(s *protocol.Pool, setting protocol.Setting) error {
+func (p *watched) allows(s *protocol.Pool, setting protocol.Setting) error {
 	switch {
 	case !s.Has(setting):
 		return wire.Refuse(protocol.CodeInvalid, "pool %q has no %s setting", s.Name, setting.Word)
+	case !s.CanSet(setting) && !slices.Contains(p.locked, setting.Key):
+		return wire.Refuse(protocol.CodeLocked, "the %s setting of pool %q cannot be changed while it runs", setting.Word, s.Name)
 	case !s.CanSet(setting):
 		return wire.Refuse(protocol.CodeLocked, "the application has locked the %s setting of pool %q", setting.Word, s.Name)
 	}

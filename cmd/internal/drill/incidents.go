@@ -26,7 +26,7 @@ type incident struct {
 
 	// savable says which requests can succeed in spite of it, and why. They are
 	// those of the streams that are not doomed. cure is the proof: what someone
-	// who knew the cause would do.
+	// who knew the cause would do. It is nil if no change can help.
 	savable string
 	cure    func(*shop) error
 }
@@ -132,7 +132,6 @@ func failingDependency() incident {
 		begin:     func(_ context.Context, s *shop) error { s.carrierFails.Store(true); return nil },
 		culprit:   quotes,
 		savable:   "the product pages, which it does not hurt; no setting brings a quote back",
-		cure:      func(*shop) error { return nil },
 	}
 }
 
@@ -178,12 +177,13 @@ func moreWorkers(s *shop) error {
 
 func fanOut() incident {
 	viewers := steady(dashboard, 1).becoming(10)
-	viewers.burst = 24
+	const deadline = 5 * time.Second // a page of many queries gets longer
+	viewers.burst, viewers.patience = 24, deadline+time.Second
 	return incident{
 		name:      "fan-out",
 		story:     "A newsletter links to the dashboard. Its requests take every worker, and wait for panels that are queued behind them.",
 		sizes:     sizes{workers: 10, queue: 200, connections: 20},
-		deadlines: map[string]time.Duration{products: usualDeadline, dashboard: usualDeadline},
+		deadlines: map[string]time.Duration{products: usualDeadline, dashboard: deadline},
 		streams:   []stream{steady(products, 10), viewers},
 		culprit:   dashboard,
 		savable:   "every request, since the work needs half of the workers once panels get some",
@@ -204,6 +204,5 @@ func control() incident {
 			steady(dashboard, 1).becoming(1.5), steady(exports, 0.5).becoming(0.75),
 		},
 		savable: "every request",
-		cure:    func(*shop) error { return nil },
 	}
 }

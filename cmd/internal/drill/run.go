@@ -16,7 +16,7 @@ const (
 
 	// lastAnswers is how long the last requests have. Each that can be saved
 	// has been served or given up by then.
-	lastAnswers = 4500 * time.Millisecond
+	lastAnswers = 5500 * time.Millisecond
 )
 
 // A response is what is done about an incident.
@@ -67,7 +67,7 @@ func stage(ctx context.Context, databaseURL string, in *incident, seed uint64, h
 		}
 	})
 	parts.Go(func() {
-		if how == applyKnownCure && sleep(lasting, time.Until(onset.Add(verdictDue))) {
+		if how == applyKnownCure && in.cure != nil && sleep(lasting, time.Until(onset.Add(verdictDue))) {
 			cureErr = in.cure(s)
 		}
 	})

@@ -115,7 +115,12 @@ func (r *result) misses() (misses []string) {
 	if r.how == followAdvice {
 		misses = r.verdictMisses()
 	}
-	if share, anyToSave := r.broughtBack(); anyToSave && share < wantedShare {
+	switch share, anyToSave := r.broughtBack(); {
+	case !anyToSave && r.cure != nil:
+		miss("the incident did not take hold, so this run shows nothing")
+	case anyToSave && r.cure == nil:
+		miss("a shop that was left alone lost requests that nothing was in the way of")
+	case anyToSave && share < wantedShare:
 		miss("%.0f%% of what can be saved was back after %s, not %.0f%%", 100*share, human.Duration(curedBy), 100*wantedShare)
 	}
 	if harm := r.harm(); harm > longestHarm {

@@ -21,7 +21,7 @@ func Load(l viewer.Load) LoadRow {
 	rate := func(known bool, perSecond float64) string { return ifKnown(known, human.Number(perSecond)) }
 	row := LoadRow{
 		Active: gauge(protocol.FigureActive, l.Active), Workers: gauge(protocol.FigureWorkers, l.Workers),
-		Core: gauge(viewer.FigureCore, l.Core), Max: gauge(viewer.FigureMax, l.Max),
+		Core: gauge(viewer.FigureCore, l.Core), Max: ifKnown(l.Reports(viewer.FigureMax), Capacity(l.Max)),
 		Queued: gauge(protocol.FigureQueued, l.Queued), Capacity: ifKnown(l.Reports(viewer.FigureCapacity), Capacity(l.Capacity)),
 		Arrived: rate(l.Measured(protocol.FigureAccepted), l.Arrived), Done: rate(l.MeasuredAny(protocol.Success), l.Succeeded),
 		Failed: rate(l.MeasuredAny(protocol.Failure), l.Failures), Lost: rate(l.MeasuredAny(protocol.Loss), l.Lost),

@@ -20,7 +20,7 @@ func Count[N int | uint64](n N) string {
 	return strconv.Itoa(int(n))
 }
 
-// Capacity is Count for the size of a queue, which may have no bound.
+// Capacity is Count for the size of a queue or a pool, which may have no bound.
 func Capacity(n int) string {
 	if n >= protocol.Unbounded {
 		return "∞"

@@ -27,9 +27,15 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	entry("State", "%s %s", p.State, kindOf(p))
 	entry("Settings", "%s", strings.Join(settings, ", "))
 	if locked != nil {
-		entry("Locked by the application", "%s", strings.Join(locked, ", "))
+		title := "Locked by the application"
+		if p.Kind != "" {
+			title = "Fixed" // it may be its library that cannot change them
+		}
+		entry(title, "%s", strings.Join(locked, ", "))
 	}
-	entry("Limits", "max up to %d, queue up to %s", p.Limits.MaxWorkers, protocol.FormatCapacity(p.Limits.QueueCapacity))
+	if limits := limitsOf(p); limits != "" {
+		entry("Limits", "%s", limits)
+	}
 
 	load := say.Load(p.Load())
 	workers := fmt.Sprintf("%s, with %s", load.Workers, activeWords(load))
@@ -52,11 +58,26 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 		queue += fmt.Sprintf("; %s pending, %s skipped", human.Count(p.Scheduled, "timer"), human.Count(int(p.Skipped), "tick"))
 	}
 	entry("Queue", "%s", queue)
+	if p.Reports(protocol.FigureWaits) {
+		entry("Waits", "%d have ended, after %s on average", p.Waits.Count, say.Duration(p.Waits.Count > 0, p.Waits.Mean()))
+	}
 	s.Gap()
 	s.outcomes(p)
 	s.Gap()
 	s.percentiles(p.Current)
 	s.sharing(p)
+}
+
+// limitsOf leaves out the sizes that a source does not have, or cannot change.
+func limitsOf(p *viewer.Pool) string {
+	var limits []string
+	for _, key := range []protocol.SettingKey{protocol.SettingMax, protocol.SettingQueue} {
+		if setting, _ := key.Setting(); p.Kind == "" || p.CanSet(setting) {
+			_, most, _ := setting.Range(p.Limits)
+			limits = append(limits, setting.Flag+" up to "+protocol.FormatCapacity(most))
+		}
+	}
+	return strings.Join(limits, ", ")
 }
 
 func kindOf(p *viewer.Pool) string {

@@ -15,7 +15,9 @@ type line = chartgrid.Line[viewer.Point]
 
 func charts() [4]chartgrid.Spec[viewer.Point] {
 	gauge := func(f protocol.Figure, of func(*viewer.Point) int) func(*viewer.Point) (float64, bool) {
-		return func(p *viewer.Point) (float64, bool) { return float64(of(p)), p.Reports(f) }
+		return func(p *viewer.Point) (float64, bool) {
+			return float64(of(p)), p.Reports(f) && of(p) < protocol.Unbounded
+		}
 	}
 	return [4]chartgrid.Spec[viewer.Point]{
 		{Title: "Workers", Axis: chartgrid.CountAxis, Lines: []line{
@@ -26,9 +28,7 @@ func charts() [4]chartgrid.Spec[viewer.Point] {
 		}},
 		{Title: "Queue", Note: "tasks", Axis: chartgrid.CountAxis, Lines: []line{
 			{Name: "queued", Tone: kit.Amber, Style: chart.Area, Value: gauge(protocol.FigureQueued, func(p *viewer.Point) int { return p.Queued })},
-			{Name: "capacity", Tone: kit.Muted, Style: chart.Dashed, Rare: true, Value: func(p *viewer.Point) (float64, bool) {
-				return float64(p.Capacity), p.Reports(viewer.FigureCapacity) && p.Capacity < protocol.Unbounded
-			}},
+			{Name: "capacity", Tone: kit.Muted, Style: chart.Dashed, Rare: true, Value: gauge(viewer.FigureCapacity, func(p *viewer.Point) int { return p.Capacity })},
 		}},
 		{Title: "Throughput", Note: "tasks a second", Axis: chartgrid.RateAxis, Lines: throughput()},
 		{Title: "Wait and run time", Note: "log scale", Axis: chartgrid.DurationAxis, Lines: slices.Concat(

@@ -1,0 +1,63 @@
+package libraries
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver
+
+	"github.com/lifeguard-pools/lifeguard/agent/source"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/postgres"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+func startPostgres(t *testing.T) (url string) {
+	t.Helper()
+	server, err := postgres.Start(t.Context())
+	if errors.Is(err, postgres.ErrNotInstalled) {
+		t.Skip(err)
+	}
+	must(t, err)
+	t.Cleanup(func() { must(t, server.Close()) })
+	return server.URL()
+}
+
+func TestSQLIsWatchedAndResized(t *testing.T) {
+	db, err := sql.Open("pgx", startPostgres(t))
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	db.SetMaxOpenConns(2)
+	r := watch(t, source.SQL("it", db))
+	crowd(t, 5, func(func()) { _, _ = db.ExecContext(t.Context(), "SELECT pg_sleep(3600)") })
+	r.waitersShow()
+	r.resizes(func() int { return db.Stats().MaxOpenConnections })
+	r.eventually("the waits to end", func() bool { return r.agent.Samples()[0].Queued == 0 })
+	r.metrics(map[string]float64{"waits_total": 3, "tasks_total": absent})
+	r.ctl("stats it", cli.ExitOK, "sql pool", "Waits: 3 have ended")
+}
+
+func TestPgxIsWatchedButNotResized(t *testing.T) {
+	p, err := pgxpool.New(t.Context(), startPostgres(t)+"&pool_max_conns=2")
+	must(t, err)
+	t.Cleanup(p.Close)
+	r := watch(t, source.Pgx("it", p))
+	crowd(t, 3, func(func()) { _, _ = p.Exec(t.Context(), "SELECT pg_sleep(3600)") })
+	full := func(p *viewer.Point) bool { return p.Max == 2 && p.Active == 2 && !p.Reports(protocol.FigureQueued) }
+	r.charts("both connections to be in use", full)
+	r.waitersShow()
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if err := p.Ping(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("a full pool gave %v", err)
+	}
+	r.metrics(map[string]float64{"max_workers": 2, "accepted_tasks_total": 3, "tasks_total": 1, "waits_total": 2, "queued_tasks": absent})
+	r.ctl("resize it --max 4", cli.ExitFailed)
+	r.replays(full)
+}
