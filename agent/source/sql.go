@@ -62,9 +62,7 @@ func (d *database) resize(size int) error {
 		d.db.SetMaxIdleConns(d.own.idleFor(size))
 	}
 	d.left, _ = d.limits()
-	if size > before.open {
-		d.wakeWaiters()
-	}
+	d.wakeWaiters(size)
 	return nil
 }
 
@@ -83,8 +81,8 @@ func (l connLimits) idleFor(open int) int {
 
 // wakeWaiters makes a raise reach the callers that already wait. database/sql
 // opens connections for them only when one breaks or fails to open.
-func (d *database) wakeWaiters() {
-	if hidden, _ := peek(d.db); hidden.waiting == 0 {
+func (d *database) wakeWaiters(size int) {
+	if hidden, _ := peek(d.db); hidden.waiting == 0 || d.db.Stats().OpenConnections >= size {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), wakePatience)

@@ -69,12 +69,12 @@ func (p *Pool) addUp(members []*Member, t *tally) {
 	p.Gauges, p.Counters, p.Tasks, p.BusySeconds = protocol.Gauges{}, protocol.Counters{}, nil, 0
 	p.Wait, p.Run, p.Current, p.Lacks.Figures = protocol.Histogram{}, protocol.RunTimes{}, Figures{}, nil
 	p.Keys, p.Priorities = heaviestKeys(members), nil
-	p.Waits = protocol.Timing{}
+	p.Pool.Waits = protocol.Timing{}
 	known := false
 	for _, m := range members {
 		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Add(m.Counters)
 		p.Wait, p.Run, p.BusySeconds = p.Wait.Add(m.Wait), p.Run.Add(m.Run), p.BusySeconds+m.BusySeconds
-		p.Waits = p.Waits.Add(m.Waits)
+		p.Pool.Waits = p.Pool.Waits.Add(m.Waits)
 		p.Limits = protocol.Limits{MaxWorkers: min(p.Limits.MaxWorkers, m.Limits.MaxWorkers), QueueCapacity: min(p.Limits.QueueCapacity, m.Limits.QueueCapacity)}
 		// A sum is known only if each of its parts is.
 		p.Revision, p.Lacks.Figures = min(p.Revision, m.Revision), append(p.Lacks.Figures, m.Lacks.Figures...)
