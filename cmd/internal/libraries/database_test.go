@@ -37,7 +37,7 @@ func TestSQLIsWatchedAndResized(t *testing.T) {
 	crowd(t, 5, func(func()) { _, _ = db.ExecContext(t.Context(), "SELECT pg_sleep(3600)") })
 	r.waitersShow()
 	r.resizes(func() int { return db.Stats().MaxOpenConnections })
-	r.eventually("the waits to end", func() bool { return r.agent.Samples()[0].Queued == 0 })
+	r.charts("the waits to end", func(p *viewer.Point) bool { return p.Max == 9 && p.Queued == 0 })
 	r.metrics(map[string]float64{"waits_total": 3, "tasks_total": absent})
 	r.ctl("stats it", cli.ExitOK, "sql pool", "Waits: 3 have ended")
 }
