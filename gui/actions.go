@@ -67,7 +67,7 @@ func (w *Window) menus() []actionGroup {
 			control("Renew workers", fyne.KeyL, protocol.OpRenew, controls.Renew),
 			{},
 			{label: "Try the advice for " + human.Duration(change.UsualTrial), key: fyne.KeyJ, run: w.tryAdvice, enabled: func() bool {
-				return can(protocol.OpSet)() && len(now().Pool.Advised()) > 0
+				return hasPool() && change.Advice(now().Pool).CanTry() && now().Pool.CannotFollow() == nil
 			}},
 		}},
 		{"Help", []action{{label: "Keyboard and mouse", key: fyne.KeySlash, run: func() { w.menu.showHelp(w.dialogs) }}}},

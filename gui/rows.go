@@ -30,7 +30,7 @@ func blankPage(p *blank.Page) *page {
 
 func overviewPage(p *overview.Page) *page {
 	return &page{content: p.Content, show: func(s *scene.Scene) {
-		p.Show(overview.View{Pools: s.Pools, Instances: s.Chosen, Now: s.Now, Sparkline: func(of *viewer.Pool) []float64 {
+		p.Show(overview.View{Pools: s.Pools, Instances: s.Chosen, Events: s.Events(), Now: s.Now, Sparkline: func(of *viewer.Pool) []float64 {
 			return s.Monitor.Sparkline(of.Name, overview.SparkPoints, of.Scope...)
 		}})
 	}}
@@ -71,7 +71,7 @@ func poolPage(p *pool.Page, r *chartRange) *page {
 			p.Plot(frame, s.Monitor.Series(s.Pool.Name, p.Charts.Range(frame), s.Pool.Scope...), s.Pool)
 		},
 		show: func(s *scene.Scene) {
-			p.Show(pool.View{Pool: s.Pool, Events: s.Events(), Fleet: s.Fleet(), Replay: s.Replay, Now: s.Now})
+			p.Show(pool.View{Pool: s.Pool, Changes: s.Monitor.Changes(s.Pool), Fleet: s.Fleet(), Replay: s.Replay, Now: s.Now})
 		},
 	}
 }

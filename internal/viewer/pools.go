@@ -47,10 +47,12 @@ type Member struct {
 	protocol.Pool
 	Current Figures
 	Renewal Renewal
+	Offer   Offer
 	Outlier string         // why it stands out from the others, if it does
 	Differs protocol.Patch // its settings that are not the commonest
 
 	uncontrollable error
+	curedOn        string // see timeline
 	gain           gain
 	seconds        float64
 	recentWaits    []protocol.Priority
@@ -175,11 +177,6 @@ func (p *Pool) Afflicted() []Member {
 
 // Telling returns the member whose workers say most about the pool's verdict.
 func (p *Pool) Telling() *Member { return &p.Afflicted()[0] }
-
-// Advised returns the live members whose own advice has not been followed yet.
-func (p *Pool) Advised() []Member {
-	return p.membersThat(func(m *Member) bool { return !m.Stale && m.Diagnosis.Fix.Apply(m.Settings) != m.Settings })
-}
 
 func (p *Pool) membersThat(match func(*Member) bool) (members []Member) {
 	for i := range p.Members {

@@ -18,7 +18,7 @@ const (
 )
 
 // A Rollout is one change of settings as it reached each instance, newest first.
-// The functions that find one take the events of one [Pool], newest first, and
+// The functions that find one take events newest first, and
 // return nil if there is none.
 type Rollout []Event
 
@@ -60,7 +60,7 @@ func (r Rollout) InForce() bool { return slices.ContainsFunc(r, Event.InForce) }
 func newest(events []Event, kind func(Event) bool) (r Rollout) {
 	seen := map[ID]bool{}
 	for _, e := range events {
-		if seen[e.Instance] || !kind(e) {
+		if seen[e.Instance] || !kind(e) || r != nil && e.Pool != r[0].Pool {
 			continue
 		}
 		if seen[e.Instance] = true; r == nil || oneOrder(e, r[0]) {

@@ -19,7 +19,7 @@ func (in *instance) member(i int, t *tally) Member {
 	p := &in.latest.Pools[i]
 	member := Member{
 		Instance: in.id, Label: in.label, RunID: in.latest.Run, Time: in.latest.Time, Stale: in.status != Live, Ended: in.ended(), Pool: *p,
-		uncontrollable: uncontrollable(in.link == nil, in.status, &in.hello),
+		uncontrollable: uncontrollable(in.link == nil, in.status, &in.hello), Offer: offerOf(in.latest, p), curedOn: in.curedOn[p.Name],
 	}
 	member.Gauges = addGauges(protocol.Gauges{}, p.Gauges)
 	member.Current.unreported = unreportedBy(p)

@@ -24,6 +24,7 @@ type timeline struct {
 	pools   map[string]*history[poolSample]
 	process history[processSample]
 	events  eventLog
+	curedOn map[string]string // by pool: the other pool that its advice was last for
 
 	// Intervals are made between neighbours in two chains, live and past, which
 	// join once the past has caught up with the first live frame.
@@ -150,7 +151,7 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 	}
 	now := max(t.now, to)
 	if t.pools == nil {
-		t.pools = make(map[string]*history[poolSample], len(f.Pools))
+		t.pools, t.curedOn = make(map[string]*history[poolSample], len(f.Pools)), map[string]string{}
 	}
 	for i := range f.Pools {
 		p := &f.Pools[i]
@@ -162,6 +163,9 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 		if h == nil {
 			h = new(history[poolSample])
 			t.pools[p.Name] = h
+		}
+		if other := p.Diagnosis.Cure.Pool; other != "" && other != p.Name {
+			t.curedOn[p.Name] = other
 		}
 		g, ok := gained(old, p, seconds)
 		if h.doubted == from {
@@ -202,6 +206,7 @@ func (t *timeline) forgetRemoved(f *protocol.Frame) {
 	for name, h := range t.pools {
 		if n := len(h.intervals); n == 0 || h.intervals[n-1].to < f.Time.Add(-grace).UnixNano() && poolIn(f, name, 0) == nil {
 			delete(t.pools, name)
+			delete(t.curedOn, name)
 		}
 	}
 }

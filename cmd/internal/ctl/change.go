@@ -77,12 +77,16 @@ func (s *session) negotiate(ctx context.Context, p change.Plan) (change.Report, 
 		return p.Preview(ctx, s.Monitor), nil
 	case s.yes:
 		return p.Confirmed().Apply(ctx, s.Monitor), nil
-	case !s.fleet() && s.interactive && p.Op == protocol.OpCancelTasks: // it cannot be undone
+	case !s.fleet() && s.interactive && p.Cancels():
 		report := p.Preview(ctx, s.Monitor)
-		if report.Cancelled() == 0 {
+		question := report.Outcome()
+		if p.Op == protocol.OpCancelTasks {
+			question = "This " + report.Results[0].String()
+		}
+		if report.Err() != nil || report.Cancelled() == 0 && p.Op == protocol.OpCancelTasks {
 			return report, nil
 		}
-		if err := s.approve(ctx, report, "This "+report.Results[0].String()+". Go ahead?"); err != nil {
+		if err := s.approve(ctx, report, question+". Go ahead?"); err != nil {
 			return report, err
 		}
 		return report.Proceed(ctx, s.Monitor), nil

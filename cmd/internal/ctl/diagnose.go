@@ -1,7 +1,6 @@
 package ctl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,13 +64,18 @@ The first word is the verdict. The exit status is 0 for all of them.
 				return err
 			}
 		}
-		_, err = s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) {
+		report, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) {
 			// The advice is that which was printed, though a new sample may have come.
 			if i := slices.IndexFunc(pools, func(shown viewer.Pool) bool { return shown.Key == p.Key }); i >= 0 {
 				p = &pools[i]
 			}
 			return change.Advised(p)
 		})
+		if other := report.Plan.Pool; err == nil && other != pools[0].Name && s.trial > 0 && !s.dryRun && !s.json && report.Plan.CanTry() {
+			return write(s.out, func(sheet *view.Sheet) {
+				sheet.Text(view.Faint.Of(fmt.Sprintf("To end the trial: lifeguardctl keep %s, or lifeguardctl undo %[1]s", quoted(other))))
+			})
+		}
 		return err
 	})
 	return o.reading(o.changing(o.tryable(cmd)))
@@ -86,8 +90,11 @@ func verdictHelp() (help string) {
 
 // nextStep gives the command that cures a pool, or tells more about it.
 func nextStep(p *viewer.Pool) string {
-	if advice := change.Advice(p); !advice.Empty() {
-		return fmt.Sprintf("Add --apply to set %s, and --for 5m to make that a trial.", cmp.Or(advice.Settings(), "what each instance is advised"))
+	switch advice := change.Advice(p); {
+	case advice.CanTry():
+		return "Add --apply to " + advice.Deed() + ", and --for 5m to make that a trial."
+	case !advice.Empty():
+		return "Add --apply to " + advice.Deed() + "."
 	}
 	name := p.Name
 	if p.Label != name {

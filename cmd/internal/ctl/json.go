@@ -180,7 +180,7 @@ type resultJSON struct {
 }
 
 func reportToJSON(r change.Report) reportJSON {
-	byName := r.Plan.Op == protocol.OpCancelTasks
+	byName := r.Plan.Cancels()
 	return reportJSON{r.Plan.Pool, r.Err() == nil, r.Preview, each(r.Results, func(r change.Result) resultJSON {
 		j := resultJSON{Instance: r.Label, OK: r.Err == nil, Text: r.String(), Error: errorText(r.Err), Settings: r.Reply.Settings, Drops: r.Reply.Drops}
 		j.Code, j.Warning, j.Cancelled = r.Code(), r.Reply.Warning, orNull(byName && j.OK, r.Reply.Cancelled)

@@ -45,7 +45,7 @@ type AdviceButtons struct {
 // An offer is what the buttons say, and what it was worked out from.
 type offer struct {
 	pool      viewer.PoolKey
-	settings  protocol.Settings
+	settings  protocol.Settings // of the pool that the advice is for
 	diagnosis protocol.Diagnosis
 	plan      change.Plan
 	evidence  string // the label of the way to tab
@@ -72,7 +72,7 @@ func (b *AdviceButtons) Try() {
 }
 
 func (b *AdviceButtons) follow(plan change.Plan) {
-	c := intent.Change{Plan: plan, Preview: b.fleet}
+	c := intent.Change{Plan: plan, Preview: b.fleet || plan.Cancels()}
 	if !b.fleet && b.replaced && b.now.Sub(b.offered) < readingTime {
 		c.Preview, c.Caution = true, "The advice changed a moment ago, and may not be what you read."
 	}
@@ -85,14 +85,14 @@ func (b *AdviceButtons) Forget() { b.offer = offer{} }
 // stands reports whether what o was worked out from is still so.
 func (o *offer) stands(latest *offer) bool {
 	return o.pool == latest.pool && o.diagnosis.Verdict == latest.diagnosis.Verdict && o.settings == latest.settings &&
-		!o.plan.Empty() && o.plan.Len() == latest.plan.Len()
+		!o.plan.Empty() && o.plan.Len() == latest.plan.Len() && o.plan.Pool == latest.plan.Pool && o.plan.Op == latest.plan.Op
 }
 
 // Set offers p's advice, or while pointed keeps the offer that it has for p. It
 // returns the diagnosis that goes with the buttons.
 func (b *AdviceButtons) Set(p *viewer.Pool, fleet, pointed bool, now time.Time) protocol.Diagnosis {
 	label, evidence := say.NextStep(p)
-	latest, o := offer{p.Key, p.Settings, p.Diagnosis, change.Advice(p), label, evidenceTabs[evidence]}, &b.offer
+	latest, o := offer{p.Key, p.Telling().Offer.Given, p.Diagnosis, change.Advice(p), label, evidenceTabs[evidence]}, &b.offer
 	switch {
 	case pointed && o.pool == p.Key && (!o.plan.Empty() || o.evidence != ""):
 	case fleet || o.stands(&latest) && o.plan.Title() == latest.plan.Title(): // a fleet's change is previewed anyway
@@ -107,11 +107,12 @@ func (b *AdviceButtons) Set(p *viewer.Pool, fleet, pointed bool, now time.Time) 
 
 	kit.Show(b.evidence, o.evidence != "")
 	b.evidence.Set(o.evidence, nil, o.plan.Empty())
-	b.apply.Set("Apply "+o.plan.Label(), nil, true)
+	kit.Show(b.apply, !o.plan.Empty())
+	b.apply.Set(o.plan.Button(), nil, true)
 	for _, button := range []*kit.Button{b.try, b.apply} {
-		kit.Show(button, !o.plan.Empty())
-		kit.Enable(button, o.stands(&latest) && p.Cannot(protocol.OpSet) == nil)
+		kit.Enable(button, o.stands(&latest) && p.CannotFollow() == nil)
 	}
+	kit.Show(b.try, o.plan.CanTry())
 	if o.stands(&latest) {
 		return o.diagnosis
 	}

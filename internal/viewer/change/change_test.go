@@ -167,8 +167,8 @@ func TestEachSickInstanceGetsItsOwnAdvice(t *testing.T) {
 	f.step(2, advise(20))
 	plan := Advice(f.orders())
 	f.step(0, advise(11)) // after the user has read it
-	if report := plan.Apply(t.Context(), f.Monitor); report.Err() != nil || plan.Label() != "the advice" || len(f.agents[1].Commands()) != 0 {
-		t.Errorf("%v, with the label %q; the healthy instance got %v", report.Err(), plan.Label(), f.agents[1].Commands())
+	if report := plan.Apply(t.Context(), f.Monitor); report.Err() != nil || plan.Button() != "Apply the advice" || len(f.agents[1].Commands()) != 0 {
+		t.Errorf("%v, with the label %q; the healthy instance got %v", report.Err(), plan.Button(), f.agents[1].Commands())
 	}
 	f.wantMaxima(10, 4, 20)
 	f.step(0, advise(10))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -19,10 +18,11 @@ const UsualTrial = 5 * time.Minute
 
 // A Plan is a change to one pool, with a command for each instance.
 type Plan struct {
-	Op    protocol.Op
-	Pool  string // its name
-	label string // of the pool
-	steps []step
+	Op        protocol.Op
+	Pool      string // its name
+	label     string // of the pool
+	elsewhere bool   // it is advice to one pool about another
+	steps     []step
 }
 
 // A step is a plan's part on one instance.
@@ -37,8 +37,10 @@ type step struct {
 	run      string
 	portable bool
 
-	restores  protocol.Patch     // what an undo puts back
-	advisedAt *protocol.Settings // the settings that the advice was given for
+	restores   protocol.Patch     // what an undo puts back
+	advisedAt  *protocol.Settings // the settings that the advice was given for
+	thenCancel protocol.Overdue   // once the command has succeeded
+	where      string             // the pool, in a plan that is for several
 }
 
 // Set changes a pool's settings on each of its instances. A task name that any
@@ -83,31 +85,6 @@ func everywhere(p *viewer.Pool, cmd protocol.Command) Plan {
 		plan.steps = append(plan.steps, step{instance: in.ID, label: in.Label, app: p.Key.App, command: cmd, portable: true})
 	}
 	return plan
-}
-
-// Advice gives each instance that has advice its own, and leaves the rest alone.
-func Advice(p *viewer.Pool) Plan {
-	plan := Plan{Op: protocol.OpSet, Pool: p.Name, label: p.Label}
-	for _, m := range p.Advised() {
-		plan.steps = append(plan.steps, step{
-			instance: m.Instance, label: m.Label, app: p.Key.App, run: m.RunID, advisedAt: new(m.Settings),
-			command: protocol.Command{Op: protocol.OpSet, Pool: p.Name, Patch: m.Diagnosis.Fix},
-		})
-	}
-	return plan
-}
-
-// Advised is [Advice] for a user who has asked for it, and is owed a reason if
-// there is none.
-func Advised(p *viewer.Pool) (Plan, error) {
-	plan := Advice(p)
-	switch {
-	case !plan.Empty():
-		return plan, nil
-	case !p.Stale && !p.Diagnosis.Fix.IsZero():
-		return plan, fmt.Errorf("%q has the advised settings already; nothing was changed", p.Label)
-	}
-	return plan, fmt.Errorf("no setting is advised for %q, which is %s; nothing was changed", p.Label, say.Pool(&p.Pool, p.Stale).Word)
 }
 
 // Keep makes trials permanent, each on the instance that has it.
@@ -196,7 +173,11 @@ func (p Plan) CanTry() bool { return p.Op.Info().Trial }
 
 // For returns p as a trial of a length, or for 0 as a lasting change.
 func (p Plan) For(trial time.Duration) Plan {
-	return p.withCommands(func(c *protocol.Command) { c.For = trial })
+	return p.withCommands(func(c *protocol.Command) {
+		if c.Op.Info().Trial {
+			c.For = trial
+		}
+	})
 }
 
 // Confirmed returns p with consent to whatever it risks, for a user who has
@@ -224,24 +205,17 @@ func (p Plan) Only(ids ...viewer.ID) Plan {
 	return p
 }
 
-// Label names the settings that p makes, in few enough words for a button.
-func (p Plan) Label() string {
-	const longest = 36
-	if patch := p.Settings(); patch != "" && len(patch) <= longest {
-		return patch
-	}
-	return "the advice"
-}
-
 // Settings lists those that p makes, or is empty unless all instances get the same.
-func (p Plan) Settings() (words string) {
-	for i, s := range p.steps {
-		if i > 0 && s.command.Patch.String() != words {
+func (p Plan) Settings() string {
+	for _, s := range p.steps {
+		if s.where != "" || s.command.Patch.String() != p.steps[0].command.Patch.String() {
 			return ""
 		}
-		words = s.command.Patch.String()
 	}
-	return words
+	if p.Empty() {
+		return ""
+	}
+	return p.steps[0].command.Patch.String()
 }
 
 // Title says what p does: "Change orders: max 16, on trial for 5 min".
@@ -260,7 +234,7 @@ func (p Plan) Title() string {
 		}
 		return fmt.Sprintf("%s%s %s in %s", strings.ToUpper(string(p.Op[:1])), p.Op[1:], subject, p.label)
 	}
-	return "Change " + p.label + ": " + cmp.Or(p.Settings(), "each instance as it is advised") + trialWords(p.steps[0].command)
+	return "Change " + p.label + ": " + cmp.Or(p.Settings(), "each instance as it is advised") + trialWords(p.steps[0].command) + p.cancelling()
 }
 
 func trialWords(c protocol.Command) string {

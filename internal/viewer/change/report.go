@@ -29,9 +29,10 @@ type Result struct {
 	Reply    protocol.Reply
 	Err      error // see [client.Conn.Do]
 
-	step    step
-	preview bool
-	old     protocol.Settings // as last seen before the command
+	step     step
+	preview  bool
+	old      protocol.Settings // as last seen before the command
+	halfDone bool              // its settings were made, but its tasks not cancelled
 }
 
 // Code is the kind of the refusal, or "" if there was none.
@@ -53,12 +54,12 @@ func (r Result) Risk() string { return Report{Results: []Result{r}}.Risk() }
 // String says what changed or why nothing did, without the instance's label.
 func (r Result) String() string {
 	switch {
-	case r.Code() != "":
+	case r.Code() != "" && !r.halfDone:
 		return "refused: " + protocol.OneLine(r.Err.Error())
 	case r.Err != nil:
 		return protocol.OneLine(r.Err.Error())
 	}
-	text := r.effect()
+	text := r.step.where + r.effect()
 	if r.Reply.Drops > 0 {
 		text += "; " + dropWords(r.Reply.Drops)
 	}
@@ -67,6 +68,9 @@ func (r Result) String() string {
 	}
 	if e := r.Reply.Event; e != nil && e.Change != nil {
 		text += fmt.Sprintf(" (change %d%s)", e.ID, trialWords(r.step.command))
+	}
+	if tasks := r.step.thenCancel; tasks.OlderThan > 0 {
+		text += "; " + cancelWords(cancelling("", tasks), r.Reply.Cancelled, r.preview)
 	}
 	return text
 }
@@ -119,7 +123,9 @@ func (r Report) Only(ids ...viewer.ID) Report {
 func (r Report) For(trial time.Duration) Report {
 	r.Plan, r.Results = r.Plan.For(trial), slices.Clone(r.Results)
 	for i := range r.Results {
-		r.Results[i].step.command.For = trial
+		if c := &r.Results[i].step.command; c.Op.Info().Trial {
+			c.For = trial
+		}
 	}
 	return r
 }
@@ -180,6 +186,8 @@ func (r Report) Action() string {
 		label = "Go ahead"
 	case !r.Preview:
 		label = fmt.Sprintf("Retry the %d that failed", len(r.Failed()))
+	case r.Cancelled() > 0:
+		label += ", cancelling " + human.Count(r.Cancelled(), "task")
 	}
 	if drops, _ := r.risks(); drops > 0 {
 		label += ", dropping " + human.Count(drops, "queued task")
@@ -243,7 +251,7 @@ func (r Report) Outcome() string {
 	switch err := r.Err(); {
 	case len(r.Results) > 1:
 		return r.Plan.label + ": " + r.Summary()
-	case err == nil:
+	case err == nil, len(r.Results) == 1 && r.Results[0].halfDone:
 		return r.Plan.label + ": " + r.Results[0].String()
 	case errors.Is(err, client.ErrOutcomeUnknown) && !r.Preview:
 		return say.Sentence(err.Error())

@@ -91,7 +91,26 @@ func (s step) send(ctx context.Context, m *viewer.Monitor, preview bool) Result 
 	}
 	r.Reply, r.Err = m.Do(ctx, s.instance, cmd)
 	r.Reply.Warning = cmp.Or(r.Reply.Warning, warning)
+	if r.Err == nil && s.thenCancel.OlderThan > 0 {
+		r.cancelOverdue(ctx, m)
+	}
 	return r
+}
+
+// cancelOverdue is the second half of a cure. If it fails, it alone is retried.
+func (r *Result) cancelOverdue(ctx context.Context, m *viewer.Monitor) {
+	rest := step{instance: r.Instance, label: r.Label, app: r.step.app, run: r.step.run, command: cancelling(r.step.command.Pool, r.step.thenCancel)}
+	second := rest.send(ctx, m, r.preview)
+	switch {
+	case second.Err == nil:
+		r.Reply.Cancelled = second.Reply.Cancelled
+	case r.preview:
+		r.Err = second.Err
+	default:
+		r.step.thenCancel = protocol.Overdue{}
+		r.Err = fmt.Errorf("%s, but cancelling the overdue tasks failed: %w", r.String(), second.Err)
+		r.step, r.halfDone = rest, true
+	}
 }
 
 // unspokenWarning is the one that an agent from before warnings would owe.

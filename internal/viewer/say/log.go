@@ -81,6 +81,16 @@ func Rollout(r viewer.Rollout, now time.Time) EventRow {
 	return row
 }
 
+// RolloutFrom is [Rollout] for the page of a pool, or of all pools for "". It
+// names the pool that was changed, if that is another.
+func RolloutFrom(pool string, r viewer.Rollout, now time.Time) EventRow {
+	row := Rollout(r, now)
+	if r[0].Pool != pool {
+		row.What = protocol.OneLine(r[0].Pool) + ": " + row.What
+	}
+	return row
+}
+
 // variants lists the forms that a change took, and where.
 func variants(r viewer.Rollout) string {
 	const mostListed = 3

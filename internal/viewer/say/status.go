@@ -149,7 +149,7 @@ func Difference(m *viewer.Member) string {
 // and the label of the way there. The label is empty if there is none.
 func NextStep(p *viewer.Pool) (label string, view protocol.Evidence) {
 	switch view := p.Diagnosis.Verdict.Info().Evidence; {
-	case !p.InTrouble() || !p.Diagnosis.Fix.IsZero():
+	case !p.InTrouble() || !p.Diagnosis.Offer(p.Name).IsZero():
 	case view == protocol.EvidenceStacks:
 		return "Show the stacks", view
 	case view == protocol.EvidenceTasks:

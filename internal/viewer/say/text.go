@@ -57,6 +57,17 @@ func Elapsed(d time.Duration) string {
 // Clock gives a time of day in this machine's zone.
 func Clock(t time.Time) string { return t.Local().Format(time.TimeOnly) }
 
+// Shortened cuts the middle out of a name of more than some characters, since
+// names that are made by a program differ at either end.
+func Shortened(name string, most int) string {
+	runes := []rune(name)
+	if len(runes) <= most {
+		return name
+	}
+	tail := (most - 1) / 2
+	return string(runes[:most-1-tail]) + "…" + string(runes[len(runes)-tail:])
+}
+
 // Dotted joins the parts that are not empty.
 func Dotted(parts ...string) string { return joined(" · ", parts...) }
 

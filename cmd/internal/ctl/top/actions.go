@@ -48,6 +48,9 @@ func (m *model) act(key string) tea.Cmd {
 		}
 		return m.propose(change.Newest(p, m.events, protocol.OpUndo))
 	case "K":
+		if m.recent.OnTrial() {
+			return m.propose(change.Keep(m.recent...), nil)
+		}
 		return m.propose(change.Newest(p, m.events, protocol.OpKeep))
 	case "n":
 		return m.propose(change.Renew(p), nil)

@@ -149,7 +149,7 @@ func (m *model) summary(s *view.Sheet, p *viewer.Pool) {
 		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, human.Count(r.Total, "worker"))))
 	}
 	if m.recent != nil {
-		row, keys := say.Rollout(m.recent, m.Monitor.Now()), ""
+		row, keys := say.RolloutFrom(p.Name, m.recent, m.Monitor.Now()), ""
 		if slices.ContainsFunc(m.recent, viewer.Event.CanKeep) {
 			keys = " (K keeps, u undoes)"
 		} else if slices.ContainsFunc(m.recent, viewer.Event.CanUndo) {

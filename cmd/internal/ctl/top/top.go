@@ -152,7 +152,7 @@ func (m *model) refresh() {
 	m.events, m.recent = nil, nil
 	if p := m.pool(); p != nil {
 		m.events = m.Monitor.Events(p.Name, p.Scope...)
-		m.recent = viewer.RecentChange(m.events, m.Monitor.Now())
+		m.recent = viewer.RecentChange(m.Monitor.Changes(p), m.Monitor.Now())
 	}
 }
 

@@ -28,6 +28,7 @@ var cols = slices.Concat(
 type View struct {
 	Pools     []viewer.Pool
 	Instances []viewer.Instance
+	Events    []viewer.Event
 	Now       time.Time
 	// Sparkline gives a pool's SparkPoints. Only the rows in view ask.
 	Sparkline func(*viewer.Pool) []float64
@@ -41,13 +42,14 @@ type Page struct {
 	to      intent.Navigator
 	changer intent.Changer
 	summary *summary
+	strip   *part.ChangeStrip
 	table   *kit.Table[*viewer.Pool]
 	view    View
 }
 
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer) *Page {
-	p := &Page{to: to, changer: changer, summary: newSummary()}
+	p := &Page{to: to, changer: changer, summary: newSummary(), strip: part.NewChangeStrip(changer)}
 	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, NewRow: p.newRow, Height: height, Key: func(row *viewer.Pool) any { return row.Key }})
 	p.Filter = kit.NewEntry("Find a pool", func() {
 		if first, ok := p.table.First(); ok {
@@ -59,7 +61,7 @@ func New(to intent.Navigator, changer intent.Changer) *Page {
 		p.list()
 		kit.Settle(p.Content)
 	}
-	p.Content = kit.Column(kit.Gutter, p.summary.content, kit.Grow(p.table.Card()))
+	p.Content = kit.Column(kit.Gutter, p.summary.content, kit.Grow(p.table.Card()), p.strip.Zone)
 	return p
 }
 
@@ -67,6 +69,7 @@ func New(to intent.Navigator, changer intent.Changer) *Page {
 func (p *Page) Show(v View) {
 	p.view = v
 	p.summary.show(v)
+	p.strip.Show("", v.Events, len(v.Instances) > 1, v.Now) // below the rows, which must not move when it comes
 	p.list()
 }
 

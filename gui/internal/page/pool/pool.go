@@ -9,16 +9,17 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // A View is what the page draws besides its charts.
 type View struct {
-	Pool   *viewer.Pool
-	Events []viewer.Event
-	Fleet  bool
-	Replay bool
-	Now    time.Time
+	Pool    *viewer.Pool
+	Changes []viewer.Event // its own, and those of the pool that its advice was for
+	Fleet   bool
+	Replay  bool
+	Now     time.Time
 }
 
 // A Page shows a [View].
@@ -27,17 +28,17 @@ type Page struct {
 	Charts   *chartgrid.Grid[viewer.Point]
 	Controls *Controls
 	verdict  *verdictBanner
-	strip    *changeStrip
+	strip    *part.ChangeStrip
 }
 
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
 	p := &Page{
 		Charts:   chartgrid.New(charts(), func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
-		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: newChangeStrip(changer),
+		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: part.NewChangeStrip(changer),
 	}
 	p.Content = kit.Split(kit.Gutter,
-		kit.Grow(kit.Column(kit.Gutter, p.verdict.zone, p.strip.zone, kit.Grow(p.Charts.Content))),
+		kit.Grow(kit.Column(kit.Gutter, p.verdict.zone, p.strip.Zone, kit.Grow(p.Charts.Content))),
 		kit.Fixed(244, p.Controls.content))
 	return p
 }
@@ -54,8 +55,8 @@ func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
 // Show draws v.
 func (p *Page) Show(v View) {
 	// The strip lies below the banner, and would move with its height.
-	p.verdict.show(v, kit.Pointed(p.strip.zone))
-	p.strip.show(v)
+	p.verdict.show(v, kit.Pointed(p.strip.Zone))
+	p.strip.Show(v.Pool.Name, v.Changes, v.Fleet, v.Now)
 	p.Charts.ReadOut()
 	p.Controls.show(v)
 }

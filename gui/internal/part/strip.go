@@ -1,12 +1,12 @@
-package pool
+package part
 
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
@@ -16,10 +16,10 @@ import (
 // longestHeadline is about as many bytes as fit beside the buttons.
 const longestHeadline = 50
 
-// The changeStrip follows a change that is on trial or was just made: how the
+// A ChangeStrip follows a change that is on trial or was just made: how the
 // pool did before and after, and the way back.
-type changeStrip struct {
-	zone                 *kit.Zone
+type ChangeStrip struct {
+	Zone                 *kit.Zone
 	box                  *kit.Box
 	glyph                *kit.Glyph
 	what, status, effect *kit.Text
@@ -27,8 +27,9 @@ type changeStrip struct {
 	rollout              viewer.Rollout
 }
 
-func newChangeStrip(changer intent.Changer) *changeStrip {
-	s := &changeStrip{
+// NewChangeStrip returns a strip with nothing to follow yet.
+func NewChangeStrip(changer intent.Changer) *ChangeStrip {
+	s := &ChangeStrip{
 		box: kit.NewBox(kit.Clear, kit.Clear, 8), glyph: kit.NewGlyph(kit.Diamond, kit.Accent, 16),
 		what: kit.NewText("", kit.Strong), status: kit.NewText("", kit.Small), effect: kit.NewParagraph("", kit.Small.In(kit.Ink), 3),
 	}
@@ -37,23 +38,24 @@ func newChangeStrip(changer intent.Changer) *changeStrip {
 	// Each button has a place of its own, which the other never takes and a longer text does not move.
 	const buttonWidth, lineHeight = 62, 30
 	buttons := kit.Row(6, kit.Fixed(buttonWidth, kit.Stack(s.undo)), kit.Fixed(buttonWidth, kit.Stack(s.keep)))
-	s.zone = kit.NewZone(kit.Stack(s.box, kit.Inset(5, 8, 5, 12, kit.Column(0,
+	s.Zone = kit.NewZone(kit.Stack(s.box, kit.Inset(5, 8, 5, 12, kit.Column(0,
 		kit.Fixed(lineHeight, kit.Row(8, s.glyph, kit.Grow(kit.Row(8, kit.AtMost(900, s.what), s.status)), buttons)),
 		kit.Inset(0, 0, 0, 24, s.effect)))))
 	return s
 }
 
-func (s *changeStrip) show(v View) {
-	if kit.Pointed(s.zone) {
-		s.rollout = asTheyAreNow(s.rollout, v.Events)
+// Show follows the most recent of changes, on the page of a pool, or of all for "".
+func (s *ChangeStrip) Show(pool string, changes []viewer.Event, fleet bool, now time.Time) {
+	if kit.Pointed(s.Zone) {
+		s.rollout = asTheyAreNow(s.rollout, changes)
 	} else {
-		s.rollout = viewer.RecentChange(v.Events, v.Now)
+		s.rollout = viewer.RecentChange(changes, now)
 	}
-	if kit.Show(s.zone, len(s.rollout) > 0); len(s.rollout) == 0 {
+	if kit.Show(s.Zone, len(s.rollout) > 0); len(s.rollout) == 0 {
 		return
 	}
-	words := say.Rollout(s.rollout, v.Now)
-	status := part.Status(words.Status)
+	words := say.RolloutFrom(pool, s.rollout, now)
+	status := Status(words.Status)
 	s.box.SetFill(kit.Tint(status.Tone))
 	s.glyph.Set(status.Shape, status.Tone)
 	headline, details := words.What, []string{words.Note, words.Before, words.After}
@@ -62,7 +64,7 @@ func (s *changeStrip) show(v View) {
 	}
 	s.what.Set(headline)
 	where := ""
-	if v.Fleet && len(s.rollout) == 1 { // the words for several say where
+	if fleet && len(s.rollout) == 1 { // the words for several say where
 		where = "on " + s.rollout[0].Label
 	}
 	s.status.Set(say.Dotted(status.Word, where))
