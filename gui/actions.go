@@ -65,6 +65,7 @@ func (w *Window) menus() []actionGroup {
 			control("Resize the queue", fyne.KeyU, protocol.OpSet, func() { w.focus(controls.QueueEntry()) }),
 			control("All settings…", fyne.KeyComma, protocol.OpSet, controls.EditSettings),
 			control("Renew workers", fyne.KeyL, protocol.OpRenew, controls.Renew),
+			control("Pause or resume", "", protocol.OpSet, controls.TogglePause),
 			{},
 			{label: "Try the advice for " + human.Duration(change.UsualTrial), key: fyne.KeyJ, run: w.tryAdvice, enabled: func() bool {
 				return hasPool() && change.Advice(now().Pool).CanTry() && now().Pool.CannotFollow() == nil

@@ -32,6 +32,7 @@ type pages struct {
 	overview *overview.Page
 	pool     *pool.Page
 	workers  *workers.Page
+	tasks    *tasks.Page
 
 	blank     *page
 	sections  map[intent.Section]*page
@@ -59,6 +60,7 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 	p := &pages{content: kit.Stack(), charted: &chartRange{changed: with.redraw}}
 	p.overview, p.pool = overview.New(to, changer), pool.New(to, changer, p.charted)
 	p.workers = workers.New(workers.Intents{Navigator: to, Changer: changer, Look: with.look, Copy: with.copyStacks})
+	p.tasks = tasks.New(changer)
 	log := eventlog.New(to, changer)
 
 	p.blank, p.processes = blankPage(blank.New(links, with.openRecording)), processesPage(process.NewList(to))
@@ -72,7 +74,7 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 		intent.Charts:    poolPage(p.pool, p.charted),
 		intent.Instances: membersPage(members.New(to)),
 		intent.Workers:   workersPage(p.workers),
-		intent.Tasks:     tasksPage(tasks.New()),
+		intent.Tasks:     tasksPage(p.tasks),
 		intent.Jobs:      jobsPage(jobs.New()),
 		intent.Log:       logPage(log, func(viewer.Event) bool { return true }, "This pool has had no changes and no alerts."),
 	}
@@ -99,6 +101,7 @@ func (p *pages) turnTo(s *scene.Scene) (turned bool) {
 		p.subject, turned = subject, true
 		p.pool.Forget()
 		p.workers.Forget()
+		p.tasks.Forget()
 	}
 	if next := p.choose(s); next != p.current {
 		if p.current.leave != nil {

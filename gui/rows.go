@@ -88,7 +88,7 @@ func workersPage(p *workers.Page) *page {
 
 func tasksPage(p *tasks.Page) *page {
 	return &page{content: p.Content, show: func(s *scene.Scene) {
-		p.Show(tasks.View{Pool: s.Pool, Costs: s.Monitor.Costs(s.Pool.Name, s.Pool.Scope...)})
+		p.Show(tasks.View{Pool: s.Pool, Costs: s.Monitor.Costs(s.Pool.Name, s.Pool.Scope...), Fleet: s.Fleet()})
 	}}
 }
 

@@ -24,12 +24,15 @@ func TestEverySettingIsShownAndCanBeChanged(t *testing.T) {
 	present := a.Frame().Pools[0].Settings
 	panel := f.screen()
 	f.tap("All settings…")
-	for i, s := range protocol.AllSettings() {
+	for _, s := range protocol.AllSettings() {
 		value := s.Format(present)
-		if _, ok := panel.Find(value); !ok {
+		if _, ok := panel.Find(value); !ok && s.Key != protocol.SettingPaused { // its button says it
 			t.Errorf("%s is %s, which is not beside the charts: %s", s.Label, value, panel)
 		}
-		other := map[protocol.SettingKind]string{protocol.DurationSetting: "3s", protocol.NameLimitsSetting: "export=2"}[s.Kind]
+		if s.Kind == protocol.NameLimitsSetting {
+			continue // each name has a form of its own
+		}
+		other := map[protocol.SettingKind]string{protocol.DurationSetting: "3s"}[s.Kind]
 		if j := slices.IndexFunc(s.Choices, func(choice string) bool { return choice != value }); j >= 0 {
 			other = s.Choices[j]
 		}
@@ -46,6 +49,7 @@ func TestEverySettingIsShownAndCanBeChanged(t *testing.T) {
 			t.Fatalf("this test needs an example of a new kind of setting: %v", err)
 		}
 		set(other)
+		i := len(a.Commands())
 		f.tap("Apply")
 		f.shows("noted")
 		if patch := a.Commands()[i].Patch; len(patch.Settings()) != 1 || !s.In(patch) {

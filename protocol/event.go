@@ -19,7 +19,7 @@ type Event struct {
 
 // A Change is an entry in the change log.
 type Change struct {
-	Op      Op           `json:"op"`   // any that changes something, but OpKeep
+	Op      Op           `json:"op"`   // OpSet, OpRenew, OpUndo or OpCancel
 	From    string       `json:"from"` // the viewer's name and address, "application" or "agent"
 	Old     Settings     `json:"old"`
 	New     Settings     `json:"new"`

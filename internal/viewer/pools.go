@@ -156,11 +156,15 @@ func (m *Member) Load() Load {
 func (p *Pool) InTrouble() bool { return !p.Stale && p.Diagnosis.Verdict.Unhealthy() }
 
 // WorstFirst orders pools by how much harm their verdicts stand for. Newer
-// trouble goes after older that is as bad, so that rows seldom move.
+// trouble goes after older that is as bad, so that rows seldom move. Paused pools
+// come between the ill and the rest.
 func WorstFirst(a, b *Pool) int {
 	severity := func(p *Pool) protocol.Severity {
-		if !p.InTrouble() {
+		switch {
+		case !p.Stale && p.Diagnosis.Verdict == protocol.Paused:
 			return protocol.SeverityNone
+		case !p.InTrouble():
+			return protocol.SeverityNone - 1
 		}
 		return p.Diagnosis.Verdict.Info().Severity
 	}

@@ -17,8 +17,8 @@ type PriorityWait struct {
 	Wait     Percentiles `json:"wait"`
 }
 
-// Waits returns the priorities that are in use, the highest first.
-func (p *Pool) Waits() (waits []PriorityWait) {
+// PriorityWaits returns the priorities that are in use, the highest first.
+func (p *Pool) PriorityWaits() (waits []PriorityWait) {
 	var recent []protocol.Priority
 	for i := range p.Members {
 		if m := &p.Members[i]; m.Stale == p.Stale {
@@ -63,9 +63,9 @@ func addPriorities(sum, more []protocol.Priority) []protocol.Priority {
 	return sum
 }
 
-// heaviestKeys adds up the keys that members list. Each lists only its own
+// addKeys adds up the keys that members list. Each lists only its own
 // heaviest, so a sum may be too low.
-func heaviestKeys(members []*Member) (keys []protocol.Key) {
+func addKeys(members []*Member) (keys []protocol.Key) {
 	places := map[string]int{}
 	for _, m := range members {
 		for _, k := range m.Keys {
@@ -77,8 +77,18 @@ func heaviestKeys(members []*Member) (keys []protocol.Key) {
 			keys[i].Queued += int(gauge(k.Queued))
 		}
 	}
-	slices.SortFunc(keys, func(a, b protocol.Key) int {
-		return cmp.Or(cmp.Compare(b.Running+b.Queued, a.Running+a.Queued), cmp.Compare(a.Key, b.Key))
+	return keys
+}
+
+// HeaviestKeys returns the keys with the largest shares of the workers and of
+// the queue together. By tasks alone, the key that holds every worker would come
+// after those that it keeps waiting.
+func (p *Pool) HeaviestKeys() []protocol.Key {
+	weight := func(k protocol.Key) float64 {
+		return float64(k.Running)/float64(max(1, p.Total.Max)) + float64(k.Queued)/float64(max(1, p.Total.Max, p.Queued))
+	}
+	keys := slices.SortedFunc(slices.Values(p.Keys), func(a, b protocol.Key) int {
+		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(a.Key, b.Key))
 	})
 	return keys[:min(len(keys), mostKeys)]
 }

@@ -68,13 +68,13 @@ func combine(members []Member, t *tally) Pool {
 func (p *Pool) addUp(members []*Member, t *tally) {
 	p.Gauges, p.Counters, p.Tasks, p.BusySeconds = protocol.Gauges{}, protocol.Counters{}, nil, 0
 	p.Wait, p.Run, p.Current, p.Lacks.Figures = protocol.Histogram{}, protocol.RunTimes{}, Figures{}, nil
-	p.Keys, p.Priorities = heaviestKeys(members), nil
-	p.Pool.Waits = protocol.Timing{}
+	p.Keys, p.Priorities = addKeys(members), nil
+	p.Waits = protocol.Timing{}
 	known := false
 	for _, m := range members {
 		p.Gauges, p.Counters = addGauges(p.Gauges, m.Gauges), p.Add(m.Counters)
 		p.Wait, p.Run, p.BusySeconds = p.Wait.Add(m.Wait), p.Run.Add(m.Run), p.BusySeconds+m.BusySeconds
-		p.Pool.Waits = p.Pool.Waits.Add(m.Waits)
+		p.Waits = p.Waits.Add(m.Waits)
 		p.Limits = protocol.Limits{MaxWorkers: min(p.Limits.MaxWorkers, m.Limits.MaxWorkers), QueueCapacity: min(p.Limits.QueueCapacity, m.Limits.QueueCapacity)}
 		// A sum is known only if each of its parts is.
 		p.Revision, p.Lacks.Figures = min(p.Revision, m.Revision), append(p.Lacks.Figures, m.Lacks.Figures...)
@@ -105,7 +105,8 @@ func (p *Pool) addUp(members []*Member, t *tally) {
 type Totals struct {
 	Load
 	Pools   int
-	Ailing  int              // of the pools, those in trouble
+	Ailing  int // of the pools, those in trouble
+	Paused  int
 	Unknown int              // of the pools, those that are stale or have no verdict
 	Worst   protocol.Verdict // of those in trouble
 	Oldest  time.Duration    // the age of the oldest queued task
@@ -122,6 +123,8 @@ func Sum(pools []Pool) Totals {
 		switch verdict := p.Diagnosis.Verdict; {
 		case p.Stale || verdict == "":
 			t.Unknown++
+		case verdict == protocol.Paused:
+			t.Paused++
 		case p.InTrouble():
 			if t.Ailing++; verdict.Rank() > t.Worst.Rank() {
 				t.Worst = verdict

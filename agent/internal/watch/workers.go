@@ -155,7 +155,8 @@ func (w *Watch) cancelTasksInTurn(_ context.Context, r request) (reply protocol.
 		return reply, nil
 	}
 	if n := p.service.CancelTasks(own, r.OlderThan); n > 0 {
-		w.locked(func() { reply = w.logActLocked(p, r.Op, r.from, human.Tasks(n, name, r.OlderThan)) })
+		// It is logged as a cancel, which viewers of any release can put into words.
+		w.locked(func() { reply = w.logActLocked(p, protocol.OpCancel, r.from, human.Tasks(n, name, r.OlderThan)) })
 		reply.Cancelled = n
 	}
 	return reply, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
@@ -92,8 +93,8 @@ func TestAFleetsKeysAndPrioritiesAddUp(t *testing.T) {
 		check(t, p.Execute(context.Background(), waitForCancel, pool.Key("acme\x1b[2J"), pool.AtPriority(pool.Priority(i-1))))
 	}
 	check(t, pools[0].Execute(context.Background(), waitForCancel))
-	eventually(t, "the keys", func() bool { return strings.Contains(run(t, "tasks orders").out.String(), "75%") })
-	run(t, "tasks orders").exits(0).prints("acme�[2J 75% 0 3 (no key) 25% 0 1", "P99 high 1 ", " normal 2 ", " low 1 ")
+	eventually(t, "the keys", func() bool { return strings.Contains(run(t, "stats orders").out.String(), "4 queued") })
+	run(t, "tasks orders").exits(0).prints("acme�[2J 0% 0 3 (no key) 0% 0 1", "P99 high 1 ", " normal 2 ", " low 1 ")
 }
 
 func TestAnOldAgentIsNotSentWhatItCannotDo(t *testing.T) {
@@ -106,5 +107,15 @@ func TestAnOldAgentIsNotSentWhatItCannotDo(t *testing.T) {
 	}
 	if sent := a.Commands(); len(sent) > 0 {
 		t.Errorf("the agent got %+v", sent)
+	}
+}
+
+func TestAPausedPoolIsDiagnosedBeforeHealthyOnes(t *testing.T) {
+	isolate(t)
+	mail := newPool(t, "mail", pool.Fixed(1, 1))
+	mail.Pause()
+	serve(t, agent.Config{}, newPool(t, "billing", pool.Fixed(1, 1)), mail)
+	if out := run(t, "diagnose").exits(0).out.String(); !strings.HasPrefix(out, "paused (mail)") {
+		t.Errorf("got:\n%s", out)
 	}
 }

@@ -68,6 +68,10 @@ type Changer interface {
 	Change(Change)
 	// EditSettings lets the user change any of a pool's settings in one step.
 	EditSettings(p *viewer.Pool, trial time.Duration, preview bool)
+	// LimitTasks asks for the limit of a task name, and sets it.
+	LimitTasks(p *viewer.Pool, name string, preview bool)
+	// CancelTasks asks which running tasks of a name to cancel, and counts them before it does.
+	CancelTasks(p *viewer.Pool, name string)
 }
 
 // Links are the window's connections to agents.

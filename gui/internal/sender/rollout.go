@@ -11,6 +11,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const (
@@ -46,6 +47,9 @@ func (s *Sender) preview(c intent.Change) {
 		kit.NewLink("All", func() { r.tick(func(change.Result) bool { return true }) }),
 		kit.NewLink("None", func() { r.tick(func(change.Result) bool { return false }) }))
 	r.dialog = s.Dialogs.Show(c.Plan.Title(), 720, kit.Column(8, r.choose, r.list, r.risk, r.summary.Content), r.proceed)
+	if c.Plan.Op == protocol.OpCancelTasks {
+		r.dialog.Dismiss.Set("Let them run", nil, false) // "Cancel" would say the opposite
+	}
 	r.run("Asking each instance…", c.Plan.Preview, func() { r.tick(func(result change.Result) bool { return result.Err == nil }) })
 }
 

@@ -48,7 +48,7 @@ func (s *Sender) EditSettings(p *viewer.Pool, trial time.Duration, preview bool)
 	f.trial.SetLength(trial)
 	var rows []fyne.CanvasObject
 	for _, setting := range protocol.AllSettings() {
-		if p.Has(setting) {
+		if p.Has(setting) && setting.Kind != protocol.NameLimitsSetting { // each name has a form of its own
 			rows = append(rows, f.addInput(setting))
 		}
 	}
@@ -102,12 +102,17 @@ func (f *settingsForm) submit() {
 	default:
 		f.sender.Change(intent.Change{
 			Plan: change.Set(f.pool, patch).For(f.trial.Length()), Preview: f.preview, Done: f.dialog.Close,
-			Answer: func() *kit.Notice {
-				if f.dialog.IsOpen() {
-					return f.answer
-				}
-				return nil
-			},
+			Answer: whileOpen(f.dialog, f.answer),
 		})
+	}
+}
+
+// whileOpen is the Answer of a change that comes from a form.
+func whileOpen(d *kit.Dialog, answer *kit.Notice) func() *kit.Notice {
+	return func() *kit.Notice {
+		if d.IsOpen() {
+			return answer
+		}
+		return nil
 	}
 }

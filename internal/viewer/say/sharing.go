@@ -11,7 +11,7 @@ import (
 // A KeyRow is what the tasks of one key hold at this instant.
 type KeyRow struct {
 	Key, Running, Queued string
-	Part                 float64 // of the pool's running and queued tasks, from 0 to 1
+	Part                 float64 // of the workers that are busy, from 0 to 1
 	Share                string  // the same in words
 }
 
@@ -20,10 +20,9 @@ func Keys(p *viewer.Pool) (rows []KeyRow) {
 	if !slices.ContainsFunc(p.Keys, func(k protocol.Key) bool { return k.Key != "" }) {
 		return nil
 	}
-	for _, k := range p.Keys {
-		tasks := max(0, k.Running+k.Queued)
+	for _, k := range p.HeaviestKeys() {
 		row := KeyRow{Key: protocol.OneLine(k.Key), Running: Count(k.Running), Queued: Count(k.Queued)}
-		row.Part = float64(tasks) / float64(max(1, tasks, p.Active+p.Queued))
+		row.Part = float64(max(0, k.Running)) / float64(max(1, k.Running, p.Active))
 		if row.Share = human.Percent(row.Part); k.Key == "" {
 			row.Key = "(no key)"
 		}
@@ -37,7 +36,7 @@ type PriorityRow struct{ Priority, Queued, P50, P95, P99 string }
 
 // Priorities puts a pool's waits into words. There are none unless some task has had a priority.
 func Priorities(p *viewer.Pool) (rows []PriorityRow) {
-	waits := p.Waits()
+	waits := p.PriorityWaits()
 	if !slices.ContainsFunc(waits, func(w viewer.PriorityWait) bool { return w.Priority != "normal" }) {
 		return nil
 	}

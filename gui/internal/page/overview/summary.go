@@ -55,7 +55,10 @@ func (s *summary) show(v View) {
 }
 
 func (s *summary) showHealth(sum viewer.Totals) {
-	healthy, unknown := say.Count(sum.Pools-sum.Ailing-sum.Unknown)+" healthy", ""
+	healthy, paused, unknown := say.Count(sum.Pools-sum.Ailing-sum.Paused-sum.Unknown)+" healthy", "", ""
+	if sum.Paused > 0 {
+		paused = say.Count(sum.Paused) + " paused"
+	}
 	if sum.Unknown > 0 {
 		unknown = say.Count(sum.Unknown) + " unknown"
 	}
@@ -65,7 +68,9 @@ func (s *summary) showHealth(sum viewer.Totals) {
 	case sum.Stale:
 		s.health.Set(kit.Faint, "Unknown", human.Count(sum.Pools, "pool")+" when last seen")
 	case sum.Ailing > 0:
-		s.health.Set(part.Status(say.Verdict(sum.Worst)).Tone, say.Count(sum.Ailing)+" in trouble", say.Dotted(healthy, unknown))
+		s.health.Set(part.Status(say.Verdict(sum.Worst)).Tone, say.Count(sum.Ailing)+" in trouble", say.Dotted(healthy, paused, unknown))
+	case sum.Paused > 0:
+		s.health.Set(kit.Accent, paused, say.Dotted(healthy, unknown))
 	case sum.Unknown > 0:
 		s.health.Set(kit.Ink, healthy, unknown)
 	default:

@@ -72,8 +72,9 @@ type Controls struct {
 	resize, resizeQueue, more *kit.Button
 	trial                     part.TrialChoice
 	off                       *kit.Text // why nothing can be changed
+	paused                    protocol.Setting
 	others                    []settingLine
-	renew                     *kit.Button
+	renew, pause              *kit.Button
 	renewal                   *kit.Text
 	progress                  *kit.Meter
 	answer                    *kit.Notice
@@ -88,6 +89,7 @@ func newControls(changer intent.Changer) *Controls {
 	resize, resizeQueue := func() { c.submit(c.core, c.max) }, func() { c.submit(c.queue) }
 	c.resize, c.resizeQueue = kit.NewButton("Resize", nil, resize), kit.NewButton("Resize queue", nil, resizeQueue)
 	c.more, c.renew = kit.NewButton("All settings…", nil, c.EditSettings), kit.NewButton("Renew workers", nil, c.Renew)
+	c.pause = kit.NewButton("", nil, c.TogglePause)
 
 	var lines []fyne.CanvasObject
 	for _, s := range protocol.AllSettings() {
@@ -101,6 +103,8 @@ func newControls(changer intent.Changer) *Controls {
 			c.max = entry(resize)
 		case protocol.SettingQueue:
 			c.queue = entry(resizeQueue)
+		case protocol.SettingPaused:
+			c.paused = s
 		default:
 			line := settingLine{s, kit.NewText("", kit.Small.In(kit.Ink).Right())}
 			c.others, lines = append(c.others, line), append(lines, kit.Row(8, kit.NewText(s.Label, kit.Small), kit.Grow(line.value)))
@@ -121,7 +125,7 @@ func newControls(changer intent.Changer) *Controls {
 		kit.Rule(),
 		block(kit.Column(3, lines...), c.more),
 		kit.Rule(),
-		block(c.renew, c.progress, c.renewal),
+		block(c.pause, c.renew, c.progress, c.renewal),
 	))), kit.Pad(12, 8, kit.Column(8, c.off, c.answer.Content)))))
 	return c
 }
@@ -151,6 +155,7 @@ func (c *Controls) show(v View) {
 	}
 	c.answer.Expire()
 	c.showRenewal(p)
+	c.showPause(p)
 }
 
 // tense says in one word how far the settings on show hold.
@@ -203,6 +208,15 @@ func (c *Controls) showRenewal(p *viewer.Pool) {
 	}
 }
 
+func (c *Controls) showPause(p *viewer.Pool) {
+	kit.Enable(c.pause, p.Cannot(protocol.OpSet) == nil && p.CanSet(c.paused))
+	if p.AnyPaused() {
+		c.pause.Set("Resume the pool", nil, true)
+	} else {
+		c.pause.Set("Pause the pool…", nil, false)
+	}
+}
+
 // submit sends those of entries that the user has edited, so that the others
 // stay as each instance has them. If there are none, it sends them as shown.
 func (c *Controls) submit(entries ...*sizeEntry) {
@@ -229,9 +243,11 @@ func (c *Controls) submit(entries ...*sizeEntry) {
 	})
 }
 
-func (c *Controls) send(plan change.Plan, done func()) {
+func (c *Controls) send(plan change.Plan, done func()) { c.changer.Change(c.changeOf(plan, done)) }
+
+func (c *Controls) changeOf(plan change.Plan, done func()) intent.Change {
 	visit := c.visit
-	c.changer.Change(intent.Change{
+	return intent.Change{
 		Plan: plan, Preview: c.view.Fleet,
 		Answer: func() *kit.Notice {
 			if c.visit != visit {
@@ -244,7 +260,28 @@ func (c *Controls) send(plan change.Plan, done func()) {
 				done()
 			}
 		},
-	})
+	}
+}
+
+// TogglePause presses "Pause the pool…" or "Resume the pool". Only a pause takes the trial that is chosen.
+func (c *Controls) TogglePause() {
+	p := c.view.Pool
+	if p.AnyPaused() {
+		c.send(change.Pause(p, false), func() {})
+		return
+	}
+	pause, until := c.changeOf(change.Pause(p, true).For(c.trial.Length()), func() {}), "until it is resumed"
+	if c.trial.Length() > 0 {
+		until = "for " + human.Duration(c.trial.Length())
+	}
+	if !pause.Preview {
+		pause.Question = &kit.Question{
+			Title:  "Pause " + p.Label + "?",
+			Detail: "It starts no task " + until + ". Running tasks go on, and new ones queue while there is room.",
+			Yes:    "Pause the pool", No: "Cancel",
+		}
+	}
+	c.changer.Change(pause)
 }
 
 // Renew presses "Renew workers".

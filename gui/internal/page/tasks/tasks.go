@@ -1,4 +1,5 @@
-// Package tasks is the page that shows what each task name costs a pool.
+// Package tasks is the page that shows what each task name costs a pool, and
+// how its keys and priorities share it.
 package tasks
 
 import (
@@ -6,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -15,7 +17,7 @@ import (
 )
 
 // Each row has room for notes, so that none moves as they come and go.
-const notesHeight = 16
+const notesHeight = 20
 
 var cols = kit.Cols{
 	{Title: "TASK", Share: 1}, {Title: "SHARE OF WORKER TIME", Width: 142}, {Title: "RUNNING", Width: 58, Right: true},
@@ -28,6 +30,7 @@ var cols = kit.Cols{
 type View struct {
 	Pool  *viewer.Pool
 	Costs []viewer.Cost
+	Fleet bool
 }
 
 // A Page shows a [View].
@@ -36,13 +39,17 @@ type Page struct {
 	periods *kit.Tabs
 	times   [4]*kit.Tile
 	table   *kit.Table[row]
+	changer intent.Changer
+	sharing *sharing
 	view    View
 	period  int
 }
 
 type row struct {
 	say.CostRow
-	longest time.Duration
+	total               protocol.Task
+	limit               string
+	canLimit, canCancel bool
 }
 
 // A task that has run for less than this will have ended before its note is read.
@@ -55,18 +62,22 @@ const (
 )
 
 // New returns an empty page.
-func New() *Page {
+func New(changer intent.Changer) *Page {
 	p := &Page{times: [...]*kit.Tile{kit.NewTile("P99 WAIT"), kit.NewTile("P99 RUN, DONE"), kit.NewTile("P99 RUN, FAILED"), kit.NewTile("P99 RUN, CUT OFF BY CONTEXT")}}
+	p.changer, p.sharing = changer, newSharing()
 	p.periods = kit.NewTabs([]string{recently: "Last " + human.Duration(viewer.Window), sinceTheStart: "Since the start"}, func(i int) {
 		p.period = i
 		p.Show(p.view)
 		kit.Settle(p.Content)
 	})
-	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: kit.Even[row](part.RowHeight + notesHeight)})
+	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: kit.Even[row](part.RowHeight + notesHeight), Key: func(r row) any { return r.Name }})
 	note := kit.NewText("Times are means of the tasks that have ended. Those that are cut off would make one mean look healthy.", kit.Small)
-	p.Content = kit.Column(kit.Gutter, kit.Tiles(p.times[:]...), kit.Row(12, p.periods.Container, kit.Grow(note)), kit.Grow(p.table.Card()))
+	p.Content = kit.Column(kit.Gutter, kit.Tiles(p.times[:]...), kit.Row(12, p.periods.Container, kit.Grow(note)), kit.Grow(p.table.Card()), p.sharing.content)
 	return p
 }
+
+// Forget is for before the page shows another pool.
+func (p *Page) Forget() { p.sharing.forget() }
 
 // Show draws v.
 func (p *Page) Show(v View) {
@@ -88,22 +99,30 @@ func (p *Page) Show(v View) {
 	}
 	p.periods.Select(p.period)
 	rows := make([]row, len(v.Costs))
+	limits, _ := protocol.SettingNameLimits.Setting()
+	canLimit := v.Pool.Cannot(protocol.OpSet) == nil && v.Pool.CanSet(limits) && !v.Pool.Ordered
+	canCancel := v.Pool.Cannot(protocol.OpCancelTasks) == nil
 	for i := range v.Costs {
-		rows[i] = row{say.Cost(&v.Costs[i], p.period == sinceTheStart), v.Costs[i].Total.LongestRunning}
+		c := &v.Costs[i]
+		rows[i] = row{say.Cost(c, p.period == sinceTheStart), c.Total, say.Limit(v.Pool, c), canLimit && c.HasName(), canCancel && c.HasName()}
 	}
+	p.sharing.show(v.Pool)
 	p.table.Set(rows, say.NoCosts(v.Pool))
 }
 
 // notes returns what is too long for a column.
 func (r row) notes() string {
-	var longest, lastError string
-	if r.longest >= longRun {
+	var limit, longest, lastError string
+	if r.limit != "" {
+		limit = "Worker limit: " + r.limit
+	}
+	if r.total.LongestRunning >= longRun {
 		longest = "The oldest has run for " + r.Longest
 	}
 	if r.LastError != "" {
 		lastError = "Latest error: " + r.LastError
 	}
-	return say.Dotted(longest, lastError)
+	return say.Dotted(limit, longest, lastError)
 }
 
 func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
@@ -113,7 +132,14 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 		figures[i] = kit.NewText("", kit.Body.Right())
 		cells = append(cells, figures[i])
 	}
-	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-8, cols.Cells(cells...)), kit.Pad(14, 0, notes))), func(r row) {
+	var shown row
+	limit := kit.NewLink("Limit…", func() { p.changer.LimitTasks(p.view.Pool, shown.total.Name, p.view.Fleet) })
+	cancel := kit.NewLink("Cancel…", func() { p.changer.CancelTasks(p.view.Pool, shown.total.Name) })
+	below := kit.Inset(0, 7, 0, 14, kit.Row(2, kit.Grow(notes), limit, cancel))
+	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-8, cols.Cells(cells...)), below)), func(r row) {
+		shown = r
+		kit.Show(limit, r.canLimit)
+		kit.Show(cancel, r.canCancel)
 		stale, busy := p.view.Pool.Load().Stale, ""
 		if r.Busy != "" && r.Busy != human.Unknown {
 			busy = r.Busy + " busy"
