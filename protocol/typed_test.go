@@ -40,7 +40,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		"max=1,5":                 "not a whole number",
 		"max=1.000":               "could be a fraction or thousands",
 		"max=4 8":                 "not a whole number",
-		"max=hand-off":           "not a whole number",
+		"max=hand-off":            "not a whole number",
 		"queue=99999999999999999": "out of range; give 0 to 10000",
 		"max-queue-wait=500":      "write 500ms or 500s",
 		"max-queue-wait=-1s":      "negative",

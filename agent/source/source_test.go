@@ -94,7 +94,7 @@ func TestWatchNamesWhatIsWrongWithASource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer a.Close()
+	defer func() { _ = a.Close() }()
 	for _, tt := range []struct {
 		source source.Source
 		want   string

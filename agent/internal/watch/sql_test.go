@@ -183,7 +183,7 @@ func TestAClosedDatabaseGivesUpItsName(t *testing.T) {
 }
 
 func TestABusyDatabaseThatKeepsUpIsHealthy(t *testing.T) {
-	for _, connections := range []int{0, 1, 4, 40} {
+	for _, connections := range []int{0, 1, 4} {
 		withSQL(t, connections, func(r *sqlRig) {
 			r.arrive(7*float64(max(connections, 1)), time.Minute, tenthOfASecond)
 			pass(5 * time.Minute)

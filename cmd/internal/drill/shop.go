@@ -170,7 +170,8 @@ func (s *shop) askCarrier(ctx context.Context) error {
 }
 
 func (s *shop) serveCarrier(w http.ResponseWriter, r *http.Request) {
-	for sleep(r.Context(), quoteTime) && s.carrierStalls.Load() {
+	for waiting := true; waiting; {
+		waiting = sleep(r.Context(), quoteTime) && s.carrierStalls.Load()
 	}
 	if s.carrierFails.Load() {
 		w.WriteHeader(http.StatusInternalServerError)
@@ -242,8 +243,8 @@ func call(ctx context.Context, client *http.Client, method, url string) error {
 	if err != nil {
 		return err
 	}
-	defer answer.Body.Close()
-	if _, err := io.Copy(io.Discard, answer.Body); err != nil || answer.StatusCode == http.StatusOK {
+	_, err = io.Copy(io.Discard, answer.Body)
+	if err = errors.Join(err, answer.Body.Close()); err != nil || answer.StatusCode == http.StatusOK {
 		return err
 	}
 	return fmt.Errorf("%s %s: %s", method, url, answer.Status)
