@@ -51,6 +51,7 @@ type Meter struct {
 	running   bool
 	counted   bool // the pool says how many tasks succeed
 	callerRan uint64
+	blocks    bool // submitters have waited for room behind the present backlog
 	latest    point
 	points    []point   // oldest first; the first stays, for tasks that are rare
 	relieved  time.Time // when a trial that harmed it was last undone
@@ -69,7 +70,9 @@ func NewMeter(at time.Time, p *protocol.Pool) *Meter {
 
 func (m *Meter) note(at time.Time, p *protocol.Pool) {
 	now := point{at: at, caughtUp: m.latest.caughtUp, behind: m.latest.behind, backlog: p.Queued + p.Blocked, skipped: p.Skipped, totals: totalsOf(p)}
-	if now.backlog <= p.Held && p.CallerRan == m.callerRan {
+	// A submitter that a limit blocks may have other tasks to send, and is not always caught waiting.
+	m.blocks = p.Blocked > 0 || m.blocks && p.Held > 0
+	if now.backlog <= p.Held && !m.blocks && p.CallerRan == m.callerRan {
 		now.caughtUp = at
 	} else {
 		now.behind += at.Sub(m.latest.at)

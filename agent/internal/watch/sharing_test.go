@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -134,6 +135,32 @@ func TestALimitOnTrialIsUndoneIfOthersSuffer(t *testing.T) {
 				r.wantStatus(id, protocol.Undone)
 				r.wantLimits(nil)
 			})
+		})
+	}
+}
+
+func TestALimitOnTrialIsUndoneIfItBlocksTheSubmitterOfOtherTasks(t *testing.T) {
+	for sharedSubmitter, want := range map[bool]protocol.ChangeStatus{true: protocol.Undone, false: protocol.OnTrial} {
+		withRig(t, pool.Config{CoreWorkers: 20, QueueCapacity: 40, Rejection: pool.Block}, func(r *rig) {
+			submit := func(names ...string) {
+				for ; r.Context().Err() == nil; time.Sleep(20 * ms) {
+					for _, name := range names {
+						_ = r.pool.Execute(r.Context(), func(context.Context) error { time.Sleep(100 * ms); return nil }, pool.Named(name)) // it fails only at the end
+					}
+				}
+			}
+			var submitters sync.WaitGroup
+			r.Cleanup(submitters.Wait)
+			if sharedSubmitter {
+				submitters.Go(func() { submit("export", "order") })
+			} else {
+				submitters.Go(func() { submit("export") })
+				submitters.Go(func() { submit("order") })
+			}
+			pass(30 * time.Second)
+			id := r.set(protocol.LimitName("export", 1), 5*time.Minute)
+			pass(30 * time.Second)
+			r.wantStatus(id, want)
 		})
 	}
 }

@@ -59,7 +59,7 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	}
 	entry("Queue", "%s", queue)
 	if p.Reports(protocol.FigureWaits) {
-		entry("Waits", "%d have ended, after %s on average", p.Pool.Waits.Count, say.Duration(p.Pool.Waits.Count > 0, p.Pool.Waits.Mean()))
+		entry("Waits", "%d have ended, after %s on average", p.Waits.Count, say.Duration(p.Waits.Count > 0, p.Waits.Mean()))
 	}
 	s.Gap()
 	s.outcomes(p)
