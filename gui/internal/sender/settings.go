@@ -77,6 +77,9 @@ func (f *settingsForm) addInput(setting protocol.Setting) fyne.CanvasObject {
 	if !f.pool.CanSet(setting) {
 		input.widget.Disable()
 		help = "Locked by the app."
+		if f.pool.Kind != "" { // its library may have no way to
+			help = "It cannot be changed here."
+		}
 	}
 	f.inputs = append(f.inputs, input)
 	return settingRow(setting.Label, box, help)
