@@ -325,3 +325,19 @@ func TestScheduledTasksKeepToTheirNamesShareOfTheQueue(t *testing.T) {
 		expectError(t, err, nil)
 	})
 }
+
+func TestStatsShowTheKeyThatHoldsTheWorkersAndNamesThatOnlyWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(4, 200))
+		g := newGate(t)
+		for range 4 {
+			must(t, p.Execute(background, g.task, pool.Key("hog")))
+		}
+		for i := range 200 {
+			must(t, p.Execute(background, nothing, pool.Key(strconv.Itoa(i%20)), pool.Named("waits")))
+		}
+		s := checkedStats(t, p)
+		equal(t, "the heaviest key", s.Keys[0], pool.KeyStats{Key: "hog", Running: 4})
+		equal(t, "the last name", s.Tasks[len(s.Tasks)-1].Name, "waits")
+	})
+}

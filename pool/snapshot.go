@@ -83,7 +83,10 @@ func (p *Pool) taskStatsLocked(rows []*taskRow, now time.Duration) (tasks []Task
 	}
 	for id, row := range rows {
 		r := running[id]
-		if row == nil || row.Outcomes == (Outcomes{}) && row.Wait.Count == 0 && r.count == 0 && row.Limit < 0 {
+		if row == nil {
+			continue
+		}
+		if unused := row.Outcomes == (Outcomes{}) && row.Wait.Count == 0 && r.count == 0 && row.Limit < 0; unused && (row.Name == "" || row.Other) {
 			continue
 		}
 		row.shownBusy = max(row.shownBusy, row.BusySeconds+r.seated.Seconds())

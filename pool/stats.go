@@ -43,12 +43,12 @@ type Stats struct {
 
 	Wait  Histogram // time in the queue, of tasks that started or expired
 	Run   RunTimes[Histogram]
-	Tasks []TaskStats // in order of first use; only names that have something to show
+	Tasks []TaskStats // in order of first use; unnamed tasks only once one has started
 
 	Callers []CallerStats // the first 64 other pools whose tasks have submitted to this one
 
 	// These are empty until a task has had a key or a priority, or a name a limit.
-	Keys       []KeyStats      // the MaxKeys with the most tasks, the most first
+	Keys       []KeyStats      // the MaxKeys that hold the most of the workers and the queue, the most first
 	Priorities []PriorityStats // those in use, the highest first
 }
 

@@ -33,7 +33,7 @@ var implied = strings.Fields(`
 	github.com/prometheus/client_golang/prometheus github.com/prometheus/client_golang/prometheus/promhttp
 	google.golang.org/grpc google.golang.org/grpc/codes google.golang.org/grpc/status
 	go.opentelemetry.io/otel go.opentelemetry.io/otel/attribute go.opentelemetry.io/otel/trace
-	` + module + `/poolgrpc ` + module + `/poolotel
+	` + module + `/agent/source ` + module + `/poolgrpc ` + module + `/poolotel
 	` + module + `/pool ` + module + `/poolhttp ` + module + `/agent ` + module + `/agent/prom
 	` + module + `/protocol ` + module + `/protocol/client ` + module + `/protocol/discovery ` + module + `/protocol/record`)
 

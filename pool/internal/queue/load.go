@@ -14,11 +14,15 @@ type Load struct {
 	AtWork, Queued int
 }
 
-// HeaviestKeys returns up to n keys, those with the most tasks first. Among very
-// many keys it is sure to see only those of the longest lines and of the started
-// tasks.
+// HeaviestKeys returns up to n keys, those with the largest shares of the workers and of the
+// queue together first. Among very many keys it is sure to see only those of the longest
+// lines and of the started tasks.
 func (f *Fair) HeaviestKeys(n int, started []Ticket) []Load {
 	var loads []Load
+	placesPerWorker := max(1, f.arrivals.Len()/max(1, len(started)))
+	heavier := func(a, b Load) int {
+		return cmp.Or(cmp.Compare(b.AtWork*placesPerWorker+b.Queued, a.AtWork*placesPerWorker+a.Queued), cmp.Compare(a.Key, b.Key))
+	}
 	consider := func(a *account) {
 		load := Load{a.key, a.atWork, a.queued}
 		if i, listed := slices.BinarySearchFunc(loads, load, heavier); i < n && !listed {
@@ -47,10 +51,6 @@ func (f *Fair) HeaviestKeys(n int, started []Ticket) []Load {
 		}
 	}
 	return loads
-}
-
-func heavier(a, b Load) int {
-	return cmp.Or(cmp.Compare(b.AtWork+b.Queued, a.AtWork+a.Queued), cmp.Compare(a.Key, b.Key))
 }
 
 // Queued returns the number of tasks of a priority.
