@@ -23,6 +23,7 @@ type Change struct {
 	From    string       `json:"from"` // the viewer's name and address, "application" or "agent"
 	Old     Settings     `json:"old"`
 	New     Settings     `json:"new"`
+	Same    Patch        `json:"same,omitzero"` // settings that it is about though they stay as they are, as when it takes them over from a trial
 	Status  ChangeStatus `json:"status"`
 	Until   time.Time    `json:"until,omitzero"`   // when a trial ends
 	Undoes  uint64       `json:"undoes,omitempty"` // OpUndo: the event that it takes back
@@ -31,6 +32,9 @@ type Change struct {
 	After   *Effect      `json:"after,omitempty"`
 	Earlier []Stage      `json:"earlier,omitempty"` // the statuses that it had before, oldest first
 }
+
+// Patch returns the settings that c is about, with their new values.
+func (c Change) Patch() Patch { return c.Same.With(Diff(c.Old, c.New)) }
 
 // A Stage is a status that a change once had.
 type Stage struct {

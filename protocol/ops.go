@@ -33,11 +33,11 @@ var opTable = []OpInfo{
 }
 
 func settingWords(c Change) string {
-	patch := Diff(c.Old, c.New)
+	patch := c.Patch()
 	if inLog := c.Status != ""; inLog && patch.IsZero() {
 		return "no change that this viewer knows of" // its agent may have newer settings
 	}
-	return patch.Describe(c.Old)
+	return patch.words(c.Old, c.New)
 }
 
 // OpInfo describes a command.

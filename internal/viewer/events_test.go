@@ -35,11 +35,16 @@ func TestTrialsAndAlertsEndWithTheirRun(t *testing.T) {
 func TestARolloutIsOneOrderAndNoLookalike(t *testing.T) {
 	byApplication := resized("b", 1, at(3599), 4, 8, protocol.Applied)
 	byApplication.Change.From = protocol.FromApplication
+	coreAlone := resized("b", 1, at(3599), 8, 8, protocol.Applied)
+	coreAlone.Change.Old.CoreWorkers = 2
 	for name, tt := range map[string]struct {
 		other *protocol.Event
 		want  int
 	}{
 		"its own advice, at once": {resized("b", 1, at(3599), 6, 20, protocol.Applied), 2},
+		"what it lacked of it":    {coreAlone, 2},
+		"what it had on trial":    {resized("b", 1, at(3601), 8, 8, protocol.Applied), 2},
+		"something else on trial": {resized("b", 1, at(3601), 20, 20, protocol.Applied), 1},
 		"a retry":                 {resized("b", 1, at(3570), 4, 8, protocol.Applied), 2},
 		"another value, earlier":  {resized("b", 1, at(3570), 4, 20, protocol.Applied), 1},
 		"the same, an hour ago":   {resized("b", 1, at(0), 4, 8, protocol.Applied), 1},

@@ -70,20 +70,22 @@ func newest(events []Event, kind func(Event) bool) (r Rollout) {
 	return r
 }
 
-// oneOrder reports whether two instances' changes look like one order: they
-// change a setting at the same moment, as advice does, or soon after each other
-// give it the same value, as a retry does.
+// oneOrder reports whether two instances' changes look like one order. At the
+// same moment they change the same setting, as advice does, or end up alike, as
+// when one instance had a part of the order already. Soon after each other they
+// give a setting the same value, as a retry does.
 func oneOrder(earlier, later Event) bool {
 	a, b, apart := earlier.Change, later.Change, later.Time.Sub(earlier.Time)
+	unlike := protocol.Diff(a.New, b.New)
 	switch {
 	case (a.From == protocol.FromApplication) != (b.From == protocol.FromApplication), apart > retriedWithin:
 		return false
 	case apart < atOnce:
-		return !setByBoth(a, b).IsZero()
+		return !setByBoth(a, b).IsZero() || unlike.Within(a.Patch().With(b.Patch())).IsZero()
 	}
-	return !setByBoth(a, b).Without(protocol.Diff(a.New, b.New)).IsZero()
+	return !setByBoth(a, b).Without(unlike).IsZero()
 }
 
 func setByBoth(a, b *protocol.Change) protocol.Patch {
-	return protocol.Diff(a.Old, a.New).Within(protocol.Diff(b.Old, b.New))
+	return a.Patch().Within(b.Patch())
 }

@@ -77,8 +77,12 @@ func (w *Watch) logLocked(r request, pl plan) protocol.Event {
 	p, now := r.pool, w.now()
 	c := &change{pool: p}
 	entry := &protocol.Change{Op: protocol.OpSet, From: r.from, Old: pl.from, New: pl.to, Status: protocol.Applied, Note: pl.note}
+	if r.from != protocol.FromApplication {
+		entry.Same = pl.holds.Without(entry.Patch())
+	}
 	if pl.undoes != nil {
 		entry.Op, entry.Undoes = protocol.OpUndo, pl.undoes.event.ID
+		entry.Same = pl.undoes.event.Change.Same.From(pl.to).Without(entry.Patch())
 		w.retireLocked(pl.undoes, protocol.Undone, pl.note)
 	} else {
 		c.restore = protocol.Diff(pl.from, pl.to).With(pl.holds).From(pl.from)
