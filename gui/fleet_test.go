@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"fmt"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -107,4 +108,16 @@ func TestPoolFromTheCommandLineIsFoundOnAnyInstance(t *testing.T) {
 	mail, orders, twin := app(t, "mail", agenttest.Pool("outbox", 1, 1, 1)), shop(t), app(t, "twin", agenttest.Pool("orders", 1, 1, 1))
 	open(t, Options{Pool: " ORDERS"}, mail, orders).shows("each core 2, max 4")
 	open(t, Options{Pool: "orders"}, orders, twin).shows(`2 apps have a pool named "orders"`)
+}
+
+func TestAFleetsVerdictNamesItsInstanceAndHidesNoOtherTrouble(t *testing.T) {
+	var agents []*agenttest.Agent
+	for i, verdict := range []protocol.Verdict{protocol.Healthy, protocol.Stuck, protocol.Undersized} {
+		p := agenttest.Pool("orders", 2, 4, 10)
+		p.Diagnosis = protocol.Diagnosis{Verdict: verdict, Summary: "Its evidence."}
+		agents = append(agents, app(t, fmt.Sprint("shop-", i), p))
+	}
+	f := open(t, Options{}, agents...)
+	f.tap("orders")
+	f.shows("on 1 of 3 instances, with 1 more undersized", "On shop-1: Its evidence.")
 }

@@ -84,15 +84,28 @@ func (i Instance) Uptime() (up time.Duration, known bool) {
 // Pool returns the newest sample of the instance's pool with a name, or nil.
 func (i Instance) Pool(name string) *protocol.Pool { return poolIn(i.Frame, name, 0) }
 
-var instanceNumber = regexp.MustCompile(`^(.+?)[-_.# ]+\d+$`)
+// generated is a character of the suffixes that Kubernetes makes up. It has no
+// vowels, so that they spell no word.
+const generated = `[bcdfghjklmnpqrstvwxz24-9]`
+
+var (
+	// A Deployment's pod, or a numbered replica such as a StatefulSet's.
+	replicaName = regexp.MustCompile(`^(.+?)(?:-` + generated + `{6,10}-` + generated + `{5}|[-_.# ]+\d+)$`)
+	// The pod of a DaemonSet or a Job. "proxy-https" looks the same.
+	podName = regexp.MustCompile(`^(.+)-` + generated + `{5}$`)
+)
 
 // AppOf returns the application that an agent's name stands for: the name
-// without the number that tells replicas apart, as in "shop-2".
-func AppOf(name string) string {
-	if parts := instanceNumber.FindStringSubmatch(name); parts != nil {
-		return parts[1]
+// without what tells replicas apart, as in "shop-2" or "shop-7d9f8b6c5d-x2x9k".
+func AppOf(name, host string) string {
+	parts := replicaName.FindStringSubmatch(name)
+	if parts == nil && name == host { // a pod's name is its host's
+		parts = podName.FindStringSubmatch(name)
 	}
-	return name
+	if parts == nil {
+		return name
+	}
+	return parts[1]
 }
 
 // An instance's fields are guarded by its monitor's lock, except for id, link,
@@ -187,7 +200,7 @@ func (in *instance) name() string {
 
 func (in *instance) app() string {
 	if e := in.target.Entry(); e != nil && in.appName == "" {
-		return AppOf(e.Name)
+		return AppOf(e.Name, e.Host)
 	}
 	return in.appName
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,9 +29,11 @@ func (e Event) Look() Look {
 	return Look{Instance: e.Instance, Label: e.Label, Pool: e.Pool, Run: e.Run, Time: e.Time, Captured: true, Workers: *e.Stacks}
 }
 
-// Look asks all members at once for their workers and stacks. Taking stacks
-// costs the application, so it is for when the user is looking.
+// Look asks all members at once for their workers and stacks, and gives those of
+// the sickest first. Taking stacks costs the application, so it is for when the
+// user is looking.
 func (m *Monitor) Look(ctx context.Context, members ...Member) []Look {
+	members = slices.SortedStableFunc(slices.Values(members), func(a, b Member) int { return byVerdict(&b, &a) })
 	looks := make([]Look, len(members))
 	var asking sync.WaitGroup
 	for i := range members {

@@ -49,12 +49,11 @@ func formatNanos(ns float64) string { return human.Duration(time.Duration(ns)) }
 
 // markOutliers says of each member that stands out why it does.
 func markOutliers(members []*Member) {
-	usual, count := commonest(members, func(m *Member) protocol.Verdict { return m.Diagnosis.Verdict })
-	if len(members) == 2 && count == 1 {
-		usual = protocol.Healthy
-	}
+	// Of verdicts that are equally common, the best is the usual one.
+	bestFirst := slices.SortedFunc(slices.Values(members), byVerdict)
+	usual, _ := commonest(bestFirst, func(m *Member) protocol.Verdict { return m.Diagnosis.Verdict })
 	for _, m := range members {
-		if v := m.Diagnosis.Verdict; v.Rank() > usual.Rank() && slices.ContainsFunc(members, func(o *Member) bool { return o.Diagnosis.Verdict == usual }) {
+		if v := m.Diagnosis.Verdict; v.Unhealthy() && v.Rank() > usual.Rank() && usual != "" {
 			m.Outlier = protocol.OneLine(fmt.Sprintf("%s, against %s elsewhere", v, usual))
 		}
 	}

@@ -3,6 +3,7 @@ package viewer
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -51,11 +52,54 @@ func TestPoolsOfDifferentAppsAreNeverAddedUp(t *testing.T) {
 	}
 }
 
-func TestOnlyAReplicasNumberIsLeftOutOfItsAppsName(t *testing.T) {
-	for name, want := range map[string]string{"shop-0": "shop", "shop_12": "shop", "shop 3": "shop", "api-v2": "api-v2", "s3": "s3", "7": "7", "-7": "-7"} {
-		if got := AppOf(name); got != want {
+func TestOnlyWhatTellsReplicasApartIsLeftOutOfAnAppsName(t *testing.T) {
+	for name, want := range map[string]string{
+		"shop-0": "shop", "shop_12": "shop", "shop 3": "shop", "api-v2": "api-v2", "s3": "s3", "7": "7", "-7": "-7",
+		"shop-eu-7d9f8b6c5d-x2x9k": "shop-eu", "shop-5c4d9f7b8-24567": "shop", "shop-processors-https": "shop-processors-https",
+	} {
+		if got := AppOf(name, "vm"); got != want {
 			t.Errorf("the app of %q is %q, want %q", name, got, want)
 		}
+	}
+	if pod, word := AppOf("logs-x2x9k", "logs-x2x9k"), AppOf("proxy-https", "vm"); pod != "logs" || word != "proxy-https" {
+		t.Errorf("a DaemonSet's pod is of the app %q, and a name that only looks like one of %q", pod, word)
+	}
+}
+
+func TestTheWorseInstanceStandsOutWhateverTheirOrder(t *testing.T) {
+	for _, verdicts := range [][]protocol.Verdict{
+		{protocol.Healthy, protocol.Undersized, protocol.Stuck}, {protocol.Stuck, protocol.Undersized, protocol.Healthy},
+	} {
+		m := New(Options{})
+		for _, v := range verdicts {
+			p := orders()
+			p.Diagnosis.Verdict = v
+			newFeed(m, string(v), start, p)
+		}
+		for _, member := range poolOf(t, m).Members {
+			if v := member.Diagnosis.Verdict; (member.Outlier != "") != v.Unhealthy() {
+				t.Errorf("among %v, the one that is %s has the remark %q", verdicts, v, member.Outlier)
+			}
+		}
+	}
+}
+
+func TestAStaleInstanceIsNotSaidToDiffer(t *testing.T) {
+	m := New(Options{})
+	newFeed(m, "a", start, orders())
+	newFeed(m, "b", start, agenttest.Pool("orders", 2, 9, 10)).in.setStatus(Stale, nil)
+	p := poolOf(t, m)
+	if alike, other := p.Agreement(protocol.AllSettings()...); alike != 1 || other != 0 || !p.Members[1].Differs.IsZero() {
+		t.Errorf("%d are alike and %d not; the stale one has %v", alike, other, p.Members[1].Differs)
+	}
+}
+
+func TestAPoolThatDoesNotAnswerIsNotCountedAsHealthy(t *testing.T) {
+	m, p := New(Options{}), orders()
+	p.Diagnosis.Verdict, p.Age = protocol.Healthy, time.Second
+	newFeed(m, "a", start, p)
+	if sum := Sum(m.Pools()); sum.Unknown != 1 {
+		t.Errorf("%d of %d pools are unknown", sum.Unknown, sum.Pools)
 	}
 }
 

@@ -41,6 +41,8 @@ func (in *instance) member(i int, t *tally) Member {
 	return member
 }
 
+func byVerdict(a, b *Member) int { return a.Diagnosis.Verdict.Rank() - b.Diagnosis.Verdict.Rank() }
+
 func combine(members []Member, t *tally) Pool {
 	counted := make([]*Member, 0, len(members))
 	stale := !slices.ContainsFunc(members, func(m Member) bool { return !m.Stale })
@@ -49,7 +51,7 @@ func combine(members []Member, t *tally) Pool {
 			counted = append(counted, &members[i])
 		}
 	}
-	worst := slices.MaxFunc(counted, func(a, b *Member) int { return a.Diagnosis.Verdict.Rank() - b.Diagnosis.Verdict.Rank() })
+	worst := slices.MaxFunc(counted, byVerdict)
 	p := Pool{Pool: worst.Pool, Stale: stale, Current: worst.Current, Members: members}
 	for _, m := range counted {
 		p.Total = p.Total.add(sizesOf(&m.Settings))
@@ -59,8 +61,8 @@ func combine(members []Member, t *tally) Pool {
 		p.addUp(counted, t)
 		markOutliers(counted)
 	}
-	for i := range members {
-		members[i].Differs = protocol.Diff(p.Settings, members[i].Settings)
+	for _, m := range counted {
+		m.Differs = protocol.Diff(p.Settings, m.Settings)
 	}
 	return p
 }
@@ -100,6 +102,21 @@ func (p *Pool) addUp(members []*Member, t *tally) {
 	p.Settings, _ = commonest(members, func(m *Member) protocol.Settings { return m.Settings })
 }
 
+// Agreement counts the members in p's sum that have some settings as p gives
+// them, and the others.
+func (p *Pool) Agreement(settings ...protocol.Setting) (alike, other int) {
+	for i := range p.Members {
+		switch m := &p.Members[i]; {
+		case m.Stale != p.Stale:
+		case slices.ContainsFunc(settings, func(s protocol.Setting) bool { return s.In(m.Differs) }):
+			other++
+		default:
+			alike++
+		}
+	}
+	return alike, other
+}
+
 // Totals are the sums over several pools. Its Load has no percentiles, and
 // holds what the pools that report each figure have.
 type Totals struct {
@@ -121,7 +138,7 @@ func Sum(pools []Pool) Totals {
 	for i := range pools {
 		p := &pools[i]
 		switch verdict := p.Diagnosis.Verdict; {
-		case p.Stale || verdict == "":
+		case p.Stale || verdict == "" || p.Age > 0 && !verdict.Unhealthy():
 			t.Unknown++
 		case verdict == protocol.Paused:
 			t.Paused++

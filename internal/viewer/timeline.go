@@ -49,7 +49,7 @@ type ingest struct {
 }
 
 func (t *timeline) greet(h protocol.Hello) {
-	t.hello, t.appName, t.synced = h, AppOf(h.Name), false
+	t.hello, t.appName, t.synced = h, AppOf(h.Name, h.Host), false
 	t.live, t.past, t.firstLive, t.before, t.stray, t.recent = nil, nil, nil, nil, nil, nil
 }
 

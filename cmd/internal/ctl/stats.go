@@ -61,6 +61,7 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
 				for i := range pools {
 					sheet.Gap()
 					sheet.Diagnosis(&pools[i])
+					sheet.OtherDiagnoses(&pools[i])
 					sheet.Gap()
 					sheet.Detail(&pools[i])
 					if s.fleet() {

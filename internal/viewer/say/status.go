@@ -2,6 +2,7 @@ package say
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -132,9 +133,29 @@ func Uptime(in *viewer.Instance) string {
 	return ifKnown(known, Elapsed(up))
 }
 
-// Spread says how many of a pool's instances have its verdict.
+// Spread says how many of a pool's instances have its verdict, and how many are
+// in trouble of another kind.
 func Spread(p *viewer.Pool) string {
-	return fmt.Sprintf("on %d of %s", len(p.Afflicted()), human.Count(len(p.Members), "instance"))
+	text := fmt.Sprintf("on %d of %s", len(p.Afflicted()), human.Count(len(p.Members), "instance"))
+	var others []string
+	for i := range p.Members {
+		if m := &p.Members[i]; !m.Stale && m.Diagnosis.Verdict.Unhealthy() && m.Diagnosis.Verdict != p.Diagnosis.Verdict {
+			others = append(others, Verdict(m.Diagnosis.Verdict).Word)
+		}
+	}
+	if others == nil {
+		return text
+	}
+	slices.Sort(others)
+	return fmt.Sprintf("%s, with %d more %s", text, len(others), strings.Join(slices.Compact(others), " or "))
+}
+
+// Evidence is the summary of a pool's diagnosis, with the instance that it is about.
+func Evidence(p *viewer.Pool, summary string) string {
+	if len(p.Members) == 1 || !p.InTrouble() {
+		return summary
+	}
+	return "On " + p.Telling().Label + ": " + summary
 }
 
 // Difference says how a member's figures and settings differ from the others'.

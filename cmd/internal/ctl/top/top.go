@@ -127,27 +127,27 @@ func (m *model) announce(e viewer.Event) {
 }
 
 var orders = []struct {
-	name string
-	size func(viewer.Pool) float64 // the largest comes first
+	name    string
+	compare func(a, b *viewer.Pool) int
 }{
-	{"name", func(viewer.Pool) float64 { return 0 }},
-	{"verdict", func(p viewer.Pool) float64 { return float64(p.Diagnosis.Verdict.Rank()) }},
-	{"queued tasks", func(p viewer.Pool) float64 { return float64(p.Queued) }},
-	{"p99 wait", func(p viewer.Pool) float64 { return float64(p.Current.Wait.P99) }},
-	{"throughput", func(p viewer.Pool) float64 { return p.Current.Succeeded }},
+	{"name", func(_, _ *viewer.Pool) int { return 0 }}, // as the monitor gives them
+	{"verdict", viewer.WorstFirst},
+	{"queued tasks", func(a, b *viewer.Pool) int { return cmp.Compare(b.Queued, a.Queued) }},
+	{"p99 wait", func(a, b *viewer.Pool) int { return cmp.Compare(b.Current.Wait.P99, a.Current.Wait.P99) }},
+	{"throughput", func(a, b *viewer.Pool) int { return cmp.Compare(b.Current.Succeeded, a.Current.Succeeded) }},
 }
 
 func (m *model) refresh() {
 	filter := strings.ToLower(strings.TrimSpace(m.filter))
 	m.pools = slices.DeleteFunc(m.Monitor.Pools(), func(p viewer.Pool) bool { return !strings.Contains(strings.ToLower(p.Label), filter) })
-	if size := orders[m.order].size; m.order > 0 {
-		slices.SortStableFunc(m.pools, func(a, b viewer.Pool) int { return cmp.Compare(size(b), size(a)) })
-	}
-	if i := slices.IndexFunc(m.pools, func(p viewer.Pool) bool { return p.InTrouble() }); i >= 0 && !m.open && !m.touched && !m.onTrouble() {
-		m.selected = m.pools[i].Key
-	}
-	if m.row() < 0 && !m.open && len(m.pools) > 0 {
-		m.selected = m.pools[0].Key
+	slices.SortStableFunc(m.pools, func(a, b viewer.Pool) int { return orders[m.order].compare(&a, &b) })
+	if p := m.pool(); !m.open && len(m.pools) > 0 {
+		worst := slices.MinFunc(m.pools, func(a, b viewer.Pool) int { return viewer.WorstFirst(&a, &b) })
+		if !m.touched && worst.InTrouble() && (p == nil || !p.InTrouble()) {
+			m.selected = worst.Key
+		} else if p == nil {
+			m.selected = m.pools[0].Key
+		}
 	}
 	m.events, m.recent = nil, nil
 	if p := m.pool(); p != nil {
@@ -155,8 +155,6 @@ func (m *model) refresh() {
 		m.recent = viewer.RecentChange(m.Monitor.Changes(p), m.Monitor.Now())
 	}
 }
-
-func (m *model) onTrouble() bool { return m.pool() != nil && m.pool().InTrouble() }
 
 // pool is the selected one, or nil if it is gone.
 func (m *model) pool() *viewer.Pool {

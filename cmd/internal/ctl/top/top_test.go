@@ -293,3 +293,11 @@ func TestKeysLimitPauseAndCancelByName(t *testing.T) {
 		t.Errorf("sent %q, want %q", got, want)
 	}
 }
+
+func TestTheListStartsAtTheWorstTrouble(t *testing.T) {
+	mild, grave := agenttest.Pool("a", 1, 1, 1), agenttest.Pool("b", 1, 1, 1)
+	mild.Diagnosis.Verdict, grave.Diagnosis.Verdict = protocol.Undersized, protocol.Stuck
+	if m := watch(t, agenttest.Start(t, mild, grave)); m.selected.Name != "b" {
+		t.Errorf("it starts at %v", m.selected)
+	}
+}

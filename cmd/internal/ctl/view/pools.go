@@ -36,21 +36,16 @@ func Members(p *viewer.Pool) Table {
 
 // Outliers names the instances of a pool whose figures or settings differ from the rest.
 func (s *Sheet) Outliers(p *viewer.Pool) {
-	usual, alike := "others have", 0
-	for i := range p.Members {
-		if p.Members[i].Differs.IsZero() {
-			alike++
-		}
-	}
-	if 2*alike > len(p.Members) {
+	usual := "others have"
+	if alike, other := p.Agreement(protocol.AllSettings()...); alike > other {
 		usual = "most have"
 	}
 	for _, m := range p.Members {
 		if m.Outlier != "" {
-			s.Text(Warning.Of(p.Name+" on "+m.Label+" stands out: "), Plain.Of(m.Outlier))
+			s.Text(Warning.Of(p.Label+" on "+m.Label+" stands out: "), Plain.Of(m.Outlier))
 		}
 		if !m.Differs.IsZero() {
-			s.Text(Warning.Of(p.Name+" on "+m.Label+" differs: "), Plain.Of(fmt.Sprintf("%s, where %s %s", m.Differs, usual, m.Differs.From(p.Settings))))
+			s.Text(Warning.Of(p.Label+" on "+m.Label+" differs: "), Plain.Of(fmt.Sprintf("%s, where %s %s", m.Differs, usual, m.Differs.From(p.Settings))))
 		}
 	}
 }
@@ -63,16 +58,13 @@ func (s *Sheet) Diagnosis(p *viewer.Pool) {
 			Plain.Of("When last seen, at "+say.Clock(telling.Time)+", it was "+say.Verdict(d.Verdict).Word+"."))
 		return
 	}
-	if len(p.Members) > 1 {
-		where += " " + say.Spread(p)
-	}
 	if !d.Since.IsZero() && p.InTrouble() {
 		where += ", for " + say.Elapsed(telling.Time.Sub(d.Since))
 	}
-	if len(p.Members) > 1 && p.InTrouble() {
-		d.Summary = "On " + telling.Label + ": " + d.Summary
+	if len(p.Members) > 1 {
+		where += " " + say.Spread(p)
 	}
-	s.Text(Status(say.Verdict(d.Verdict)), Faint.Of(" ("+where+") "), Plain.Of(d.Summary))
+	s.Text(Status(say.Verdict(d.Verdict)), Faint.Of(" ("+where+") "), Plain.Of(say.Evidence(p, d.Summary)))
 	s.advice(d.Advice)
 }
 
