@@ -179,6 +179,16 @@ func TestLinkBannerKeepsItsRoomUnderThePointer(t *testing.T) {
 	f.lacks("The link is back.")
 }
 
+func TestLinkIsNotSaidToBeBackOnceItsInstanceIsRemoved(t *testing.T) {
+	a := shop(t)
+	f := open(t, Options{}, a, shop(t))
+	f.navigator.OpenInstance(f.live.Instances()[0].ID)
+	a.Stop()
+	f.click(f.pointAt("Remove"))
+	f.refresh()
+	f.lacks("The link is back.")
+}
+
 func TestTrialEndsWithItsRun(t *testing.T) {
 	a := shop(t)
 	f := openOrders(t, a)

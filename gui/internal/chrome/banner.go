@@ -20,6 +20,7 @@ type LinkBanner struct {
 	glyph            *kit.Glyph
 	headline, detail *kit.Text
 	buttons          *part.LinkButtons
+	about            viewer.ID // the instance whose link was last down
 }
 
 // NewLinkBanner returns a banner that has nothing to say yet.
@@ -37,7 +38,8 @@ func NewLinkBanner(links intent.Links) *LinkBanner {
 func (b *LinkBanner) Show(s *scene.Scene) {
 	down := len(s.Chosen) == 1 && !s.Replay && s.HasData() && !s.Live()
 	// A click that was meant for its buttons must not fall through to the page.
-	kit.Show(b.Content, down || b.Content.Visible() && kit.Pointed(b.Content))
+	back := s.Live() && !s.Fleet() && s.At.Instance == b.about
+	kit.Show(b.Content, down || back && b.Content.Visible() && kit.Pointed(b.Content))
 	if kit.Show(b.buttons.Content, down); !down {
 		b.box.SetFill(kit.Tint(kit.Good))
 		b.glyph.Set(kit.Dot, kit.Good)
@@ -46,6 +48,7 @@ func (b *LinkBanner) Show(s *scene.Scene) {
 		return
 	}
 	in := &s.Chosen[0]
+	b.about = in.ID
 	shape, tone := kit.Clock, kit.Warn
 	if in.Status == viewer.Refused {
 		shape, tone = kit.Lock, kit.Bad
