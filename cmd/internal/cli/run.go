@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -41,7 +42,7 @@ func Main(root *cobra.Command) {
 func Run(ctx context.Context, root *cobra.Command, args ...string) int {
 	root.Version = Version()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	root.SetArgs(withNegativesAsWords(args))
 	started := false
 	onStart(root, func() { started = true })
 
@@ -63,6 +64,19 @@ func Run(ctx context.Context, root *cobra.Command, args ...string) int {
 		return ExitUsage
 	}
 	return ExitFailed
+}
+
+var negativeNumber = regexp.MustCompile(`^-\d[\d,.]*[kKmM]?$`)
+
+// withNegativesAsWords puts a space before each negative number, which would
+// else be read as flags, so that its command can say what it takes. The result
+// is never nil, for which cobra reads os.Args.
+func withNegativesAsWords(args []string) []string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = negativeNumber.ReplaceAllString(arg, " $0")
+	}
+	return words
 }
 
 // onStart tells cobra's own errors, which all come before a command starts and

@@ -133,7 +133,7 @@ func (s *session) approve(ctx context.Context, r change.Report, question string)
 }
 
 func (s *session) report(r change.Report) error {
-	err := show(s, reportToJSON(r), func(sheet *view.Sheet) {
+	err := show(s, reportToJSON(r, s.dryRun), func(sheet *view.Sheet) {
 		switch {
 		case s.fleet():
 			sheet.Report(r)

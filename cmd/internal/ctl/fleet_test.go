@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -79,4 +82,54 @@ func TestALockedKeyringHeedsTheTimeoutAndSignals(t *testing.T) {
 	waiting := launch(t, nil, "stats", "--saved", "--timeout", "1h")
 	waiting.signal()
 	waiting.exits(130)
+}
+
+// replicas starts local agents, each with a pool "orders" of 2/4/10.
+func replicas(t *testing.T, names ...string) {
+	isolate(t)
+	for _, name := range names {
+		serve(t, agent.Config{Name: name}, newPool(t, "orders", pool.Config{CoreWorkers: 2, MaxWorkers: 4, QueueCapacity: 10}))
+	}
+}
+
+func TestKeepingAFleetsTrialKeepsItWhereItWasTriedFirst(t *testing.T) {
+	replicas(t, "shop-1", "shop-2", "shop-3")
+	run(t, "resize orders --max 8 --for 1h --app shop-2").exits(0)
+	run(t, "resize orders --max 8 --for 1h --all").exits(0).prints("shop-1: max 4 → 8", "shop-2: max 8 → 8")
+	run(t, "keep orders --all").exits(0).prints("3 of 3")
+	run(t, "keep orders --all").exits(1).says("no change on trial")
+	run(t, "undo orders --all").exits(0).prints("shop-1: undo: max 8 → 4", "shop-2: undo: max 8 → 8")
+}
+
+func TestAnAppsNameChoosesItsReplicas(t *testing.T) {
+	replicas(t, "shop-7d9f8b6c5d-x2x9k", "shop-5c4d9f7b8-qw7zp", "scanner", "scanner-2")
+	run(t, "resize orders --max 8 --app Shop").exits(0).prints("2 of 2")
+	run(t, "resize orders --max 8 --app scanner").exits(0).prints("orders: max 4 → 8") // an agent's own name means it alone
+}
+
+func TestARefusedChangeIsNotCalledADryRun(t *testing.T) {
+	replicas(t, "shop-1", "shop-2")
+	i := run(t, "resize orders --max 5000 --all --json").exits(1).says("2 refused")
+	if strings.Contains(i.out.String(), "dryRun") {
+		t.Error(&i.out)
+	}
+}
+
+func TestAFleetsSicknessIsToldInFull(t *testing.T) {
+	agents, _ := mixedApps(t)
+	for i, verdict := range []protocol.Verdict{protocol.Stuck, protocol.Failing} {
+		agents[i].Step(func(f *protocol.Frame) {
+			f.Pools[0].Diagnosis = protocol.Diagnosis{Verdict: verdict, Summary: fmt.Sprint("Evidence ", i, ".")}
+		})
+	}
+	run(t, "stats billing/work --saved").exits(0).prints("Evidence 0.", "Evidence 1.")
+}
+
+func TestTheSickestInstancesWorkersComeFirst(t *testing.T) {
+	agents, _ := mixedApps(t)
+	agents[2].Step(func(f *protocol.Frame) { f.Pools[0].Diagnosis.Verdict = protocol.Stuck })
+	out := run(t, "workers billing/work --saved").exits(0).out.String()
+	if first, _, _ := strings.Cut(out, "\n"); !strings.Contains(first, agents[2].Addr()) {
+		t.Errorf("it begins with %q", first)
+	}
 }

@@ -180,9 +180,9 @@ type resultJSON struct {
 	Until     time.Time          `json:"until,omitzero"`
 }
 
-func reportToJSON(r change.Report) reportJSON {
+func reportToJSON(r change.Report, dryRun bool) reportJSON {
 	byName := r.Plan.Cancels()
-	return reportJSON{r.Plan.Pool, r.Err() == nil, r.Preview, each(r.Results, func(r change.Result) resultJSON {
+	return reportJSON{r.Plan.Pool, r.Err() == nil, dryRun, each(r.Results, func(r change.Result) resultJSON {
 		j := resultJSON{Instance: r.Label, OK: r.Err == nil, Text: r.String(), Error: errorText(r.Err), Settings: r.Reply.Settings, Drops: r.Reply.Drops}
 		j.Code, j.Warning, j.Cancelled = r.Code(), r.Reply.Warning, orNull(byName && j.OK, r.Reply.Cancelled)
 		if e := r.Reply.Event; e != nil && e.Change != nil {

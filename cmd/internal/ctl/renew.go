@@ -53,7 +53,7 @@ The renewal goes on when lifeguardctl stops following it.`,
 		case wait > 0:
 			return fmt.Errorf("the renewal of %q has not ended, and goes on", report.Plan.Pool)
 		}
-		s.note("The renewal goes on. See how far it is with: lifeguardctl stats " + quoted(report.Plan.Pool))
+		s.note("The renewal goes on. See how far it is with: " + s.suggest("stats", args[0]))
 		return nil
 	})
 	return o.changing(cmd)

@@ -82,17 +82,16 @@ func must(err error) {
 	}
 }
 
-// explainFlagError gives a negative number, which looks like flags, its real reason.
+// explainFlagError names the flag whose value is wrong, and then the cause.
 func explainFlagError(_ *cobra.Command, err error) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		if rest := unknown.GetSpecifiedShortnames(); rest != "" && '0' <= rest[0] && rest[0] <= '9' {
-			err = fmt.Errorf("-%s is negative, which no size, limit or ID can be", rest)
-		}
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return err
 	}
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		err = fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	if err = invalid.Unwrap(); invalid.GetFlag().Value.Type() == "uint" {
+		err = errors.New("give a whole number, 0 or more")
 	}
-	return err
+	return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, err)
 }
 
 // arguments checks that a command has from least to most arguments.

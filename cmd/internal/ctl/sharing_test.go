@@ -56,7 +56,7 @@ func TestBadLimitsAndCancelsNameTheirCause(t *testing.T) {
 	run(t, "limit orders", "", "1").exits(2).says("the task name is empty")
 	for line, reason := range map[string]string{
 		"limit orders export":                        "argument is missing",
-		"limit orders export -1":                     "negative",
+		"limit orders export -1":                     "0 or more workers, or off",
 		"limit orders export some":                   "0 or more workers, or off",
 		"cancel orders --older-than 5s":              "--name",
 		"cancel orders 7 --name export":              "not both",

@@ -14,6 +14,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/token"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -33,6 +34,26 @@ type target struct {
 
 // chosen reports whether the flags name agents.
 func (o *options) chosen() bool { return o.addrs != nil || o.apps != nil || o.all || o.saved }
+
+// suggest returns a command about a pool that reaches the same agents. It has no token.
+func (o *options) suggest(command, pool string) string {
+	words := []string{"lifeguardctl", command, pool}
+	for _, addr := range o.addrs {
+		words = append(words, "--addr", addr)
+	}
+	for _, app := range o.apps {
+		words = append(words, "--app", app)
+	}
+	if o.ca != "" {
+		words = append(words, "--ca", o.ca)
+	}
+	for i, given := range []bool{o.all, o.saved, o.oneApp} {
+		if given {
+			words = append(words, []string{"--all", "--saved", "--one-app"}[i])
+		}
+	}
+	return strings.Join(each(words, quoted), " ")
+}
 
 // targets returns the chosen agents. With no choice, that is the one local
 // agent, or with anyLocal set however many there are.
@@ -121,21 +142,32 @@ func (o *options) localTargets() ([]target, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot look for local agents: %w", err)
 	}
-	hasPID := func(e discovery.Entry, app string) bool { return strings.TrimSpace(app) == strconv.Itoa(e.PID) }
-	hasName := func(e discovery.Entry, app string) bool { return strings.EqualFold(strings.TrimSpace(app), e.Name) }
+	byPID, byName := map[string]bool{}, map[string]bool{} // of runs
 	for _, app := range o.apps {
-		if !slices.ContainsFunc(entries, func(e discovery.Entry) bool { return hasPID(e, app) || hasName(e, app) }) {
+		app = strings.TrimSpace(app)
+		choose := func(chosen map[string]bool, nameOf func(discovery.Entry) string) (found bool) {
+			for _, e := range entries {
+				if strings.EqualFold(app, nameOf(e)) {
+					chosen[e.Run], found = true, true
+				}
+			}
+			return found
+		}
+		if !choose(byPID, func(e discovery.Entry) string { return strconv.Itoa(e.PID) }) &&
+			!choose(byName, func(e discovery.Entry) string { return e.Name }) &&
+			!choose(byName, func(e discovery.Entry) string { return viewer.AppOf(e.Name, e.Host) }) {
 			return nil, fmt.Errorf("no local agent has the name or process ID %q; running now:%s", app, listLocal())
 		}
 	}
+
 	shared, given := o.token()
 	var targets []target
 	for _, e := range entries {
 		t := target{Target: client.Local(e), flag: "--app " + strconv.Itoa(e.PID)}
 		switch {
-		case o.apps == nil || o.all || slices.ContainsFunc(o.apps, func(app string) bool { return hasName(e, app) }):
+		case o.apps == nil || o.all || byName[e.Run]:
 			t.local = e.Name
-		case !slices.ContainsFunc(o.apps, func(app string) bool { return hasPID(e, app) }):
+		case !byPID[e.Run]:
 			continue
 		}
 		if given && shared != e.Token {
