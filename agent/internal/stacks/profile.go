@@ -44,6 +44,8 @@ type Profile struct {
 type stack struct {
 	calls []protocol.Call
 	idle  bool // it is in no code but the pool's
+
+	blockedIn string // the runtime's function that the goroutine called, if that has parked it
 }
 
 // candidates are the goroutines that may be one worker.
@@ -51,6 +53,9 @@ type candidates struct {
 	own    *stack
 	caller *stack   // that runs a task in the worker's place
 	cutOff []*stack // too deep to show their roots
+
+	delegated bool     // its goroutine runs a task of another pool
+	started   []*stack // by its tasks
 }
 
 // atWork returns the stack of the worker's task, or nil if that cannot be told.
@@ -79,7 +84,7 @@ func parse(data io.Reader, taken time.Time) (Profile, error) {
 			kept := innermost(calls)
 			key := fmt.Sprint(kept)
 			if shared[key] == nil {
-				shared[key] = &stack{kept, !slices.ContainsFunc(calls, outsideThePool)}
+				shared[key] = &stack{kept, !slices.ContainsFunc(calls, outsideThePool), blockedIn(calls)}
 			}
 			p.add(strings.Split(ids, ","), calls, shared[key])
 		}
@@ -94,13 +99,17 @@ func (p Profile) add(ids []string, calls []protocol.Call, s *stack) {
 	roots := slices.DeleteFunc(slices.Clone(calls), func(c protocol.Call) bool { return c.Func != workerRoot && c.Func != callRoot })
 	for i, id := range slices.Backward(ids) {
 		c := p.workers[id]
-		switch depth := len(ids) - 1 - i; {
+		depth := len(ids) - 1 - i
+		c.delegated = c.delegated || depth > 0 && depth < len(roots)
+		switch {
 		case depth < len(roots) && roots[depth].Func == callRoot:
 			c.caller = s
 		case depth < len(roots):
 			c.own = s
 		case len(calls) >= cutOffCalls && !slices.Contains(c.cutOff, s):
 			c.cutOff = append(c.cutOff, s)
+		case depth == 0:
+			c.started = append(c.started, s)
 		}
 		p.workers[id] = c
 	}
@@ -117,12 +126,24 @@ func callsOf(sample *profile.Sample) (calls []protocol.Call) {
 
 // innermost returns the calls worth showing. How the runtime parks a goroutine is not.
 func innermost(calls []protocol.Call) []protocol.Call {
-	first := max(0, slices.IndexFunc(calls, func(c protocol.Call) bool { return !strings.HasPrefix(c.Func, "runtime.") }))
+	first := runtimeCalls(calls)
 	kept := slices.Clone(calls[first:min(len(calls), first+maxCalls)])
 	for i, c := range kept {
 		kept[i].Func, kept[i].File = snapshot.Clip(c.Func, maxText), snapshot.Clip(c.File, maxText)
 	}
 	return kept
+}
+
+// runtimeCalls counts the innermost calls that are the runtime's.
+func runtimeCalls(calls []protocol.Call) int {
+	return max(0, slices.IndexFunc(calls, func(c protocol.Call) bool { return !strings.HasPrefix(c.Func, "runtime.") }))
+}
+
+func blockedIn(calls []protocol.Call) string {
+	if n := runtimeCalls(calls); n > 0 && calls[0].Func == "runtime.gopark" {
+		return calls[n-1].Func
+	}
+	return ""
 }
 
 // idlePrefixes begin the functions that a worker with no task can be in.

@@ -14,13 +14,17 @@ const (
 	restFactor = 20
 	onCredit   = 5
 
+	// Profiles that nobody asked for go on for as long as a pool is in trouble.
+	restFactorUnasked = 50
+
 	shortestRest = 250 * time.Millisecond
 )
 
 // A Profiler takes profiles at a rate that does not hurt the host. It is safe
 // for concurrent use.
 type Profiler struct {
-	write func(*bytes.Buffer) error
+	write      func(*bytes.Buffer) error
+	restFactor time.Duration
 
 	// turn guards the fields below. It is a channel so that a wait for it can be given up.
 	turn   chan struct{}
@@ -32,9 +36,17 @@ type Profiler struct {
 // NewProfiler returns a profiler that is ready for its first profile.
 func NewProfiler() *Profiler {
 	return &Profiler{
-		write: func(to *bytes.Buffer) error { return pprof.Lookup("goroutine").WriteTo(to, 0) },
-		turn:  make(chan struct{}, 1),
+		write:      func(to *bytes.Buffer) error { return pprof.Lookup("goroutine").WriteTo(to, 0) },
+		turn:       make(chan struct{}, 1),
+		restFactor: restFactor,
 	}
+}
+
+// NewFrugalProfiler returns one that rests longer, for a caller that keeps asking.
+func NewFrugalProfiler() *Profiler {
+	p := NewProfiler()
+	p.restFactor = restFactorUnasked
+	return p
 }
 
 // Since returns a profile that was taken after t. If that would mean resting
@@ -82,7 +94,7 @@ func (p *Profiler) tryInTurn(t time.Time) (Profile, time.Duration, error) {
 		return Profile{}, 0, err
 	}
 	now := time.Now()
-	price := restFactor * now.Sub(start)
+	price := p.restFactor * now.Sub(start)
 	owed := max(0, p.rested.Sub(now)) + price
 	p.latest, p.rested, p.next = &profile, now.Add(owed), now.Add(max(shortestRest, owed-onCredit*price))
 	return profile, 0, nil
