@@ -13,10 +13,17 @@ type sign struct {
 	present bool
 	summary string // what is wrong, or what is right again if nothing is present
 	verdict protocol.Verdict
+	culprit protocol.Culprit
+	covered bool // another alert tells of its cause
 }
 
 func present(format string, args ...any) sign {
 	return sign{present: true, summary: fmt.Sprintf(format, args...)}
+}
+
+func (s sign) unless(covered bool) sign {
+	s.covered = covered
+	return s
 }
 
 func absent(clause string) sign { return sign{summary: clause} }
@@ -29,6 +36,7 @@ type alarm struct {
 	began, seen time.Time // began is zero while the condition is absent
 	raised      bool
 	said        protocol.Verdict
+	blamed      protocol.Culprit
 	saidAt      map[protocol.Verdict]time.Time
 }
 
@@ -42,17 +50,24 @@ func (al *alarm) observe(alerts []protocol.Alert, r *Rules, at time.Time, s sign
 		return al.end(alerts, s.summary+", after "+human.Duration(lasted)+".")
 	}
 
-	if al.seen = at; al.began.IsZero() {
+	if al.seen = at; al.began.IsZero() || s.covered && !al.raised {
 		al.began = at
 	}
-	if al.raised && al.said == s.verdict || at.Sub(al.began) < al.lasting || at.Sub(al.saidAt[s.verdict]) < r.HoldOff {
+	if s.covered || al.hasSaid(s) || at.Sub(al.began) < al.lasting || at.Sub(al.saidAt[s.verdict]) < r.HoldOff {
 		return alerts
 	}
 	if al.saidAt == nil {
 		al.saidAt = map[protocol.Verdict]time.Time{}
 	}
-	al.raised, al.said, al.saidAt[s.verdict] = true, s.verdict, at
+	al.raised, al.said, al.blamed, al.saidAt[s.verdict] = true, s.verdict, s.culprit, at
 	return append(alerts, protocol.Alert{Kind: al.kind, Verdict: s.verdict, Summary: s.summary})
+}
+
+// hasSaid reports whether s is no news: the open alert has its verdict, or its
+// culprit and a verdict that is as bad.
+func (al *alarm) hasSaid(s sign) bool {
+	sameCulprit := s.culprit == al.blamed && s.culprit != protocol.Culprit{}
+	return al.raised && (s.verdict == al.said || sameCulprit && s.verdict.Info().Severity <= al.said.Info().Severity)
 }
 
 // end appends a recovery notice if there was an alert.

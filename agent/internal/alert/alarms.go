@@ -11,6 +11,9 @@ import (
 // stepLength is how often conditions are looked at, less a little for a late sample.
 const stepLength = 900 * time.Millisecond
 
+// A cause that pools share is seen this long, at most, before the verdict that names it.
+const verdictPatience = 5 * time.Second
+
 // Rules say what is worth an alert. A threshold that is not above zero is off.
 type Rules struct {
 	QueueWait  time.Duration
@@ -53,6 +56,10 @@ type Alarms struct {
 	losing   []tally   // from the start of each recent step that lost too many tasks
 
 	queueWait, rejections, stall, verdict alarm
+
+	companions []*Alarms
+	sharing    time.Time // since when it has had any
+	spokenFor  time.Time // when one of them last had an alert open
 }
 
 // New starts from the pool's first sample.
@@ -66,6 +73,25 @@ func New(r Rules, at time.Time, p *protocol.Pool) *Alarms {
 	}
 }
 
+// ShareCause takes the alarms of the other pools whose trouble has the same cause
+// as this one's, if any has. The first verdict among them is the one alert for all.
+func (a *Alarms) ShareCause(at time.Time, companions []*Alarms) {
+	if len(a.companions) == 0 {
+		a.sharing = at
+	}
+	a.companions = companions
+}
+
+// covered reports whether the pool's verdict, and its other conditions, are left to one alert.
+func (a *Alarms) covered(at time.Time) (verdict, others bool) {
+	if slices.ContainsFunc(a.companions, func(other *Alarms) bool { return other.verdict.raised }) {
+		a.spokenFor = at
+	}
+	// The pools do not all recover at once, and that one of them is last is no news.
+	verdict = at.Sub(a.spokenFor) <= max(a.rules.Recovery, 0)
+	return verdict, verdict || len(a.companions) > 0 && (a.verdict.raised || a.rules.Verdicts && at.Sub(a.sharing) < verdictPatience)
+}
+
 // Observe takes a sample, with its diagnosis, and returns what to announce.
 func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Alert) {
 	if at.Sub(a.last.at) < stepLength {
@@ -77,10 +103,11 @@ func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Aler
 	}
 	a.noteLosses(now)
 
-	alerts = a.queueWait.observe(alerts, &a.rules, at, a.waitSign(p))
-	alerts = a.rejections.observe(alerts, &a.rules, at, a.rejectionSign(now))
-	alerts = a.stall.observe(alerts, &a.rules, at, a.stallSign(now, p))
-	alerts = a.verdict.observe(alerts, &a.rules, at, a.verdictSign(p.Diagnosis))
+	verdictCovered, covered := a.covered(at)
+	alerts = a.queueWait.observe(alerts, &a.rules, at, a.waitSign(p).unless(covered))
+	alerts = a.rejections.observe(alerts, &a.rules, at, a.rejectionSign(now).unless(covered))
+	alerts = a.stall.observe(alerts, &a.rules, at, a.stallSign(now, p).unless(covered))
+	alerts = a.verdict.observe(alerts, &a.rules, at, a.verdictSign(p.Diagnosis).unless(verdictCovered))
 	a.last, a.completed, a.wait, a.waits = now, p.Completed(), p.Wait, p.Waits
 	return alerts
 }
@@ -158,6 +185,6 @@ func (a *Alarms) verdictSign(d protocol.Diagnosis) sign {
 		return absent("The verdict has turned to " + string(d.Verdict))
 	}
 	s := present("%s: %s", d.Verdict, d.Summary)
-	s.verdict = d.Verdict
+	s.verdict, s.culprit = d.Verdict, d.Culprit
 	return s
 }

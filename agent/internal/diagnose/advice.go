@@ -18,15 +18,32 @@ const (
 
 // vetAdvice has the last word on what any rule advises.
 func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
-	a := e.remedies.attempt
-	switch {
-	case !e.verdict.Unhealthy():
+	if !e.verdict.Unhealthy() {
 		return d
-	case a != nil && a.outcome == failed && !e.hanging():
+	}
+	if holder := e.holder(); holder != nil {
+		return e.heldBy(holder, d)
+	}
+	if !d.Cure.IsZero() {
+		return d // the pool that it is for has vetted it
+	}
+	for _, useless := range []func() (string, protocol.Cure){e.uselessLimit, e.uselessRelief} {
+		if advice, cure := useless(); !cure.IsZero() {
+			d.Advice, d.Fix, d.Cure = advice, protocol.Patch{}, cure
+			return d
+		}
+	}
+	return e.vetChange(e.withCallers(d))
+}
+
+// vetChange holds a Fix against what has come of earlier ones.
+func (e *evidence) vetChange(d protocol.Diagnosis) protocol.Diagnosis {
+	switch a := e.remedies.attempt; {
+	case a != nil && a.outcome == failed && !e.tasksHang:
 		return e.adviseGoingBack(a, d)
 	case d.Fix.IsZero():
 		return d
-	case a != nil && a.remedy != 0 && a.outcome == inDoubt:
+	case e.isBeingTreated():
 		d.Advice, d.Fix = justChanged, protocol.Patch{}
 	case e.setbackOf(d.Fix) != nil:
 		d.Advice, d.Fix = e.setbackOf(d.Fix).advice(), protocol.Patch{}
@@ -37,7 +54,7 @@ func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
 func (e *evidence) adviseGoingBack(a *attempt, d protocol.Diagnosis) protocol.Diagnosis {
 	back := protocol.Diff(e.pool.Settings, a.from).Within(remedySettings)
 	advice := fmt.Sprintf("Go back to %s. The change (%s) %s.", back, describe(a.from, a.to), a.failure)
-	if (e.verdict == protocol.Failing || e.verdict == protocol.CPUBound) && d.Fix.IsZero() {
+	if (e.verdict == protocol.Failing || e.verdict == protocol.CPUBound || e.verdict == protocol.Downstream) && d.Fix.IsZero() {
 		advice += " " + d.Advice // the cause is still to be dealt with
 	} else if a.remedy&moreWorkers != 0 {
 		advice += " " + sharedBottleneck
@@ -66,6 +83,7 @@ func (e *evidence) alsoTell(d protocol.Diagnosis, others ...protocol.Verdict) pr
 		if slices.Contains(others, r.verdict) && r.begins(e) {
 			other := e.vetAdvice(r.explain(e))
 			d.Advice, d.Fix = fmt.Sprintf("%s Also %s: %s %s", d.Advice, r.verdict, other.Summary, other.Advice), other.Fix
+			d.Cure = other.Cure
 			break
 		}
 	}

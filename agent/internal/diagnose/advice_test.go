@@ -135,8 +135,8 @@ func TestNoAdviceShedsASoundRoute(t *testing.T) {
 			routes(r, names[0], names[1])
 			r.feed(traffic{name: names[1], rate: 40, gaps: exponential, run: time.Hour, deadline: 2 * second})
 			r.offersNothing(promised)
-			r.stays(protocol.Failing, 30*second)
-			r.says(names[1], "run out of time")
+			r.stays(map[string]protocol.Verdict{"order": protocol.Hogged, "": protocol.Failing}[names[1]], 30*second)
+			r.says(names[1], "wait for")
 		})
 	}
 	scenario(t, "a long deadline lets it fill the pool in waves", pool.Fixed(50, 200), func(r *rig) {
@@ -159,10 +159,10 @@ func TestNoAdviceShedsASoundRoute(t *testing.T) {
 	})
 	scenario(t, "one route is merely too much", pool.Fixed(10, 1000), func(r *rig) {
 		r.feed(traffic{name: "ping", rate: 20, run: 5 * ms, deadline: second})
-		r.feed(traffic{name: "render", rate: 100, run: 200 * ms, deadline: second})
+		r.feed(traffic{name: "render", rate: 80, run: 200 * ms, deadline: second})
 		r.becomes(protocol.StaleWork)
 		r.says(`would also drop the tasks named "ping"`)
-		cure(r, 120)
+		cure(r, 100)
 	})
 }
 

@@ -18,7 +18,10 @@
 // if the application allows it and it has not already failed.
 //
 // Facts from beyond a pool's own samples reach the evidence ahead of the
-// sample, as the workers do through [Doctor.SeeWorkers].
+// sample, through [Doctor.SeeWorkers] and [Doctor.SeeDependencies]. From the
+// latter it learns what holds the pool up (dependencies.go), and with what each
+// name asks (demand.go), whether one is a hog (hog.go). The cures are a size for
+// the pool that is waited for (relief.go), and a limit or a cancel (limits.go).
 //
 // Times in this package are seconds unless their type says otherwise.
 package diagnose

@@ -14,6 +14,10 @@ const (
 	longestHold   = 24 * time.Second
 	relapseWindow = 20 * time.Second
 
+	// After a cure, what is left of the trouble gets this long to clear before it
+	// is taken for another. The figures that the rules go by lag that much.
+	convalescence = 8 * time.Second
+
 	// rewordEvery keeps a sentence still for long enough to be read.
 	rewordEvery = 1900 * time.Millisecond
 )
@@ -44,6 +48,7 @@ type Doctor struct {
 	worded    time.Time // when the diagnosis was last put into words
 	seen      time.Time // when its signs were last there
 	recovered time.Time
+	treated   time.Time // when a cure that it offered was last overtaken by a change
 	hold      time.Duration
 }
 
@@ -58,13 +63,21 @@ func NeedsWorkers(p *protocol.Pool) bool { return p.LongestRunning.Seconds() >= 
 
 // SeeWorkers takes the pool's workers, ahead of a sample for which
 // [NeedsWorkers] holds. Once a second is enough.
-func (d *Doctor) SeeWorkers(workers []protocol.Worker) { d.evidence.longTasks = longTasksOf(workers) }
+func (d *Doctor) SeeWorkers(workers []protocol.Worker) {
+	d.evidence.longTasks, d.evidence.ignoreCancel = longTasksOf(workers), cancelledOf(workers)
+}
 
 // Harmed tells the doctor that a change was undone for the harm that it did,
 // to this pool or another. Why is a clause that says what the harm was.
 func (d *Doctor) Harmed(from, to protocol.Settings, why string) {
 	d.evidence.remedies.harmed(from, to, why)
-	d.withdrawFix()
+	d.WithdrawOffer()
+}
+
+// TakesBackRaise reports whether a change to these settings goes back on a raise that gained nothing.
+func (d *Doctor) TakesBackRaise(to protocol.Settings) bool {
+	a := d.evidence.remedies.attempt
+	return a != nil && a.outcome == failed && a.remedy&moreWorkers != 0 && to.MaxWorkers >= a.from.MaxWorkers
 }
 
 // Observe takes the pool's next sample and returns the diagnosis as it stands.
@@ -80,7 +93,7 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 	if e.began.IsZero() {
 		d.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at, Summary: "No sign of trouble so far."}
 	} else if p.Settings != e.pool.Settings || p.Limits != e.pool.Limits || !slices.Equal(p.Locked, e.pool.Locked) {
-		d.withdrawFix()
+		d.WithdrawOffer()
 		d.recovered, d.hold = time.Time{}, shortestHold
 	}
 	if !e.learn(at, &p, &proc) {
@@ -96,18 +109,27 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		return d.diagnosis
 	}
 	d.diagnosis = e.vetAdvice(rules[next].explain(e))
+	if d.isRecovering(at) && !d.diagnosis.Fix.IsZero() {
+		d.diagnosis.Advice, d.diagnosis.Fix = justChanged, protocol.Patch{}
+	}
 	d.diagnosis.Verdict, d.diagnosis.Since, d.worded = e.verdict, since, at
 	return d.diagnosis
 }
 
-// withdrawFix takes away advice that was for other settings, so that nobody
-// applies it on top of a change.
-func (d *Doctor) withdrawFix() {
-	if !d.diagnosis.Fix.IsZero() {
-		d.diagnosis.Advice, d.diagnosis.Fix = justChanged, protocol.Patch{}
+// WithdrawOffer takes away advice that was for other settings, so that nobody
+// applies it on top of a change. It returns the diagnosis that is left.
+func (d *Doctor) WithdrawOffer() protocol.Diagnosis {
+	if !d.diagnosis.Cure.IsZero() {
+		d.treated = d.evidence.sampled
+	}
+	if !d.diagnosis.Offer("").IsZero() {
+		d.diagnosis.Advice, d.diagnosis.Fix, d.diagnosis.Cure = justChanged, protocol.Patch{}, protocol.Cure{}
 	}
 	d.worded = time.Time{}
+	return d.diagnosis
 }
+
+func (d *Doctor) isRecovering(at time.Time) bool { return at.Sub(d.treated) < convalescence }
 
 // choose returns the rule that is in force from now on.
 func (d *Doctor) choose(at time.Time) int {
@@ -116,8 +138,9 @@ func (d *Doctor) choose(at time.Time) int {
 		d.seen = at
 		return len(rules) - 1
 	}
+	recovering := e.verdict.Unhealthy() && d.isRecovering(at)
 	for i := range d.inForce {
-		if rules[i].begins(e) {
+		if rules[i].begins(e) && (!recovering || rules[i].verdict != protocol.Downstream) {
 			return i
 		}
 	}
@@ -132,6 +155,9 @@ func (d *Doctor) choose(at time.Time) int {
 	next := d.inForce + 1
 	for !rules[next].lasts(e) {
 		next++
+	}
+	if recovering && rules[next].verdict != protocol.Healthy {
+		return d.inForce
 	}
 	return next
 }

@@ -33,6 +33,16 @@ type evidence struct {
 	plentifulCPU cpuUse // of the slots in which there was CPU to spare
 	overflows    overflows
 	remedies     remedies
+	ignoreCancel map[string]int // of the long tasks, by name
+	tasksHang    bool           // the verdict in force says that they do not come back
+
+	dependencies []Dependency
+	callers      []*Doctor
+	holdup       *Dependency // the one that sets the pool's pace
+	hog          *hog
+	keyHog       *keyHog
+
+	recentSeconds, calmSeconds float64 // weighted as the groups' recent and calm figures are
 
 	quiet      quiet
 	standstill standstill
@@ -72,16 +82,24 @@ func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process)
 	}
 
 	slot := e.latest()
+	e.learnGivenUp(slot)
 	e.excuseHeld(slot)
 	e.now = at.Sub(e.began).Seconds()
 	e.brief, e.long = e.last(briefly), e.last(sustained)
 	e.learnProgress(slot)
+	e.tasksHang = e.verdict == protocol.Stuck || e.verdict == protocol.HungWorkers ||
+		(e.verdict == protocol.Downstream || e.verdict == protocol.Hogged) && e.overdue().count > 0
 	e.learnGroups(slot.flow)
 	e.confirmSlowdowns()
 	e.learnJobs()
 	e.learnCPU(slot)
 	e.learnOverflows(slot)
+	e.learnHoldup()
+	e.learnCalm(slot)
+	e.learnHog()
+	e.learnKeyHog()
 	e.learnOutcome(slot)
+	e.learnLimitOutcome(slot)
 	return true
 }
 
@@ -93,6 +111,7 @@ func (e *evidence) learnChange(from, to protocol.Settings) {
 		e.overflows.bursts = nil
 		e.learnAttempt(from, to)
 	}
+	e.learnLimits(from.NameLimits, to.NameLimits)
 }
 
 func (e *evidence) learnProgress(slot *window) {
@@ -151,8 +170,3 @@ func (e *evidence) workers() float64 { return float64(max(e.pool.Workers-e.pool.
 
 // backlog is the number of tasks that wait for a worker.
 func (e *evidence) backlog() float64 { return float64(backlogOf(&e.pool)) }
-
-// hanging reports whether the verdict in force says that tasks do not come back.
-func (e *evidence) hanging() bool {
-	return e.verdict == protocol.Stuck || e.verdict == protocol.HungWorkers
-}

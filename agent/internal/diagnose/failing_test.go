@@ -220,3 +220,45 @@ func TestSiblingsThatTheirCallerCancelledAreHealthy(t *testing.T) {
 		}
 	})
 }
+
+// impatient sends tasks whose callers cancel them after 100 ms, as an HTTP client's time-out does.
+func (r *rig) impatient(name string) {
+	r.feeders.Go(func() {
+		for ; r.ctx.Err() == nil; time.Sleep(25 * ms) {
+			ctx, cancel := context.WithCancel(r.ctx)
+			time.AfterFunc(100*ms, cancel)
+			_ = r.pool.Execute(ctx, func(ctx context.Context) error { // only the shutdown refuses one
+				return r.work(ctx, name, 20*ms)
+			}, pool.Named(name), pool.TiedToContext())
+		}
+	})
+}
+
+func TestAnOutageIsSeenThoughCallersCancelAtOnce(t *testing.T) {
+	scenario(t, "the whole pool", pool.Fixed(20, 100), func(r *rig) {
+		r.impatient("")
+		r.stays(protocol.Healthy, 10*second)
+		r.slowDown("", hang)
+		r.becomes(protocol.Failing)
+		r.stays(protocol.Failing, time.Minute)
+		r.says("callers cancel them")
+		r.slowDown("", 1)
+		r.becomes(protocol.Healthy)
+	})
+	scenario(t, "one name", pool.Fixed(20, 100), func(r *rig) {
+		r.impatient("quote")
+		r.feed(traffic{name: "read", rate: 200, run: 10 * ms})
+		r.stays(protocol.Healthy, 10*second)
+		r.slowDown("quote", hang)
+		r.becomes(protocol.Failing)
+		r.stays(protocol.Failing, time.Minute)
+		r.says(`"quote"`)
+	})
+	scenario(t, "unless a hedge succeeds in its place", pool.Fixed(20, 100), func(r *rig) {
+		r.impatient("primary")
+		r.stays(protocol.Healthy, 10*second)
+		r.slowDown("primary", hang)
+		r.feed(traffic{name: "replica", rate: 40, run: 20 * ms})
+		r.stays(protocol.Healthy, 5*time.Minute)
+	})
+}

@@ -33,6 +33,7 @@ type flow struct {
 	succeeded float64
 	failed    float64
 	calledOff float64 // while it ran
+	withdrawn float64 // before it started
 	refused   float64 // found the pool full, whatever the policy did with them
 	callerRan float64 // a part of refused
 	expired   float64
@@ -48,6 +49,7 @@ func flowOf(o protocol.Outcomes, wait timing, run runs) flow {
 		succeeded: float64(o.Succeeded),
 		failed:    float64(o.Failures()),
 		calledOff: float64(o.CalledOff),
+		withdrawn: float64(o.Withdrawn),
 		refused:   float64(o.Rejected + o.Discarded + o.CallerRan),
 		callerRan: float64(o.CallerRan),
 		expired:   float64(o.Expired) - float64(o.Withdrawn),
@@ -71,7 +73,7 @@ func (f flow) combine(o flow, weight float64) flow {
 	sum := func(a, b float64) float64 { return max(0, a+weight*b) }
 	both := func(a, b timing) timing { return timing{sum(a.n, b.n), sum(a.sum, b.sum)} }
 	return flow{
-		sum(f.finished, o.finished), sum(f.succeeded, o.succeeded), sum(f.failed, o.failed), sum(f.calledOff, o.calledOff),
+		sum(f.finished, o.finished), sum(f.succeeded, o.succeeded), sum(f.failed, o.failed), sum(f.calledOff, o.calledOff), sum(f.withdrawn, o.withdrawn),
 		sum(f.refused, o.refused), sum(f.callerRan, o.callerRan), sum(f.expired, o.expired), sum(f.skipped, o.skipped), both(f.wait, o.wait),
 		runs{both(f.run.succeeded, o.run.succeeded), both(f.run.failed, o.run.failed), both(f.run.interrupted, o.run.interrupted)},
 		sum(f.runnable, o.runnable),

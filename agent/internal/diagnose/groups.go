@@ -17,6 +17,16 @@ type taskGroup struct {
 	other   bool // it stands for all names past the pool's cap
 	running int
 
+	longestRunning float64
+	busy           float64 // worker time in total
+	recentBusy     float64 // weighted as recent is
+	calmTasks      float64 // that finished while the pool had no trouble; see learnCalm
+	calmSuccesses  float64
+	ends           ends
+	givenUp        bool // its tasks are cancelled by callers who wanted them; see learnGivenUp
+	succeededAt    float64
+
+	latest      flow
 	totals      flow
 	recent      flow    // weighted to the last few seconds
 	successes   timing  // weighted to the latest, however long ago they were
@@ -37,6 +47,10 @@ func (g *taskGroup) successTime() float64 { return max(g.lastSuccess, g.successe
 func (e *evidence) learnThePast() {
 	const longestOverMean = 10 // beyond this, slow tasks may have yet to finish
 	e.learnGroups(e.totals)
+	e.all.recent = flow{} // it is not known to be recent
+	for i := range e.named {
+		e.named[i].recent, e.named[i].recentBusy = flow{}, 0
+	}
 	if all := e.totals.run.all(); all.n >= manyRuns && e.pool.LongestRunning.Seconds() <= longestOverMean*all.mean() {
 		e.all.runTime.settled = true
 		for i := range e.named {
@@ -54,7 +68,11 @@ func (e *evidence) learnGroups(slot flow) {
 		t := &p.Tasks[i]
 		g, totals := e.moveGroup(i, t), flowOfTask(t)
 		own := totals.minus(g.totals)
+		if g.givenUp {
+			own = own.asGivenUp()
+		}
 		g.totals, g.running = totals, t.Running
+		g.busy, g.recentBusy = t.BusySeconds, recentFade*g.recentBusy+max(0, t.BusySeconds-g.busy)
 		e.learnGroup(g, own, t.LongestRunning.Seconds(), t.LastError)
 		g.longRuns.add(e.now, min(longestSuccess, own.run.succeeded.sum), t.LongestRunning.Seconds())
 	}
@@ -64,18 +82,18 @@ func (e *evidence) learnGroups(slot flow) {
 }
 
 func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, lastError string) {
-	g.recent = slot.combine(g.recent, recentFade)
+	g.latest, g.recent, g.longestRunning = slot, slot.combine(g.recent, recentFade), longestRunning
 	if s := slot.run.succeeded; s.n > 0 {
 		if g.successes.n == 0 {
 			g.runTime = runTimeRecord{} // it was learned from failures, for want of better
 		}
-		g.successes, g.lastSuccess = g.successes.scale(successFade).plus(s), s.mean()
+		g.successes, g.lastSuccess, g.succeededAt = g.successes.scale(successFade).plus(s), s.mean(), e.now
 	}
 	g.failures.add(e.now, tally{slot.succeeded + slot.failed, slot.failed}, lastError, e.verdict.Info().Severity == protocol.SeverityCritical)
 
 	// Tasks that hung would spoil the usual run time for minutes. Those that
 	// have none yet may just be long ones.
-	if !e.hanging() {
+	if !e.tasksHang {
 		g.runTime.add(e.now, slot, longestRunning)
 	} else if g.runTime.usual.n == 0 && g.hasName() {
 		g.runTime.add(e.now, flow{run: runs{succeeded: slot.run.succeeded}}, longestRunning)

@@ -13,7 +13,8 @@ import (
 
 // observePause stands in for the rules while the pool is paused.
 func (d *Doctor) observePause(at time.Time, p *protocol.Pool) protocol.Diagnosis {
-	if d.diagnosis.Verdict != protocol.Paused {
+	if e := &d.evidence; d.diagnosis.Verdict != protocol.Paused {
+		e.verdict, e.holdup, e.hog, e.keyHog = protocol.Paused, nil, nil, nil // for the doctors of other pools
 		d.diagnosis = protocol.Diagnosis{Verdict: protocol.Paused, Since: at, Advice: "Resume it to let its tasks start."}
 	}
 	summary := fmt.Sprintf("It starts no task, with %d waiting and %d still running", backlogOf(p), p.Active+p.Waiting)
@@ -30,7 +31,8 @@ func (d *Doctor) resume(at time.Time, p *protocol.Pool) {
 	e := &d.evidence
 	e.pool, e.verdict, e.history, e.quiet, e.backlogFor = *p, protocol.Healthy, history{}, quiet{}, 0
 	for i := range p.Tasks {
-		e.moveGroup(i, &p.Tasks[i]).totals = flowOfTask(&p.Tasks[i])
+		g := e.moveGroup(i, &p.Tasks[i])
+		g.totals, g.busy = flowOfTask(&p.Tasks[i]), p.Tasks[i].BusySeconds
 	}
 	d.inForce, d.worded = len(rules)-1, time.Time{}
 	d.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at, Summary: "It has just been resumed."}

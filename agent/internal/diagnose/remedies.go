@@ -53,6 +53,7 @@ func remedyOf(from, to protocol.Settings) (r remedy) {
 type remedies struct {
 	attempt    *attempt // being measured, or found to have failed and still in force
 	setbacks   []setback
+	limits     limitRecord
 	healthyFor float64
 }
 
@@ -63,6 +64,7 @@ type attempt struct {
 	from, to      protocol.Settings
 	madeAt        float64
 	before, after window
+	callers       []*evidence // if there are any, it is judged by their tasks
 	outcome       outcome
 	failure       string // a clause that says how it failed, once it has
 }
@@ -86,6 +88,9 @@ func (r *remedies) forget(kind remedy) {
 
 func (r *remedies) harmed(from, to protocol.Settings, why string) {
 	r.attempt = nil
+	for _, name := range to.NameLimits.Tightened(from.NameLimits) {
+		r.limits.fail(name, "had to be undone: "+why)
+	}
 	if kind := remedyOf(from, to); kind != 0 {
 		r.record(setback{remedy: kind, from: from, to: to, failure: "had to be undone: " + why})
 	}
@@ -98,15 +103,19 @@ func (e *evidence) learnAttempt(from, to protocol.Settings) {
 	if next.remedy == moreWorkers {
 		next.before = e.last(max(shortestMeasure, e.backlogFor))
 	}
+	if held := e.heldCallers(); len(held) > 0 && next.remedy == moreWorkers {
+		next.callers, next.before = held, e.last(shortestMeasure).withTasksOf(held)
+	}
 	// No setting is advised against tasks that hang or fail, so a change made
 	// then says nothing about the advice.
-	treatable := e.verdict.Unhealthy() && !e.hanging() && (e.verdict != protocol.Failing || e.failuresAreFew())
+	treatable := (e.verdict.Unhealthy() || len(next.callers) > 0) && !e.tasksHang && (e.verdict != protocol.Failing || e.failuresAreFew())
 
 	switch {
 	case earlier != nil && earlier.outcome != promising && remedyOf(earlier.from, to)&earlier.remedy != 0: // the two count as one
-		next.from, next.before, next.remedy = earlier.from, earlier.before, remedyOf(earlier.from, to)
+		next.from, next.before, next.callers, next.remedy = earlier.from, earlier.before, earlier.callers, remedyOf(earlier.from, to)
 	case earlier != nil && earlier.remedy != 0 && earlier.outcome == failed:
-		next.remedy, next.takesBack = 0, earlier.remedy
+		next.remedy, next.takesBack, next.callers = 0, earlier.remedy, earlier.callers
+		next.before = e.last(shortestMeasure).withTasksOf(next.callers)
 	case next.remedy == 0 || !treatable:
 		next = nil
 	}
@@ -116,7 +125,7 @@ func (e *evidence) learnAttempt(from, to protocol.Settings) {
 // learnOutcome measures the latest attempt, and forgets what no longer applies.
 func (e *evidence) learnOutcome(slot *window) {
 	r := &e.remedies
-	if r.healthyFor += slot.seconds; e.verdict.Unhealthy() {
+	if r.healthyFor += slot.seconds; e.verdict.Unhealthy() || len(e.heldCallers()) > 0 {
 		r.healthyFor = 0
 	}
 	r.setbacks = slices.DeleteFunc(r.setbacks, func(s setback) bool {
@@ -130,10 +139,10 @@ func (e *evidence) learnOutcome(slot *window) {
 		if r.healthyFor > goBackMemory || a.remedy != 0 && len(r.setbacks) == 0 {
 			r.attempt = nil
 		}
-	case e.hanging() || e.pool.State != protocol.Running:
+	case e.tasksHang || e.pool.State != protocol.Running:
 		r.attempt = nil // whatever follows is not the change's doing
 	case e.now-a.madeAt > instant+2*a.before.run.all().mean(): // the tasks from before are gone
-		a.after = a.after.join(*slot)
+		a.after = a.after.join(slot.withTasksOf(a.callers))
 		if a.after.covers(shortestMeasure) {
 			e.conclude(a)
 		}
@@ -155,7 +164,7 @@ func (e *evidence) countNoise() float64 {
 }
 
 func (e *evidence) conclude(a *attempt) {
-	if !e.pool.CountsTasks() {
+	if !e.pool.CountsTasks() && len(a.callers) == 0 {
 		e.concludeByWaits(a)
 		return
 	}

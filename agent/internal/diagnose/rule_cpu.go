@@ -127,5 +127,10 @@ func explainCPUBound(e *evidence) protocol.Diagnosis {
 		use += " and cannot get more, perhaps because of other processes on the host"
 	}
 	slower := fmt.Sprintf("tasks take %s instead of %s", duration(e.lastRun), duration(e.all.runTime.usual.mean()))
-	return protocol.Diagnosis{Summary: fmt.Sprintf("%s, while %s.", use, e.harmOr(slower)), Advice: advice}
+	d := protocol.Diagnosis{Summary: fmt.Sprintf("%s, while %s.", use, e.harmOr(slower)), Advice: advice}
+	if e.hog != nil {
+		advice, d.Cure = e.adviseOnHog()
+		d.Culprit, d.Advice = e.culprit(e.hog.taskGroup), fmt.Sprintf("%s %s. %s", d.Advice, e.hog.words(), advice)
+	}
+	return d
 }

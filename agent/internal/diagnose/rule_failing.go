@@ -163,7 +163,8 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s of the %s fail (%.0f of %.0f in %s)%s%s%s.", human.Percent(t.share()), what,
 			t.failed, t.tasks, duration(math.Round(lengthOf(slots))), usual, mostly, e.andHarm()),
-		Advice: adviseOnFailures(culprit, commonest),
+		Advice:  adviseOnFailures(culprit, commonest),
+		Culprit: e.culprit(culprit),
 	}
 	if e.failuresAreFew() {
 		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Undersized)
@@ -186,6 +187,9 @@ func adviseOnFailures(g *taskGroup, commonestError string) string {
 	advice := fmt.Sprintf("Check what %s depend on, and what changed when they began to fail.", tasks)
 	if late := g.recent.timedOut(); late.n > g.recent.failed/2 {
 		advice = fmt.Sprintf("Check what %s wait for: they run out of time after %s, and hold %s.", tasks, duration(late.mean()), human.Count(g.running, "worker"))
+	}
+	if g.givenUp {
+		advice += " Their callers cancel them, and none succeeds in their place."
 	}
 	if commonestError != "" {
 		advice = fmt.Sprintf("The commonest error is %.200q. %s", commonestError, advice)

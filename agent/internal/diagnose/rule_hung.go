@@ -156,7 +156,12 @@ func (e *evidence) jobHungAfter(j *protocol.Job) float64 {
 }
 
 func explainHung(e *evidence) protocol.Diagnosis {
-	return e.alsoTell(e.describeHung(), protocol.Failing)
+	d := e.alsoTell(e.describeHung(), protocol.Failing)
+	if j := e.hungJob(); j != nil {
+		d.Culprit = e.culprit(e.group(j.Name))
+		return d
+	}
+	return e.adviseOnHung(d)
 }
 
 func (e *evidence) describeHung() protocol.Diagnosis {

@@ -36,7 +36,7 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized
-	if s.last != e.now || !risen(r, newBacklog) || !s.lasting() {
+	if s.last != e.now || g.givenUp || !risen(r, newBacklog) || !s.lasting() {
 		return false
 	}
 	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
@@ -105,6 +105,7 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	now, usual := g.runTime.streak.recent.mean(), g.runTime.usual.mean()
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), mostly, e.andHarm()),
+		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. More workers may only add to its load, so try any resize as a trial.", what),
 	}
 }

@@ -87,16 +87,19 @@ func (e *evidence) stalling() bool {
 }
 
 func explainStuck(e *evidence) protocol.Diagnosis {
-	usual := "none has finished yet"
+	usual, advice := "none has finished yet, so they may only be long ones", "If they are meant to take this long, only more workers are needed. Otherwise look"
 	if run := e.all.runTime.usual.mean(); run > 0 {
 		usual = "a task usually takes " + duration(run)
 	} else if e.totals.finished > 0 {
 		usual = "the last took " + duration(e.lastRun)
 	}
-	return protocol.Diagnosis{
+	if e.totals.finished > 0 {
+		advice = "Look"
+	}
+	return e.adviseOnHung(protocol.Diagnosis{
 		Summary: fmt.Sprintf("Nothing has finished for %s with %s running and %d waiting; %s.",
 			duration(e.stalledFor()), human.Count(e.pool.Active, "task"), backlogOf(&e.pool), usual),
-		Advice: "Look at the stack that the workers share to see what they wait for, then free it or cancel their tasks. " +
+		Advice: advice + " at the stack that the workers share to see what they wait for, then free it or cancel their tasks. " +
 			"More workers would probably get stuck in the same place.",
-	}
+	})
 }

@@ -33,8 +33,8 @@ func (r rule) orUntimed() rule {
 	never := func(*evidence) bool { return false }
 	standIn := rule{begins: never, lasts: never, explain: r.explain}
 	switch r.verdict {
-	case protocol.Failing:
-		return r // counts are enough for it
+	case protocol.Failing, protocol.Hogged:
+		return r // counts are enough for the one, and its callers' figures for the other
 	case protocol.Stuck:
 		standIn = rule{begins: untimedStuck, lasts: untimedStuck, explain: explainUntimedStuck}
 	case protocol.Undersized:

@@ -174,11 +174,11 @@ func TestSlowTasks(t *testing.T) {
 		r.becomes(protocol.SlowTasks)
 		r.says(`"look\nup" take`, "15 times their earlier 20 ms")
 	})
-	scenario(t, "names a newcomer that swamps the pool", pool.Fixed(4, 1000), func(r *rig) {
+	scenario(t, "a newcomer that swamps the pool is a hog instead", pool.Fixed(4, 1000), func(r *rig) {
 		r.feed(traffic{name: "read", rate: 40, run: 10 * ms})
 		r.stays(protocol.Healthy, 5*second)
 		r.feed(traffic{name: "export", rate: 40, run: 300 * ms})
-		r.becomes(protocol.SlowTasks)
+		r.becomes(protocol.Hogged)
 		r.says(`"export"`)
 	})
 	scenario(t, "from before the first sample", pool.Fixed(20, 100), func(r *rig) {

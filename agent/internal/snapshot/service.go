@@ -28,6 +28,9 @@ var errMoved = errors.New("the settings have changed")
 type Service struct {
 	Pool pool.Service
 
+	// Callers are those of the latest sample. On the wire each is with the pool that calls.
+	Callers []pool.CallerStats
+
 	errors Texts[taskKey, uint64] // as of a number of failures
 	jobs   guard.Errand[[]pool.JobInfo]
 }
@@ -52,6 +55,7 @@ func (s *Service) Sample() (protocol.Pool, error) { return s.sample(), nil }
 func (s *Service) sample() protocol.Pool {
 	stats := s.Pool.Stats()
 	p := Figures(s.Name(), &stats)
+	s.Callers = stats.Callers
 	for i, t := range stats.Tasks {
 		if err := t.LastError; err != nil {
 			p.Tasks[i].LastError = s.errors.Get(taskKey{t.Name, t.Other}, t.Failed, func() string { return FirstLine(err.Error()) })

@@ -28,6 +28,10 @@ func NewJudge(tried *Meter, to protocol.Settings, all []*Meter) *Judge {
 	return j
 }
 
+// ExpectWaits keeps waits in the pool that is tried from counting as harm. They
+// come back with a size that had them, and its callers are still judged.
+func (j *Judge) ExpectWaits() { j.pools[0].waits.hadRoom = false }
+
 // Reset forgets the rounds so far.
 func (j *Judge) Reset() {
 	for _, p := range j.pools {

@@ -68,8 +68,9 @@ type Census struct {
 }
 
 // Count adds what one profile shows to the census of each pool. They are counted
-// together because that tells sources of one kind apart.
-func Count(at time.Time, pools map[*Census][]stacks.Busy, sources []Source) {
+// together because that tells sources of one kind apart. It reports whether
+// many workers of any pool were in line for something.
+func Count(at time.Time, pools map[*Census][]stacks.Busy, sources []Source) (inLine bool) {
 	waitingIn := map[string][]*Census{}
 	for c, workers := range pools {
 		n := count{at: at, blocked: map[Place]crowd{}}
@@ -91,7 +92,9 @@ func Count(at time.Time, pools map[*Census][]stacks.Busy, sources []Source) {
 	}
 	for c := range pools {
 		c.sumUp()
+		inLine = inLine || slices.ContainsFunc(c.waits, func(w Wait) bool { return w.Contended })
 	}
+	return inLine
 }
 
 // nameSources keeps an earlier answer where there is doubt, as long as that source has waiters.
@@ -162,5 +165,12 @@ func (c *Census) Waits(at time.Time) (waits []Wait) {
 	return waits
 }
 
-// Forget drops the counts, which say nothing of a pool once its trouble is over.
-func (c *Census) Forget() { c.counts, c.waits = nil, nil }
+// Forget drops the counts of a pool whose trouble is over, unless that is only a lull.
+func (c *Census) Forget(at time.Time) {
+	if n := len(c.counts); n > 0 && at.Sub(c.counts[n-1].at) > countMemory/2 {
+		c.counts, c.waits = nil, nil
+	}
+}
+
+// IsEmpty reports whether there are no counts that a new one would correct.
+func (c *Census) IsEmpty() bool { return len(c.counts) == 0 }

@@ -18,6 +18,9 @@ type Place struct {
 	Contended bool
 }
 
+// IsPool reports whether the place is known to be a pool of connections.
+func (p Place) IsPool() bool { return slices.Contains(poolFrames, p.Call) }
+
 // poolFrames are where a goroutine waits for a connection, whether or not
 // anybody watches the pool that it comes from.
 var poolFrames = []string{

@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/diagnose"
@@ -89,11 +90,19 @@ func (w *Watch) publish(regular bool) {
 func (w *Watch) publishLocked(at time.Time, pools []*watched) {
 	w.lastSeq++
 	frame := &protocol.Frame{Run: w.config.Run, Seq: w.lastSeq, Time: at, Process: w.process, Pools: make([]protocol.Pool, 0, len(pools))}
-	for _, p := range pools {
-		if !p.removed {
-			w.examineLocked(p, at)
-			frame.Pools = append(frame.Pools, p.asOf(at))
+	pools = slices.DeleteFunc(slices.Clone(pools), func(p *watched) bool { return p.removed })
+	w.linkLocked(at, pools)
+	seen := make([]*protocol.Pool, len(pools))
+	for i, p := range pools {
+		seen[i] = w.examineLocked(p, at)
+	}
+	w.withdrawCuresLocked(pools)
+	causes := causesOf(pools)
+	for i, p := range pools {
+		if p.alarms.ShareCause(at, causes.companions(p)); seen[i] != nil {
+			w.raiseLocked(p, at.Add(-seen[i].Age), seen[i])
 		}
+		frame.Pools = append(frame.Pools, p.asOf(at))
 	}
 	w.sampled = at
 	w.report(w.feed.Frame(frame))
@@ -119,23 +128,23 @@ func (w *Watch) Samples() (samples []protocol.Pool) {
 // asOf returns p's latest sample, with its age if it is from before at.
 func (p *watched) asOf(at time.Time) protocol.Pool {
 	s := p.sample
-	s.Epoch, s.Diagnosis, s.Age = p.epoch, p.diagnosis, max(0, at.Sub(p.sampled))
+	s.Epoch, s.Diagnosis, s.WaitsFor, s.Age = p.epoch, p.diagnosis, p.waitsFor, max(0, at.Sub(p.sampled))
 	if p.failure != "" || !p.hasAnswered() {
 		s.Age = max(s.Age, time.Nanosecond)
 	}
 	return s
 }
 
-// examineLocked brings p's diagnosis and alerts up to date.
-func (w *Watch) examineLocked(p *watched, at time.Time) {
+// examineLocked brings p's diagnosis up to date, and returns its sample if that is new.
+func (w *Watch) examineLocked(p *watched, at time.Time) *protocol.Pool {
 	s, earlier := p.asOf(at), p.diagnosis.Verdict
 	switch {
 	case s.Age >= longestSilence && (p.failure != "" || p.turn.Delay() >= longestSilence):
 		p.diagnosis = p.unresponsive(at)
 		w.alertLocked(p, p.alarms.Unanswered(at, p.diagnosis))
-		return
+		return nil
 	case !p.unseen:
-		return
+		return nil
 	}
 
 	p.unseen, at = false, at.Add(-s.Age)
@@ -148,8 +157,13 @@ func (w *Watch) examineLocked(p *watched, at time.Time) {
 		p.doctor = diagnose.New()
 	}
 	p.diagnosis = s.Diagnosis
-	w.alertLocked(p, p.alarms.Observe(at, &s))
 	p.stacksOwed = p.service != nil && s.Diagnosis.Verdict.Unhealthy() && (p.stacksOwed || s.Diagnosis.Verdict != earlier)
+	return &s
+}
+
+// raiseLocked comes once all pools are examined, since some may share an alert.
+func (w *Watch) raiseLocked(p *watched, at time.Time, s *protocol.Pool) {
+	w.alertLocked(p, p.alarms.Observe(at, s))
 	if p.stacksOwed {
 		w.requestStacksLocked(p, at)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/trial"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/waits"
 	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/pool"
@@ -25,6 +26,7 @@ type watched struct {
 	source  source.Source
 	tunable source.Tunable // nil if it cannot be changed
 	service pool.Service   // nil for a source of another kind
+	frames  []string       // in which goroutines wait for it
 	lacking []protocol.Op
 	locked  []protocol.SettingKey
 	turn    *guard.Turn
@@ -43,6 +45,11 @@ type watched struct {
 	failure   string            // of the latest reading
 	diagnosis protocol.Diagnosis
 	alarms    *alert.Alarms
+	examined  protocol.Settings // as the doctors last saw them
+
+	callers  waits.Callers
+	census   waits.Census
+	waitsFor []protocol.Dependency
 
 	// Likewise, and set with the first sample.
 	doctor *diagnose.Doctor
@@ -77,6 +84,9 @@ func (w *Watch) newWatched(s source.Source) (*watched, error) {
 		return nil, fmt.Errorf("the pool name %.60q must be 1 to %d bytes of UTF-8", p.name, protocol.MaxNameLength)
 	}
 	p.tunable, _ = s.(source.Tunable)
+	if awaited, ok := s.(source.Awaited); ok {
+		p.frames = awaited.WaitFrames()
+	}
 	for _, command := range protocol.AllOps() {
 		if !handlers[command.Op].suits(p) {
 			p.lacking = append(p.lacking, command.Op)

@@ -86,6 +86,9 @@ func (w *Watch) readInTurn(p *watched) (s protocol.Pool, err error) {
 	old := p.sample.Settings
 	s.Limits = p.sample.Limits
 	p.sample, p.sampled, p.unseen, p.failure = s, at, true, ""
+	if own, ok := p.source.(*snapshot.Service); ok {
+		p.callers.Observe(at, own.Callers)
+	}
 	if workers != nil {
 		p.workers = workers
 	}

@@ -50,6 +50,7 @@ type Watch struct {
 	goroutines sync.WaitGroup
 	nudged     chan struct{} // asks for a frame ahead of time
 	evidence   chan capture
+	troubled   chan struct{} // asks for a count of where workers wait
 	framing    chan struct{} // held while a frame is made; take it before a source's turn
 	closeOnce  sync.Once
 
@@ -77,6 +78,7 @@ func Start(c Config) *Watch {
 		profiler: stacks.NewProfiler(),
 		nudged:   make(chan struct{}, 1),
 		evidence: make(chan capture, captureQueue),
+		troubled: make(chan struct{}, 1),
 		framing:  make(chan struct{}, 1),
 		outdated: true,
 	}
@@ -84,6 +86,7 @@ func Start(c Config) *Watch {
 	w.measureProcess()
 	w.goroutines.Go(w.sampleUntilClosed)
 	w.goroutines.Go(w.captureUntilClosed)
+	w.goroutines.Go(w.countUntilClosed)
 	return w
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
+	"github.com/lifeguard-pools/lifeguard/agent/source"
 )
 
 // Name is the name under which the app's agent is listed.
@@ -42,7 +43,16 @@ func Start(o Options) (*App, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
-	return &App{shop: s, agent: a}, nil
+	return watched(s, a)
+}
+
+// watched adds what is no pool of ours to the agent. If that fails, it closes both.
+func watched(s *shop, a *agent.Agent) (*App, error) {
+	app := &App{shop: s, agent: a}
+	if err := a.Watch(source.SQL(catalogue, s.catalogue)); err != nil {
+		return nil, errors.Join(err, app.Close())
+	}
+	return app, nil
 }
 
 // Addr is the agent's host and port.

@@ -51,6 +51,10 @@ func Incidents() []Incident {
 			"The image store answers 503, so every photo fails to be resized.", thumbnails},
 		{string(protocol.MaxUnreachable), "Newsletter",
 			"Mail piles up in a long queue-first queue while most of the pool's workers never start.", mail},
+		{string(protocol.Downstream), "Too few connections",
+			"Product pages come five times as fast, and the storefront's workers wait for the catalogue's six connections.", storefront},
+		{string(protocol.Hogged), "Locked row",
+			"Reservations wait for a locked row until their deadline, and hold the connections that product pages need.", storefront},
 		{noisyTenant, "Noisy tenant",
 			"One tenant floods the database with exports. Find its key, and limit the exports.", database},
 		{string(protocol.CPUBound), "Poster rendering",
@@ -110,6 +114,9 @@ func (s *shop) stage(name string, delay time.Duration) error {
 		if err := s.pools[in.Pool].LimitName(name, protocol.NoLimit); err != nil {
 			return err
 		}
+	}
+	if in.Pool == storefront {
+		s.resetCatalogue()
 	}
 	if in.Pool == mail && s.pools[mail].Stats().Workers > s.initial[mail].CoreWorkers {
 		delay = max(delay, shrinkTime)

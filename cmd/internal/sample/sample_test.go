@@ -33,7 +33,11 @@ func offline(t *testing.T, log *slog.Logger, incident string) *App {
 	if err != nil {
 		t.Fatal(errors.Join(err, s.close()))
 	}
-	return closing(t, &App{shop: s, agent: a})
+	app, err := watched(s, a)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return closing(t, app)
 }
 
 func closing(t *testing.T, app *App) *App {
@@ -143,7 +147,7 @@ func TestALimitCuresTheNoisyTenant(t *testing.T) {
 		db := app.pools[database]
 		for range 2 { // staging it again lifts the limit
 			time.Sleep(20 * time.Second)
-			if d, _ := app.Agent().Diagnosis(database); !d.Verdict.Unhealthy() || db.Stats().Keys[0].Key != "megamart" {
+			if d, _ := app.Agent().Diagnosis(database); !d.Verdict.Unhealthy() || d.Cure.Patch.Limits()["export-catalogue"] == 0 || db.Stats().Keys[0].Key != "megamart" {
 				t.Fatalf("the pool is %+v, with the keys %v", d, db.Stats().Keys)
 			}
 			if err := db.LimitName("export-catalogue", 1); err != nil {

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"log/slog"
 	"maps"
@@ -22,6 +23,7 @@ const (
 	mail         = "mail"
 	search       = "search"
 	thumbnails   = "thumbnails"
+	storefront   = "storefront"
 	housekeeping = "housekeeping"
 )
 
@@ -32,6 +34,7 @@ func configs() map[string]pool.Config {
 		database:   pool.Fixed(4, 500),
 		mail:       {CoreWorkers: 3, MaxWorkers: 24, QueueCapacity: 50_000, Growth: pool.QueueFirst, KeepAlive: shrinkTime / 4},
 		search:     {CoreWorkers: 2, MaxWorkers: 12, QueueCapacity: 200, KeepAlive: 10 * time.Second},
+		storefront: pool.Fixed(30, 200),
 		thumbnails: pool.Fixed(2*runtime.GOMAXPROCS(0)+2, 200),
 	}
 }
@@ -42,6 +45,7 @@ type shop struct {
 	pools   map[string]pool.Service
 	initial map[string]pool.Settings
 
+	catalogue   *sql.DB
 	connections *pool.Local[*connection]
 	opened      atomic.Int64 // connections so far
 
@@ -57,6 +61,7 @@ func openShop(log *slog.Logger, incident string) (*shop, error) {
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.connections = pool.NewLocal(s.connect, s.disconnect)
 	s.scene.Store(newScene("", 0))
+	s.openCatalogue()
 
 	err := s.openPools()
 	if err == nil && incident != "" {
@@ -108,5 +113,5 @@ func (s *shop) close() error {
 	for _, p := range s.pools {
 		errs = append(errs, p.Shutdown(ctx))
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, s.catalogue.Close())...)
 }

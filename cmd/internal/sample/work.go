@@ -64,9 +64,9 @@ func (s *shop) queryIndex(ctx context.Context) error {
 		return err
 	}
 	if s.during(protocol.SlowTasks) {
-		return roundTrip(ctx, 600*time.Millisecond)
+		return roundTrip(ctx, 300*time.Millisecond)
 	}
-	return roundTrip(ctx, 30*time.Millisecond)
+	return roundTrip(ctx, 15*time.Millisecond)
 }
 
 func (s *shop) resizePhoto(ctx context.Context) error {

@@ -1,0 +1,66 @@
+package diagnose
+
+import "github.com/lifeguard-pools/lifeguard/protocol"
+
+// A task that its caller cancels at once is no failure: another may have answered
+// first, or failed. But a caller with a short time-out looks the same. It shows
+// in that next to nothing beside its tasks succeeds or fails.
+
+const (
+	nextToNothing = 0.02
+	endsFade      = 0.3 // what a slot's weight keeps at each later one in which a task ended
+)
+
+// ends counts the latest tasks that ended by themselves, and those that were cancelled.
+type ends struct{ own, cancelled float64 }
+
+func (n *ends) add(f flow) {
+	if now := (ends{f.succeeded + f.failed, f.calledOff + f.withdrawn}); now != (ends{}) {
+		*n = ends{endsFade*n.own + now.own, endsFade*n.cancelled + now.cancelled}
+	}
+}
+
+func (n ends) allCancelled() bool { return n.own < nextToNothing*n.cancelled }
+
+// asGivenUp counts f's cancelled tasks as having run out of time.
+func (f flow) asGivenUp() flow {
+	f.failed, f.expired, f.calledOff, f.withdrawn = f.failed+f.calledOff, f.expired+f.withdrawn, 0, 0
+	return f
+}
+
+// learnGivenUp finds the names whose callers give up, and corrects the slot for
+// them. It comes before the groups have learned of the slot.
+func (e *evidence) learnGivenUp(slot *window) {
+	e.all.ends.add(slot.flow)
+	e.all.givenUp = e.all.ends.allCancelled()
+	for i := range e.pool.Tasks {
+		t := &e.pool.Tasks[i]
+		g := e.moveGroup(i, t)
+		own := flowOfTask(t).minus(g.totals)
+		g.ends.add(own)
+		if g.ends.allCancelled() && e.hasStandIn(g) {
+			g.calmSuccesses /= 2 // it is not missed, and soon the stand-in will be the usual
+		}
+		usedToSucceed := g.calmSuccesses >= max(fewTasks, largeShare*g.calmTasks)
+		if g.givenUp = e.all.givenUp || g.ends.allCancelled() && usedToSucceed; g.givenUp && !e.all.givenUp {
+			slot.flow = slot.minus(own).plus(own.asGivenUp())
+		}
+	}
+	if e.all.givenUp && e.pool.State == protocol.Running {
+		slot.flow = slot.asGivenUp()
+	}
+}
+
+// hasStandIn reports whether another name explains why g's tasks are cancelled:
+// it has begun to succeed in their place, as a hedge does, or it fails beside them.
+func (e *evidence) hasStandIn(g *taskGroup) bool {
+	cancelled := g.recent.calledOff + g.recent.withdrawn + g.recent.failed
+	return e.most(func(other *taskGroup) float64 {
+		usual := ratio(other.calmSuccesses, e.calmSeconds) * e.recentSeconds
+		hedges := other.recent.succeeded >= max(2*usual, usual+cancelled/2)
+		if other == g || other.givenUp || !hedges && other.recent.failed <= smallShare*cancelled {
+			return 0
+		}
+		return 1
+	}) != nil
+}

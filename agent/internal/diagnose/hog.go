@@ -1,0 +1,262 @@
+package diagnose
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const (
+	// A hog holds this share of the workers, or of the connections. One that
+	// floods the queue brings floodShare of the tasks. Where the rest would fit with
+	// ease, draggerShare is enough for tasks that drag on to be what fills the pool.
+	hogShare, floodShare, draggerShare = 0.55, 0.75, 0.35
+
+	// A name floods a pool if it has grown floodRatio times as much as the rest.
+	// Growth of the pool's main work is just more load, up to mainFloodRatio.
+	floodRatio, mainFloodRatio = 3, 10
+
+	// With no calm past to compare with, a hog's tasks are this many times as long as the rest.
+	// If they are most of the tasks too, they need the whole pool twiceOver.
+	longerRatio, twiceOver = 4, 2
+
+	// A limit on a flood helps only if the rest fit into this share of the pool.
+	restFits = 0.7
+
+	// A hog is still one for this long after it was last seen.
+	hogGrace = 1.5
+)
+
+// A hog is a task name that holds what other tasks need, through a fault of its
+// own: its tasks drag on, or it floods the pool. That a name is the largest part
+// of a load that is too large does not make it one.
+type hog struct {
+	demand
+	of       *Dependency // what it holds; nil for the pool's workers
+	capacity float64     // how many of those there are
+	victims  victims
+	limit    int // that leaves the victims what they need
+
+	since, seen float64
+}
+
+// victims are sound tasks that are kept waiting.
+type victims struct {
+	flow
+	first  *taskGroup // the name with the most tasks; nil if all are in other pools
+	need   float64    // of the workers
+	share  float64    // of what the hog holds
+	rate   float64
+	inLine float64
+	calm   timing // tasks a second, and the workers that they keep busy
+}
+
+func (v *victims) add(d demand) {
+	v.flow, v.need, v.rate, v.inLine = v.plus(d.recent), v.need+d.need(), v.rate+d.rate, v.inLine+d.inLine
+	v.calm = v.calm.plus(timing{1, d.run}.scale(d.calmRate))
+	if !d.bystander {
+		v.share += d.need()
+	}
+}
+
+// delay is how long each waits, in the queue and in line.
+func (v *victims) delay(seconds float64) float64 {
+	return v.wait.mean() + v.inLine*seconds/max(1, v.finished)
+}
+
+func (v *victims) suffer(seconds, part float64) bool {
+	starved := v.rate*seconds >= fewTasks && v.succeeded < largeShare*v.rate*seconds && v.failed <= v.timedOut().n+1
+	return starved || v.wanted() > 1 &&
+		(v.harmed() >= part*harmedShare || v.delay(seconds) >= part*max(noticeableWait, ratio(v.need, v.rate)))
+}
+
+func (e *evidence) learnHog() {
+	earlier, part := e.hog, 1.0
+	if earlier != nil {
+		part = staying
+	}
+	var found *hog
+	if e.holdup != nil && e.holdup.Sampled {
+		found = e.findHog(e.holdup, part)
+	}
+	if found == nil && e.isFull() {
+		found = e.findHog(nil, part)
+	}
+	switch {
+	case found != nil:
+		if found.since, found.seen = e.now, e.now; earlier != nil {
+			found.since = earlier.since
+		}
+		e.hog = found
+	case earlier != nil && e.now-earlier.seen > hogGrace:
+		e.hog = nil
+	}
+}
+
+// isFull reports whether tasks wait because there is no worker for them.
+func (e *evidence) isFull() bool {
+	w := e.last(instant)
+	return (w.leastWaiting > 0 || e.pressed()) && w.rate(w.active) >= noneToSpare*float64(e.pool.Settings.MaxWorkers) && !e.pool.Ordered
+}
+
+// findHog looks for a hog of what the workers are in line for or, if line is nil, of the workers.
+func (e *evidence) findHog(line *Dependency, part float64) *hog {
+	demands := e.demands(line)
+	slices.SortStableFunc(demands, func(a, b demand) int { return cmp.Compare(b.held, a.held) })
+	h := hog{of: line, capacity: e.capacityOf(line, demands)}
+	guilty := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.other || !d.drags() && (d.bystander || !e.floods(d, demands)) })
+	next := slices.IndexFunc(guilty, func(d demand) bool { return !e.isConfined(d.taskGroup) })
+	if next < 0 {
+		return nil
+	}
+	h.demand = guilty[next]
+	h.victims = e.victimsOf(&h, demands, guilty)
+
+	var held, rate float64
+	for _, d := range guilty {
+		held, rate = held+d.held, rate+d.rate
+	}
+	share := hogShare
+	if h.drags() && h.victims.share <= restFits*h.capacity {
+		share = draggerShare
+	}
+	holdsMost := held >= part*share*h.capacity || line == nil && !h.drags() && rate >= floodShare*(rate+h.victims.rate)
+	if !holdsMost || !h.victims.suffer(e.recentSeconds, part) || !h.drags() && part*h.victims.share > restFits*h.capacity {
+		return nil
+	}
+
+	// The hog keeps all that the victims do not need. If they need nearly all, it
+	// keeps what it would need once it is sound again, up to half.
+	workers := float64(e.pool.Settings.MaxWorkers)
+	room := max(min(h.capacity-withSwings(h.victims.share), workers-withSwings(h.victims.need)), min(withSwings(h.need()), min(h.capacity, workers)/2))
+	if h.getsNowhere() { // more would be of no use to it
+		room = min(room, 2*withSwings(h.need()))
+	}
+	h.limit = int(max(1, math.Floor(room/float64(len(guilty)))))
+	if limit := float64(h.limit); limit >= workers || limit >= h.capacity && h.victims.share > 0 {
+		return nil // there is nothing to share
+	}
+	h.taskGroup, h.victims.first = copyOf(h.taskGroup), copyOf(h.victims.first) // the groups move about
+	return &h
+}
+
+func copyOf(g *taskGroup) *taskGroup {
+	if g == nil {
+		return nil
+	}
+	return new(*g)
+}
+
+// capacityOf a lock, or of a pool that nobody watches, is at most the workers that are past it.
+func (e *evidence) capacityOf(line *Dependency, demands []demand) (capacity float64) {
+	if line == nil {
+		return float64(e.pool.Settings.MaxWorkers)
+	}
+	if callee := line.callee(); callee != nil && callee.pool.Settings.MaxWorkers > 0 && callee.pool.Settings.MaxWorkers != protocol.Unbounded {
+		return float64(callee.pool.Settings.MaxWorkers)
+	}
+	for _, d := range demands {
+		if !d.bystander || d.drags() {
+			capacity += d.held
+		}
+	}
+	return math.Round(capacity)
+}
+
+// isConfined reports whether a name keeps to a limit that leaves others most of what they could get.
+func (e *evidence) isConfined(g *taskGroup) bool {
+	limit := e.pool.Settings.NameLimits.Of(g.name)
+	return limit != protocol.NoLimit && g.running <= limit && (limit <= 1 || e.remedies.limits.isOnTrial(g.name))
+}
+
+// floods reports whether a name brings far more work than its part in the pool.
+func (e *evidence) floods(d demand, all []demand) bool {
+	var rest victims
+	for _, other := range all {
+		if other.taskGroup != d.taskGroup {
+			rest.add(other)
+		}
+	}
+	if d.held+d.recent.wanted() < 1 {
+		return false
+	}
+	if !e.knowsItsMix() {
+		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Settings.MaxWorkers) && !d.getsNowhere()
+		return d.takes >= longerRatio*ratio(rest.need, rest.rate) && rest.rate > 0 && d.held >= rest.need && !isModest
+	}
+	// One more task in the calm keeps a rare name from seeming to grow without bound.
+	grew := ratio(max(d.rate, ratio(d.held, max(d.run, d.takes))), d.calmRate+1/e.calmSeconds) / max(1, ratio(rest.rate, rest.calm.n))
+	isMain := d.calmRate >= rest.calm.n && d.calmRate*d.run >= rest.calm.sum
+	isNew := d.calmTasks < 1 && d.running >= fewTasks
+	return isNew || grew >= mainFloodRatio || grew >= floodRatio && !isMain
+}
+
+// victimsOf leaves out the names that have slowed down as well: where all have,
+// the cause is something that they share.
+func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
+	const farLess = 2.5
+	isSound := func(d demand) bool {
+		if d.recent.failed-d.recent.timedOut().n > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()) {
+			return false // no worker would make them succeed
+		}
+		faresBetter := d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
+		return !h.drags() && d.slowdown < draggingRatio || faresBetter && (d.slowdown < draggingRatio || !d.isCertain)
+	}
+	var most float64
+	for _, d := range demands {
+		isGuilty := slices.ContainsFunc(guilty, func(g demand) bool { return g.taskGroup == d.taskGroup })
+		if isGuilty || !isSound(d) || e.pool.Settings.NameLimits.Of(d.name) != protocol.NoLimit {
+			continue
+		}
+		if v.add(d); d.rate > most {
+			v.first, most = d.taskGroup, d.rate
+		}
+	}
+	if h.of != nil {
+		for _, neighbour := range e.neighbours() {
+			for _, d := range neighbour.demands(neighbour.holdup) {
+				if isSound(d) {
+					v.add(d)
+				}
+			}
+		}
+	}
+	return v
+}
+
+// A keyHog is a key that has more than the pool can run. Keys take turns, so the
+// others suffer only if they have to wait long for one of its tasks to end.
+type keyHog struct {
+	key                     string
+	running, queued         float64 // like the two below, weighted to the last few seconds
+	restRunning, restQueued float64
+	since                   float64
+}
+
+func (e *evidence) learnKeyHog() {
+	p := &e.pool
+	if len(p.Keys) == 0 || p.Keys[0].Key == "" || !e.isFull() {
+		e.keyHog = nil
+		return
+	}
+	top := p.Keys[0]
+	now := keyHog{top.Key, float64(top.Running), float64(top.Queued), float64(max(0, p.Active-top.Running)), float64(max(0, p.Queued-top.Queued)), e.now}
+	if k := e.keyHog; k != nil && k.key == top.Key {
+		mean := func(was, is float64) float64 { return recentFade*was + (1-recentFade)*is }
+		now = keyHog{k.key, mean(k.running, now.running), mean(k.queued, now.queued), mean(k.restRunning, now.restRunning), mean(k.restQueued, now.restQueued), k.since}
+	}
+	e.keyHog = &now
+}
+
+// holdsMost reports whether the key has most of the workers and of the queue.
+func (k *keyHog) holdsMost() bool {
+	return k != nil && k.running >= hogShare*(k.running+k.restRunning) && k.queued >= floodShare*(k.queued+k.restQueued)
+}
+
+// othersSuffer reports whether the other keys' tasks wait for about as long as they run, or longer.
+func (k *keyHog) othersSuffer(part float64) bool {
+	const waitOverRun, fewest = 0.5, 0.5
+	return k.holdsMost() && k.restQueued >= part*max(fewest, waitOverRun*k.restRunning)
+}

@@ -1,0 +1,213 @@
+package diagnose
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// Tasks that have run for less than this are not cancelled, however quick they should be.
+const youngestCancelled = 0.25
+
+// limitRecord is what has come of the limits that were put on hogs.
+type limitRecord struct {
+	latest   *limitAttempt     // being measured, or found to have failed and still in force
+	setbacks map[string]string // for each name, a clause that says how its limit failed
+}
+
+// A limitAttempt is judged by the other names' tasks, since it is meant to cost its own.
+type limitAttempt struct {
+	name          string
+	from, to      int
+	madeAt        float64
+	settledAt     float64 // when the name was last above its limit
+	before, after window
+	judged        bool // by this pool's other tasks; false if the victims were all in other pools
+	failure       string
+}
+
+func (r *limitRecord) isOnTrial(name string) bool { return r.latest != nil && r.latest.name == name }
+
+func (r *limitRecord) fail(name, failure string) {
+	if r.setbacks == nil {
+		r.setbacks = map[string]string{}
+	}
+	r.setbacks[name] = failure
+}
+
+func (e *evidence) learnLimits(from, to protocol.NameLimits) {
+	r := &e.remedies.limits
+	if a := r.latest; a != nil && to.Of(a.name) != a.to {
+		r.latest = nil
+	}
+	if h := e.hog; h != nil && slices.Contains(to.Tightened(from), h.name) {
+		rest := window{flow: e.all.recent.minus(e.group(h.name).recent), seconds: e.recentSeconds}
+		r.latest = &limitAttempt{name: h.name, from: from.Of(h.name), to: to.Of(h.name), madeAt: e.now, settledAt: e.now, before: rest, judged: h.victims.first != nil}
+	}
+}
+
+// learnLimitOutcome finds that a limit failed if the others are hardly better off.
+func (e *evidence) learnLimitOutcome(slot *window) {
+	const hardlyBetter = 0.7
+	r := &e.remedies.limits
+	if e.remedies.healthyFor > setbackMemory {
+		r.setbacks = nil
+	}
+	a := r.latest
+	if a == nil || a.failure != "" {
+		return
+	}
+	g := e.group(a.name)
+	switch anotherHog := e.hog != nil && e.hog.name != a.name; {
+	case e.now-a.madeAt > longestMeasure+measuredRuns*g.runTime.usual.mean():
+		r.latest = nil
+		return
+	case g.running > a.to || anotherHog:
+		a.settledAt, a.after = e.now, window{}
+		return
+	case e.now-a.settledAt <= briefly:
+		return
+	}
+	if a.after = a.after.join(window{flow: slot.minus(g.latest), seconds: slot.seconds}); !a.after.covers(shortestMeasure) {
+		return
+	}
+	before, after := a.before, a.after
+	suffer := after.harmed() >= max(harmedShare, hardlyBetter*before.harmed()) || after.wait.mean() >= max(noticeableWait, hardlyBetter*before.wait.mean()) ||
+		after.finished == 0 && e.stalling()
+	if c := compare(before, after, e.countNoise(), true); a.judged && suffer && !c.rose() {
+		a.failure = "did not help the other tasks: " + c.String()
+		r.fail(a.name, a.failure)
+	} else {
+		r.latest = nil
+	}
+}
+
+// uselessLimit returns the advice to take back a limit that failed.
+func (e *evidence) uselessLimit() (advice string, cure protocol.Cure) {
+	a := e.remedies.limits.latest
+	if a == nil || a.failure == "" {
+		return "", cure
+	}
+	back := protocol.LimitName(a.name, a.from)
+	return fmt.Sprintf("Go back to %s. The limit of %d %s.", back, a.to, a.failure), e.cureHere(back, protocol.Overdue{})
+}
+
+// cureHere leaves out what the agent would refuse.
+func (e *evidence) cureHere(patch protocol.Patch, cancel protocol.Overdue) protocol.Cure {
+	if !e.canSet(protocol.SettingNameLimits) {
+		patch = protocol.Patch{}
+	}
+	if !e.pool.Supports(protocol.OpCancelTasks) {
+		cancel = protocol.Overdue{}
+	}
+	cure := protocol.Cure{Pool: e.pool.Name, Patch: patch, Cancel: cancel}
+	if cure.IsZero() || e.pool.State != protocol.Running {
+		return protocol.Cure{}
+	}
+	return cure
+}
+
+func (e *evidence) adviseOnHog() (string, protocol.Cure) {
+	h, r := e.hog, &e.remedies.limits
+	g, limit := e.group(h.name), e.pool.Settings.NameLimits.Of(h.name)
+	tasks := "the " + tasksOf(g)
+	if failure, failed := r.setbacks[h.name]; failed {
+		return fmt.Sprintf("No limit is advised for %s, since an earlier one %s.", tasks, failure), protocol.Cure{}
+	}
+
+	var (
+		advice string
+		patch  protocol.Patch
+	)
+	switch {
+	case limit != protocol.NoLimit && g.running > limit:
+		advice = fmt.Sprintf("The limit of %d on %s holds once those that run have ended.", limit, tasks)
+	case r.isOnTrial(h.name):
+		advice = justChanged
+	case limit != protocol.NoLimit && limit <= h.limit:
+		advice = fmt.Sprintf("The limit of %d on %s is as low as it usefully goes.", limit, tasks)
+	default:
+		limit, patch = h.limit, protocol.LimitName(h.name, h.limit)
+		advice = fmt.Sprintf("Limit %s to %s, which leaves the other tasks what they need.", tasks, human.Count(limit, "worker"))
+		if !e.canSet(protocol.SettingNameLimits) {
+			advice += " Only the application can set that limit."
+		}
+	}
+
+	var cancel protocol.Overdue
+	if g.running > limit && e.mayCancel(g, patch.IsZero()) {
+		cancel = protocol.Overdue{Name: g.name, OlderThan: roundWait(max(youngestCancelled, overdueRatio*h.run))}
+		if g.runTime.usual.n < fewestRuns {
+			cancel.OlderThan = roundWait(longRun)
+		}
+		advice += fmt.Sprintf(" Cancel those that have run for over %s, since a limit does not end them.", human.Duration(cancel.OlderThan))
+	}
+	switch {
+	case h.drags() || h.getsNowhere():
+		advice += " Then find what they wait for, such as a lock. More workers or connections would be held in the same way."
+	case h.recent.finished >= 1:
+		advice += fmt.Sprintf(" If all of them are wanted, they need about %.0f workers of their own.", withSwings(h.need()))
+	}
+	return advice, e.cureHere(patch, cancel)
+}
+
+// mayCancel reports whether tasks of a name are hung, and have not been asked to
+// stop. A cancel cannot be undone, so those of a name that has no usual time,
+// which may just be long, get their chance to end under a limit first.
+func (e *evidence) mayCancel(g *taskGroup, limited bool) bool {
+	ages := e.longTasks[g.name]
+	if len(ages) == 0 || e.ignoreCancel[g.name] >= len(ages) {
+		return false
+	}
+	oldest := slices.Max(ages)
+	return oldest >= e.overdueAfter(g, oldest) && (g.runTime.usual.n >= fewestRuns || limited && oldest >= leakAge)
+}
+
+// adviseOnHung adds what can be done about tasks that do not come back. Where all
+// hang, as on a locked table, a cancel would lose them and let the next ones hang.
+func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
+	leaking := e.leaking()
+	switch {
+	case leaking != nil:
+		d.Culprit = e.culprit(leaking)
+		oldest := slices.Max(e.longTasks[leaking.name])
+		cancel := protocol.Overdue{Name: leaking.name, OlderThan: fromSeconds(e.overdueAfter(leaking, oldest)).Round(fromSeconds(1))}
+		if (e.pressed() || e.holdup != nil) && d.Fix.IsZero() {
+			d.Cure = e.cureHere(protocol.Patch{}, cancel)
+			d.Advice = fmt.Sprintf("Cancel the %s that have run for over %s: later ones have succeeded. %s", tasksOf(leaking), human.Duration(cancel.OlderThan), d.Advice)
+		}
+	case e.hog != nil:
+		advice, cure := e.adviseOnHog()
+		d.Summary = fmt.Sprintf("%s %s.", d.Summary, e.hog.words())
+		d.Culprit, d.Advice, d.Fix, d.Cure = e.culprit(e.hog.taskGroup), advice+" Their stacks show where they are.", protocol.Patch{}, cure
+	default:
+		d.Culprit = e.culprit(e.overdue().culprit)
+	}
+	return d
+}
+
+// leaking returns a name of which only some tasks hang: others began after them,
+// and succeeded. A limit would let the hung ones shut out the sound.
+func (e *evidence) leaking() *taskGroup {
+	for _, name := range slices.Sorted(maps.Keys(e.longTasks)) {
+		g := e.group(name)
+		if began := e.now - slices.Max(e.longTasks[name]); e.mayCancel(g, false) && g.succeededAt-began >= briefly+overdueRatio*g.runTime.usual.mean() && e.overdue().culprit == g {
+			return g
+		}
+	}
+	return nil
+}
+
+// cancelledOf counts, by name, the long tasks that go on though they were cancelled.
+func cancelledOf(workers []protocol.Worker) map[string]int {
+	byName := map[string]int{}
+	for _, w := range workers {
+		if w.CancelRequested && w.Running.Seconds() >= longRun && !w.Waiting {
+			byName[w.Task]++
+		}
+	}
+	return byName
+}

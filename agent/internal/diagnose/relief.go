@@ -1,0 +1,130 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A pool that holds others up sees too little to size itself. Its line is no
+// longer than they have workers, and their queues hide the rest of the demand.
+
+// One raise is to at most this many times the size: a database has a limit of its own.
+const largestRelief = 5
+
+// adviseForCallers sizes the pool for the pools that it holds up.
+func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
+	size, seats := float64(e.pool.Settings.MaxWorkers), e.seat()+"s"
+	var arrivals, served, need, inLine float64
+	for _, c := range e.heldCallers() {
+		w := c.last(2 * briefly)
+		arrivals, served, inLine = arrivals+w.rate(w.arrivals()), served+w.rate(w.finished-w.timedOut().n), inLine+c.holdup.Workers
+		var nowhere float64
+		for _, name := range c.demands(c.line()) {
+			if need += name.rate * max(name.run, name.takes); name.getsNowhere() {
+				nowhere += name.held
+			}
+		}
+		if c.holdup.Sampled && nowhere >= mostShare*size {
+			d.Advice = fmt.Sprintf("The %s are held by tasks that do not finish, and more would be held in the same way. Look for a lock or a query that hangs.", seats)
+			return d
+		}
+	}
+	if size == 0 || size == protocol.Unbounded {
+		d.Advice = "Find what holds up the code that takes work from it, or run more of that code."
+		return d
+	}
+
+	// Where few tasks succeed, what they take overstates the demand. It is no more
+	// than if each held on from its start to its end.
+	if e.pool.Reports(protocol.FigureRun) {
+		need = min(need, e.uncutLoad().run*arrivals*max(1, ratio(e.brief.rate(e.brief.arrivals()), served)))
+	}
+	if served > 0 {
+		need = min(need, size*arrivals/served)
+	}
+	// Callers that wait for their answers send no more than is served, and show only in the line.
+	wanted := max(withSwings(need), min(blindRaise*size, size+inLine))
+	wanted = math.Ceil(min(wanted, largestRelief*size))
+	if e.pool.Kind == "" {
+		d.Advice, d.Fix = e.adviseRaise(wanted, ", for the pools that wait for it")
+		return d
+	}
+	n := e.allowed(protocol.SettingMax, max(wanted, size+1))
+	if n <= int(size) {
+		d.Advice = fmt.Sprintf("The application allows %s: raise that limit, or hold each for less time.", human.Count(n, e.seat()))
+		return d
+	}
+	d.Advice = fmt.Sprintf("Raise the pool to %d %s, for the %s tasks a second that need one.", n, seats, human.Number(arrivals))
+	d.Fix = protocol.Patch{MaxWorkers: &n}
+	return d
+}
+
+// line is the holdup if the stacks tell which names wait for it, or else nil.
+func (e *evidence) line() *Dependency {
+	if e.holdup != nil && e.holdup.Sampled {
+		return e.holdup
+	}
+	return nil
+}
+
+// withCallers puts the callers' demand in the place of advice that went by the pool's own figures.
+func (e *evidence) withCallers(d protocol.Diagnosis) protocol.Diagnosis {
+	short := slices.Contains([]protocol.Verdict{protocol.Undersized, protocol.StaleWork, protocol.SlowTasks}, e.verdict)
+	if !short || !e.pressed() || len(e.heldCallers()) == 0 {
+		return d
+	}
+	if relief := e.adviseForCallers(); e.pool.Kind != "" || e.canGrow() {
+		d.Advice, d.Fix = relief.Advice, relief.Fix
+	}
+	return d
+}
+
+// canGrow reports whether a raise may be offered, and is not known to be useless.
+func (e *evidence) canGrow() bool {
+	size := e.pool.Settings.MaxWorkers
+	if size == 0 || size == protocol.Unbounded || e.pool.Ordered || !e.canSet(protocol.SettingMax) {
+		return false
+	}
+	n := e.allowed(protocol.SettingMax, blindRaise*float64(size))
+	return n > size && e.setbackOf(protocol.Patch{MaxWorkers: &n}) == nil
+}
+
+// isBeingTreated reports whether a change to the pool has yet to show what it does.
+func (e *evidence) isBeingTreated() bool {
+	a := e.remedies.attempt
+	return a != nil && a.remedy != 0 && a.outcome == inDoubt
+}
+
+// withTasksOf returns w with the tasks of the callers in the place of its own. A
+// pool of connections has none, so a change to it is judged by theirs.
+func (w window) withTasksOf(callers []*evidence) window {
+	if len(callers) == 0 {
+		return w
+	}
+	w.flow = flow{}
+	for _, c := range callers {
+		theirs := c.last(w.seconds)
+		w.flow = w.combine(theirs.flow, ratio(w.seconds, theirs.seconds))
+	}
+	return w
+}
+
+// uselessRelief returns the advice to take back a raise that was made for this
+// pool's sake. The pool that was raised may look well, and so say nothing.
+func (e *evidence) uselessRelief() (advice string, cure protocol.Cure) {
+	for _, d := range e.dependencies {
+		callee := d.callee()
+		if callee == nil {
+			continue
+		}
+		if a := callee.remedies.attempt; a != nil && a.outcome == failed && slices.Contains(a.callers, e) {
+			back := callee.adviseGoingBack(a, protocol.Diagnosis{})
+			return fmt.Sprintf("In %s: %s", quoted(d.Source), back.Advice), back.Offer(d.Source)
+		}
+	}
+	return "", protocol.Cure{}
+}

@@ -1,0 +1,207 @@
+package watch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/agent/internal/alert"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/diagnose"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/stacks"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/waits"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const (
+	// While a pool shows trouble, its workers are counted in their stacks every
+	// shortestCountGap. That doubles, up to longestCountGap, while none are in line.
+	shortestCountGap, longestCountGap = 500 * time.Millisecond, 2 * time.Second
+
+	// maxDependencies is how many of a pool's a frame lists.
+	maxDependencies = 16
+)
+
+// linkLocked tells each pool's doctor whom it waits for and who waits for it, and
+// asks for stacks if they are needed.
+func (w *Watch) linkLocked(at time.Time, pools []*watched) {
+	find := func(name string) *watched {
+		if i, ok := search(pools, name); ok && pools[i].hasAnswered() {
+			return pools[i]
+		}
+		return nil
+	}
+	on, callers := map[*watched][]diagnose.Dependency{}, map[*watched][]*diagnose.Doctor{}
+	link := func(from, to *watched, d diagnose.Dependency) {
+		if to != nil {
+			d.Doctor, callers[to] = to.doctor, append(callers[to], from.doctor)
+		}
+		on[from] = append(on[from], d)
+	}
+
+	var needsStacks bool
+	for _, p := range pools {
+		if !p.hasAnswered() {
+			continue
+		}
+		for _, c := range p.callers.Latest {
+			if from := find(c.Pool); from != nil && from.service != nil {
+				// One task can wait in several goroutines.
+				workers := min(c.Workers, float64(from.sample.Workers))
+				link(from, p, diagnose.Dependency{Wait: waits.Wait{Place: waits.Place{Source: p.name}, Workers: workers}, Rate: c.Rate})
+			}
+		}
+		for _, wait := range p.census.Waits(at) {
+			if to := find(wait.Source); to != nil || wait.Workers > 0 {
+				link(p, to, diagnose.Dependency{Wait: wait, Sampled: true})
+			}
+		}
+		needsStacks = needsStacks || p.service != nil && p.doctor.NeedsStacks() || len(p.frames) > 0 && p.doctor.KeepsCallersWaiting()
+	}
+
+	for _, p := range pools {
+		if !p.hasAnswered() {
+			continue
+		}
+		slices.SortFunc(on[p], func(a, b diagnose.Dependency) int {
+			return cmp.Or(cmp.Compare(b.Workers, a.Workers), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Call, b.Call))
+		})
+		p.doctor.SeeDependencies(on[p], callers[p])
+		p.waitsFor = forViewers(on[p])
+		if !needsStacks {
+			p.census.Forget(at)
+		}
+	}
+	if needsStacks {
+		select {
+		case w.troubled <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func forViewers(all []diagnose.Dependency) (shown []protocol.Dependency) {
+	// A figure that fades has to reach 0, or an idle pool would never look the same twice.
+	round := func(x float64) float64 { return math.Round(x*100) / 100 }
+	for _, d := range all[:min(len(all), maxDependencies)] {
+		s := protocol.Dependency{Pool: d.Source, Workers: round(d.Workers), Sampled: d.Sampled}
+		if d.Doctor == nil {
+			s.Pool, s.Call = "", d.Call
+		}
+		if !d.Sampled {
+			s.Rate = new(round(d.Rate))
+		}
+		shown = append(shown, s)
+	}
+	return shown
+}
+
+func (w *Watch) countUntilClosed() {
+	profiler, gap := stacks.NewFrugalProfiler(), shortestCountGap
+	for {
+		select {
+		case <-w.ctx.Done():
+			return
+		case <-w.troubled:
+		case <-time.After(longestCountGap): // the next trouble is a new one
+			gap = 0
+			select {
+			case <-w.ctx.Done():
+				return
+			case <-w.troubled:
+			}
+		}
+		var inLine bool
+		w.guarded(func() { inLine = w.countWorkers(profiler) })
+		if gap = min(max(2*gap, shortestCountGap), longestCountGap); inLine {
+			gap = shortestCountGap
+		}
+		select {
+		case <-w.ctx.Done():
+		case <-time.After(gap):
+		}
+	}
+}
+
+// countWorkers takes one profile, and reports whether any workers were in line for something.
+func (w *Watch) countWorkers(profiler *stacks.Profiler) (inLine bool) {
+	profile, err := profiler.Since(w.ctx, time.Now().Add(-time.Nanosecond), math.MaxInt64)
+	if err != nil {
+		return false
+	}
+	var atWork, awaited []*watched
+	w.locked(func() {
+		for _, p := range w.pools {
+			if p.service != nil && (p.sample.Active > 0 || !p.census.IsEmpty()) {
+				atWork = append(atWork, p)
+			} else if len(p.frames) > 0 && p.hasAnswered() {
+				awaited = append(awaited, p)
+			}
+		}
+	})
+	busy := map[*waits.Census][]stacks.Busy{}
+	for _, p := range atWork {
+		busy[&p.census] = profile.Busy(p.service)
+	}
+	w.refresh(awaited, framePatience) // their waiters have to be those of the same moment
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	sources := make([]waits.Source, len(awaited))
+	for i, p := range awaited {
+		sources[i] = waits.Source{Name: p.name, Frames: p.frames, Waiters: p.doctor.Waiters(&p.sample)}
+	}
+	return waits.Count(w.now(), busy, sources)
+}
+
+// withdrawCuresLocked keeps advice from being applied on top of a change to the pool that it is for.
+func (w *Watch) withdrawCuresLocked(pools []*watched) {
+	for _, changed := range pools {
+		if changed.examined == changed.sample.Settings {
+			continue
+		}
+		changed.examined = changed.sample.Settings
+		for _, p := range pools {
+			if p != changed && p.diagnosis.Cure.Pool == changed.name {
+				p.diagnosis = p.doctor.WithdrawOffer()
+			}
+		}
+	}
+}
+
+// causes lists the pools that suffer from each cause, with the pool that is the cause.
+type causes map[protocol.Culprit][]*watched
+
+func causeOf(p *watched) protocol.Culprit {
+	var cause protocol.Culprit
+	if p.hasAnswered() {
+		cause = p.doctor.Cause()
+	}
+	return cmp.Or(cause, protocol.Culprit{Kind: protocol.CulpritPool, Pool: p.name})
+}
+
+// causesOf leaves out a pool that is the cause of nothing but its own state.
+func causesOf(pools []*watched) causes {
+	all := causes{}
+	for _, p := range pools {
+		if cause := causeOf(p); cause.Pool != p.name {
+			all[cause] = append(all[cause], p)
+		}
+	}
+	for cause := range all {
+		if i, ok := search(pools, cause.Pool); ok {
+			all[cause] = append(all[cause], pools[i])
+		}
+	}
+	return all
+}
+
+// companions returns the alarms of the other pools that have p's cause.
+func (c causes) companions(p *watched) (others []*alert.Alarms) {
+	for _, other := range c[causeOf(p)] {
+		if other != p {
+			others = append(others, other.alarms)
+		}
+	}
+	return others
+}
