@@ -15,6 +15,9 @@ const (
 	// tinyTask is the run time below which a second worker gains nothing.
 	tinyTask = 250 * time.Nanosecond
 
+	// sortingTime is about what it costs to put a task in a fair order.
+	sortingTime = time.Microsecond
+
 	// floodEvidence is how many tasks others must have taken while a worker was
 	// being woken for it to check their pace before it joins them.
 	floodEvidence = 16
@@ -31,7 +34,8 @@ const (
 
 // flood is what the workers know of the tasks' pace. The outbox lock guards it.
 type flood struct {
-	on       bool
+	on       bool // tasks are tiny, and come in a flood
+	unsorted bool // they come in a flood, and run faster than they can be sorted
 	meanRun  time.Duration
 	wokenAt  uint64 // outbox.taskID when outbox.waking was woken
 	trickles int    // looks in a row at the tail that found a small batch
@@ -40,8 +44,10 @@ type flood struct {
 // note takes in a sampled run time.
 func (f *flood) note(ran time.Duration, flooded bool) {
 	f.meanRun += (min(ran, 16*tinyTask) - f.meanRun) / 16
-	f.on = flooded && f.meanRun < tinyTask
+	f.on, f.unsorted = flooded && f.meanRun < tinyTask, flooded && f.meanRun < sortingTime
 }
+
+func (f *flood) end() { f.on, f.unsorted = false, false }
 
 // crowdedLocked reports whether w should leave the queue to the workers that
 // took tasks while it ran its own. It needs the outbox lock.

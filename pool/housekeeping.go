@@ -51,7 +51,9 @@ func (p *Pool) keepHouse() {
 	o.ticks++
 	o.sampler.Tick(now)
 	p.in.sampler.Tick(now)
-	o.flood.on = o.flood.on && o.sampler.Flooded()
+	if !o.sampler.Flooded() {
+		o.flood.end()
+	}
 	p.fireTimersLocked(now)
 	p.timeOutLocked(now)
 	p.advanceRenewalLocked(now)

@@ -132,7 +132,8 @@ func (p *Pool) applyLocked(s Settings) {
 	if s.MaxWorkers != o.settings.MaxWorkers {
 		o.keepUpTo = s.MaxWorkers + o.seats.lent
 	}
-	o.settings, o.flood.on = s, false
+	o.settings = s
+	o.flood.end()
 	o.reasons = newReasons(p.name, s)
 	p.in.maxWait = s.MaxQueueWait
 	o.startBelow = s.MaxWorkers

@@ -92,7 +92,7 @@ func (p *Pool) shareLocked() {
 // happen to be sorted: sorting tiny tasks would keep an urgent one waiting longer than
 // running them does. It needs the outbox lock, and a queue that is ready.
 func (w *worker) takeFairlyLocked() {
-	if o := &w.pool.out; !o.flood.on {
+	if o := &w.pool.out; !o.flood.unsorted {
 		o.queue.Fair()
 	}
 	w.ticket = w.pool.out.queue.Take(&w.entry)
@@ -102,7 +102,7 @@ func (w *worker) takeFairlyLocked() {
 // It needs the outbox lock.
 func (w *worker) takeInFloodLocked() bool {
 	o := &w.pool.out
-	return o.flood.on && o.seats.taken+o.seats.lent == 0 && o.seats.vacant() && o.queue.TakeAlone(&w.entry, &w.ticket)
+	return o.flood.unsorted && o.seats.taken+o.seats.lent == 0 && o.seats.vacant() && o.queue.TakeAlone(&w.entry, &w.ticket)
 }
 
 // mayStartLocked reports whether e, which is not queued, could start without breaking an

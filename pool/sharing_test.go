@@ -333,6 +333,7 @@ func TestStatsShowTheKeyThatHoldsTheWorkersAndNamesThatOnlyWait(t *testing.T) {
 		for range 4 {
 			must(t, p.Execute(background, g.task, pool.Key("hog")))
 		}
+		synctest.Wait()
 		for i := range 200 {
 			must(t, p.Execute(background, nothing, pool.Key(strconv.Itoa(i%20)), pool.Named("waits")))
 		}

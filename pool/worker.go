@@ -171,7 +171,7 @@ func (w *worker) nextLocked(l *life) bool {
 			}
 			continue
 		default:
-			if o.queue.Reordered() && !o.flood.on { // a task may have arrived that goes first
+			if o.queue.Reordered() && !o.flood.unsorted { // a task may have arrived that goes first
 				p.lockInbox()
 				p.in.mu.Unlock()
 			}
