@@ -7,9 +7,12 @@ import (
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
 
-// Config says how requests share the pool. Any field may be nil. Each function
-// runs before the request is queued.
+// Config says how requests are named, and how they share the pool.
+// Any field may be nil. Each function runs before the request is queued.
 type Config struct {
+	// Mux names the tasks, if other middleware lies between the pool and it.
+	Mux *http.ServeMux
+
 	// Key says whose request it is; see [pool.Key].
 	Key func(*http.Request) string
 

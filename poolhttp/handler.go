@@ -45,7 +45,9 @@ func Handler(s pool.Service, next http.Handler, opts ...pool.Option) http.Handle
 // gets opts, and then the key and the priority that c gives it.
 func HandlerWith(s pool.Service, next http.Handler, c Config, opts ...pool.Option) http.Handler {
 	h := &handler{pool: s, next: next, config: c, opts: opts}
-	h.router, _ = next.(router)
+	if h.router, _ = next.(router); c.Mux != nil {
+		h.router = c.Mux
+	}
 	return h
 }
 
@@ -57,7 +59,7 @@ type router interface {
 type handler struct {
 	pool   pool.Service
 	next   http.Handler
-	router router // next, if it is one
+	router router // nil if there is none
 	config Config
 	opts   []pool.Option
 }

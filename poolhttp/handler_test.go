@@ -164,7 +164,8 @@ func TestAWrappedMuxGivesItsRouteToTheTaskAndToOuterMiddleware(t *testing.T) {
 	p := newPool(t, pool.Fixed(1, 0))
 	whole, outer := poolhttp.Handler(p, mux), http.NewServeMux()
 	outer.Handle("/", whole)
-	for _, h := range []http.Handler{whole, outer, poolhttp.Handler(p, http.HandlerFunc(mux.ServeHTTP), pool.Named(route))} {
+	behindMiddleware := poolhttp.HandlerWith(p, http.MaxBytesHandler(mux, 1), poolhttp.Config{Mux: mux})
+	for _, h := range []http.Handler{whole, outer, poolhttp.Handler(p, http.HandlerFunc(mux.ServeHTTP), pool.Named(route)), behindMiddleware} {
 		if r, w := get(t, h, "/orders/7"); r.Pattern != route || w.Body.String() != "7" {
 			t.Errorf("the pattern is %q, and the body %q", r.Pattern, w.Body)
 		}

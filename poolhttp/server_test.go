@@ -96,8 +96,11 @@ func TestQueuedRequestsWhoseClientsLeaveAreDropped(t *testing.T) {
 			s.send("POST", chunked+chunk("small")+chunk("")),
 			s.send("POST", "Content-Length: 9\r\n\r\nhalf"),
 			s.send("POST", chunked+chunk("half")),
+			s.send("PUT", sized(strings.Repeat("x", 3<<20))),
+			s.send("POST", "Expect: 100-continue\r\n"+sized("sent unasked")),
+			s.send("POST", "Expect: 100-continue\r\nContent-Length: 9\r\n\r\n"),
 		}
-		time.Sleep(time.Second)
+		time.Sleep(2 * time.Second)
 		for _, client := range clients {
 			_ = client.Close()
 		}
@@ -151,11 +154,52 @@ func TestAConversationStartsAfterItsWaitInTheQueue(t *testing.T) {
 	})
 }
 
-func TestAClientIsNotAskedForItsBodyWhileItWaits(t *testing.T) {
-	withSite(t, 0, http.NotFound, func(s *site) {
+func TestAClientIsAskedForItsBodyOnlyAfterALongWait(t *testing.T) {
+	for wait, want := range map[time.Duration]int{500 * time.Millisecond: http.StatusNotFound, time.Minute: http.StatusContinue} {
+		withSite(t, 0, http.NotFound, func(s *site) {
+			s.occupy()
+			time.Sleep(time.Minute - wait)
+			if got := s.response(s.send("POST", "Expect: 100-continue\r\nContent-Length: 5\r\n\r\n")).status; got != want {
+				s.Errorf("after %v the status is %d", wait, got)
+			}
+			s.outcomes()
+		})
+	}
+}
+
+func TestAnUploadThatStallsInTheQueueDoesNotHoldUpItsHandler(t *testing.T) {
+	var client net.Conn
+	sent, ran := make(chan struct{}), make(chan struct{}, 1)
+	withSite(t, 0, func(http.ResponseWriter, *http.Request) {
+		<-sent
+		ran <- struct{}{}
+		_ = client.Close()
+	}, func(s *site) {
 		s.occupy()
-		if got := s.response(s.send("POST", "Expect: 100-continue\r\nContent-Length: 5\r\n\r\n")).status; got != http.StatusNotFound {
-			s.Errorf("status %d", got)
+		client = s.send("POST", "Content-Length: 9\r\n\r\nhalf")
+		close(sent)
+		if s.outcomes(); len(ran) == 0 {
+			s.Error("the worker waits for the body")
+		}
+	})
+}
+
+func TestQueuedUploadsShareABoundedMemory(t *testing.T) {
+	const size = 9 << 20 // one fits, and two do not
+	withSite(t, 0, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }, func(s *site) {
+		upload := func() (taken int) {
+			client := s.send("PUT", fmt.Sprintf("Content-Length: %d\r\n\r\n", size))
+			_ = client.SetWriteDeadline(time.Now().Add(time.Second))
+			taken, _ = client.Write(make([]byte, size))
+			time.AfterFunc(10*time.Second, func() { _ = client.Close() })
+			return taken
+		}
+		for range 2 { // the second time, the first two have given the memory back
+			s.occupy()
+			if first, second := upload(), upload(); first != size || second == size {
+				s.Errorf("%d and %d bytes were read ahead", first, second)
+			}
+			s.outcomes()
 		}
 	})
 }
