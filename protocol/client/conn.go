@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -33,6 +34,8 @@ type Conn struct {
 	// after that time, whatever the agent's clock says.
 	opened   time.Time
 	answered atomic.Int64
+
+	heard atomic.Int64 // when bytes of a message last came, also since opened
 
 	// These belong to the reading goroutine.
 	decoder wire.Decoder
@@ -66,6 +69,22 @@ func newConn(ws *websocket.Conn, o Options) *Conn {
 // agent sends more than the link carries, as those of older releases do.
 func (c *Conn) lag() time.Duration {
 	return time.Since(c.opened) - time.Duration(c.answered.Load()) - c.options.Timeout
+}
+
+// silence is the time since any part of a message came. Pings and pongs do not count.
+func (c *Conn) silence() time.Duration { return time.Since(c.opened) - time.Duration(c.heard.Load()) }
+
+type heardReader struct {
+	io.Reader
+	conn *Conn
+}
+
+func (r heardReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if n > 0 {
+		r.conn.heard.Store(int64(time.Since(r.conn.opened)))
+	}
+	return n, err
 }
 
 // Hello says which process c has reached.
@@ -204,7 +223,7 @@ func (c *Conn) next() (protocol.Message, error) {
 		c.buffer.Reset()
 		_, r, err := c.ws.NextReader()
 		if err == nil {
-			_, err = c.buffer.ReadFrom(r)
+			_, err = c.buffer.ReadFrom(heardReader{r, c})
 		}
 		if err != nil {
 			return protocol.Message{}, c.explainEnd(err)

@@ -161,21 +161,46 @@ func (l *Link) attempt(ctx context.Context, t Target) error {
 		}
 	}()
 
-	patience := max(o.Timeout*2/5, 4*min(conn.Hello().Interval, time.Hour))
-	quiet := time.NewTimer(max(patience, o.Timeout))
+	return l.follow(ctx, conn)
+}
+
+// slowFrames is how many times as long a frame may take, while its bytes keep
+// coming, as a silent link is waited for.
+const slowFrames = 5
+
+var errSlow = errors.New("the link is too slow: samples arrive late")
+
+// follow keeps the status up to date until the connection ends. A link that is
+// too slow stays stale until its frames come twice as fast as they have to, so
+// that it does not turn live with each of them.
+func (l *Link) follow(ctx context.Context, conn *Conn) error {
+	timeout := l.options.Timeout
+	patience := max(timeout*2/5, 4*min(conn.Hello().Interval, time.Hour))
+	slowest := slowFrames * patience
+	quiet := time.NewTimer(max(patience, timeout))
 	defer quiet.Stop()
+	lastFrame, tooSlow := time.Now(), false
 	for {
 		select {
 		case <-l.frames:
 			l.hadData = true
-			if conn.lag() > 2*o.Timeout {
-				l.report(Stale, fmt.Errorf("the link is too slow: samples arrive over %s late", human.Duration(2*o.Timeout)))
+			tooSlow, lastFrame = tooSlow && time.Since(lastFrame) > slowest/2, time.Now()
+			if tooSlow || conn.lag() > 2*timeout {
+				l.report(Stale, errSlow)
 			} else if l.status != Live {
 				l.report(Live, nil)
 			}
 			quiet.Reset(patience)
 		case <-quiet.C:
-			l.report(l.waiting(), fmt.Errorf("the agent has sent no sample for over %s", human.Duration(patience)))
+			switch silence, left := conn.silence(), slowest-time.Since(lastFrame); {
+			case silence >= patience:
+				l.report(l.waiting(), fmt.Errorf("the agent has sent no sample for over %s", human.Duration(patience)))
+			case left > 0:
+				quiet.Reset(min(left, patience-silence))
+			default:
+				tooSlow = true
+				l.report(l.waiting(), errSlow)
+			}
 		case <-conn.Done():
 			return conn.Err()
 		case <-ctx.Done():

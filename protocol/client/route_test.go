@@ -172,3 +172,35 @@ func TestFramesFromTheBackOfALongQueueAreNotLive(t *testing.T) {
 		})
 	}
 }
+
+func TestASlowLinkKeepsOneStatus(t *testing.T) {
+	for frameTime, want := range map[time.Duration]Status{6 * time.Second: Live, 30 * time.Second: Stale} {
+		synctest.Test(t, func(t *testing.T) {
+			o := answeredBy(t, func(_ string, conn net.Conn) {
+				ws := accept(conn)
+				go func() { _, _, _ = ws.ReadMessage() }()
+				for {
+					out, err := ws.NextWriter(websocket.TextMessage)
+					if err != nil {
+						return
+					}
+					for range frameTime / time.Second {
+						_, _ = io.WriteString(out, strings.Repeat(" ", 8<<10))
+						time.Sleep(time.Second)
+					}
+					_, _ = io.WriteString(out, `{"v":1,"frame":{}}`)
+					_ = out.Close()
+				}
+			})
+			o.Timeout = DefaultTimeout
+			seen := map[Status]bool{}
+			link := Connect(Target{Addr: ":7070"}, o, func(s Status, _ error) { seen[s] = true })
+			time.Sleep(3*time.Minute + time.Millisecond)
+			link.Close()
+			time.Sleep(frameTime)
+			if delete(seen, Connecting); len(seen) != 1 || !seen[want] {
+				t.Errorf("with frames that take %v, the link has been %v", frameTime, seen)
+			}
+		})
+	}
+}
