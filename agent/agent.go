@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/notify"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/process"
@@ -30,6 +31,7 @@ type Agent struct {
 	viewers  *serve.Handler
 	port     *port // nil for an agent from New
 
+	nameCheck *time.Timer
 	closeOnce sync.Once
 	closeErr  error
 }
@@ -99,6 +101,7 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 		notifier.Close()
 		return nil, err
 	}
+	a.nameCheck = time.AfterFunc(registrationTime, a.warnOfUnusedNames)
 	for _, p := range pools {
 		if err := a.watch.Add(source.Pool(p)); err != nil {
 			return nil, errors.Join(err, a.Close())
@@ -156,6 +159,7 @@ func (a *Agent) Diagnosis(name string) (protocol.Diagnosis, bool) { return a.wat
 // callback or webhook that hangs, and is safe to call more than once.
 func (a *Agent) Close() error {
 	a.closeOnce.Do(func() {
+		a.nameCheck.Stop()
 		if a.port != nil {
 			a.closeErr = a.port.close()
 		}

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -54,6 +55,15 @@ type Alerts struct {
 // String method puts them on one line.
 type Alert = notify.Alert
 
+func (a Alerts) clone() Alerts {
+	a.Mute, a.Pools = slices.Clone(a.Mute), maps.Clone(a.Pools)
+	for name, own := range a.Pools {
+		own.Mute = slices.Clone(own.Mute)
+		a.Pools[name] = own
+	}
+	return a
+}
+
 func (a Alerts) check() error {
 	if err := a.checkConditions("Alerts"); err != nil {
 		return err
@@ -88,7 +98,7 @@ func (a Alerts) checkConditions(field string) error {
 
 // rulesFor takes each setting from the pool's own, the agent's or the default.
 func (a Alerts) rulesFor(pool string) alert.Rules {
-	own := a.Pools[pool]
+	own := ownOf(a.Pools, pool)
 	if a.Off || own.Off {
 		return alert.Rules{}
 	}
@@ -100,7 +110,7 @@ func (a Alerts) rulesFor(pool string) alert.Rules {
 		Rejections: cmp.Or(own.Rejections, a.Rejections, 0.01),
 		Stall:      cmp.Or(own.Stall, a.Stall, 30*time.Second),
 		Verdicts:   !own.NoVerdicts && !a.NoVerdicts,
-		Mute:       slices.Clone(own.Mute),
+		Mute:       own.Mute,
 		For:        cmp.Or(own.For, a.For, 5*time.Second),
 		Recovery:   cmp.Or(own.Recovery, a.Recovery, 10*time.Second),
 		HoldOff:    cmp.Or(own.HoldOff, a.HoldOff, 5*time.Minute),

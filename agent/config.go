@@ -66,7 +66,7 @@ func (c Config) complete() (Config, error) {
 	c.Interval = cmp.Or(c.Interval, 250*time.Millisecond)
 	c.History = cmp.Or(c.History, 15*time.Minute)
 	c.Limits.Viewers = cmp.Or(c.Limits.Viewers, 32)
-	c.Limits = c.Limits.clone()
+	c.Limits, c.Alerts = c.Limits.clone(), c.Alerts.clone()
 	c.Alerts.Webhook = strings.TrimSpace(c.Alerts.Webhook)
 
 	errs := []error{checkToken("Token", c.Token), checkToken("ViewToken", c.ViewToken), c.Limits.check(), c.Alerts.check()}

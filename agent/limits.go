@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/snapshot"
-	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -82,18 +81,8 @@ func settingKeys(typed []string) (keys []protocol.SettingKey, err error) {
 	return keys, nil
 }
 
-// own finds a pool's limits as a viewer finds a pool, so that a lock is not lost
-// to a capital letter.
-func (l Limits) own(pool string) PoolLimits {
-	name, err := human.FindPool(pool, slices.Collect(maps.Keys(l.Pools)))
-	if err != nil {
-		return PoolLimits{}
-	}
-	return l.Pools[name]
-}
-
 func (l Limits) of(pool string, registered protocol.Settings) protocol.Limits {
-	own, standard := l.own(pool), snapshot.DefaultLimits(registered)
+	own, standard := ownOf(l.Pools, pool), snapshot.DefaultLimits(registered)
 	return protocol.Limits{
 		MaxWorkers:    cmp.Or(own.MaxWorkers, l.MaxWorkers, standard.MaxWorkers),
 		QueueCapacity: cmp.Or(own.QueueCapacity, l.QueueCapacity, standard.QueueCapacity),
@@ -101,6 +90,6 @@ func (l Limits) of(pool string, registered protocol.Settings) protocol.Limits {
 }
 
 func (l Limits) locked(pool string) []protocol.SettingKey {
-	keys, _ := settingKeys(slices.Concat(l.Locked, l.own(pool).Locked)) // check has passed them
+	keys, _ := settingKeys(slices.Concat(l.Locked, ownOf(l.Pools, pool).Locked)) // check has passed them
 	return keys
 }

@@ -197,15 +197,23 @@ func (w *Watch) named(name string) *watched {
 // meant finds a pool by its name as a person types it.
 func (w *Watch) meant(typed string) (*watched, error) {
 	pools := w.all()
-	names := make([]string, len(pools))
-	for i, p := range pools {
-		names[i] = p.name
-	}
+	names := namesOf(pools)
 	name, err := human.FindPool(typed, names)
 	if err != nil {
 		return nil, err
 	}
 	return pools[slices.Index(names, name)], nil
+}
+
+// Names returns those of all sources, in order.
+func (w *Watch) Names() []string { return namesOf(w.all()) }
+
+func namesOf(pools []*watched) []string {
+	names := make([]string, len(pools))
+	for i, p := range pools {
+		names[i] = p.name
+	}
+	return names
 }
 
 func search(pools []*watched, name string) (int, bool) {

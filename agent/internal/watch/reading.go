@@ -17,11 +17,12 @@ import (
 )
 
 // How long a source is waited for: by a frame, which is soon followed by the
-// next; by the application or a scrape; and by a change.
+// next; by the application or a scrape; and by a change, whose refusal has to
+// arrive within the 5 s that a viewer waits.
 const (
 	framePatience  = 250 * time.Millisecond
 	callerPatience = time.Second
-	changePatience = 5 * time.Second
+	changePatience = 4 * time.Second
 )
 
 // maxErrorText is the most bytes of an error's text that viewers get.

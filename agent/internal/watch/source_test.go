@@ -14,6 +14,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
 // A database is a source like database/sql's: one setting and few figures.
@@ -211,7 +212,10 @@ func TestATrialIsUndoneOnceItsSourceWorksAgain(t *testing.T) {
 func TestAChangeThatLandsLateIsStillLoggedAndTried(t *testing.T) {
 	withDatabase(t, func(r *rig, db *database, _ *atomic.Int32) {
 		db.on("Swap", func() error { time.Sleep(2 * changePatience); return nil })
-		r.refused(resizeDatabase(20, time.Minute), protocol.CodeConflict)
+		sent := time.Now()
+		if r.refused(resizeDatabase(20, time.Minute), protocol.CodeConflict); time.Since(sent) >= client.DefaultTimeout {
+			r.Error("the viewer gave up before it was told")
+		}
 		pass(changePatience)
 		if log := r.events(isChange); len(log) != 1 || log[0].Change.From != "tester" || log[0].Change.Status != protocol.OnTrial {
 			r.Errorf("log = %v", log)
