@@ -29,6 +29,11 @@ type Setting struct {
 	off      offRule          // of a duration
 	revision int              // the first in which agents had it
 
+	// Of a setting that can cost tasks: whether a change of it can turn more of
+	// them away, and the worst that its value can do to them, with words for that.
+	narrows func(from, to Settings) bool
+	loses   func(Settings, exposed) (risk, string)
+
 	inSettings, inPatch int // its fields
 }
 

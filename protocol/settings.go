@@ -40,25 +40,29 @@ type Patch struct {
 
 // settingTable has a row for each setting, in the order in which people see
 // them. A new setting gives a revision above the last release's [Revision], so
-// that viewers know which agents lack it.
+// that viewers know which agents lack it. One that can cost tasks gives narrows
+// and loses, which trials and confirmations go by.
 var settingTable = linkSettings([]Setting{
 	{
 		Key: SettingCore, Flag: "core", Label: "Core workers", Word: "core", Column: "core",
 		Help:   "workers that stay when the pool is idle",
 		Metric: "core_workers", MetricHelp: "Workers that are kept even when idle.",
 		Kind: SizeSetting, most: func(l Limits) int { return l.MaxWorkers },
+		narrows: func(from, to Settings) bool { return to.Growth == QueueFirst && to.CoreWorkers < from.CoreWorkers },
 	},
 	{
 		Key: SettingMax, Flag: "max", Label: "Max workers", Word: "max", Column: "max",
 		Help:   "the most workers that the pool starts",
 		Metric: "max_workers", MetricHelp: "The most workers that the pool may have.",
 		Kind: SizeSetting, least: 1, most: func(l Limits) int { return l.MaxWorkers },
+		narrows: func(from, to Settings) bool { return to.MaxWorkers < from.MaxWorkers },
 	},
 	{
 		Key: SettingQueue, Flag: "queue", Label: "Queue capacity", Word: "queue", Column: "capacity",
 		Help:   "tasks that may wait: a number, 0 for hand-off, or unbounded",
 		Metric: "queue_capacity_tasks", MetricHelp: "The most tasks that the queue holds: 0 for direct hand-off, +Inf if unbounded.",
 		Kind: CapacitySetting, most: func(l Limits) int { return l.QueueCapacity },
+		narrows: func(from, to Settings) bool { return to.QueueCapacity < from.QueueCapacity },
 	},
 	{
 		Key: SettingKeepAlive, Flag: "keep-alive", Label: "Keep-alive",
@@ -77,18 +81,41 @@ var settingTable = linkSettings([]Setting{
 		Help:   "whether a busy pool adds workers or queues first",
 		Metric: "growth", MetricHelp: "1 for the pool's growth order, else 0.",
 		Kind: ChoiceSetting, Choices: choices(Eager, QueueFirst),
+		narrows: func(from, to Settings) bool { return to.Growth == QueueFirst && from.Growth != QueueFirst },
 	},
 	{
 		Key: SettingRejection, Flag: "rejection", Label: "Rejection",
 		Help:   "what a full pool does with a new task",
 		Metric: "rejection", MetricHelp: "1 for the pool's rejection policy, else 0.",
 		Kind: ChoiceSetting, Choices: choices(Abort, Block, CallerRuns, Discard, DiscardOldest),
+		narrows: func(from, to Settings) bool {
+			return to.Rejection != from.Rejection && (from.Rejection == Block || from.Rejection == CallerRuns)
+		},
+		loses: func(s Settings, e exposed) (risk, string) {
+			switch {
+			case e.neverFull:
+			case s.Rejection == Abort:
+				return refused, "refuse " + e.tasks + " when " + e.whenFull
+			case s.Rejection == Discard || s.Rejection == DiscardOldest:
+				return dropped, "accept " + e.tasks + " and drop them when " + e.whenFull
+			}
+			return lossless, ""
+		},
 	},
 	{
 		Key: SettingMaxQueueWait, Flag: "max-queue-wait", Label: "Max queue wait",
 		Help:   "drop tasks that have waited this long, such as 500ms, or off",
 		Metric: "max_queue_wait_seconds", MetricHelp: "How long a task may wait before it is dropped, or 0 for no limit.",
 		Kind: DurationSetting, off: offAtZero,
+		narrows: func(from, to Settings) bool {
+			return to.MaxQueueWait > 0 && (from.MaxQueueWait == 0 || to.MaxQueueWait < from.MaxQueueWait)
+		},
+		loses: func(s Settings, _ exposed) (risk, string) {
+			if s.MaxQueueWait <= 0 {
+				return lossless, ""
+			}
+			return dropped, "drop tasks that have waited " + FormatSetting(s.MaxQueueWait)
+		},
 	},
 	{
 		Key: SettingRenewalDelay, Flag: "renewal-delay", Label: "Renewal delay",

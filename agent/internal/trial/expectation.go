@@ -1,10 +1,6 @@
 package trial
 
-import (
-	"math"
-
-	"github.com/lifeguard-pools/lifeguard/protocol"
-)
+import "math"
 
 // load is the work that the round asked of the pool, as a multiple of what the
 // pool is known to manage. Worker time is its measure, so that a shift to
@@ -57,7 +53,7 @@ func (j *poolJudge) expect(f, all flow, load float64) expectation {
 // withoutShedding is how many would have succeeded if a pool in which this name
 // did well, and has about the load that it had, turned no more of it away.
 func (j *poolJudge) withoutShedding(f flow, b baseline, load float64) float64 {
-	if !narrowed(j.settings, j.meter.settings) || load >= surge || b.fellBehind() || b.sureShare < tolerance || f.ran == 0 {
+	if !j.meter.settings.Narrows(j.settings) || load >= surge || b.fellBehind() || b.sureShare < tolerance || f.ran == 0 {
 		return 0
 	}
 	return f.succeeded / f.ran * sheddingTolerance * b.sureShare * f.ended
@@ -68,19 +64,10 @@ func (j *poolJudge) withoutShedding(f flow, b baseline, load float64) float64 {
 // which may have begun at a quiet time: workers that were there, and were not
 // used up, would have run what was turned away.
 func (j *poolJudge) withOldRoom(f, all flow, b baseline) float64 {
-	if !narrowed(j.settings, j.meter.settings) || f.ran == 0 || all.runs.Seconds == 0 {
+	if !j.meter.settings.Narrows(j.settings) || f.ran == 0 || all.runs.Seconds == 0 {
 		return 0
 	}
 	room := float64(j.settings.MaxWorkers) * f.seconds / all.runs.Seconds
 	couldRun := min(fraction(b.ran, b.ended)*f.offered, room*f.ran)
 	return min(f.succeeded/f.ran*couldRun, fraction(b.succeeded, b.ended)*f.offered)
-}
-
-// narrowed reports whether a pool can turn away tasks under to that it would
-// have run under from.
-func narrowed(from, to protocol.Settings) bool {
-	return to.MaxWorkers < from.MaxWorkers || to.QueueCapacity < from.QueueCapacity ||
-		to.Growth == protocol.QueueFirst && (from.Growth != to.Growth || to.CoreWorkers < from.CoreWorkers) ||
-		to.MaxQueueWait > 0 && (from.MaxQueueWait == 0 || to.MaxQueueWait < from.MaxQueueWait) ||
-		to.Rejection != from.Rejection && (from.Rejection == protocol.Block || from.Rejection == protocol.CallerRuns)
 }

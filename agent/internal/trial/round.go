@@ -79,12 +79,12 @@ func (j *poolJudge) reset() {
 // harm judges the round, if it is complete.
 func (j *poolJudge) harm() (string, bool) {
 	now := j.meter.latest
-	if !j.meter.running || j.meter.settings.Paused || j.neighbour && narrowed(j.settings, j.meter.settings) {
+	if !j.meter.running || j.meter.settings.Paused || j.neighbour && j.meter.settings.Narrows(j.settings) {
 		j.reset() // a shutdown, a pause or another change, is what turns tasks away
 		return "", false
 	}
 	if !j.meter.counted {
-		return j.waits.harm(now, narrowed(j.settings, j.meter.settings))
+		return j.waits.harm(now, j.meter.settings.Narrows(j.settings))
 	}
 	if now.at.Sub(j.from.at) < j.round {
 		return "", false

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifeguard-pools/lifeguard/internal/loss"
 	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -98,12 +97,12 @@ func inRange(s *protocol.Pool, to protocol.Settings) error {
 
 // lossWarning also looks ahead: a change may be harmless only while a trial lasts.
 func lossWarning(s *protocol.Pool, patch protocol.Patch, futures []protocol.Settings) string {
-	if warning := loss.Warning(s, patch); warning != "" {
+	if warning := s.LossWarning(patch); warning != "" {
 		return warning
 	}
 	later := *s
 	for _, later.Settings = range futures {
-		if warning := loss.Warning(&later, patch); warning != "" {
+		if warning := later.LossWarning(patch); warning != "" {
 			return "once a trial in force has ended, " + warning
 		}
 	}

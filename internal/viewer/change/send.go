@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifeguard-pools/lifeguard/internal/loss"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -118,7 +117,7 @@ func unspokenWarning(p *protocol.Pool, patch protocol.Patch) string {
 	if p == nil || p.Revision > 0 {
 		return ""
 	}
-	return loss.Warning(p, patch)
+	return p.LossWarning(patch)
 }
 
 // stillHolds says why s no longer means what it did when it was made.

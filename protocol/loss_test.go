@@ -1,4 +1,4 @@
-package loss
+package protocol_test
 
 import (
 	"strings"
@@ -41,7 +41,7 @@ func TestOnlyAWorseWayOfLosingTasksIsWarnedOf(t *testing.T) {
 		"discard to abort":                {pool(1, 9, protocol.Discard), policy(protocol.Abort), ""},
 		"a wait limit where tasks vanish": {pool(1, 9, protocol.Discard), wait, ""},
 	} {
-		if got := Warning(&tt.pool, tt.patch); !strings.Contains(got, tt.says) || (got == "") != (tt.says == "") {
+		if got := tt.pool.LossWarning(tt.patch); !strings.Contains(got, tt.says) || (got == "") != (tt.says == "") {
 			t.Errorf("%s: warning = %q, want it to say %q", name, got, tt.says)
 		}
 	}
