@@ -74,6 +74,15 @@ func (d *Doctor) Harmed(from, to protocol.Settings, why string) {
 	d.WithdrawOffer()
 }
 
+// Acquit takes back what [Doctor.Harmed] said of a change, so that it may be advised again.
+func (d *Doctor) Acquit(from, to protocol.Settings) {
+	r := &d.evidence.remedies
+	r.forget(remedyOf(from, to))
+	for _, name := range to.NameLimits.Tightened(from.NameLimits) {
+		delete(r.limits.setbacks, name)
+	}
+}
+
 // TakesBackRaise reports whether a change to these settings goes back on a raise that gained nothing.
 func (d *Doctor) TakesBackRaise(to protocol.Settings) bool {
 	a := d.evidence.remedies.attempt

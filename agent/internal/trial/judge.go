@@ -17,11 +17,12 @@ type Judge struct {
 // the meters have not seen yet. All may include the meter of that pool.
 func NewJudge(tried *Meter, to protocol.Settings, all []*Meter) *Judge {
 	own := newPoolJudge(tried)
-	j := &Judge{pools: []*poolJudge{own}}
+	j, s := &Judge{pools: []*poolJudge{own}}, &suspect{tried, tried.settings, tried.latest}
 	for _, m := range all {
 		if m != tried {
 			neighbour := newPoolJudge(m)
 			neighbour.neighbour, neighbour.mayBeFed = true, to.MaxWorkers > tried.settings.MaxWorkers
+			neighbour.suspect, neighbour.began.tried = s, s.start
 			j.pools = append(j.pools, neighbour)
 		}
 	}
@@ -45,19 +46,20 @@ func (j *Judge) Forget(m *Meter) {
 }
 
 // Harm looks at what the meters have seen since it was last called. Once harm
-// is clear, it says what it is, and the trial has to be undone.
-func (j *Judge) Harm() (harm string, harmful bool) {
+// is clear, it says what it is, and the trial has to be undone. Harm to a
+// neighbour comes with a recheck.
+func (j *Judge) Harm() (harm string, recheck *Recheck, harmful bool) {
 	for _, p := range j.pools {
 		if harm, harmful = p.harm(); !harmful {
 			continue
 		}
 		p.meter.relieved = p.meter.latest.at // the next trial is not measured against this harm
 		if p.neighbour {
-			harm = fmt.Sprintf("in pool %q %s", p.meter.name, harm)
+			return fmt.Sprintf("in pool %q %s", p.meter.name, harm), &Recheck{judge: p}, true
 		}
-		return harm, true
+		return harm, nil, true
 	}
-	return "", false
+	return "", nil, false
 }
 
 // describe says how the tasks that went as before have fallen to now.

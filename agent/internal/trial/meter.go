@@ -50,6 +50,7 @@ type Meter struct {
 	settings  protocol.Settings
 	running   bool
 	counted   bool // the pool says how many tasks succeed
+	timed     bool // and how long its workers are busy
 	callerRan uint64
 	blocks    bool // submitters have waited for room behind the present backlog
 	latest    point
@@ -69,7 +70,7 @@ func NewMeter(at time.Time, p *protocol.Pool) *Meter {
 }
 
 func (m *Meter) note(at time.Time, p *protocol.Pool) {
-	now := point{at: at, caughtUp: m.latest.caughtUp, behind: m.latest.behind, backlog: p.Queued + p.Blocked, skipped: p.Skipped, totals: totalsOf(p)}
+	now := point{at: at, caughtUp: m.latest.caughtUp, behind: m.latest.behind, busy: p.BusySeconds, backlog: p.Queued + p.Blocked, skipped: p.Skipped, totals: totalsOf(p)}
 	// A submitter that a limit blocks may have other tasks to send, and is not always caught waiting.
 	m.blocks = p.Blocked > 0 || m.blocks && p.Held > 0
 	if now.backlog <= p.Held && !m.blocks && p.CallerRan == m.callerRan {
@@ -81,7 +82,7 @@ func (m *Meter) note(at time.Time, p *protocol.Pool) {
 		now.totals = m.latest.totals // an idle pool's points share them
 	}
 	m.latest, m.settings, m.running, m.callerRan = now, p.Settings, p.State == protocol.Running, p.CallerRan
-	m.counted = p.CountsTasks()
+	m.counted, m.timed = p.CountsTasks(), p.CountsTasks() && p.Reports(protocol.FigureBusy)
 
 	if n := len(m.points); n == 0 || at.Sub(m.points[n-1].at) >= pointGap {
 		if n > 1 && at.Sub(m.points[1].at) > pointSpan {

@@ -32,14 +32,16 @@ const (
 // A poolJudge watches one pool during a trial.
 type poolJudge struct {
 	meter     *Meter
-	neighbour bool // it is not the pool that is tried
-	mayBeFed  bool // a surge that begins now may be the tried pool's new output
+	neighbour bool     // it is not the pool that is tried
+	suspect   *suspect // the one that is, while this is its neighbour
+	mayBeFed  bool     // a surge that begins now may be the tried pool's new output
 
 	settings  protocol.Settings // from before the trial, as are the two below
 	baselines map[string]baseline
 	round     time.Duration
 
 	from    point // where this round began
+	began   onset // and how things stood then
 	overrun bool  // by a load of its own, and it has not caught up yet
 	fed     bool
 	inAll   shortfall
@@ -72,8 +74,14 @@ func (j *poolJudge) before(except []string) flow {
 }
 
 func (j *poolJudge) reset() {
-	j.from, j.inAll, j.byName = j.meter.latest, shortfall{}, map[string]*shortfall{}
-	j.waits.from = j.from
+	j.waits.from, j.inAll, j.byName = j.meter.latest, shortfall{}, map[string]*shortfall{}
+	j.beginRound()
+}
+
+func (j *poolJudge) beginRound() {
+	if j.from = j.meter.latest; j.suspect != nil {
+		j.began.tried = j.suspect.meter.latest
+	}
 }
 
 // harm judges the round, if it is complete.
@@ -102,18 +110,31 @@ func (j *poolJudge) harm() (string, bool) {
 	if max(all.offered, all.ended, expectedInAll.successes) < roundTasks {
 		return "", false
 	}
-	if j.from = now; j.neighbour && j.overrunByOwnLoad(round, load) {
+	began := j.began
+	if j.beginRound(); j.neighbour && j.overrunByOwnLoad(round, load) {
 		return "", false
 	}
+	if !all.saturated {
+		j.began.calmRounds++
+	}
 
-	if j.inAll.add(expectedInAll, all.succeeded) {
+	blamed := func(s *shortfall, e expectation, succeeded float64) bool {
+		if !s.add(e, succeeded, began) {
+			return false
+		}
+		if j.suspect != nil && j.suspect.isInnocent(s.onset, load) {
+			*s = shortfall{excused: true}
+		}
+		return !s.excused
+	}
+	if blamed(&j.inAll, expectedInAll, all.succeeded) {
 		return describe("tasks", j.before(limited), all), true
 	}
 	for i, f := range round {
 		if j.byName[f.name] == nil {
 			j.byName[f.name] = new(shortfall)
 		}
-		if j.byName[f.name].add(expected[i], f.succeeded) {
+		if blamed(j.byName[f.name], expected[i], f.succeeded) {
 			tasks := fmt.Sprintf("%q tasks", protocol.Task{Name: f.name}.Label())
 			return describe(tasks, j.baselines[f.name].flow, f), true
 		}
@@ -142,11 +163,17 @@ func (j *poolJudge) overrunByOwnLoad(round stretch, load float64) bool {
 type shortfall struct {
 	missing, variance float64
 	badRounds         int
+	onset             onset // of the first of them
+	excused           bool  // it is not the trial's doing, and does not count until a good round has ended it
 }
 
 // add takes a round, and reports whether harm is now clear.
-func (s *shortfall) add(e expectation, succeeded float64) bool {
+func (s *shortfall) add(e expectation, succeeded float64, began onset) bool {
 	missing := e.successes - succeeded
+	if s.excused {
+		s.excused = missing > 0
+		return false
+	}
 	s.missing, s.variance = s.missing+missing, s.variance+e.variance
 	if s.missing <= 0 {
 		*s = shortfall{}
@@ -154,6 +181,8 @@ func (s *shortfall) add(e expectation, succeeded float64) bool {
 	if missing <= 0 {
 		return false
 	}
-	s.badRounds++
+	if s.badRounds++; s.badRounds == 1 {
+		s.onset = began
+	}
 	return s.badRounds >= badRounds && s.missing >= max(leastShortfall, harmDeviations*math.Sqrt(s.variance))
 }

@@ -22,6 +22,7 @@ type point struct {
 	at       time.Time
 	caughtUp time.Time     // when it was last seen with no work waiting
 	behind   time.Duration // for how long in all it has had some
+	busy     float64       // seconds of worker time
 	backlog  int
 	skipped  uint64
 	totals   []total // by name

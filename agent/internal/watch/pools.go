@@ -58,6 +58,7 @@ type watched struct {
 	renewals uint64    // workers that the renewals seen so far replace
 	changes  []*change // those that can still be undone, oldest first; changed only in turn
 	latest   *change   // the one whose effect is being measured
+	blame    *blame    // while it is being checked
 
 	stacksOwed  bool
 	stacksTaken time.Time

@@ -15,7 +15,7 @@ import (
 func (w *Watch) beginTrialLocked(c *change, to protocol.Settings, length time.Duration) {
 	var meters []*trial.Meter
 	for _, p := range w.pools {
-		if p.hasAnswered() {
+		if p.blame = nil; p.hasAnswered() { // the new trial would spoil a recheck
 			meters = append(meters, p.meter)
 		}
 	}
@@ -64,16 +64,24 @@ func (w *Watch) keepInTurn(_ context.Context, r request) (protocol.Reply, error)
 
 // judgeLocked ends the latest trial that does harm, with the later ones that cover it.
 func (w *Watch) judgeLocked() {
+	for _, p := range w.pools {
+		if p.blame != nil && w.recheckLocked(p) {
+			p.blame = nil
+		}
+	}
 	for _, c := range slices.Backward(w.trials) {
 		entry := c.event.Change
 		if entry.Status != protocol.OnTrial || c.ending != "" {
 			continue
 		}
-		harm, harmful := c.judge.Harm()
+		harm, recheck, harmful := c.judge.Harm()
 		if !harmful {
 			continue
 		}
 		c.pool.doctor.Harmed(entry.Old, entry.New, harm)
+		if recheck != nil {
+			c.pool.blame = &blame{c, recheck}
+		}
 		for _, later := range c.pool.above(c) {
 			if overlap(later, c) {
 				w.endTrialLocked(later, harm)
@@ -83,6 +91,33 @@ func (w *Watch) judgeLocked() {
 		w.resetJudgesLocked()
 		return
 	}
+}
+
+// A blame is a trial that was ended for a neighbour's sake.
+type blame struct {
+	trial   *change
+	recheck *trial.Recheck
+}
+
+// recheckLocked takes the blame back if the neighbour is no better without the trial.
+func (w *Watch) recheckLocked(p *watched) (done bool) {
+	c, undo := p.blame.trial, p.latest
+	if c.judge != nil {
+		return false // it has yet to be undone
+	}
+	if undo.event.Change.Undoes != c.event.ID {
+		return true // the pool has been changed since
+	}
+	uncured, done := p.blame.recheck.Look()
+	if uncured {
+		entry := c.event.Change
+		p.doctor.Acquit(entry.Old, entry.New)
+		note := fmt.Sprintf("%s; but undoing it did not cure pool %q, so the cause probably lies elsewhere", entry.Note, p.blame.recheck.Pool())
+		w.setStatusLocked(c, entry.Status, note)
+		w.reviseLocked(undo, func(entry *protocol.Change) { entry.Note = note })
+		w.config.Notify(undo.event)
+	}
+	return done
 }
 
 // resetJudgesLocked starts the rounds of all trials together. Harm then shows in
