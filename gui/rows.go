@@ -44,7 +44,7 @@ func processPage(p *process.Page, r *chartRange) *page {
 			p.Charts.Plot(frame, s.Monitor.ProcessSeries(s.At.Instance, p.Charts.Range(frame)), nil)
 		},
 		show: func(s *scene.Scene) {
-			p.Show(process.View{Instance: &s.Chosen[0], Totals: viewer.Sum(s.Pools), Activity: s.Monitor.Activity(s.At.Instance)})
+			p.Show(process.View{Instance: &s.Chosen[0], Totals: viewer.Workforce(s.Pools), Activity: s.Monitor.Activity(s.At.Instance)})
 		},
 	}
 }

@@ -94,6 +94,16 @@ func TestAStaleInstanceIsNotSaidToDiffer(t *testing.T) {
 	}
 }
 
+func TestConnectionsDoNotCountAsWorkers(t *testing.T) {
+	m, own, db := New(Options{}), orders(), agenttest.Pool("db", 0, 20, 0)
+	own.Workers, db.Kind, db.Workers = 4, "sql", 20
+	f := newFeed(m, "a", start, own, db)
+	f.steps(2, func(*protocol.Frame) {})
+	if now, charted := Workforce(m.Pools()).Workers, m.ProcessSeries(f.in.id, Range{})[0].Workers; now != 4 || charted != 4 {
+		t.Errorf("the process has %d workers, and %d on its chart; want 4", now, charted)
+	}
+}
+
 func TestAPoolThatDoesNotAnswerIsNotCountedAsHealthy(t *testing.T) {
 	m, p := New(Options{}), orders()
 	p.Diagnosis.Verdict, p.Age = protocol.Healthy, time.Second

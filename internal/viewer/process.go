@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -81,10 +82,21 @@ func sampleProcess(prev, f *protocol.Frame) processSample {
 	s.latency = [3]float32{float32(latency.P50), float32(latency.P95), float32(latency.P99)}
 	var total protocol.Gauges
 	for i := range f.Pools {
-		total = addGauges(total, f.Pools[i].Gauges)
+		if p := &f.Pools[i]; !lends(p.Kind) {
+			total = addGauges(total, p.Gauges)
+		}
 	}
 	s.workers, s.active, s.queued = gauge(total.Workers), gauge(total.Active), gauge(total.Queued)
 	return s
+}
+
+// lends reports whether a kind of pool hands out connections or permits. They
+// are no goroutines, and the tasks that hold them are another pool's.
+func lends(k protocol.Kind) bool { return k == "sql" || k == "pgxpool" || k == "semaphore" }
+
+// Workforce adds up those of a process's pools whose workers are goroutines.
+func Workforce(pools []Pool) Totals {
+	return Sum(slices.DeleteFunc(slices.Clone(pools), func(p Pool) bool { return lends(p.Kind) }))
 }
 
 func size(n uint64) int64 { return int64(min(n, math.MaxInt64)) }

@@ -10,7 +10,7 @@ import (
 
 // Process adds an instance's process, from its tasks down to its cores.
 func (s *Sheet) Process(m *viewer.Monitor, in *viewer.Instance) {
-	totals, lately, raw := viewer.Sum(m.Pools(in.ID)), m.Activity(in.ID), &in.Frame.Process
+	totals, lately, raw := viewer.Workforce(m.Pools(in.ID)), m.Activity(in.ID), &in.Frame.Process
 	load, p := say.Load(totals.Load), say.Process(in)
 	when := Faint.Of("at " + say.Clock(in.Frame.Time))
 	if in.Status != viewer.Live {
