@@ -40,12 +40,13 @@ func Outcomes(o pool.Outcomes) (wire protocol.Outcomes) {
 
 // Settings returns s in its wire form, where a choice is a word.
 func Settings(s pool.Settings) (wire protocol.Settings) {
+	own, wired := reflect.ValueOf(&s).Elem(), reflect.ValueOf(&wire).Elem()
 	for _, f := range settingFields {
-		from, to := reflect.ValueOf(s).Field(f.pool), reflect.ValueOf(&wire).Elem().Field(f.wire)
+		from, to := own.Field(f.pool), wired.Field(f.wire)
 		if to.Kind() == reflect.String {
 			to.SetString(fmt.Sprint(from))
 		} else {
-			to.Set(from.Convert(to.Type()))
+			to.Set(from)
 		}
 	}
 	return wire

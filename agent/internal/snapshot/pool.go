@@ -9,19 +9,20 @@ import (
 // Figures returns st in its wire form, without the errors' texts: wording those
 // runs the application's code.
 func Figures(name string, st *pool.Stats) protocol.Pool {
+	settings := settingsOf(st)
 	return protocol.Pool{
 		Name:     name,
 		Revision: protocol.Revision,
 		Ordered:  st.Ordered,
 		State:    protocol.State(st.State.String()),
-		Settings: settingsOf(st),
+		Settings: settings,
 		Gauges: protocol.Gauges{
 			Workers:        st.Workers,
 			Active:         st.Active - st.Waiting,
 			Waiting:        st.Waiting,
 			Queued:         st.Queued,
 			Blocked:        st.Blocked,
-			Held:           heldBack(st),
+			Held:           heldBack(st, settings.NameLimits),
 			Scheduled:      st.Scheduled,
 			RenewalPending: st.RenewalPending,
 			LargestWorkers: st.LargestWorkers,

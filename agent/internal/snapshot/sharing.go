@@ -27,12 +27,12 @@ func withSharing(s, from protocol.Settings) protocol.Settings {
 
 // heldBack counts the tasks that wait though a worker is to be had. In a pool
 // that is shared, only a limit or an order does that.
-func heldBack(st *pool.Stats) int {
+func heldBack(st *pool.Stats, limits protocol.NameLimits) int {
 	seats := st.Settings.MaxWorkers
 	if st.Settings.Growth == pool.QueueFirst && st.Queued < st.Settings.QueueCapacity {
 		seats = min(seats, max(1, st.Settings.CoreWorkers, st.Workers-st.Waiting))
 	}
-	if shared := len(st.Priorities) > 0 || settingsOf(st).NameLimits != ""; !shared || st.Paused || st.Active-st.Waiting >= seats {
+	if shared := len(st.Priorities) > 0 || limits != ""; !shared || st.Paused || st.Active-st.Waiting >= seats {
 		return 0
 	}
 	return st.Queued + st.Blocked
