@@ -14,7 +14,7 @@ func TestANameThatNoPoolHasIsLoggedOnce(t *testing.T) {
 		var log journal
 		a := open(t, New, Config{
 			Logger: log.logger(),
-			Limits: Limits{Pools: map[string]PoolLimits{"legder": {Locked: []string{"*"}}, "Ledger ": {}}},
+			Limits: Limits{Pools: map[string]PoolLimits{"legder": {Locked: []string{"*"}}, "Ledger": {}}},
 			Alerts: Alerts{Pools: map[string]Alerts{"imprt": {Off: true}, "late": {Off: true}}},
 		}, newPool(t, "ledger", pool.Fixed(1, 1)))
 		time.Sleep(time.Second)
