@@ -48,7 +48,7 @@ func (w *Window) menus() []actionGroup {
 			{label: "Quit", key: fyne.KeyQ, run: w.app.Quit},
 		}},
 		{"View", []action{
-			section("Overview", fyne.Key1, intent.Overview), section("Process", fyne.Key2, intent.Process),
+			section("Overview", fyne.Key1, intent.Overview), section("Map", fyne.KeyG, intent.Map), section("Process", fyne.Key2, intent.Process),
 			section("Changes", fyne.Key3, intent.Changes), section("Alerts", fyne.Key4, intent.Alerts),
 			{label: "All instances", key: fyne.Key0, run: w.navigator.OpenFleet, enabled: func() bool { return len(now().Instances) > 1 }},
 			{},

@@ -10,6 +10,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/eventlog"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/graph"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/jobs"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/members"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/overview"
@@ -66,6 +67,7 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 	p.blank, p.processes = blankPage(blank.New(links, with.openRecording)), processesPage(process.NewList(to))
 	p.sections = map[intent.Section]*page{
 		intent.Overview: overviewPage(p.overview),
+		intent.Map:      mapPage(graph.New(to, changer)),
 		intent.Process:  processPage(process.New(p.charted), p.charted),
 		intent.Changes:  logPage(log, viewer.Event.IsChange, "No settings have been changed since the app started."),
 		intent.Alerts:   logPage(log, func(e viewer.Event) bool { return !e.IsChange() }, "There have been no alerts."),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/eventlog"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/graph"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/jobs"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/members"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/overview"
@@ -33,6 +34,12 @@ func overviewPage(p *overview.Page) *page {
 		p.Show(overview.View{Pools: s.Pools, Instances: s.Chosen, Events: s.Events(), Now: s.Now, Sparkline: func(of *viewer.Pool) []float64 {
 			return s.Monitor.Sparkline(of.Name, overview.SparkPoints, of.Scope...)
 		}})
+	}}
+}
+
+func mapPage(p *graph.Page) *page {
+	return &page{content: p.Content, leave: p.Leave, show: func(s *scene.Scene) {
+		p.Show(graph.View{Pools: s.Pools, Events: s.Events(), Fleet: s.Fleet(), Now: s.Now})
 	}}
 }
 

@@ -91,11 +91,12 @@ func TestWhatAPoolDoesNotReportIsUnknownAndNotZero(t *testing.T) {
 	f.lacks("nothing waits")
 	f.tap("orders")
 	f.reads("Charts", "Tasks")
-	f.reads("core", human.Unknown, "max", "4")
-	f.reads("queued", human.Unknown)
-	f.reads("Growth", human.Unknown)
-	if !f.find("Renew workers").Disabled {
-		t.Error("workers can be renewed in a pool that has no such command")
+	f.reads("open", "2", "max", "4")
+	f.reads("Waiting for a connection", "callers", "This sql source does not report it.")
+	f.reads("arriving", human.Unknown)
+	f.shows("has no other settings, renewal or stacks")
+	for _, lacking := range []string{"core", "Growth", "Renew workers"} {
+		f.lacks(lacking)
 	}
 }
 

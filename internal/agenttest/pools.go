@@ -21,6 +21,38 @@ func Pool(name string, core, most, queue int) protocol.Pool {
 	}
 }
 
+// Database returns a source as source.SQL gives it, with all its connections in use.
+func Database(name string, most, waiting int) protocol.Pool {
+	p := Pool(name, 0, most, 0)
+	p.Kind, p.Gauges = "sql", protocol.Gauges{Workers: most, Active: most, Queued: waiting}
+	p.Lacks.Figures = slices.DeleteFunc(protocol.AllFigures(), func(f protocol.Figure) bool {
+		return f == protocol.FigureWorkers || f == protocol.FigureActive || f == protocol.FigureQueued || f == protocol.FigureWaits
+	})
+	p.Lacks.Ops = []protocol.Op{protocol.OpRenew, protocol.OpWorkers, protocol.OpCancel, protocol.OpCancelTasks}
+	for _, s := range protocol.AllSettings() {
+		if s.Key != protocol.SettingMax {
+			p.Lacks.Settings = append(p.Lacks.Settings, s.Key)
+		}
+	}
+	return p
+}
+
+// Bottleneck returns the pools of an incident: "api" waits for "render", and that
+// for "store", which has too few connections. "mail" has nothing to do with it.
+func Bottleneck() []protocol.Pool {
+	api, render, store := Pool("api", 50, 50, 100), Pool("render", 20, 20, 100), Database("store", 4, 16)
+	cure := protocol.Patch{MaxWorkers: new(20)}
+	api.Active, api.WaitsFor = 50, []protocol.Dependency{{Pool: "render", Rate: new(200.0), Workers: 48}}
+	render.Active, render.WaitsFor = 20, []protocol.Dependency{{Pool: "store", Workers: 16, Sampled: true}}
+	api.Diagnosis = protocol.Diagnosis{
+		Verdict: protocol.Downstream, Summary: "Its workers wait for store.",
+		Culprit: protocol.Culprit{Kind: protocol.CulpritPool, Pool: "store"}, Cure: protocol.Cure{Pool: "store", Patch: cure},
+	}
+	render.Diagnosis = api.Diagnosis
+	store.Diagnosis = protocol.Diagnosis{Verdict: protocol.Undersized, Summary: "All 4 connections are in use.", Fix: cure}
+	return []protocol.Pool{api, Pool("mail", 1, 2, 10), render, store}
+}
+
 // Work adds n unnamed tasks to p that waited, ran and succeeded.
 func Work(p *protocol.Pool, n uint64, wait, run time.Duration) { NamedWork(p, "", n, wait, run) }
 

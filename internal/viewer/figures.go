@@ -57,6 +57,10 @@ type Rates struct {
 	Lost      float64 // see [protocol.Outcomes.Lost]
 	Harmless  float64 // called off, or run by their submitters
 
+	// A source that has no histogram of waits may count those that have ended.
+	Waits    float64
+	MeanWait time.Duration
+
 	outcomes [outcomeCount]float64
 }
 

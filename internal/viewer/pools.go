@@ -33,6 +33,7 @@ type Pool struct {
 	Current Figures // over the last [Window]
 	Renewal Renewal
 	Members []Member
+	Cause   *Cause     // nil unless it holds up other pools, or is held up
 	Unheard []Instance // they have not answered yet, and may have the pool too
 }
 
@@ -98,6 +99,7 @@ func (m *Monitor) Pools(ids ...ID) []Pool {
 		}
 		p.Unheard = slices.DeleteFunc(slices.Clone(unheard), func(in Instance) bool { return in.App != key.App && in.App != "" && key.App != "" })
 	}
+	findCauses(pools)
 	return pools
 }
 
@@ -154,25 +156,6 @@ func (m *Member) Load() Load {
 
 // InTrouble reports whether the pool is known to be unhealthy now.
 func (p *Pool) InTrouble() bool { return !p.Stale && p.Diagnosis.Verdict.Unhealthy() }
-
-// WorstFirst orders pools by how much harm their verdicts stand for. Newer
-// trouble goes after older that is as bad, so that rows seldom move. Paused pools
-// come between the ill and the rest.
-func WorstFirst(a, b *Pool) int {
-	severity := func(p *Pool) protocol.Severity {
-		switch {
-		case !p.Stale && p.Diagnosis.Verdict == protocol.Paused:
-			return protocol.SeverityNone
-		case !p.InTrouble():
-			return protocol.SeverityNone - 1
-		}
-		return p.Diagnosis.Verdict.Info().Severity
-	}
-	if order := cmp.Compare(severity(b), severity(a)); order != 0 || !a.InTrouble() {
-		return order
-	}
-	return cmp.Or(a.Diagnosis.Since.Compare(b.Diagnosis.Since), b.Diagnosis.Verdict.Rank()-a.Diagnosis.Verdict.Rank())
-}
 
 // Afflicted returns the members that have the pool's verdict. There is always one.
 func (p *Pool) Afflicted() []Member {

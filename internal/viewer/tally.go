@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"encoding/binary"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -15,6 +16,8 @@ const (
 	failuresCount
 	lostCount
 	harmlessCount
+	waitsCount // see [protocol.FigureWaits]
+	waitMicros
 	allCounts
 )
 
@@ -23,6 +26,9 @@ func (c *counts) rates(seconds float64) Rates {
 	r := Rates{Arrived: rate(arrivedCount), Failures: rate(failuresCount), Lost: rate(lostCount), Harmless: rate(harmlessCount)}
 	for i := range r.outcomes {
 		r.outcomes[i] = rate(i)
+	}
+	if r.Waits = rate(waitsCount); r.Waits > 0 {
+		r.MeanWait = time.Duration(rate(waitMicros) / r.Waits * float64(time.Microsecond))
 	}
 	r.Succeeded = r.Of(FigureSucceeded)
 	return r
@@ -38,6 +44,9 @@ type gain string
 // more is wrong, and would flatten a chart.
 const highestRate = 1e10
 
+// longestWaits bounds the seconds of waiting between two samples, so that their sums cannot overflow.
+const longestWaits = 1e5
+
 // gained returns what p has gained since it was old, or false if the two
 // samples cannot be compared.
 func gained(old, p *protocol.Pool, seconds float64) (gain, bool) {
@@ -50,6 +59,9 @@ func gained(old, p *protocol.Pool, seconds float64) (gain, bool) {
 	}
 	more := p.Sub(old.Counters)
 	c := counts{arrivedCount: more.Arrived(), failuresCount: more.Failures(), lostCount: more.Lost()}
+	if waited := p.Waits.Seconds - old.Waits.Seconds; possible(old.Waits.Count, p.Waits.Count) && waited >= 0 {
+		c[waitsCount], c[waitMicros] = p.Waits.Count-old.Waits.Count, uint64(min(waited, longestWaits)*1e6)
+	}
 	for i := range outcomes {
 		o := &outcomes[i]
 		if !possible(o.Of(old.Outcomes), o.Of(p.Outcomes)) {

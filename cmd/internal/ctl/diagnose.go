@@ -20,7 +20,8 @@ func (o *options) diagnose() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose [POOL]",
 		Short: "Say what is wrong with a pool, and what to do",
-		Long: `Say what is wrong with a pool, or with each pool, worst first.
+		Long: `Say what is wrong with a pool, or with each pool, worst first. A pool that holds
+up others comes before them.
 
 The first word is the verdict. The exit status is 0 for all of them.
 ` + verdictHelp(),
@@ -48,7 +49,7 @@ The first word is the verdict. The exit status is 0 for all of them.
 			for i := range pools {
 				sheet.Diagnosis(&pools[i])
 				sheet.OtherDiagnoses(&pools[i])
-				if hint := nextStep(&pools[i]); hint != "" && !apply && s.recording == nil {
+				if hint := nextStep(&pools[i], len(args) > 0); hint != "" && (len(args) > 0 || !pools[i].Echoes()) && !apply && s.recording == nil {
 					sheet.Text(view.Faint.Of(hint))
 				}
 			}
@@ -89,16 +90,19 @@ func verdictHelp() (help string) {
 }
 
 // nextStep gives the command that cures a pool, or tells more about it.
-func nextStep(p *viewer.Pool) string {
-	switch advice := change.Advice(p); {
-	case advice.CanTry():
-		return "Add --apply to " + advice.Deed() + ", and --for 5m to make that a trial."
-	case !advice.Empty():
-		return "Add --apply to " + advice.Deed() + "."
-	}
-	name := p.Name
+func nextStep(p *viewer.Pool, named bool) string {
+	name, how := p.Name, "Add --apply"
 	if p.Label != name {
 		name = p.Key.String()
+	}
+	if !named {
+		how = "Add " + quoted(name) + " --apply"
+	}
+	switch advice := change.Advice(p); {
+	case advice.CanTry():
+		return how + " to " + advice.Deed() + ", and --for 5m to make that a trial."
+	case !advice.Empty():
+		return how + " to " + advice.Deed() + "."
 	}
 	switch _, evidence := say.NextStep(p); evidence {
 	case protocol.EvidenceStacks:

@@ -328,7 +328,7 @@ func TestWhatASourceCannotReportIsNotZero(t *testing.T) {
 			Settings: []protocol.SettingKey{protocol.SettingCore}, Ops: []protocol.Op{protocol.OpWorkers},
 		}
 	})
-	run(t, "stats orders").exits(0).prints(" – 4 –/10 ", "Settings: max 4,", "– queued", "failed – –")
+	run(t, "stats orders").exits(0).prints(" – 4 –/10 ", "Settings: max 4,", "– waiting", "failed – –")
 	run(t, "tasks orders").exits(0).prints("does not report")
 	run(t, "workers orders").exits(1).says(`"sql" has no workers command`)
 	if p := decode[stats](run(t, "stats --json").exits(0)).Pools[0]; p.Rejected != nil {

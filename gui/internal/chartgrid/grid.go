@@ -24,9 +24,10 @@ type Frame struct {
 
 // A Grid is four charts.
 type Grid[P any] struct {
-	Content *fyne.Container
-	cards   []*card[P]
-	stamp   func(*P) (at time.Time, afterGap bool)
+	Content  *fyne.Container
+	cards    []*card[P]
+	gestures kit.Gestures
+	stamp    func(*P) (at time.Time, afterGap bool)
 
 	frame   Frame
 	times   []int64
@@ -49,11 +50,18 @@ type card[P any] struct {
 
 // New returns empty charts. stamp gives a point's time, and whether a gap comes before it.
 func New[P any](specs [4]Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
-	g := &Grid[P]{stamp: stamp}
-	gestures := kit.Gestures{Point: g.point, Zoom: r.Zoom, Scroll: r.Scroll, Reset: r.Reset}
+	g := &Grid[P]{Content: kit.Stack(), stamp: stamp}
+	g.gestures = kit.Gestures{Point: g.point, Zoom: r.Zoom, Scroll: r.Scroll, Reset: r.Reset}
+	g.Replace(specs)
+	return g
+}
+
+// Replace puts other charts, still empty, in place of the four.
+func (g *Grid[P]) Replace(specs [4]Spec[P]) {
+	g.cards, g.times = nil, nil
 	var cells []fyne.CanvasObject
 	for _, spec := range specs {
-		c := &card[P]{spec: spec, chart: kit.NewChart(gestures), note: kit.NewText("", kit.Tiny.Right())}
+		c := &card[P]{spec: spec, chart: kit.NewChart(g.gestures), note: kit.NewText("", kit.Tiny.Right())}
 		c.chart.Plot.Axis, c.chart.Plot.Series = spec.Axis, make([]chart.Series, len(spec.Lines))
 		var legend []fyne.CanvasObject
 		for _, line := range spec.Lines {
@@ -63,19 +71,23 @@ func New[P any](specs [4]Spec[P], stamp func(*P) (time.Time, bool), r intent.Ran
 			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, kit.ShareUpTo(90, key))
 		}
 		g.cards = append(g.cards, c)
+		var body fyne.CanvasObject = c.chart
+		if len(spec.Lines) == 0 {
+			body = kit.Row(0, kit.Grow(kit.NewParagraph(spec.IfNoLines, kit.Small.In(kit.Faint).Centered(), 2)))
+		}
 		cells = append(cells, kit.Grow(kit.Card(kit.Inset(9, 10, 7, 4, kit.Column(0,
 			kit.Inset(0, 0, 0, 8, kit.Column(3, kit.Row(10, kit.NewText(spec.Title, kit.Strong), kit.Grow(c.note)), kit.Row(0, legend...))),
-			kit.Grow(c.chart),
+			kit.Grow(body),
 		)))))
 	}
-	g.Content = kit.Column(kit.Gutter, kit.Grow(kit.Split(kit.Gutter, cells[:2]...)), kit.Grow(kit.Split(kit.Gutter, cells[2:]...)))
-	return g
+	g.Content.Objects = []fyne.CanvasObject{kit.Column(kit.Gutter, kit.Grow(kit.Split(kit.Gutter, cells[:2]...)), kit.Grow(kit.Split(kit.Gutter, cells[2:]...)))}
+	kit.Settle(g.Content)
 }
 
 // Range returns the points that are worth drawing of a frame. Rates over less
 // than a second, or points closer than a line is wide, are noise.
 func (g *Grid[P]) Range(f Frame) viewer.Range {
-	seconds, room := int(f.To.Sub(f.From)/time.Second), int(g.cards[0].chart.Size().Width)/3
+	seconds, room := int(f.To.Sub(f.From)/time.Second), int(g.Content.Size().Width)/2/3
 	return viewer.Range{From: f.From, To: f.To, Points: min(max(seconds, 30), max(room, 120))}
 }
 

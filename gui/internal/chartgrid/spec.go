@@ -19,6 +19,7 @@ type Spec[P any] struct {
 	Title, Note string
 	Axis        chart.Axis
 	Lines       []Line[P]
+	IfNoLines   string // is shown in place of the chart
 }
 
 // A Line is one series of a chart.

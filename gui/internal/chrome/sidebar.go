@@ -95,7 +95,7 @@ func NewSidebar(to intent.Navigator, links intent.Links, switchTheme func(), but
 	b.appsBox, b.fleet = kit.Stack(b.apps), newNavRow(kit.Layers, kit.Ink, to.OpenFleet)
 
 	var rows []fyne.CanvasObject
-	for section, shape := range []kit.Shape{intent.Overview: kit.Squares, intent.Process: kit.Chip, intent.Changes: kit.Sliders, intent.Alerts: kit.Bell} {
+	for section, shape := range []kit.Shape{intent.Overview: kit.Squares, intent.Map: kit.Network, intent.Process: kit.Chip, intent.Changes: kit.Sliders, intent.Alerts: kit.Bell} {
 		row := newNavRow(shape, kit.Accent, func() { to.OpenSection(intent.Section(section)) })
 		b.sections, rows = append(b.sections, row), append(rows, kit.Fixed(navRowHeight, row.tap))
 	}
@@ -178,5 +178,5 @@ func sectionTitle(section intent.Section, s *scene.Scene) string {
 	if section == intent.Process && s.Fleet() {
 		return "Processes"
 	}
-	return [...]string{intent.Overview: "Overview", intent.Process: "Process", intent.Changes: "Changes", intent.Alerts: "Alerts", intent.Pool: ""}[section]
+	return [...]string{intent.Overview: "Overview", intent.Map: "Map", intent.Process: "Process", intent.Changes: "Changes", intent.Alerts: "Alerts", intent.Pool: ""}[section]
 }

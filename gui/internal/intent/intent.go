@@ -16,6 +16,7 @@ type Section int
 // The sections.
 const (
 	Overview Section = iota
+	Map
 	Process
 	Changes
 	Alerts

@@ -36,6 +36,7 @@ const (
 	Cross    Shape = `<path d="M3.5 3.5l9 9M12.5 3.5l-9 9" ` + pen + `stroke="INK" stroke-width="1.7"/>`
 	Contrast Shape = `<circle cx="8" cy="8" r="6.5" fill="none" stroke="INK" stroke-width="1.4"/><path d="M8 1.5a6.5 6.5 0 0 1 0 13Z" fill="INK"/>`
 	Squares  Shape = `<path d="M2 2h4.7v4.7H2ZM9.3 2H14v4.7H9.3ZM2 9.3h4.7V14H2ZM9.3 9.3H14V14H9.3Z" ` + pen + `stroke="INK" stroke-width="1.3"/>`
+	Network  Shape = `<path d="M1.5 6h4v4h-4ZM10.5 1.8h4v4h-4ZM10.5 10.2h4v4h-4ZM5.5 8H8M10.5 3.8H8v8.4h2.5" ` + pen + `stroke="INK" stroke-width="1.3"/>`
 	Chip     Shape = `<path d="M3.7 3.7h8.6v8.6H3.7ZM6.2 1v2.7M9.8 1v2.7M6.2 12.3V15M9.8 12.3V15M1 6.2h2.7M1 9.8h2.7M12.3 6.2H15M12.3 9.8H15" ` + pen + `stroke="INK" stroke-width="1.3"/>`
 	Sliders  Shape = `<path d="M1.5 4.5h13M1.5 11.5h13" ` + pen + `stroke="INK" stroke-width="1.3"/><circle cx="5.5" cy="4.5" r="2.3" fill="INK"/><circle cx="10.5" cy="11.5" r="2.3" fill="INK"/>`
 	Bell     Shape = `<path d="M2.3 12C3.5 10.8 3.8 9.5 3.8 6a4.2 4.2 0 0 1 8.4 0c0 3.5 .3 4.8 1.5 6ZM6.6 14.5h2.8" ` + pen + `stroke="INK" stroke-width="1.3"/>`

@@ -32,8 +32,9 @@ func Advice(p *viewer.Pool) Plan {
 		}
 	}
 	if len(pools) > 1 || len(pools) == 1 && pools[0] != p.Name {
-		plan.Pool, plan.label, plan.elsewhere = pools[0], protocol.OneLine(strings.Join(pools, ", ")), true
+		plan.Pool, plan.label = pools[0], protocol.OneLine(strings.Join(pools, ", "))
 	}
+	plan.named = plan.label != p.Label || p.Cause != nil
 	return plan
 }
 
@@ -70,7 +71,7 @@ func (p Plan) cancelling() string {
 // Deed says in full what a piece of advice does: "set max 20 on db".
 func (p Plan) Deed() string {
 	var where string
-	if p.elsewhere {
+	if p.named {
 		where = " on " + p.label
 	}
 	if p.Op == protocol.OpCancelTasks {
@@ -80,7 +81,7 @@ func (p Plan) Deed() string {
 }
 
 // Button says what a piece of advice does, in few enough words for a button. It
-// names the pool, unless that is the one that was advised.
+// names the pool wherever more than one is concerned.
 func (p Plan) Button() string {
 	const longestSettings, longestName = 36, 24
 	what, name := p.Settings(), say.Shortened(p.label, longestName)
@@ -88,11 +89,11 @@ func (p Plan) Button() string {
 		what = "the advice"
 	}
 	switch {
-	case p.Op == protocol.OpCancelTasks && p.elsewhere:
+	case p.Op == protocol.OpCancelTasks && p.named:
 		return "Cancel overdue tasks in " + name
 	case p.Op == protocol.OpCancelTasks:
 		return "Cancel overdue tasks"
-	case p.elsewhere:
+	case p.named:
 		what += " to " + name
 	}
 	if p.Cancels() {

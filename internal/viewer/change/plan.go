@@ -18,11 +18,11 @@ const UsualTrial = 5 * time.Minute
 
 // A Plan is a change to one pool, with a command for each instance.
 type Plan struct {
-	Op        protocol.Op
-	Pool      string // its name
-	label     string // of the pool
-	elsewhere bool   // it is advice to one pool about another
-	steps     []step
+	Op    protocol.Op
+	Pool  string // its name
+	label string // of the pool
+	named bool   // it is advice that concerns several pools, so its words say which it changes
+	steps []step
 }
 
 // A step is a plan's part on one instance.

@@ -152,10 +152,18 @@ func Spread(p *viewer.Pool) string {
 
 // Evidence is the summary of a pool's diagnosis, with the instance that it is about.
 func Evidence(p *viewer.Pool, summary string) string {
-	if len(p.Members) == 1 || !p.InTrouble() {
-		return summary
+	if len(p.Members) > 1 && p.InTrouble() {
+		return "On " + p.Telling().Label + ": " + summary
 	}
-	return "On " + p.Telling().Label + ": " + summary
+	return summary
+}
+
+// Finding is [Evidence], after whom the pool holds up if it leads a cause.
+func Finding(p *viewer.Pool, summary string) string {
+	if p.Leads() {
+		return Cause(p.Cause) + " " + Evidence(p, summary)
+	}
+	return Evidence(p, summary)
 }
 
 // Difference says how a member's figures and settings differ from the others'.

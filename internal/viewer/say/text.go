@@ -71,6 +71,12 @@ func Shortened(name string, most int) string {
 // Dotted joins the parts that are not empty.
 func Dotted(parts ...string) string { return joined(" · ", parts...) }
 
+// listed joins one or more items as a sentence does: "a, b and c".
+func listed(items []string, conjunction string) string {
+	last := len(items) - 1
+	return joined(" "+conjunction+" ", strings.Join(items[:last], ", "), items[last])
+}
+
 func joined(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }

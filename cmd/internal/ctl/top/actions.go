@@ -15,6 +15,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -55,8 +56,15 @@ func (m *model) act(key string) tea.Cmd {
 	case "n":
 		return m.propose(change.Renew(p), nil)
 	case "r":
-		ask(fmt.Sprintf("%s has core %d, max %d. New MAX, or CORE MAX: ", p.Label, p.Settings.CoreWorkers, p.Settings.MaxWorkers), splitSizes)
+		wanted := "New MAX, or CORE MAX: "
+		if slices.Contains(p.Lacks.Settings, protocol.SettingCore) {
+			wanted = "New MAX: "
+		}
+		ask(p.Label+" has "+say.Sizes(&p.Pool, protocol.SettingCore, protocol.SettingMax)+". "+wanted, splitSizes)
 	case "c":
+		if slices.Contains(p.Lacks.Settings, protocol.SettingQueue) {
+			return m.propose(change.Plan{}, fmt.Errorf("%q has no queue to resize", p.Label))
+		}
 		ask(fmt.Sprintf("%s has a queue of %s. New capacity: ", p.Label, protocol.FormatCapacity(p.Settings.QueueCapacity)), func(text string) (map[string]string, error) {
 			return map[string]string{"queue": text}, nil
 		})

@@ -11,7 +11,7 @@ import (
 var keyHelp = [][2]string{
 	{"↑ ↓ PgUp PgDn", "choose a pool, or scroll its page (also j, k, Home and End)"},
 	{"Enter, Esc", "open the pool's page; go back"},
-	{"← → 1-7", "move between a pool's tabs (also Tab)"},
+	{"← → 1-8", "move between a pool's tabs (also Tab)"},
 	{"/  o", "filter the pools by name; change their order"},
 	{"+  -  p", "zoom the charts in and out; pause them"},
 	{"[ ]  { }", "move the charts or a recording by 5 s; by 1 min"},
@@ -114,7 +114,7 @@ func (m *model) pageKey(key string) tea.Cmd {
 		return m.turnTo((m.tab + 1) % len(tabs))
 	case "left", "shift+tab":
 		return m.turnTo((m.tab + len(tabs) - 1) % len(tabs))
-	case "1", "2", "3", "4", "5", "6", "7":
+	case "1", "2", "3", "4", "5", "6", "7", "8":
 		return m.turnTo(int(key[0] - '1'))
 	case "space":
 		return m.turnTo(m.tab)

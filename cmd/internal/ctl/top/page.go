@@ -10,7 +10,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
-var tabs = []string{"charts", "figures", "tasks", workersTab, "jobs", "log", "instances"}
+var tabs = []string{"charts", "figures", "tasks", workersTab, "jobs", "log", "instances", "map"}
 
 const workersTab = "workers"
 
@@ -93,6 +93,8 @@ func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 		for _, e := range m.events {
 			s.Event(e, now, len(p.Members) > 1)
 		}
+	case "map":
+		s.Map(m.Monitor.Pools(p.Scope...))
 	case "instances":
 		s.Outliers(p)
 		s.OtherDiagnoses(p)

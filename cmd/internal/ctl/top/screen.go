@@ -55,6 +55,9 @@ func (m *model) header(s *view.Sheet) {
 		status.Line(view.Accent.Of("The charts are paused at " + say.Clock(m.paused) + "; p goes back to now."))
 	}
 	status.Trouble(m.Monitor.Instances())
+	if pools := viewer.ByHarm(m.pools); len(pools) > 0 && pools[0].Cause != nil {
+		status.Line(view.Bad.Of(say.Cause(pools[0].Cause)))
+	}
 	s.Lines = append(s.Lines, exactly(status.Lines, min(max(1, len(status.Lines)), 3))...)
 }
 

@@ -143,7 +143,7 @@ func (m *model) refresh() {
 	slices.SortStableFunc(m.pools, func(a, b viewer.Pool) int { return orders[m.order].compare(&a, &b) })
 	if p := m.pool(); !m.open && len(m.pools) > 0 {
 		worst := slices.MinFunc(m.pools, func(a, b viewer.Pool) int { return viewer.WorstFirst(&a, &b) })
-		if !m.touched && worst.InTrouble() && (p == nil || !p.InTrouble()) {
+		if !m.touched && worst.InTrouble() && (p == nil || !p.InTrouble() || p.Echoes()) {
 			m.selected = worst.Key
 		} else if p == nil {
 			m.selected = m.pools[0].Key

@@ -77,7 +77,7 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 	m := watch(t, busy(t, 40))
 	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: 200, Height: 70}, {Width: 40, Height: 10}, {Width: 1, Height: 1}} {
 		m.Update(size)
-		for _, key := range "Ggj\r1G-234567? r\x1b\x1bo/x\r\x1boooo" {
+		for _, key := range "Ggj\r1G-2345678? r\x1b\x1bo/x\r\x1boooo" {
 			m.keyIn(string(key))
 			lines := strings.Split(m.View().Content, "\n")
 			if len(lines) != size.Height {
@@ -299,5 +299,26 @@ func TestTheListStartsAtTheWorstTrouble(t *testing.T) {
 	mild.Diagnosis.Verdict, grave.Diagnosis.Verdict = protocol.Undersized, protocol.Stuck
 	if m := watch(t, agenttest.Start(t, mild, grave)); m.selected.Name != "b" {
 		t.Errorf("it starts at %v", m.selected)
+	}
+}
+
+func TestTopLeadsWithTheCauseAndKeepsItsCureFromAnyPoolThatItHoldsUp(t *testing.T) {
+	a := agenttest.Start(t, agenttest.Bottleneck()...)
+	a.Backfill(4, func(*protocol.Frame) {})
+	m := watch(t, a)
+	wantOnScreen(t, m, "store holds up api and render.", "undersized (store)")
+	m.keyIn("\rr")
+	wantOnScreen(t, m, "in use", "mean wait", "store has max 4. New MAX:")
+	m.keyIn("\x1b\x1bga")
+	wantOnScreen(t, m, "downstream (api)", "store on ", "max 4 → 20")
+	m.keyIn("t")
+	agenttest.Eventually(t, "the trial is on show", func() bool {
+		m.refresh()
+		return m.recent.OnTrial()
+	})
+	m.keyIn("Ky\r8")
+	wantOnScreen(t, m, "└─ store")
+	if sent := a.Commands(); sent[len(sent)-1].Op != protocol.OpKeep || sent[len(sent)-1].Pool != "store" {
+		t.Errorf("it sent %+v", sent)
 	}
 }

@@ -38,15 +38,22 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	}
 
 	load := say.Load(p.Load())
+	terms := say.TermsOf(p.Kind)
 	workers := fmt.Sprintf("%s, with %s", load.Workers, activeWords(load))
-	queue := load.Queued + " queued"
+	if p.Kind != "" {
+		workers = fmt.Sprintf("%s %s, %s %s", load.Workers, terms.Alive, load.Active, terms.Busy)
+	}
+	queue := load.Queued + " " + terms.Queued
 	var renewal string
 	if p.Kind == "" {
 		workers += fmt.Sprintf(", at most %d so far", p.LargestWorkers)
 		queue += fmt.Sprintf(", at most %d so far", p.LargestQueued)
 		renewal = fmt.Sprintf("; %d renewed, %d to renew", p.Renewed, p.RenewalPending)
 	}
-	entry("Workers", "%s; longest task %s%s", workers, say.Duration(p.Reports(protocol.FigureLongestRunning), p.LongestRunning), renewal)
+	if p.Kind == "" || p.Reports(protocol.FigureLongestRunning) {
+		workers += "; longest task " + say.Duration(p.Reports(protocol.FigureLongestRunning), p.LongestRunning)
+	}
+	entry(terms.Workers, "%s%s", workers, renewal)
 	queue += "; oldest " + say.Duration(p.Reports(protocol.FigureOldestQueued), p.OldestQueued)
 	if p.Reports(protocol.FigureBlocked) {
 		queue += "; " + human.Count(p.Blocked, "submitter") + " blocked"
@@ -61,10 +68,17 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	if p.Reports(protocol.FigureWaits) {
 		entry("Waits", "%d have ended, after %s on average", p.Waits.Count, say.Duration(p.Waits.Count > 0, p.Waits.Mean()))
 	}
-	s.Gap()
-	s.outcomes(p)
-	s.Gap()
-	s.percentiles(p.Current)
+	if lacking := say.Lacking(&p.Pool); lacking != "" {
+		s.Text(Faint.Of(lacking))
+	}
+	if p.CountsTasks() || p.Reports(protocol.FigureAccepted) {
+		s.Gap()
+		s.outcomes(p)
+	}
+	if p.Reports(protocol.FigureWait) || p.Reports(protocol.FigureRun) {
+		s.Gap()
+		s.percentiles(p.Current)
+	}
 	s.sharing(p)
 }
 

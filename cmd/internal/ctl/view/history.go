@@ -80,6 +80,25 @@ var charts = []chart{
 	{"p99 run time", Accent, func(p *viewer.Point) (float64, bool) { return float64(p.Run.P99), p.Run.Known }, nil, formatNanos},
 }
 
+// chartsOf are in the terms of p's kind. A source that only counts its waits has
+// those in place of what it lacks.
+func chartsOf(p *viewer.Pool) []chart {
+	if p.Kind == "" {
+		return charts
+	}
+	own, terms := slices.Clone(charts), say.TermsOf(p.Kind)
+	own[0].title, own[1].title = terms.Busy, terms.Queued
+	if !p.Reports(protocol.FigureWaits) || p.Reports(protocol.FigureWait) {
+		return own
+	}
+	if own = own[:4]; !p.CountsTasks() {
+		own = own[:2]
+	}
+	return append(own,
+		chart{"had to wait", Warning, func(p *viewer.Point) (float64, bool) { return p.Waits, p.Known }, nil, human.Rate},
+		chart{"mean wait", Accent, func(p *viewer.Point) (float64, bool) { return float64(p.MeanWait), p.Waits > 0 }, nil, formatNanos})
+}
+
 // plot returns the chart's highest value in each of width cells, the top of its
 // scale, and its latest value.
 func (c chart) plot(points []viewer.Point, width int, cell func(time.Time) int) (values []float64, ceiling float64, latest string) {
@@ -109,6 +128,7 @@ func (c chart) plot(points []viewer.Point, width int, cell func(time.Time) int) 
 // that marks its changes. The sheet must have a width.
 func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, length time.Duration, height int) {
 	const margin = 24
+	charts := chartsOf(pool)
 	width, rows := max(1, s.Width-margin), max(1, (height-2)/len(charts))
 	from := to.Add(-length)
 	cell := func(t time.Time) int {

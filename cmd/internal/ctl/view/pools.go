@@ -64,7 +64,7 @@ func (s *Sheet) Diagnosis(p *viewer.Pool) {
 	if len(p.Members) > 1 {
 		where += " " + say.Spread(p)
 	}
-	s.Text(Status(say.Verdict(d.Verdict)), Faint.Of(" ("+where+") "), Plain.Of(say.Evidence(p, d.Summary)))
+	s.Text(Status(say.Verdict(d.Verdict)), Faint.Of(" ("+where+") "), Plain.Of(say.Finding(p, d.Summary)))
 	s.advice(d.Advice)
 }
 

@@ -1,4 +1,5 @@
-// Package overview is the page with a row for each pool, those in trouble first.
+// Package overview is the page with a row for each pool, those in trouble first,
+// and a cause before the pools that it holds up.
 package overview
 
 import (
@@ -75,13 +76,7 @@ func (p *Page) Show(v View) {
 
 func (p *Page) list() {
 	wanted := strings.ToLower(strings.TrimSpace(p.Filter.Text))
-	var rows []*viewer.Pool
-	for i := range p.view.Pools {
-		if row := &p.view.Pools[i]; strings.Contains(strings.ToLower(row.Label), wanted) {
-			rows = append(rows, row)
-		}
-	}
-	slices.SortStableFunc(rows, viewer.WorstFirst)
+	rows := slices.DeleteFunc(viewer.ByHarm(p.view.Pools), func(row *viewer.Pool) bool { return !strings.Contains(strings.ToLower(row.Label), wanted) })
 	ifEmpty := "This app has registered no pools. Pass them to agent.Start, or to the agent's Register."
 	if len(p.view.Pools) > 0 {
 		ifEmpty = "No pool has “" + wanted + "” in its name."
@@ -90,7 +85,7 @@ func (p *Page) list() {
 }
 
 func height(row *viewer.Pool) float32 {
-	if row.InTrouble() {
+	if row.InTrouble() && !row.Echoes() {
 		return part.RowHeight + adviceHeight
 	}
 	return part.RowHeight
@@ -109,6 +104,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 		key = row.Key
 		status, fleet := part.Status(say.Pool(&row.Pool, row.Stale)), len(p.view.Instances) > 1
 		named.Set(row.Label, status)
+		named.Note.Set(say.HeldUpBy(row))
 		vitals.Set(row.Load())
 		setSpark(spark, p.view.Sparkline(row), row.Stale)
 		if row.InTrouble() {
@@ -122,9 +118,9 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 			buttons.Forget()
 			return
 		}
-		text := buttons.Set(row, fleet, kit.Pointed(p.table), p.view.Now).Summary
+		text := say.Finding(row, buttons.Set(row, fleet, kit.Pointed(p.table), p.view.Now).Summary)
 		if fleet {
-			text = strings.TrimSuffix(say.Sentence(say.Spread(row)), ".") + ": " + text
+			text = say.Sentence(say.Spread(row)) + " " + text
 		}
 		sentence.SetIn(part.FigureTone(row.Stale), text)
 	}

@@ -13,29 +13,54 @@ import (
 
 type line = chartgrid.Line[viewer.Point]
 
-func charts() [4]chartgrid.Spec[viewer.Point] {
-	gauge := func(f protocol.Figure, of func(*viewer.Point) int) func(*viewer.Point) (float64, bool) {
-		return func(p *viewer.Point) (float64, bool) {
+// charts are in the terms of p's kind, and have only the lines that it reports.
+func charts(p *protocol.Pool) [4]chartgrid.Spec[viewer.Point] {
+	terms := say.TermsOf(p.Kind)
+	where := func(reported bool, lines ...line) []line {
+		if !reported {
+			return nil
+		}
+		return lines
+	}
+	gauge := func(l line, f protocol.Figure, of func(*viewer.Point) int) []line {
+		l.Value = func(p *viewer.Point) (float64, bool) {
 			return float64(of(p)), p.Reports(f) && of(p) < protocol.Unbounded
 		}
+		return where(p.Reports(f) && !slices.Contains(p.Lacks.Settings, protocol.SettingKey(f)), l)
 	}
-	return [4]chartgrid.Spec[viewer.Point]{
-		{Title: "Workers", Axis: chartgrid.CountAxis, Lines: []line{
-			{Name: "busy", Tone: kit.Blue, Style: chart.Area, Value: gauge(protocol.FigureActive, func(p *viewer.Point) int { return p.Active })},
-			{Name: "alive", Tone: kit.Violet, Style: chart.Thin, Value: gauge(protocol.FigureWorkers, func(p *viewer.Point) int { return p.Workers })},
-			{Name: "core", Tone: kit.Faint, Style: chart.Dotted, Value: gauge(viewer.FigureCore, func(p *viewer.Point) int { return p.Core })},
-			{Name: "max", Tone: kit.Muted, Style: chart.Dashed, Value: gauge(viewer.FigureMax, func(p *viewer.Point) int { return p.Max })},
-		}},
-		{Title: "Queue", Note: "tasks", Axis: chartgrid.CountAxis, Lines: []line{
-			{Name: "queued", Tone: kit.Amber, Style: chart.Area, Value: gauge(protocol.FigureQueued, func(p *viewer.Point) int { return p.Queued })},
-			{Name: "capacity", Tone: kit.Muted, Style: chart.Dashed, Rare: true, Value: gauge(viewer.FigureCapacity, func(p *viewer.Point) int { return p.Capacity })},
-		}},
-		{Title: "Throughput", Note: "tasks a second", Axis: chartgrid.RateAxis, Lines: throughput()},
+	// A source may count its waits, and have no more to say of its tasks.
+	countsWaits := p.Reports(protocol.FigureWaits) && !p.Reports(protocol.FigureWait)
+	specs := [4]chartgrid.Spec[viewer.Point]{
+		{Title: terms.Workers, Axis: chartgrid.CountAxis, Lines: slices.Concat(
+			gauge(line{Name: terms.Busy, Tone: kit.Blue, Style: chart.Area}, protocol.FigureActive, func(p *viewer.Point) int { return p.Active }),
+			gauge(line{Name: terms.Alive, Tone: kit.Violet, Style: chart.Thin}, protocol.FigureWorkers, func(p *viewer.Point) int { return p.Workers }),
+			gauge(line{Name: "core", Tone: kit.Faint, Style: chart.Dotted}, viewer.FigureCore, func(p *viewer.Point) int { return p.Core }),
+			gauge(line{Name: "max", Tone: kit.Muted, Style: chart.Dashed}, viewer.FigureMax, func(p *viewer.Point) int { return p.Max }),
+		)},
+		{Title: terms.Queue, Note: terms.Tasks, Axis: chartgrid.CountAxis, Lines: slices.Concat(
+			gauge(line{Name: terms.Queued, Tone: kit.Amber, Style: chart.Area}, protocol.FigureQueued, func(p *viewer.Point) int { return p.Queued }),
+			gauge(line{Name: "capacity", Tone: kit.Muted, Style: chart.Dashed, Rare: true}, viewer.FigureCapacity, func(p *viewer.Point) int { return p.Capacity }),
+		)},
+		{Title: "Throughput", Note: terms.Tasks + " a second", Axis: chartgrid.RateAxis, Lines: slices.Concat(
+			where(p.CountsTasks() || p.Reports(protocol.FigureAccepted), throughput()...),
+			where(countsWaits, line{Name: "had to wait", Tone: kit.Amber, Style: chart.Line, Value: func(p *viewer.Point) (float64, bool) { return p.Waits, p.Known }}),
+		)},
 		{Title: "Wait and run time", Note: "log scale", Axis: chartgrid.DurationAxis, Lines: slices.Concat(
-			chartgrid.Percentiles("wait ", kit.Amber, func(p *viewer.Point) viewer.Percentiles { return p.Wait }),
-			chartgrid.Percentiles("run ", kit.Blue, func(p *viewer.Point) viewer.Percentiles { return p.Run }),
+			where(p.Reports(protocol.FigureWait), chartgrid.Percentiles("wait ", kit.Amber, func(p *viewer.Point) viewer.Percentiles { return p.Wait })...),
+			where(countsWaits, line{Name: "mean wait", Tone: kit.Amber, Style: chart.Line, Value: func(p *viewer.Point) (float64, bool) { return p.MeanWait.Seconds(), p.Waits > 0 }}),
+			where(p.Reports(protocol.FigureRun), chartgrid.Percentiles("run ", kit.Blue, func(p *viewer.Point) viewer.Percentiles { return p.Run })...),
 		)},
 	}
+	if countsWaits && len(specs[2].Lines) == 1 {
+		specs[2].Title = "Waits"
+	}
+	if countsWaits && len(specs[3].Lines) == 1 {
+		specs[3].Title = "Length of a wait"
+	}
+	for i := range specs {
+		specs[i].IfNoLines = say.Unreported(p.Kind)
+	}
+	return specs
 }
 
 // bandTones are for [say.Bands], in their order.

@@ -3,7 +3,6 @@ package pool
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,6 +24,7 @@ type sizeEntry struct {
 	*kit.Entry
 	setting protocol.Setting
 	label   *kit.Text
+	block   fyne.CanvasObject // is hidden if the pool has no such setting
 	current string
 }
 
@@ -36,6 +36,7 @@ func (e *sizeEntry) follow(p *viewer.Pool) {
 		e.SetText(text)
 	}
 	e.current = text
+	kit.Show(e.block, p.Has(e.setting))
 	kit.Enable(e.Entry, p.Cannot(protocol.OpSet) == nil && p.CanSet(e.setting))
 	e.label.Set(markLocked(e.setting.Word, p, e.setting))
 }
@@ -58,6 +59,7 @@ func markLocked(text string, p *viewer.Pool, s protocol.Setting) string {
 type settingLine struct {
 	setting protocol.Setting
 	value   *kit.Text
+	row     fyne.CanvasObject
 }
 
 // Controls change the pool.
@@ -67,8 +69,10 @@ type Controls struct {
 	view    View
 	visit   int // rises when the controls go out of sight, or on to another pool
 
+	workers                   *fyne.Container
 	core, max, queue          *sizeEntry
 	workersNow, queueNow      *kit.Text
+	workersTitle, lacking     *kit.Text
 	resize, resizeQueue, more *kit.Button
 	trial                     part.TrialChoice
 	off                       *kit.Text // why nothing can be changed
@@ -84,6 +88,7 @@ func newControls(changer intent.Changer) *Controls {
 	c := &Controls{
 		changer: changer, workersNow: kit.NewText("", kit.Small.Right()), queueNow: kit.NewText("", kit.Small.Right()),
 		trial: part.NewTrialChoice(), answer: kit.NewNotice(), off: kit.NewParagraph("", kit.Small.In(kit.Accent), 3),
+		workersTitle: kit.NewText("", kit.Strong), lacking: kit.NewParagraph("", kit.Small, 4),
 		renewal: kit.NewParagraph("", kit.Small, 2), progress: kit.NewMeter(),
 	}
 	resize, resizeQueue := func() { c.submit(c.core, c.max) }, func() { c.submit(c.queue) }
@@ -106,26 +111,27 @@ func newControls(changer intent.Changer) *Controls {
 		case protocol.SettingPaused:
 			c.paused = s
 		default:
-			line := settingLine{s, kit.NewText("", kit.Small.In(kit.Ink).Right())}
-			c.others, lines = append(c.others, line), append(lines, kit.Row(8, kit.NewText(s.Label, kit.Small), kit.Grow(line.value)))
+			value := kit.NewText("", kit.Small.In(kit.Ink).Right())
+			row := kit.Row(8, kit.NewText(s.Label, kit.Small), kit.Grow(value))
+			c.others, lines = append(c.others, settingLine{s, value, row}), append(lines, row)
 		}
 	}
 
-	heading := func(title string, now fyne.CanvasObject) fyne.CanvasObject {
-		return kit.Row(8, kit.NewText(title, kit.Strong), kit.Grow(now))
-	}
-	labelled := func(e *sizeEntry) fyne.CanvasObject { return kit.Grow(kit.Column(2, e.label, e.Entry)) }
+	heading := func(title, now *kit.Text) fyne.CanvasObject { return kit.Row(8, title, kit.Grow(now)) }
+	c.core.block, c.max.block = kit.Column(2, c.core.label, c.core.Entry), kit.Column(2, c.max.label, c.max.Entry)
+	c.queue.block = kit.Inset(4, 0, 0, 0, kit.Column(5, heading(kit.NewText("Queue", kit.Strong), c.queueNow), kit.Split(6, kit.Grow(c.queue.Entry), c.resizeQueue)))
+	c.workers = kit.Column(3, heading(c.workersTitle, c.workersNow),
+		kit.Split(6, kit.Grow(c.core.block), kit.Grow(c.max.block), kit.Column(2, kit.NewText("", kit.Tiny), c.resize)))
 	block := func(items ...fyne.CanvasObject) fyne.CanvasObject { return kit.Pad(12, 10, kit.Column(8, items...)) }
 	// What comes and goes lies below all the buttons, so that it moves none.
 	c.content = kit.Card(kit.Pad(1, 1, kit.Column(0, kit.Grow(kit.Scroll(kit.Column(0,
 		block(
-			kit.Column(3, heading("Workers", c.workersNow), kit.Split(6, labelled(c.core), labelled(c.max), kit.Column(2, kit.NewText("", kit.Tiny), c.resize))),
-			kit.Inset(4, 0, 0, 0, kit.Column(5, heading("Queue", c.queueNow), kit.Split(6, kit.Grow(c.queue.Entry), c.resizeQueue))),
+			c.workers, c.queue.block,
 			kit.Inset(4, 0, 0, 0, kit.Row(10, kit.NewText("For how long", kit.Small), kit.Grow(kit.Outlined(c.trial.Choice))))),
 		kit.Rule(),
 		block(kit.Column(3, lines...), c.more),
 		kit.Rule(),
-		block(c.pause, c.renew, c.progress, c.renewal),
+		block(c.pause, c.renew, c.progress, c.renewal, c.lacking),
 	))), kit.Pad(12, 8, kit.Column(8, c.off, c.answer.Content)))))
 	return c
 }
@@ -147,10 +153,14 @@ func (c *Controls) show(v View) {
 	kit.Enable(c.resizeQueue, !c.queue.Disabled())
 	kit.Enable(c.trial, cannot == nil)
 	kit.Enable(c.more, cannot == nil)
-	c.workersNow.Set(fmt.Sprintf("%s core %s, max %s", c.tense(c.core.setting, c.max.setting), c.core.current, c.max.current))
+	kit.Show(c.workers, p.Has(c.core.setting) || p.Has(c.max.setting))
+	c.workersTitle.Set(say.TermsOf(p.Kind).Workers)
+	c.workersNow.Set(c.tense(c.core.setting, c.max.setting) + " " + say.Sizes(&p.Pool, protocol.SettingCore, protocol.SettingMax))
+	c.lacking.SetOrHide(say.Lacking(&p.Pool))
 	c.queueNow.Set(markLocked(c.tense(c.queue.setting)+" "+c.queue.current, p, c.queue.setting))
 	for _, line := range c.others {
 		text := strings.TrimSpace(c.partly(line.setting) + " " + valueOf(line.setting, p))
+		kit.Show(line.row, !slices.Contains(p.Lacks.Settings, line.setting.Key))
 		line.value.SetIn(part.FigureTone(p.Stale), markLocked(text, p, line.setting))
 	}
 	c.answer.Expire()
@@ -193,6 +203,9 @@ func (c *Controls) partly(settings ...protocol.Setting) string {
 
 func (c *Controls) showRenewal(p *viewer.Pool) {
 	r := p.Renewal
+	for _, o := range []fyne.CanvasObject{c.renew, c.renewal} {
+		kit.Show(o, !slices.Contains(p.Lacks.Ops, protocol.OpRenew))
+	}
 	kit.Enable(c.renew, p.Cannot(protocol.OpRenew) == nil)
 	kit.Show(c.progress, r.Pending > 0)
 	c.progress.Set(float64(r.Total-r.Pending), float64(r.Total), kit.Blue)
@@ -209,6 +222,7 @@ func (c *Controls) showRenewal(p *viewer.Pool) {
 }
 
 func (c *Controls) showPause(p *viewer.Pool) {
+	kit.Show(c.pause, !slices.Contains(p.Lacks.Settings, c.paused.Key))
 	kit.Enable(c.pause, p.Cannot(protocol.OpSet) == nil && p.CanSet(c.paused))
 	if p.AnyPaused() {
 		c.pause.Set("Resume the pool", nil, true)

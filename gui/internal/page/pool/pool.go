@@ -2,6 +2,7 @@
 package pool
 
 import (
+	"fmt"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // A View is what the page draws besides its charts.
@@ -27,6 +29,7 @@ type Page struct {
 	Content  *fyne.Container
 	Charts   *chartgrid.Grid[viewer.Point]
 	Controls *Controls
+	charted  string // the kind that the charts are for, and what it lacks
 	verdict  *verdictBanner
 	strip    *part.ChangeStrip
 }
@@ -34,7 +37,7 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
 	p := &Page{
-		Charts:   chartgrid.New(charts(), func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Charts:   chartgrid.New(charts(new(protocol.Pool)), func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
 		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: part.NewChangeStrip(changer),
 	}
 	p.Content = kit.Split(kit.Gutter,
@@ -45,6 +48,10 @@ func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
 
 // Plot draws the charts, whose legends give p's present figures.
 func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
+	if kind := fmt.Sprint(of.Kind, of.Lacks.Figures); kind != p.charted {
+		p.charted = kind
+		p.Charts.Replace(charts(&of.Pool))
+	}
 	// The newest step is still filling. Its rates would jump about, and the axis with them.
 	if n := len(points); n > 2 && !points[n-1].Gap && points[n-1].Time.Sub(points[n-2].Time) < points[n-2].Time.Sub(points[n-3].Time)*2/3 {
 		points[n-1].Figures = points[n-2].Figures

@@ -56,7 +56,7 @@ func (b *verdictBanner) show(v View, keepHeight bool) {
 	b.told = d.Verdict
 	kit.Resize(b.body, 0, 0)
 	kit.Show(b.body, p.InTrouble())
-	b.summary.Set(say.Evidence(p, d.Summary))
+	b.summary.Set(say.Finding(p, d.Summary))
 	b.advice.SetOrHide(d.Advice)
 }
 
