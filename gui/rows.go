@@ -75,6 +75,7 @@ func poolPage(p *pool.Page, r *chartRange) *page {
 				onset = s.Pool.Diagnosis.Since
 			}
 			frame := r.frame(s, s.Pool.Scope, onset, s.Pool.Load().Stale)
+			frame.Events = s.Monitor.Changes(s.Pool)
 			p.Plot(frame, s.Monitor.Series(s.Pool.Name, p.Charts.Range(frame), s.Pool.Scope...), s.Pool)
 		},
 		show: func(s *scene.Scene) {

@@ -150,7 +150,7 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, lengt
 		}
 	}
 	axis := []rune(strings.Repeat("─", width))
-	for _, e := range viewer.Only(m.Events(pool.Name, pool.Scope...), viewer.Event.IsChange) {
+	for _, e := range m.Changes(pool) {
 		if e.Time.After(from) && !e.Time.After(to) {
 			axis[cell(e.Time)] = '▲'
 		}

@@ -69,7 +69,7 @@ type Controls struct {
 	view    View
 	visit   int // rises when the controls go out of sight, or on to another pool
 
-	workers                   *fyne.Container
+	workers, rest             *fyne.Container
 	core, max, queue          *sizeEntry
 	workersNow, queueNow      *kit.Text
 	workersTitle, lacking     *kit.Text
@@ -123,13 +123,13 @@ func newControls(changer intent.Changer) *Controls {
 	c.workers = kit.Column(3, heading(c.workersTitle, c.workersNow),
 		kit.Split(6, kit.Grow(c.core.block), kit.Grow(c.max.block), kit.Column(2, kit.NewText("", kit.Tiny), c.resize)))
 	block := func(items ...fyne.CanvasObject) fyne.CanvasObject { return kit.Pad(12, 10, kit.Column(8, items...)) }
+	c.rest = kit.Column(0, kit.Rule(), block(kit.Column(3, lines...), c.more))
 	// What comes and goes lies below all the buttons, so that it moves none.
 	c.content = kit.Card(kit.Pad(1, 1, kit.Column(0, kit.Grow(kit.Scroll(kit.Column(0,
 		block(
 			c.workers, c.queue.block,
 			kit.Inset(4, 0, 0, 0, kit.Row(10, kit.NewText("For how long", kit.Small), kit.Grow(kit.Outlined(c.trial.Choice))))),
-		kit.Rule(),
-		block(kit.Column(3, lines...), c.more),
+		c.rest,
 		kit.Rule(),
 		block(c.pause, c.renew, c.progress, c.renewal, c.lacking),
 	))), kit.Pad(12, 8, kit.Column(8, c.off, c.answer.Content)))))
@@ -163,6 +163,7 @@ func (c *Controls) show(v View) {
 		kit.Show(line.row, !slices.Contains(p.Lacks.Settings, line.setting.Key))
 		line.value.SetIn(part.FigureTone(p.Stale), markLocked(text, p, line.setting))
 	}
+	kit.Show(c.rest, slices.ContainsFunc(c.others, func(line settingLine) bool { return line.row.Visible() }))
 	c.answer.Expire()
 	c.showRenewal(p)
 	c.showPause(p)
