@@ -3,6 +3,7 @@ package gui
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
@@ -34,6 +35,27 @@ func TestACureIsTriedAndKeptOnThePageThatOffersIt(t *testing.T) {
 			f.sent(a, "set store max 20 for 5m0s; keep store #1")
 		})
 	}
+}
+
+func TestACureThatCancelsTasksIsPreviewed(t *testing.T) {
+	a := shop(t)
+	edit(a, func(p *protocol.Pool) {
+		p.LongestRunning, p.Diagnosis = time.Minute, protocol.Diagnosis{Verdict: protocol.HungWorkers, Cure: protocol.Cure{
+			Pool: "orders", Patch: protocol.LimitName("charge", 1), Cancel: protocol.Overdue{Name: "charge", OlderThan: time.Second},
+		}}
+	})
+	a.Script(func(c protocol.Command) (answer agenttest.Answer) {
+		if c.Op == protocol.OpCancelTasks {
+			answer.Reply = &protocol.Reply{Cancelled: 3}
+		}
+		return answer
+	})
+	f := open(t, Options{}, a)
+	f.tap("Try for 5 min")
+	f.shows(`would cancel 3 "charge" tasks older than 1 s`)
+	f.sent(a, "")
+	f.tap("Apply to 1 instance, cancelling 3 tasks")
+	f.sent(a, `set orders limit of "charge" 1 for 5m0s; `+string(protocol.OpCancelTasks)+" orders")
 }
 
 func TestMapShowsWaitsAndTheBottleneckAndOpensAPool(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 // pools that suffer from it share one, and so does its own if that is in trouble.
 type Cause struct {
 	NodeKey
-	HeldUp []string // the names of the pools that wait for it
+	Hog    string   // the task name or key in it that all of them blame, if there is one
+	HeldUp []string // the names of the other pools
 
 	lead    PoolKey // the pool that tells of it first
 	adviser PoolKey // the first that has advice, if any has
@@ -38,7 +39,13 @@ func findCauses(pools []Pool) {
 	}
 	for key, group := range groups {
 		c := &Cause{NodeKey: key, worst: slices.MinFunc(group, WorstFirst).Diagnosis}
+		if !key.Call {
+			c.Hog = c.worst.Culprit.Name
+		}
 		for _, p := range group {
+			if p.Diagnosis.Culprit.Name != c.Hog {
+				c.Hog = ""
+			}
 			if p.nodeKey() != key {
 				c.HeldUp = append(c.HeldUp, p.Name)
 			}

@@ -140,7 +140,8 @@ func edgesOf(p *Pool) map[NodeKey]*Edge {
 			edges[key].add(d)
 		}
 	}
-	if p.Cause != nil && p.Cause.NodeKey != p.nodeKey() && len(edges) == 0 {
+	// A source that is hogged blames its caller, for which it does not wait.
+	if p.Cause != nil && p.Cause.NodeKey != p.nodeKey() && p.Diagnosis.Verdict == protocol.Downstream && len(edges) == 0 {
 		edges[p.Cause.NodeKey] = &Edge{}
 	}
 	return edges

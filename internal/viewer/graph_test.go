@@ -63,6 +63,17 @@ func TestACauseLeadsThePoolsThatItHoldsUpWithOneButton(t *testing.T) {
 	}
 }
 
+func TestAHoggedSourceBlamesItsCallerAndDoesNotWaitForIt(t *testing.T) {
+	pools := agenttest.Bottleneck()[2:]
+	for i := range pools {
+		pools[i].Diagnosis = protocol.Diagnosis{Verdict: protocol.Hogged, Culprit: protocol.Culprit{Kind: protocol.CulpritName, Pool: "render", Name: "export"}}
+	}
+	g := Map(poolsOf(pools))
+	if root := g.Branches[0].To; len(g.Branches) != 2 || !root.Bottleneck || root.Pool.Cause.Hog != "export" {
+		t.Errorf("%d branches from %+v", len(g.Branches), root)
+	}
+}
+
 func TestAFleetsEdgesAddUp(t *testing.T) {
 	uncounted := agenttest.Bottleneck()
 	uncounted[0].WaitsFor[0].Rate = nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -74,30 +75,47 @@ func (p Plan) Deed() string {
 	if p.named {
 		where = " on " + p.label
 	}
-	if p.Op == protocol.OpCancelTasks {
+	name, workers := p.soleLimit()
+	switch {
+	case p.Op == protocol.OpCancelTasks:
 		return "cancel the overdue tasks" + where
+	case name != "":
+		return fmt.Sprintf("limit %q to %s%s%s", name, human.Count(workers, "worker"), where, p.cancelling())
 	}
 	return "set " + cmp.Or(p.Settings(), "what each instance is advised") + where + p.cancelling()
 }
 
-// Button says what a piece of advice does, in few enough words for a button. It
-// names the pool wherever more than one is concerned.
+// Button is [Plan.Deed] in few enough words for a button.
 func (p Plan) Button() string {
-	const longestSettings, longestName = 36, 24
-	what, name := p.Settings(), say.Shortened(p.label, longestName)
-	if what == "" || len(what) > longestSettings {
-		what = "the advice"
-	}
-	switch {
-	case p.Op == protocol.OpCancelTasks && p.named:
-		return "Cancel overdue tasks in " + name
+	const longestSettings, longestName = 36, 20
+	label, preposition, settings := "Apply the advice", " to ", p.Settings()
+	switch name, workers := p.soleLimit(); {
 	case p.Op == protocol.OpCancelTasks:
-		return "Cancel overdue tasks"
-	case p.named:
-		what += " to " + name
+		label, preposition = "Cancel overdue tasks", " in "
+	case name != "":
+		label, preposition = fmt.Sprintf("Limit %q to %d", say.Shortened(name, longestName), workers), " in "
+	case settings != "" && len(settings) <= longestSettings:
+		label = "Apply " + settings
 	}
-	if p.Cancels() {
-		what += ", cancel overdue"
+	if p.named {
+		label += preposition + say.Shortened(p.label, longestName)
 	}
-	return "Apply " + what
+	if p.Op == protocol.OpSet && p.Cancels() {
+		label += ", cancel overdue"
+	}
+	return label
+}
+
+// soleLimit returns the task name that p limits, if it makes no other setting.
+func (p Plan) soleLimit() (name string, workers int) {
+	if p.Settings() == "" {
+		return "", 0
+	}
+	patch := p.steps[0].command.Patch
+	for name, workers := range patch.Limits() {
+		if len(patch.Limits()) == 1 && len(patch.Settings()) == 1 && workers >= 0 {
+			return protocol.Task{Name: name}.Label(), workers
+		}
+	}
+	return "", 0
 }

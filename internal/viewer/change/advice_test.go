@@ -65,6 +65,9 @@ func TestACureCancelsOnlyAfterItsLimitAndRetriesJustThat(t *testing.T) {
 	f := newFleet(t, 1)
 	f.prescribe(0, protocol.Cure{Pool: "store", Patch: protocol.LimitName("export", 2), Cancel: protocol.Overdue{Name: "export", OlderThan: 5 * time.Second}}, idle)
 	plan, a := Advice(f.orders()).For(UsualTrial), f.agents[0]
+	if got := plan.Button(); got != `Limit "export" to 2 in store, cancel overdue` {
+		t.Errorf("the button says %s", got)
+	}
 	cancelsGet := func(reply protocol.Reply) {
 		a.Script(func(c protocol.Command) (answer agenttest.Answer) {
 			if c.Op == protocol.OpCancelTasks {

@@ -30,15 +30,19 @@ func Cause(c *viewer.Cause) string {
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed-1], fmt.Sprintf("%d more pools", len(names)-mostNamed+1))
 	}
-	return Shortened(nodeName(c.NodeKey), longestName) + " holds up " + listed(names, "and") + "."
+	culprit := Shortened(nodeName(c.NodeKey), longestName)
+	if c.Hog != "" {
+		culprit = `"` + Shortened(protocol.OneLine(c.Hog), longestName) + `" in ` + culprit
+	}
+	return culprit + " holds up " + listed(names, "and") + "."
 }
 
-// HeldUpBy says what a pool waits for, if its [viewer.Cause] is not itself.
+// HeldUpBy names what holds up a pool, if its [viewer.Cause] is not itself.
 func HeldUpBy(p *viewer.Pool) string {
 	if p.Cause == nil || !slices.Contains(p.Cause.HeldUp, p.Name) {
 		return ""
 	}
-	return "waits for " + nodeName(p.Cause.NodeKey)
+	return "held up by " + nodeName(p.Cause.NodeKey)
 }
 
 // nodeName leaves the folders out of a function's package.
@@ -93,7 +97,7 @@ type EdgeRow struct {
 	Waiting string  // the caller's workers that wait there: "46 of 50"
 	Share   float64 // the same from 0 to 1
 	Idle    bool    // no worker waits there
-	Level   Level   // Bad on the way from a pool that is held up to its bottleneck
+	Level   Level   // Bad between a pool that is held up and its bottleneck
 	Back    string  // where a cycle leads, or else empty
 }
 
@@ -116,7 +120,8 @@ func Edge(b viewer.Branch) EdgeRow {
 			row.Waiting, row.Share = row.Waiting+" of "+Count(most), min(*b.Workers/float64(most), 1)
 		}
 	}
-	onTheWay := p.Cause != nil && (b.To.NodeKey == p.Cause.NodeKey || b.To.Pool != nil && b.To.Pool.Cause == p.Cause && row.Share >= heavyShare)
+	sameCause := b.To.Pool != nil && b.To.Pool.Cause == p.Cause && row.Share >= heavyShare
+	onTheWay := p.Cause != nil && (b.To.NodeKey == p.Cause.NodeKey || sameCause)
 	switch {
 	case b.Stale:
 		row.Level = Old
