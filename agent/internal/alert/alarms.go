@@ -89,7 +89,9 @@ func (a *Alarms) covered(at time.Time) (verdict, others bool) {
 	}
 	// The pools do not all recover at once, and that one of them is last is no news.
 	verdict = at.Sub(a.spokenFor) <= max(a.rules.Recovery, 0)
-	return verdict, verdict || len(a.companions) > 0 && (a.verdict.raised || a.rules.Verdicts && at.Sub(a.sharing) < verdictPatience)
+	namesCause := a.verdict.said == protocol.Downstream || a.verdict.said == protocol.Hogged
+	shared := len(a.companions) > 0
+	return verdict, verdict || a.verdict.raised && (shared || namesCause) || shared && a.rules.Verdicts && at.Sub(a.sharing) < verdictPatience
 }
 
 // Observe takes a sample, with its diagnosis, and returns what to announce.

@@ -81,7 +81,9 @@ func TestARaiseThatWasBlamedWronglyIsRestored(t *testing.T) {
 		}
 		r.says("cost successes")
 		r.applyFix()
-		r.offersNothing(time.Minute)
+		if r.follow(time.Minute); r.wentBack || r.latest.Settings.MaxWorkers < raised {
+			r.Errorf("it went back once more\n%s", r.story())
+		}
 	})
 }
 

@@ -119,10 +119,10 @@ func (e *evidence) learnHoldup() {
 			return
 		}
 	}
-	if earlier != nil { // the run times from its time are no sign of slow tasks now
-		e.all.runTime.streak.recent = timing{}
+	if earlier != nil && e.verdict == protocol.Downstream { // the run times from its time are no sign of slow tasks now
+		e.all.runTime.streak = streak{}
 		for i := range e.named {
-			e.named[i].runTime.streak.recent = timing{}
+			e.named[i].runTime.streak = streak{}
 		}
 	}
 }

@@ -118,8 +118,8 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		return d.diagnosis
 	}
 	d.diagnosis = e.vetAdvice(rules[next].explain(e))
-	if d.isRecovering(at) && !d.diagnosis.Fix.IsZero() {
-		d.diagnosis.Advice, d.diagnosis.Fix = justChanged, protocol.Patch{}
+	if d.isRecovering(at) && !d.diagnosis.Offer("").Patch.IsZero() {
+		d.diagnosis.Advice, d.diagnosis.Fix, d.diagnosis.Cure = justChanged, protocol.Patch{}, protocol.Cure{}
 	}
 	d.diagnosis.Verdict, d.diagnosis.Since, d.worded = e.verdict, since, at
 	return d.diagnosis
@@ -147,7 +147,7 @@ func (d *Doctor) choose(at time.Time) int {
 		d.seen = at
 		return len(rules) - 1
 	}
-	recovering := e.verdict.Unhealthy() && d.isRecovering(at)
+	recovering := d.isRecovering(at)
 	for i := range d.inForce {
 		if rules[i].begins(e) && (!recovering || rules[i].verdict != protocol.Downstream) {
 			return i
@@ -165,7 +165,7 @@ func (d *Doctor) choose(at time.Time) int {
 	for !rules[next].lasts(e) {
 		next++
 	}
-	if recovering && rules[next].verdict != protocol.Healthy {
+	if recovering && e.verdict.Unhealthy() && rules[next].verdict != protocol.Healthy {
 		return d.inForce
 	}
 	return next

@@ -105,13 +105,29 @@ func (e *evidence) isFull() bool {
 func (e *evidence) findHog(line *Dependency, part float64) *hog {
 	demands := e.demands(line)
 	slices.SortStableFunc(demands, func(a, b demand) int { return cmp.Compare(b.held, a.held) })
-	h := hog{of: line, capacity: e.capacityOf(line, demands)}
-	guilty := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.other || !d.drags() && (d.bystander || !e.floods(d, demands)) })
+	// Tasks that drag on come first. Whatever piles up behind them looks like a flood.
+	for _, isGuilty := range []func(demand) bool{
+		demand.drags,
+		func(d demand) bool { return !d.bystander && e.floods(d, demands) },
+	} {
+		guilty := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.other || !isGuilty(d) })
+		if h := e.hogAmong(guilty, demands, line, part); h != nil {
+			return h
+		}
+	}
+	return nil
+}
+
+// hogAmong returns the largest of the guilty that has no limit yet, if together they make others suffer.
+func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part float64) *hog {
 	next := slices.IndexFunc(guilty, func(d demand) bool { return !e.isConfined(d.taskGroup) })
 	if next < 0 {
 		return nil
 	}
-	h.demand = guilty[next]
+	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands)}
+	if trial := e.remedies.limits.latest; trial != nil && trial.failure == "" && trial.name != h.name && !h.drags() {
+		return nil // it may only be catching up
+	}
 	h.victims = e.victimsOf(&h, demands, guilty)
 
 	var held, rate float64
@@ -122,7 +138,8 @@ func (e *evidence) findHog(line *Dependency, part float64) *hog {
 	if h.drags() && h.victims.share <= restFits*h.capacity {
 		share = draggerShare
 	}
-	holdsMost := held >= part*share*h.capacity || line == nil && !h.drags() && rate >= floodShare*(rate+h.victims.rate)
+	holdsMost := held >= part*share*h.capacity ||
+		line == nil && !h.drags() && rate >= floodShare*(rate+h.victims.rate) && h.need()+h.victims.need >= h.capacity
 	if !holdsMost || !h.victims.suffer(e.recentSeconds, part) || !h.drags() && part*h.victims.share > restFits*h.capacity {
 		return nil
 	}
@@ -173,14 +190,14 @@ func (e *evidence) isConfined(g *taskGroup) bool {
 
 // floods reports whether a name brings far more work than its part in the pool.
 func (e *evidence) floods(d demand, all []demand) bool {
+	if d.held < 1 && d.recent.wanted() <= largeShare*e.all.recent.wanted() {
+		return false
+	}
 	var rest victims
 	for _, other := range all {
 		if other.taskGroup != d.taskGroup {
 			rest.add(other)
 		}
-	}
-	if d.held+d.recent.wanted() < 1 {
-		return false
 	}
 	if !e.knowsItsMix() {
 		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Settings.MaxWorkers) && !d.getsNowhere()
@@ -193,22 +210,34 @@ func (e *evidence) floods(d demand, all []demand) bool {
 	return isNew || grew >= mainFloodRatio || grew >= floodRatio && !isMain
 }
 
-// victimsOf leaves out the names that have slowed down as well: where all have,
-// the cause is something that they share.
-func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
+// spares reports whether tasks are free of the hog's own trouble, and so would gain
+// from its limit. A cause that they share adds as much time to both, or as large a part.
+func (h *hog) spares(d demand) bool {
 	const farLess = 2.5
-	isSound := func(d demand) bool {
-		if d.recent.failed-d.recent.timedOut().n > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()) {
-			return false // no worker would make them succeed
-		}
-		faresBetter := d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
-		return !h.drags() && d.slowdown < draggingRatio || faresBetter && (d.slowdown < draggingRatio || !d.isCertain)
+	ownFailures := d.recent.failed - d.recent.timedOut().n
+	switch {
+	case ownFailures > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
+		return false // no worker would make them succeed
+	case !h.drags():
+		return d.slowdown < draggingRatio
+	case h.slowdown < draggingRatio: // only its time-outs set it apart
+		return d.slowdown < h.slowdown && d.recent.succeeded > mostTasks*d.recent.finished
+	case d.isCertain && (d.slowdown >= draggingRatio || d.takes-d.run > (h.takes-h.run)/farLess):
+		return false
 	}
+	return d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
+}
+
+// victimsOf leaves out those who stand in the same line as a hog of the workers: its limit would not shorten that.
+func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 	var most float64
 	for _, d := range demands {
 		isGuilty := slices.ContainsFunc(guilty, func(g demand) bool { return g.taskGroup == d.taskGroup })
-		if isGuilty || !isSound(d) || e.pool.Settings.NameLimits.Of(d.name) != protocol.NoLimit {
+		if isGuilty || !h.spares(d) || h.of == nil && e.line() != nil && e.line().ByName[d.name] > 0 || e.pool.Settings.NameLimits.Of(d.name) != protocol.NoLimit {
 			continue
+		}
+		if e.knowsItsMix() { // what piles up is the hog's
+			d.rate = max(d.calmRate, ratio(d.recent.finished+d.recent.lost(), e.recentSeconds))
 		}
 		if v.add(d); d.rate > most {
 			v.first, most = d.taskGroup, d.rate
@@ -217,46 +246,11 @@ func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 	if h.of != nil {
 		for _, neighbour := range e.neighbours() {
 			for _, d := range neighbour.demands(neighbour.holdup) {
-				if isSound(d) {
+				if h.spares(d) {
 					v.add(d)
 				}
 			}
 		}
 	}
 	return v
-}
-
-// A keyHog is a key that has more than the pool can run. Keys take turns, so the
-// others suffer only if they have to wait long for one of its tasks to end.
-type keyHog struct {
-	key                     string
-	running, queued         float64 // like the two below, weighted to the last few seconds
-	restRunning, restQueued float64
-	since                   float64
-}
-
-func (e *evidence) learnKeyHog() {
-	p := &e.pool
-	if len(p.Keys) == 0 || p.Keys[0].Key == "" || !e.isFull() {
-		e.keyHog = nil
-		return
-	}
-	top := p.Keys[0]
-	now := keyHog{top.Key, float64(top.Running), float64(top.Queued), float64(max(0, p.Active-top.Running)), float64(max(0, p.Queued-top.Queued)), e.now}
-	if k := e.keyHog; k != nil && k.key == top.Key {
-		mean := func(was, is float64) float64 { return recentFade*was + (1-recentFade)*is }
-		now = keyHog{k.key, mean(k.running, now.running), mean(k.queued, now.queued), mean(k.restRunning, now.restRunning), mean(k.restQueued, now.restQueued), k.since}
-	}
-	e.keyHog = &now
-}
-
-// holdsMost reports whether the key has most of the workers and of the queue.
-func (k *keyHog) holdsMost() bool {
-	return k != nil && k.running >= hogShare*(k.running+k.restRunning) && k.queued >= floodShare*(k.queued+k.restQueued)
-}
-
-// othersSuffer reports whether the other keys' tasks wait for about as long as they run, or longer.
-func (k *keyHog) othersSuffer(part float64) bool {
-	const waitOverRun, fewest = 0.5, 0.5
-	return k.holdsMost() && k.restQueued >= part*max(fewest, waitOverRun*k.restRunning)
 }

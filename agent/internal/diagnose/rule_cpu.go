@@ -71,6 +71,13 @@ func (e *evidence) cpuLimit() float64 {
 	return limit
 }
 
+// usesUpTheCPU reports whether the process itself is what leaves no CPU. That
+// explains a hog or a line, which a host that is busy with other things does not.
+func (e *evidence) usesUpTheCPU() bool {
+	w := e.last(cpuWindow)
+	return e.usesItsLimit(w, lenientCPU) || e.childrenUseTheRest(w, lenientCPU)
+}
+
 func (e *evidence) usesItsLimit(w window, t cpuThresholds) bool {
 	return w.cpu.mean() >= t.full*e.cpuLimit()
 }

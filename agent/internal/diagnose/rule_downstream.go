@@ -14,17 +14,17 @@ func init() { register(rule{protocol.Downstream, downstream, stillDownstream, ex
 // something else is no illness by itself.
 func downstream(e *evidence) bool {
 	h := e.holdup
-	if h == nil || e.hogOutranksHoldup() || h.Sampled && cpuBound(e) {
+	if h == nil || e.hogOutranksHoldup() || h.Sampled && e.usesUpTheCPU() && cpuBound(e) {
 		return false
 	}
 	mostWait := h.Share >= mostShare
 	switch e.verdict {
-	case protocol.StaleWork, protocol.SlowTasks, protocol.Undersized, protocol.MaxUnreachable:
+	case protocol.StaleWork, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized, protocol.MaxUnreachable:
 		return true
 	case protocol.Stuck, protocol.HungWorkers:
 		return mostWait
 	}
-	return stale(e) || slow(e) || undersized(e) || failing(e) && e.failsForHoldup() ||
+	return stale(e) || cpuBound(e) || slow(e) || undersized(e) || failing(e) && e.failsForHoldup() ||
 		mostWait && (stuck(e) || hungWorkers(e) || hogged(e) || e.inLineForIllPool())
 }
 
@@ -55,9 +55,9 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 	d.Advice, d.Cure = e.adviseOnHoldup(d.Culprit)
 
 	// If nothing can be done about the holdup, those that do not need it can still be kept clear of it.
-	if d.Cure.IsZero() && e.hog != nil && !h.mayYetBeCured() {
+	if d.Cure.IsZero() && e.hog != nil && e.now-e.hog.since >= briefly && !h.mayYetBeCured() {
 		advice, cure := e.adviseOnHog()
-		d.Advice, d.Cure = d.Advice+" "+advice, cure
+		d.Advice, d.Cure = fmt.Sprintf("%s. %s %s", e.hog.words(), advice, d.Advice), cure
 	}
 	return d
 }

@@ -16,7 +16,7 @@ func hogged(e *evidence) bool {
 	if holder := e.holder(); holder != nil {
 		return holder.verdict.Unhealthy() || keepsWaiting(e)
 	}
-	if e.hog == nil && !e.keyHog.othersSuffer(1) || cpuBound(e) {
+	if e.hog == nil && !e.keyHog.othersSuffer(1) || e.usesUpTheCPU() && cpuBound(e) {
 		return false
 	}
 	if e.hog == nil {
@@ -24,14 +24,16 @@ func hogged(e *evidence) bool {
 	}
 	lasted := e.now - e.hog.since
 	outlasts := reaches(lasted, sustained)
-	if age := e.hog.longestRunning; age >= sustained && age >= lasted || e.stalling() {
+	if age := e.hog.longestRunning; e.hog.of != nil && e.hog.drags() {
+		outlasts = reaches(lasted, staleAfter)
+	} else if age >= sustained && age >= lasted || e.stalling() {
 		outlasts = lasted >= briefly && age >= stuckAfterWary+slotLength // they may be hung, which says more
 	}
-	return e.hog.seen == e.now && (outlasts || lasted > 0 && (stale(e) || failing(e) || slow(e) || undersized(e)))
+	return e.hog.seen == e.now && (outlasts || lasted > 0 && (stale(e) || failing(e) || cpuBound(e) || slow(e) || undersized(e)))
 }
 
 func stillHogged(e *evidence) bool {
-	return e.holder() != nil || (e.hog != nil || e.keyHog.othersSuffer(staying) && e.stillOverloaded()) && !stillCPUBound(e)
+	return e.holder() != nil || (e.hog != nil || e.keyHog.othersSuffer(staying) && e.stillOverloaded()) && !(e.usesUpTheCPU() && stillCPUBound(e))
 }
 
 // holder returns the pool whose hog holds this source, if more of the source would not help.

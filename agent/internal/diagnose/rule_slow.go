@@ -103,9 +103,16 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 		what = quoted(culprit.name) + " depends"
 	}
 	now, usual := g.runTime.streak.recent.mean(), g.runTime.usual.mean()
-	return protocol.Diagnosis{
+	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), mostly, e.andHarm()),
 		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. More workers may only add to its load, so try any resize as a trial.", what),
 	}
+	// Tasks that are slow but succeed gain from more workers, unless they slow each other. A trial tells which.
+	if w := e.long; e.overloaded() && e.pressed() && w.succeeded >= soundShare*w.finished {
+		if advice, fix := e.adviseWorkers(e.load()); !fix.IsZero() {
+			d.Advice, d.Fix = d.Advice+" "+advice, fix
+		}
+	}
+	return d
 }

@@ -298,7 +298,7 @@ func (s *shop) follow(d time.Duration) {
 }
 
 func (s *shop) press(cure protocol.Cure) {
-	s.note("pressed: %s %v, cancel %v", cure.Pool, cure.Patch, cure.Cancel)
+	s.note("pressed: %s %v, cancel %v, for: %s", cure.Pool, cure.Patch, cure.Cancel, s.diagnosis(cure.Pool).Advice)
 	s.pressed, s.offered = append(s.pressed, cure), time.Time{}
 	do := func(c protocol.Command) {
 		c.Pool, c.Exact, c.Confirm = cure.Pool, true, true

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math"
@@ -17,6 +18,7 @@ import (
 
 var (
 	sweepCases = flag.Int("sweep", 2, "random loads of each kind in TestSweep")
+	sweepFrom  = flag.Int("sweep-from", 0, "the number of the first load of each kind, to try a miss again")
 	sweepSeed  = flag.Uint64("sweep-seed", 1, "the seed of TestSweep")
 )
 
@@ -191,6 +193,19 @@ func TestSweep(t *testing.T) {
 			named := d.names("web", protocol.Culprit{}, protocol.Undersized, protocol.StaleWork)
 			return named && d.cures(onset, streams...)
 		}},
+		{"slow dependency", func(d *draw) bool {
+			var slowdown atomic.Int64
+			slowdown.Store(1)
+			d.workers = enough(1.3 * d.busy)
+			_ = d.web.ResizePool(d.workers, d.workers) // always valid
+			d.deadline *= 4
+			streams := d.traffic(d.web, func(ctx context.Context, run time.Duration) error {
+				return work(ctx, time.Duration(slowdown.Load())*run)
+			})
+			onset := d.calm()
+			slowdown.Store(int64(d.between(4, 7)))
+			return d.cures(onset, streams...)
+		}},
 		{"short hang", func(d *draw) bool { return d.rowLock(time.Duration(d.between(1, 4)*float64(time.Second)), false) }},
 		{"long hang", func(d *draw) bool { return d.rowLock(time.Minute, false) }},
 		{"short row lock", func(d *draw) bool { return d.rowLock(time.Duration(d.between(1, 4)*float64(time.Second)), true) }},
@@ -218,7 +233,7 @@ func TestSweep(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			misses := 0
-			for i := range *sweepCases {
+			for i := *sweepFrom; i < *sweepFrom+*sweepCases; i++ {
 				withShop(t, func(s *shop) {
 					d := newDraw(s, rand.New(rand.NewPCG(*sweepSeed, uint64(kind<<32+i))))
 					right := tt.play(d) && d.spares()
