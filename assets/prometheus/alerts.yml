@@ -6,13 +6,24 @@ groups:
       # Needs prom.ForAgent. Summing over the verdicts keeps one alert firing
       # when an incident moves from one verdict to another.
       - alert: LifeguardPoolUnhealthy
-        expr: sum without (verdict) (lifeguard_pool_verdict{verdict!~"healthy|paused"}) > 0
+        expr: sum without (verdict) (lifeguard_pool_verdict{verdict!~"healthy|paused|downstream|hogged"}) > 0
         for: 2m
         labels:
           severity: warning
         annotations:
           summary: Pool {{ $labels.pool }} on {{ $labels.instance }} is unhealthy.
           description: Run lifeguardctl diagnose, or open the monitor, for the verdict and its advice.
+
+      # Needs prom.ForAgent. One bottleneck can hold up many pools, so this
+      # fires once for the process, and the rule above leaves those pools out.
+      - alert: LifeguardBottleneck
+        expr: sum without (pool, verdict) (lifeguard_pool_verdict{verdict=~"downstream|hogged"}) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: A bottleneck holds up {{ $value }} of the pools on {{ $labels.instance }}.
+          description: Run lifeguardctl diagnose, or open the monitor, for the culprit and its cure.
 
       # The verdict needs prom.ForAgent, and also knows one failing task name and
       # a share far above the usual. The counters alone show when most tasks fail.

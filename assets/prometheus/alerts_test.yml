@@ -22,6 +22,23 @@ tests:
               summary: Pool ill on a is unhealthy.
               description: Run lifeguardctl diagnose, or open the monitor, for the verdict and its advice.
 
+  - name: one alert for the pools that one bottleneck holds up
+    interval: 30s
+    input_series:
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="ill", verdict="hogged"}', values: 1x12}
+      - {series: 'lifeguard_pool_verdict{instance="a", pool="caller", verdict="downstream"}', values: 1x12}
+      - {series: 'lifeguard_pool_verdict{instance="b", pool="well", verdict="downstream"}', values: 0x12}
+    alert_rule_test:
+      - {alertname: LifeguardBottleneck, eval_time: 30s}
+      - {alertname: LifeguardPoolUnhealthy, eval_time: 5m}
+      - alertname: LifeguardBottleneck
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              summary: A bottleneck holds up 2 of the pools on a.
+              description: Run lifeguardctl diagnose, or open the monitor, for the culprit and its cure.
+
   - name: failures by verdict or by count, but not a small share, a blip or cancelled siblings
     interval: 30s
     input_series:

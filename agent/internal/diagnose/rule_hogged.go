@@ -33,7 +33,11 @@ func hogged(e *evidence) bool {
 }
 
 func stillHogged(e *evidence) bool {
-	return e.holder() != nil || (e.hog != nil || e.keyHog.othersSuffer(staying) && e.stillOverloaded()) && !(e.usesUpTheCPU() && stillCPUBound(e))
+	if e.holder() != nil {
+		return true
+	}
+	shortOfCPU := e.usesUpTheCPU() && stillCPUBound(e)
+	return !shortOfCPU && (e.hog != nil || e.keyHog.othersSuffer(staying) && e.stillOverloaded())
 }
 
 // holder returns the pool whose hog holds this source, if more of the source would not help.

@@ -234,10 +234,10 @@ func TestAFanOutOnItsOwnPoolIsLimited(t *testing.T) {
 		web := s.pool("web", 10, 200)
 		pages := s.send(web, route{name: "page", rate: 20, run: tick, deadline: time.Second})
 		boards := s.send(web, route{name: "board", rate: 2, run: tick, deadline: time.Second, step: func(ctx context.Context, run time.Duration) error {
-			done := make(chan error, 3)
+			done := make(chan bool, 3)
 			for range cap(done) {
 				_ = web.Execute(ctx, func(ctx context.Context) error { // one that is refused times the board out
-					done <- work(ctx, run)
+					done <- work(ctx, run) == nil
 					return nil
 				}, pool.Named("panel"), pool.TiedToContext())
 			}

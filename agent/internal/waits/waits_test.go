@@ -1,0 +1,107 @@
+package waits
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/agent/internal/stacks"
+	"github.com/lifeguard-pools/lifeguard/pool"
+)
+
+func TestSourcesOfOneKindAreToldApartOnlyWhereTheirWaitersAllow(t *testing.T) {
+	for name, tt := range map[string]struct {
+		crowds, waiters []float64
+		want            string // a letter for each crowd's source
+	}{
+		"one":                            {[]float64{46}, []float64{44}, "a"},
+		"it has other waiters too":       {[]float64{20}, []float64{100}, "a"},
+		"it has too few to be the one":   {[]float64{46}, []float64{5}, "?"},
+		"one each":                       {[]float64{46, 12}, []float64{11, 47}, "ba"},
+		"two share one":                  {[]float64{30, 20}, []float64{5, 50}, "bb"},
+		"both fit":                       {[]float64{20, 20}, []float64{20, 20}, "??"},
+		"another's waiters fit as well":  {[]float64{20, 20}, []float64{40, 20}, "??"},
+		"the larger crowd is not theirs": {[]float64{90, 16}, []float64{16}, "?a"},
+	} {
+		var sources []Source
+		for i, n := range tt.waiters {
+			sources = append(sources, Source{Name: string(rune('a' + i)), Waiters: n})
+		}
+		var got string
+		for _, source := range match(tt.crowds, sources) {
+			got += (source + "?")[:1]
+		}
+		if got != tt.want {
+			t.Errorf("%s: got %s, want %s", name, got, tt.want)
+		}
+	}
+}
+
+func TestManyPoolsAndSourcesAreMatchedInBoundedTime(t *testing.T) {
+	if got := match(slices.Repeat([]float64{10}, 500), make([]Source, 50)); len(got) != 500 {
+		t.Errorf("got %d names", len(got))
+	}
+}
+
+type cache struct{ mu sync.RWMutex }
+
+func (c *cache) get(context.Context) error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return nil
+}
+
+func (c *cache) put(context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return nil
+}
+
+func awaitAnswer(ctx context.Context) error {
+	<-ctx.Done()
+	return nil
+}
+
+func TestALockIsNamedAfterItsCallerAndAnAnswerIsNoLock(t *testing.T) {
+	p, err := pool.New("web", pool.Fixed(9, 0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var c cache
+	c.mu.Lock()
+	defer func() {
+		c.mu.Unlock()
+		p.ShutdownNow()
+		<-p.Done()
+	}()
+	for name, task := range map[string]pool.Task{"get": c.get, "put": c.put, "awaitAnswer": awaitAnswer} {
+		for range 3 {
+			if err := p.Execute(t.Context(), task, pool.Named(name)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+
+	var got []Wait
+	settled := func() bool {
+		return len(got) == 3 && !slices.ContainsFunc(got, func(w Wait) bool { return w.Workers < 3 })
+	}
+	for profiler, began := stacks.NewProfiler(), time.Now(); !settled(); {
+		profile, err := profiler.Since(t.Context(), time.Now(), time.Minute)
+		if err != nil || time.Since(began) > time.Minute {
+			t.Fatalf("the workers wait in %+v: %v", got, err)
+		}
+		var census Census
+		Count(began, map[*Census][]stacks.Busy{&census: profile.Busy(p)}, nil)
+		got = census.Waits(began)
+	}
+	for _, w := range got {
+		name := w.Call[strings.LastIndex(w.Call, ".")+1:]
+		if w.ByName[name] != 1 || w.Contended != (name != "awaitAnswer") {
+			t.Errorf("got %+v", w)
+		}
+	}
+}
