@@ -218,6 +218,8 @@ func (h *hog) spares(d demand) bool {
 	switch {
 	case ownFailures > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
 		return false // no worker would make them succeed
+	case h.of == nil && h.drags() && d.runTime.streak.confirmed && d.slowdown >= suspectRatio:
+		return false
 	case !h.drags():
 		return d.slowdown < draggingRatio
 	case h.slowdown < draggingRatio: // only its time-outs set it apart

@@ -95,6 +95,19 @@ func (e *evidence) uselessLimit() (advice string, cure protocol.Cure) {
 	return fmt.Sprintf("Go back to %s. The limit of %d %s.", back, a.to, a.failure), e.cureHere(back, protocol.Overdue{})
 }
 
+// adviseOnStaleLimit is for a sound name whose tasks use up their time behind
+// its limit, so that the workers which it keeps achieve nothing.
+func (e *evidence) adviseOnStaleLimit(g *taskGroup) (string, protocol.Patch) {
+	s, late, wait := e.pool.Settings, g.recent.timedOut(), g.recent.wait.mean()
+	limit, rest := roundWait(wait/2), e.all.recent.minus(g.recent)
+	shortOfTime := late.n > g.recent.failed/2 && late.mean() < suspectRatio*g.runTime.usual.mean() && wait > g.runTime.usual.mean()
+	if g == &e.all || s.NameLimits.Of(g.name) == protocol.NoLimit || s.MaxQueueWait > 0 || !shortOfTime || rest.wait.mean() > smallShare*limit.Seconds() {
+		return "", protocol.Patch{}
+	}
+	return fmt.Sprintf("The %s spend their time in the queue behind their limit. Set MaxQueueWait to %s, far more than the others wait, so that those which start can finish.",
+		tasksOf(g), human.Duration(limit)), protocol.Patch{MaxQueueWait: &limit}
+}
+
 // cureHere leaves out what the agent would refuse.
 func (e *evidence) cureHere(patch protocol.Patch, cancel protocol.Overdue) protocol.Cure {
 	if !e.canSet(protocol.SettingNameLimits) {

@@ -166,7 +166,9 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 		Advice:  adviseOnFailures(culprit, commonest),
 		Culprit: e.culprit(culprit),
 	}
-	if e.failuresAreFew() {
+	if advice, fix := e.adviseOnStaleLimit(culprit); !fix.IsZero() {
+		d.Advice, d.Fix = advice, fix
+	} else if e.failuresAreFew() {
 		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Undersized)
 	}
 	return d

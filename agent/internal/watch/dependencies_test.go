@@ -258,6 +258,21 @@ func TestAFanOutOnItsOwnPoolIsLimited(t *testing.T) {
 	})
 }
 
+func TestAFloodThatIsLimitedStillGetsWorkDone(t *testing.T) {
+	withShop(t, func(s *shop) {
+		web := s.pool("web", 12, 400)
+		pages := s.send(web, route{name: "page", rate: 40, run: tick, deadline: time.Second})
+		exports := s.send(web, route{name: "export", rate: 1, run: 600 * time.Millisecond, deadline: 5 * time.Second})
+		s.wait(calmTime)
+		onset := time.Now()
+		exports.times(40)
+		s.want(s.cures(onset, pages), "the pages served")
+		before := exports.served.Load()
+		s.follow(10 * time.Second)
+		s.want(exports.served.Load()-before >= 80, "most of the exports that its workers can do")
+	})
+}
+
 func TestALimitThatDidNotHelpIsLifted(t *testing.T) {
 	withShop(t, func(s *shop) {
 		var locked, alsoLocked atomic.Bool
