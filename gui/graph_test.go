@@ -72,6 +72,18 @@ func TestMapShowsWaitsAndTheBottleneckAndOpensAPool(t *testing.T) {
 	f.shows("Renew workers", "Throughput", "now core 1, max 2")
 }
 
+func TestMapScrollsToABottleneckThatIsOutOfSight(t *testing.T) {
+	pools := agenttest.Bottleneck()
+	for i := range 6 {
+		caller := agenttest.Pool(fmt.Sprint("caller-", i), 1, 1, 1)
+		caller.WaitsFor = []protocol.Dependency{{Pool: pools[0].Name}}
+		pools = append([]protocol.Pool{caller}, pools...)
+	}
+	f := open(t, Options{}, app(t, "shop", pools...))
+	f.tap("Map")
+	f.shows("BOTTLENECK")
+}
+
 func TestMapOfHundredsOfPoolsBuildsOnlyWhatIsInView(t *testing.T) {
 	pools := make([]protocol.Pool, 400)
 	for i := range pools {

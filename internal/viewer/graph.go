@@ -35,9 +35,10 @@ type Node struct {
 	Bottleneck bool  // it is a [Cause]
 	Layer, Row int   // its place in the grid; its callers are in lower layers, but for cycles
 
-	edges  map[NodeKey]*Edge
-	called bool
-	walk   walkState
+	edges   map[NodeKey]*Edge
+	callers []*Node // other than itself
+	ailing  bool    // it is in trouble, or leads to a pool that is
+	walk    walkState
 }
 
 type walkState int
@@ -85,26 +86,31 @@ const edgesRevision = 2
 
 // Map returns the graph of pools, which [Monitor.Pools] gave.
 func Map(pools []Pool) Graph {
-	nodes, callers := map[NodeKey]*Node{}, make([]*Node, len(pools))
+	nodes, watched := map[NodeKey]*Node{}, make([]*Node, len(pools))
 	for i, p := range ByHarm(pools) {
-		callers[i] = &Node{NodeKey: p.nodeKey(), Pool: p, edges: edgesOf(p)}
-		nodes[p.nodeKey()] = callers[i]
+		watched[i] = &Node{NodeKey: p.nodeKey(), Pool: p, edges: edgesOf(p)}
+		nodes[p.nodeKey()] = watched[i]
 	}
-	for _, n := range callers {
+	for _, n := range watched {
 		for key := range n.edges {
 			if nodes[key] == nil {
 				nodes[key] = &Node{NodeKey: key}
 			}
-			nodes[key].called = nodes[key].called || key != n.NodeKey
+			if key != n.NodeKey {
+				nodes[key].callers = append(nodes[key].callers, n)
+			}
 		}
 	}
 	w := walker{nodes: nodes}
-	for _, n := range callers {
+	for _, n := range watched {
 		if c := n.Pool.Cause; c != nil && nodes[c.NodeKey] != nil {
 			nodes[c.NodeKey].Bottleneck = true
 		}
+		if n.Pool.InTrouble() {
+			n.markAiling()
+		}
 		switch {
-		case n.called || len(n.edges) > 0:
+		case n.callers != nil || len(n.edges) > 0:
 		case n.Pool.Revision < edgesRevision:
 			w.Unknown = append(w.Unknown, n)
 		default:
@@ -112,14 +118,25 @@ func Map(pools []Pool) Graph {
 		}
 	}
 	// A tree begins where nobody calls, or else somewhere in a cycle.
-	slices.SortStableFunc(callers, func(a, b *Node) int { return trueFirst(!a.called, !b.called) })
-	for _, n := range callers {
+	slices.SortStableFunc(watched, func(a, b *Node) int {
+		return cmp.Or(trueFirst(a.ailing, b.ailing), trueFirst(a.callers == nil, b.callers == nil))
+	})
+	for _, n := range watched {
 		if n.walk == unvisited && len(n.edges) > 0 {
 			w.follow(Branch{To: n})
 		}
 	}
 	w.layOut()
 	return w.Graph
+}
+
+func (n *Node) markAiling() {
+	if !n.ailing {
+		n.ailing = true
+		for _, caller := range n.callers {
+			caller.markAiling()
+		}
+	}
 }
 
 func edgesOf(p *Pool) map[NodeKey]*Edge {

@@ -74,6 +74,14 @@ func TestAHoggedSourceBlamesItsCallerAndDoesNotWaitForIt(t *testing.T) {
 	}
 }
 
+func TestATreeThatLeadsToTroubleComesFirstThoughItsRootIsWell(t *testing.T) {
+	pools := append(agenttest.Bottleneck(), agenttest.Pool("web", 1, 1, 1))
+	pools[1].WaitsFor, pools[4].WaitsFor = []protocol.Dependency{{Pool: "smtp"}}, []protocol.Dependency{{Pool: "api"}}
+	if root := Map(poolsOf(pools)).Branches[0].To; root.Name != "web" {
+		t.Errorf("the map begins with %s", root.Name)
+	}
+}
+
 func TestAFleetsEdgesAddUp(t *testing.T) {
 	uncounted := agenttest.Bottleneck()
 	uncounted[0].WaitsFor[0].Rate = nil

@@ -45,6 +45,14 @@ func (b *Board) Redraw() {
 	}
 }
 
+// Reveal scrolls as little as brings a rectangle into view.
+func (b *Board) Reveal(corner fyne.Position, size fyne.Size) {
+	Settle(b.scroll)
+	at, least := b.scroll.Offset, corner.Add(size).Subtract(b.scroll.Size())
+	b.scroll.ScrollToOffset(fyne.NewPos(min(max(at.X, least.X), corner.X), min(max(at.Y, least.Y), corner.Y)))
+	b.Redraw()
+}
+
 type boardLayout struct{ board *Board }
 
 func (l boardLayout) MinSize([]fyne.CanvasObject) fyne.Size { return l.board.size }

@@ -98,7 +98,7 @@ type EdgeRow struct {
 	Share   float64 // the same from 0 to 1
 	Idle    bool    // no worker waits there
 	Level   Level   // Bad between a pool that is held up and its bottleneck
-	Back    string  // where a cycle leads, or else empty
+	Back    string  // where it leads, if that is a node that has its place already
 }
 
 // heavyShare of a pool's workers wait on an edge that explains its verdict.
@@ -133,6 +133,8 @@ func Edge(b viewer.Branch) EdgeRow {
 		row.Back = "itself"
 	case b.Cycle:
 		row.Back = "back to " + Node(b.To).Name
+	case b.Again:
+		row.Back = "to " + Node(b.To).Name + ", above"
 	}
 	return row
 }

@@ -21,17 +21,19 @@ const (
 	forkWidth, wordsWidth          = 14, 140
 	joinWidth, joinStep, joinLanes = 36, 6, 4
 
-	layerWidth = nodeWidth + forkWidth + wordsWidth + joinWidth
-	rowHeight  = nodeHeight + nodeGap
-	lineHeight = 17
-	headSize   = 14
-	thickest   = 6 // is an arrow on which all of its caller's workers wait
+	layerWidth   = nodeWidth + forkWidth + wordsWidth + joinWidth
+	rowHeight    = nodeHeight + nodeGap
+	lineHeight   = 17
+	headSize     = 14
+	longestClimb = 5 // rows; about as many as the smallest window shows
+	thickest     = 6 // is an arrow on which all of its caller's workers wait
 )
 
 // A drawing puts a graph on a board.
 type drawing struct {
-	graph viewer.Graph
-	board *kit.Board
+	graph    viewer.Graph
+	board    *kit.Board
+	revealed viewer.NodeKey // the bottleneck that the board was last scrolled to
 
 	quiet, hot *kit.Pieces[kit.Tone] // the strokes of arrows; where they join, a hot one shows
 	heads      *kit.Pieces[kit.Tone]
@@ -64,12 +66,21 @@ func newDrawing(to intent.Navigator) *drawing {
 	return d
 }
 
-// show keeps the map as it is while the user points at it, if its nodes would move.
+// show keeps the map as it is while the user points at it, if its nodes would
+// move. It scrolls to a new bottleneck once.
 func (d *drawing) show(g viewer.Graph) {
 	if !kit.Pointed(d.board.Content) || slices.Equal(places(g), places(d.graph)) {
 		d.graph = g
 	}
 	d.board.Redraw()
+	i := slices.IndexFunc(d.graph.Branches, func(b viewer.Branch) bool { return b.To.Bottleneck })
+	if i < 0 || kit.Pointed(d.board.Content) {
+		return
+	}
+	if n := d.graph.Branches[i].To; n.NodeKey != d.revealed {
+		d.revealed = n.NodeKey
+		d.board.Reveal(fyne.NewPos(left(n.Layer)-margin, top(n.Row)-margin), fyne.NewSize(nodeWidth+2*margin, nodeHeight+2*margin))
+	}
 }
 
 type place struct {
@@ -105,7 +116,7 @@ func (d *drawing) draw() fyne.Size {
 	return fyne.NewSize(width, d.list(y, say.UnknownHeading, d.graph.Unknown))
 }
 
-// arrow returns where it ends. One that would lead backwards names its node instead.
+// arrow returns where it ends. One that would lead backwards, or out of sight, names its node instead.
 func (d *drawing) arrow(b viewer.Branch) (end float32) {
 	row, strokes, tone, ink := say.Edge(b), d.quiet, kit.Faint, kit.Muted
 	switch row.Level {
@@ -115,7 +126,8 @@ func (d *drawing) arrow(b viewer.Branch) (end float32) {
 		tone, ink = kit.Border, kit.Faint
 	}
 	start, y, endY := left(b.From.Layer)+nodeWidth, middle(b.Row), middle(b.To.Row)
-	if end = left(b.To.Layer); b.Cycle {
+	stub := b.Cycle || b.Row-b.To.Row > longestClimb
+	if end = left(b.To.Layer); stub {
 		end, endY = left(b.From.Layer+1), y
 		d.words.Put(end+4, y-lineHeight/2, nodeWidth, lineHeight, words{ink, row.Back})
 	}
@@ -128,7 +140,7 @@ func (d *drawing) arrow(b viewer.Branch) (end float32) {
 		strokes.Put(corner.X-half, corner.Y-half, max(from.X, to.X)-corner.X+thick, max(from.Y, to.Y)-corner.Y+thick, tone)
 		from = to
 	}
-	if !b.Again || b.Cycle || row.Level == say.Bad {
+	if !b.Again || stub || row.Level == say.Bad {
 		d.heads.Put(end-headSize-2, endY-headSize/2-2, headSize+4, headSize+4, tone)
 	}
 	calls, waiting := row.Lines()

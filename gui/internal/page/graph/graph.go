@@ -57,7 +57,10 @@ func (p *Page) Show(v View) {
 }
 
 // Leave is for when the page goes out of sight.
-func (p *Page) Leave() { p.buttons.Forget() }
+func (p *Page) Leave() {
+	p.buttons.Forget()
+	p.drawing.revealed = viewer.NodeKey{}
+}
 
 // showHeadline tells of the worst cause, with the one button for it.
 func (p *Page) showHeadline(v View, hasEdges bool) {
