@@ -64,6 +64,7 @@ func TestTypingStaysWithItsPoolAndInstance(t *testing.T) {
 func TestSizeIsCurrentOnlyOnceConfirmed(t *testing.T) {
 	a := shop(t)
 	f := openOrders(t, a)
+	firstLink := f.live.Instances()[0].Since
 	for _, tt := range []struct {
 		script agenttest.Script
 		reason string
@@ -77,6 +78,7 @@ func TestSizeIsCurrentOnlyOnceConfirmed(t *testing.T) {
 		f.lacks("max 16")
 	}
 	a.Script(nil)
+	f.until("a new link", func() bool { in := f.live.Instances()[0]; return in.Controllable() && in.Since.After(firstLink) })
 	f.tap("Resize")
 	f.shows("orders: max 4 → 16", "now core 2, max 16")
 }

@@ -118,6 +118,7 @@ func TestAFleetsVerdictNamesItsInstanceAndHidesNoOtherTrouble(t *testing.T) {
 		agents = append(agents, app(t, fmt.Sprint("shop-", i), p))
 	}
 	f := open(t, Options{}, agents...)
+	f.shows("On 1 of 3 instances, with 1 more undersized. On shop-1: Its evidence.")
 	f.tap("orders")
 	f.shows("on 1 of 3 instances, with 1 more undersized", "On shop-1: Its evidence.")
 }

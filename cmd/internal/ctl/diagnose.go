@@ -49,7 +49,7 @@ The first word is the verdict. The exit status is 0 for all of them.
 			for i := range pools {
 				sheet.Diagnosis(&pools[i])
 				sheet.OtherDiagnoses(&pools[i])
-				if hint := nextStep(&pools[i], len(args) > 0); hint != "" && (len(args) > 0 || !pools[i].Echoes()) && !apply && s.recording == nil {
+				if hint := s.nextStep(&pools[i], len(args) > 0); hint != "" && (len(args) > 0 || !pools[i].Echoes()) && !apply && s.recording == nil {
 					sheet.Text(view.Faint.Of(hint))
 				}
 			}
@@ -74,7 +74,7 @@ The first word is the verdict. The exit status is 0 for all of them.
 		})
 		if other := report.Plan.Pool; err == nil && other != pools[0].Name && s.trial > 0 && !s.dryRun && !s.json && report.Plan.CanTry() {
 			return write(s.out, func(sheet *view.Sheet) {
-				sheet.Text(view.Faint.Of(fmt.Sprintf("To end the trial: lifeguardctl keep %s, or lifeguardctl undo %[1]s", quoted(other))))
+				sheet.Text(view.Faint.Of("To end the trial: " + s.suggest("keep", other) + ", or " + s.suggest("undo", other)))
 			})
 		}
 		return err
@@ -90,7 +90,7 @@ func verdictHelp() (help string) {
 }
 
 // nextStep gives the command that cures a pool, or tells more about it.
-func nextStep(p *viewer.Pool, named bool) string {
+func (s *session) nextStep(p *viewer.Pool, named bool) string {
 	name, how := p.Name, "Add --apply"
 	if p.Label != name {
 		name = p.Key.String()
@@ -106,9 +106,9 @@ func nextStep(p *viewer.Pool, named bool) string {
 	}
 	switch _, evidence := say.NextStep(p); evidence {
 	case protocol.EvidenceStacks:
-		return "For the stacks: lifeguardctl workers " + quoted(name)
+		return "For the stacks: " + s.suggest("workers", name)
 	case protocol.EvidenceTasks:
-		return "For the cost and errors by name: lifeguardctl tasks " + quoted(name)
+		return "For the cost and errors by name: " + s.suggest("tasks", name)
 	}
 	return ""
 }

@@ -125,6 +125,12 @@ func TestAFleetsSicknessIsToldInFull(t *testing.T) {
 	run(t, "stats billing/work --saved").exits(0).prints("Evidence 0.", "Evidence 1.")
 }
 
+func TestASuggestedCommandReachesTheSameAgents(t *testing.T) {
+	agents, _ := mixedApps(t)
+	agents[2].Step(func(f *protocol.Frame) { f.Pools[0].Diagnosis.Verdict = protocol.Stuck })
+	run(t, "diagnose work --addr", agents[2].Addr()).exits(0).prints("lifeguardctl workers work --addr " + agents[2].Addr())
+}
+
 func TestTheSickestInstancesWorkersComeFirst(t *testing.T) {
 	agents, _ := mixedApps(t)
 	agents[2].Step(func(f *protocol.Frame) { f.Pools[0].Diagnosis.Verdict = protocol.Stuck })

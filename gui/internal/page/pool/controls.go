@@ -183,17 +183,7 @@ func (c *Controls) tense(settings ...protocol.Setting) string {
 // partly is empty if all live instances have the settings on show, or else
 // says in a word how many do.
 func (c *Controls) partly(settings ...protocol.Setting) string {
-	var same, other int
-	for i := range c.view.Pool.Members {
-		switch m := &c.view.Pool.Members[i]; {
-		case m.Stale:
-		case slices.ContainsFunc(settings, func(s protocol.Setting) bool { return s.In(m.Differs) }):
-			other++
-		default:
-			same++
-		}
-	}
-	switch {
+	switch same, other := c.view.Pool.Agreement(settings...); {
 	case other == 0:
 		return ""
 	case same > other:
