@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"strconv"
 	"sync"
@@ -199,10 +200,10 @@ func features(tasks int) table {
 				}
 			},
 		}},
-		{"16 keys", load{own: inTurn(16, func(i int) pool.Option { return pool.Key(strconv.Itoa(i)) })}},
-		{"50,000 keys", load{own: inTurn(50_000, func(i int) pool.Option { return pool.Key(strconv.Itoa(i)) })}},
-		{"16 keys in order", load{own: inTurn(16, func(i int) pool.Option { return pool.InOrder(strconv.Itoa(i)) })}},
-		{"3 priorities", load{own: inTurn(3, func(i int) pool.Option { return pool.AtPriority(pool.Low + pool.Priority(i)) })}},
+		{"16 keys", load{own: oneOf(16, func(i int) pool.Option { return pool.Key(strconv.Itoa(i)) })}},
+		{"50,000 keys", load{own: oneOf(50_000, func(i int) pool.Option { return pool.Key(strconv.Itoa(i)) })}},
+		{"16 keys in order", load{own: oneOf(16, func(i int) pool.Option { return pool.InOrder(strconv.Itoa(i)) })}},
+		{"3 priorities", load{own: oneOf(3, func(i int) pool.Option { return pool.AtPriority(pool.Low + pool.Priority(i)) })}},
 		{"MaxQueueWait", load{
 			configure: func(c *pool.Config) { c.MaxQueueWait = time.Minute },
 			other: func(r runner, task func()) func() {
@@ -230,16 +231,15 @@ func features(tasks int) table {
 	return t
 }
 
-// inTurn submits with each of n options in turn. The peers have nothing like them, and
+// oneOf submits each task with one of n options, at random. The peers have nothing like them, and
 // submit plainly.
-func inTurn(n int, option func(i int) pool.Option) func(*pool.Pool, pool.Task) func() {
+func oneOf(n int, option func(i int) pool.Option) func(*pool.Pool, pool.Task) func() {
 	return func(p *pool.Pool, task pool.Task) func() {
 		options := make([]pool.Option, n)
 		for i := range options {
 			options[i] = option(i)
 		}
-		var turn atomic.Int64
-		return func() { check(p.Execute(background, task, options[turn.Add(1)%int64(n)])) }
+		return func() { check(p.Execute(background, task, options[rand.IntN(n)])) }
 	}
 }
 
