@@ -10,18 +10,18 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// prescribe gives an instance a second pool, "store", and its "orders" a cure.
-func (f *fleet) prescribe(i int, cure protocol.Cure, edit func(store *protocol.Pool)) {
+// prescribe gives the first instance a second pool, "store", and its "orders" a cure.
+func (f *fleet) prescribe(cure protocol.Cure, edit func(store *protocol.Pool)) {
 	store := agenttest.Pool("store", 0, 4, 10)
 	store.LongestRunning = time.Minute
 	edit(&store)
-	f.agents[i].Step(func(frame *protocol.Frame) { frame.Pools = append(frame.Pools[:1], store) })
-	f.step(i, func(p *protocol.Pool) { p.Diagnosis = protocol.Diagnosis{Verdict: protocol.Downstream, Cure: cure} })
+	f.agents[0].Step(func(frame *protocol.Frame) { frame.Pools = append(frame.Pools[:1], store) })
+	f.step(0, func(p *protocol.Pool) { p.Diagnosis = protocol.Diagnosis{Verdict: protocol.Downstream, Cure: cure} })
 }
 
 func TestACureGoesToThePoolWhereItBelongsAndIsKeptWhereItWasOffered(t *testing.T) {
 	f := newFleet(t, 1)
-	f.prescribe(0, protocol.Cure{Pool: "store", Patch: maxOf(20)}, idle)
+	f.prescribe(protocol.Cure{Pool: "store", Patch: maxOf(20)}, idle)
 	plan := Advice(f.orders())
 	if got := plan.Button() + "; " + plan.Deed(); got != "Apply max 20 to store; set max 20 on store" {
 		t.Errorf("the offer is %q", got)
@@ -41,11 +41,11 @@ func TestACureGoesToThePoolWhereItBelongsAndIsKeptWhereItWasOffered(t *testing.T
 
 func TestACureThatItsPoolHasLockedCannotBeFollowed(t *testing.T) {
 	f := newFleet(t, 1)
-	f.prescribe(0, protocol.Cure{Pool: "store", Patch: maxOf(20)}, func(p *protocol.Pool) { p.Locked = []protocol.SettingKey{protocol.SettingMax} })
+	f.prescribe(protocol.Cure{Pool: "store", Patch: maxOf(20)}, func(p *protocol.Pool) { p.Locked = []protocol.SettingKey{protocol.SettingMax} })
 	if f.orders().CannotFollow() == nil {
 		t.Error("it can be followed")
 	}
-	f.prescribe(0, protocol.Cure{Pool: "gone", Patch: maxOf(20)}, idle)
+	f.prescribe(protocol.Cure{Pool: "gone", Patch: maxOf(20)}, idle)
 	if !Advice(f.orders()).Empty() {
 		t.Error("a cure for a pool that is gone is offered")
 	}
@@ -53,7 +53,7 @@ func TestACureThatItsPoolHasLockedCannotBeFollowed(t *testing.T) {
 
 func TestEachInstanceIsCuredOnItsOwnCulprit(t *testing.T) {
 	f := newFleet(t, 2)
-	f.prescribe(0, protocol.Cure{Pool: "store", Patch: maxOf(20)}, idle)
+	f.prescribe(protocol.Cure{Pool: "store", Patch: maxOf(20)}, idle)
 	f.step(1, advise(20))
 	report := Advice(f.orders()).Apply(t.Context(), f.Monitor)
 	if f.wantMaxima(4, 20); report.Results[0].String() != "store: max 4 → 20 (change 1)" || report.Plan.Button() != "Apply the advice to store, orders" {
@@ -63,7 +63,7 @@ func TestEachInstanceIsCuredOnItsOwnCulprit(t *testing.T) {
 
 func TestACureCancelsOnlyAfterItsLimitAndRetriesJustThat(t *testing.T) {
 	f := newFleet(t, 1)
-	f.prescribe(0, protocol.Cure{Pool: "store", Patch: protocol.LimitName("export", 2), Cancel: protocol.Overdue{Name: "export", OlderThan: 5 * time.Second}}, idle)
+	f.prescribe(protocol.Cure{Pool: "store", Patch: protocol.LimitName("export", 2), Cancel: protocol.Overdue{Name: "export", OlderThan: 5 * time.Second}}, idle)
 	plan, a := Advice(f.orders()).For(UsualTrial), f.agents[0]
 	if got := plan.Button(); got != `Limit "export" to 2 in store, cancel overdue` {
 		t.Errorf("the button says %s", got)
