@@ -214,17 +214,17 @@ func (e *evidence) floods(d demand, all []demand) bool {
 // from its limit. A cause that they share adds as much time to both, or as large a part.
 func (h *hog) spares(d demand) bool {
 	const farLess = 2.5
-	ownFailures := d.recent.failed - d.recent.timedOut().n
+	ownFailures, delayedToo := d.recent.failed-d.recent.timedOut().n, d.takes-d.run > (h.takes-h.run)/farLess
 	switch {
 	case ownFailures > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
 		return false // no worker would make them succeed
-	case h.of == nil && h.drags() && d.runTime.streak.confirmed && d.slowdown >= suspectRatio:
-		return false
+	case h.of == nil && h.drags() && d.slowdown >= suspectRatio && (d.runTime.streak.confirmed || delayedToo):
+		return false // with no stacks to blur the figures, a doubt is enough
 	case !h.drags():
 		return d.slowdown < draggingRatio
 	case h.slowdown < draggingRatio: // only its time-outs set it apart
 		return d.slowdown < h.slowdown && d.recent.succeeded > mostTasks*d.recent.finished
-	case d.isCertain && (d.slowdown >= draggingRatio || d.takes-d.run > (h.takes-h.run)/farLess):
+	case d.isCertain && (d.slowdown >= draggingRatio || delayedToo):
 		return false
 	}
 	return d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
