@@ -203,11 +203,22 @@ func (e *evidence) floods(d demand, all []demand) bool {
 		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Settings.MaxWorkers) && !d.getsNowhere()
 		return d.takes >= longerRatio*ratio(rest.need, rest.rate) && rest.rate > 0 && d.held >= rest.need && !isModest
 	}
-	// One more task in the calm keeps a rare name from seeming to grow without bound.
-	grew := ratio(max(d.rate, ratio(d.held, max(d.run, d.takes))), d.calmRate+1/e.calmSeconds) / max(1, ratio(rest.rate, rest.calm.n))
+	// What has grown along with a limited name may be its own tasks' offspring, as in a fan-out.
+	if slices.ContainsFunc(all, func(other demand) bool {
+		return other.taskGroup != d.taskGroup && e.pool.Settings.NameLimits.Of(other.name) != protocol.NoLimit && floodRatio*e.growthOf(other) >= e.growthOf(d)
+	}) {
+		return false
+	}
+	grew := e.growthOf(d) / max(1, ratio(rest.rate, rest.calm.n))
 	isMain := d.calmRate >= rest.calm.n && d.calmRate*d.run >= rest.calm.sum
 	isNew := d.calmTasks < 1 && d.running >= fewTasks
 	return isNew || grew >= mainFloodRatio || grew >= floodRatio && !isMain
+}
+
+// growthOf is a name's rate over that in calm times. One more task there keeps a
+// rare name from seeming to grow without bound.
+func (e *evidence) growthOf(d demand) float64 {
+	return ratio(max(d.rate, ratio(d.held, max(d.run, d.takes))), d.calmRate+1/e.calmSeconds)
 }
 
 // spares reports whether tasks are free of the hog's own trouble, and so would gain

@@ -233,7 +233,7 @@ func TestAFanOutOnItsOwnPoolIsLimited(t *testing.T) {
 	withShop(t, func(s *shop) {
 		web := s.pool("web", 10, 200)
 		pages := s.send(web, route{name: "page", rate: 20, run: tick, deadline: time.Second})
-		boards := s.send(web, route{name: "board", rate: 2, run: tick, deadline: time.Second, step: func(ctx context.Context, run time.Duration) error {
+		boards := s.send(web, route{name: "board", rate: 2, run: tick, deadline: 5 * time.Second, step: func(ctx context.Context, run time.Duration) error {
 			done := make(chan bool, 3)
 			for range cap(done) {
 				_ = web.Execute(ctx, func(ctx context.Context) error { // one that is refused times the board out
@@ -255,6 +255,9 @@ func TestAFanOutOnItsOwnPoolIsLimited(t *testing.T) {
 		s.wait(250 * time.Millisecond)
 		boards.times(0.1)
 		s.want(s.names("web", theName("web", "board"), protocol.Hogged) && s.cures(onset, pages, boards), "all served")
+		for _, cure := range s.pressed {
+			s.want(cure.Patch.Limits()["panel"] == 0, "no limit on the panels, which only catch up")
+		}
 	})
 }
 
