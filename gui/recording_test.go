@@ -36,7 +36,8 @@ func (f *fixture) record(a *agenttest.Agent) string {
 		}
 		defer r.Close()
 		from, _ := r.Span()
-		return len(r.Events("")) == len(f.live.Events("")) && from.Before(f.live.Oldest().Add(time.Second)) && r.Pools()[0].Settings == a.Frame().Pools[0].Settings
+		whole, _ := r.WholeSeries(f.t.Context(), "orders", viewer.Range{})
+		return len(whole) >= len(f.live.Series("orders", viewer.Range{})) && len(r.Events("")) == len(f.live.Events("")) && from.Before(f.live.Oldest().Add(time.Second)) && r.Pools()[0].Settings == a.Frame().Pools[0].Settings
 	})
 	f.press(fyne.KeyS)
 	f.shows("The recording is in " + path)
