@@ -6,9 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/internal/token"
 )
@@ -56,8 +53,8 @@ func (t Target) roots() (*x509.CertPool, error) {
 		return nil, fmt.Errorf("cannot read the CA file: %w", err)
 	}
 	roots := x509.NewCertPool()
-	if pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem); err != nil || !roots.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("the CA file %s holds no PEM certificate", t.CAFile)
+	if !roots.AppendCertsFromPEM([]byte(strings.TrimFunc(string(pem), token.IsPadding))) {
+		return nil, fmt.Errorf("the CA file %s holds no PEM certificate in ASCII or UTF-8", t.CAFile)
 	}
 	return roots, nil
 }
