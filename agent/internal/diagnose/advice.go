@@ -33,7 +33,10 @@ func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
 			return d
 		}
 	}
-	return e.vetChange(e.withCallers(d))
+	if d = e.vetChange(e.withCallers(d)); slices.ContainsFunc(e.heldCallers(), (*evidence).isHeldElsewhere) {
+		d.Advice = e.withOtherHolders(d.Advice)
+	}
+	return d
 }
 
 // vetChange holds a Fix against what has come of earlier ones.

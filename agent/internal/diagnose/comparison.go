@@ -56,13 +56,23 @@ func (c comparison) hopeless() bool {
 	return c.after.finished >= manyRuns && c.after.succeeded < leastGain*c.after.finished
 }
 
+// keepsUp reports whether all that comes is now served as it comes, so that no more could succeed.
+func (c comparison) keepsUp() bool {
+	const sigmas = 3 // by which the tasks at work wander
+	w := c.after
+	noLine := w.rate(w.backlogged) < mostShare || w.wait.mean() < noticeableWait && w.blocked == 0
+	return noLine && w.finished > 0 && w.done() >= (1-smallShare)*w.wanted() && w.growth <= sigmas*math.Sqrt(w.rate(w.active))
+}
+
 // ofMoreWorkers wants successes to grow with the workers that are busy. If the
 // load has eased, no more are busy than before, and nothing is held against them.
 func (c comparison) ofMoreWorkers() outcome {
 	promised := c.was * ratio(c.after.rate(c.after.active), c.before.rate(c.before.active))
 	switch {
-	case c.rose():
+	case c.rose(), c.keepsUp() && c.after.covers(2*shortestMeasure):
 		return helped
+	case c.keepsUp():
+		return promising
 	case c.hopeless(), c.level() && c.is < min(promised-c.chance, (c.was+promised)/2):
 		return failed
 	case c.is >= min((c.was+promised)/2, (1-leastGain)*promised):

@@ -86,7 +86,7 @@ func (e *evidence) demands(line *Dependency) []demand {
 			if !seen {
 				share = line.Share
 			}
-			d.inLine, d.held, d.bystander = share*d.held, (1-share)*d.held, seen && share == 0
+			d.inLine, d.held, d.bystander = share*d.held, (1-share)*d.held, share == 0 || !seen && e.passesFreely(d)
 		}
 		d.takes = min(d.held*e.recentSeconds/max(1, g.recent.finished), max(g.longestRunning, g.recent.run.all().mean()))
 
@@ -102,6 +102,13 @@ func (e *evidence) demands(line *Dependency) []demand {
 		all[i] = d
 	}
 	return all
+}
+
+// passesFreely reports whether a name's tasks succeed as often and as soon as ever.
+// Then they stand in no line, though they are too quick to be seen in the stacks.
+func (e *evidence) passesFreely(d demand) bool {
+	done := d.recent.run.succeeded
+	return done.n > largeShare*d.calmRate*e.recentSeconds && done.n > soundShare*d.recent.finished && done.mean() < suspectRatio*d.runTime.usual.mean()
 }
 
 // getsNowhere reports whether tasks that hold on for long have stopped succeeding,

@@ -175,6 +175,56 @@ func (e *evidence) heldCallers() (held []*evidence) {
 	return held
 }
 
+// hasSlowedDown reports whether the names that drag on at d, and yet get through,
+// are most of its usual users. Then the fault is its own, and none of theirs.
+func (d *Dependency) hasSlowedDown(draggers, all []demand) bool {
+	var slow, rest float64
+	for _, name := range all {
+		drags := slices.ContainsFunc(draggers, func(g demand) bool { return g.taskGroup == name.taskGroup })
+		if drags && !name.getsNowhere() && name.recent.succeeded >= 1 {
+			slow += name.calmRate
+		} else if drags || d.ByName[name.name] > 0 {
+			rest += name.calmRate
+		}
+	}
+	return slow > rest
+}
+
+// isHeldElsewhere reports whether the workers are in line for a source of which
+// the tasks that are past the line can hold only a little.
+func (e *evidence) isHeldElsewhere() bool {
+	if e.line() == nil || e.line().callee() == nil {
+		return false
+	}
+	source := e.line().callee()
+	var held float64
+	for _, caller := range source.callers {
+		c := &caller.evidence
+		if c.line() == nil || c.line().callee() != source {
+			held += float64(c.pool.Active)
+			continue
+		}
+		for _, d := range c.demands(c.line()) {
+			if !d.bystander || d.drags() {
+				held += d.held
+			}
+		}
+	}
+	// The stacks are some seconds old, so a raise has yet to show in them.
+	return held < largeShare*min(float64(source.pool.Active), source.long.rate(source.long.active))
+}
+
+// fullSource returns a pool for which the workers have waited, and which has no room for so many of them.
+func (e *evidence) fullSource(workers float64) *evidence {
+	for _, d := range e.dependencies {
+		if c := d.callee(); c != nil && (d.Sampled || d.Workers >= 1) && c.pool.Settings.MaxWorkers > 0 &&
+			c.brief.rate(c.brief.active)*workers/e.workers() > float64(c.pool.Settings.MaxWorkers) {
+			return c
+		}
+	}
+	return nil
+}
+
 // neighbours are the other pools that stand in the same line as this one.
 func (e *evidence) neighbours() []*evidence {
 	if e.holdup == nil || e.holdup.callee() == nil {

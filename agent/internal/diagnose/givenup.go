@@ -1,10 +1,18 @@
 package diagnose
 
-import "github.com/lifeguard-pools/lifeguard/protocol"
+import (
+	"context"
+	"strings"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
 
 // A task that its caller cancels at once is no failure: another may have answered
 // first, or failed. But a caller with a short time-out looks the same. It shows
 // in that next to nothing beside its tasks succeeds or fails.
+//
+// The other way round, a task that is cancelled late looks like a time-out. That
+// it only lost a race shows in that the task which called it went on.
 
 const (
 	nextToNothing = 0.02
@@ -28,9 +36,44 @@ func (f flow) asGivenUp() flow {
 	return f
 }
 
-// learnGivenUp finds the names whose callers give up, and corrects the slot for
-// them. It comes before the groups have learned of the slot.
+// asCalledOff counts f's tasks that ran out of time as no longer wanted.
+func (f flow) asCalledOff() flow {
+	late := min(f.timedOut().n, f.failed)
+	f.failed, f.calledOff = f.failed-late, f.calledOff+late
+	return f
+}
+
+// corrected returns a slot of g's tasks with its cancels counted as what they were.
+func (g *taskGroup) corrected(own flow) flow {
+	switch {
+	case g.givenUp:
+		return own.asGivenUp()
+	case g.outrun:
+		return own.asCalledOff()
+	}
+	return own
+}
+
+// callersGoOn reports whether the tasks come from other pools' tasks, of which
+// far fewer are interrupted than of these.
+func (e *evidence) callersGoOn() bool {
+	var calls, interrupted float64
+	for _, caller := range e.callers {
+		c := &caller.evidence
+		for _, d := range c.dependencies {
+			if d.callee() == e && d.Rate > 0 {
+				calls, interrupted = calls+d.Rate, interrupted+c.long.run.interrupted.n
+			}
+		}
+	}
+	w := e.last(sustained)
+	return calls >= largeShare*w.rate(w.finished) && calls > 0 && interrupted <= smallShare*w.run.interrupted.n
+}
+
+// learnGivenUp finds the names whose callers give up or have been served by
+// another, and corrects the slot for them. It comes before the groups have learned of the slot.
 func (e *evidence) learnGivenUp(slot *window) {
+	callersGoOn := e.callersGoOn()
 	e.all.ends.add(slot.flow)
 	e.all.givenUp = e.all.ends.allCancelled()
 	for i := range e.pool.Tasks {
@@ -42,8 +85,9 @@ func (e *evidence) learnGivenUp(slot *window) {
 			g.calmSuccesses /= 2 // it is not missed, and soon the stand-in will be the usual
 		}
 		usedToSucceed := g.calmSuccesses >= max(fewTasks, largeShare*g.calmTasks)
-		if g.givenUp = e.all.givenUp || g.ends.allCancelled() && usedToSucceed; g.givenUp && !e.all.givenUp {
-			slot.flow = slot.minus(own).plus(own.asGivenUp())
+		g.outrun = callersGoOn && e.all.recent.succeeded >= largeShare*e.all.recent.finished && strings.Contains(t.LastError, context.Canceled.Error())
+		if g.givenUp = e.all.givenUp || g.ends.allCancelled() && usedToSucceed && !g.outrun; !e.all.givenUp && (g.givenUp || g.outrun) {
+			slot.flow = slot.minus(own).plus(g.corrected(own))
 		}
 	}
 	if e.all.givenUp && e.pool.State == protocol.Running {

@@ -24,6 +24,7 @@ type taskGroup struct {
 	calmSuccesses  float64
 	ends           ends
 	givenUp        bool // its tasks are cancelled by callers who wanted them; see learnGivenUp
+	outrun         bool // they are cancelled by callers who have their answer
 	succeededAt    float64
 
 	latest      flow
@@ -67,10 +68,7 @@ func (e *evidence) learnGroups(slot flow) {
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
 		g, totals := e.moveGroup(i, t), flowOfTask(t)
-		own := totals.minus(g.totals)
-		if g.givenUp {
-			own = own.asGivenUp()
-		}
+		own := g.corrected(totals.minus(g.totals))
 		g.totals, g.running = totals, t.Running
 		g.busy, g.recentBusy = t.BusySeconds, recentFade*g.recentBusy+max(0, t.BusySeconds-g.busy)
 		e.learnGroup(g, own, t.LongestRunning.Seconds(), t.LastError)

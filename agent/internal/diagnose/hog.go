@@ -66,10 +66,13 @@ func (v *victims) delay(seconds float64) float64 {
 	return v.wait.mean() + v.inLine*seconds/max(1, v.finished)
 }
 
-func (v *victims) suffer(seconds, part float64) bool {
+func (v *victims) lose(seconds, part float64) bool {
 	starved := v.rate*seconds >= fewTasks && v.succeeded < largeShare*v.rate*seconds && v.failed <= v.timedOut().n+1
-	return starved || v.wanted() > 1 &&
-		(v.harmed() >= part*harmedShare || v.delay(seconds) >= part*max(noticeableWait, ratio(v.need, v.rate)))
+	return starved || v.wanted() > 1 && v.harmed() >= part*harmedShare
+}
+
+func (v *victims) suffer(seconds, part float64) bool {
+	return v.lose(seconds, part) || v.wanted() > 1 && v.delay(seconds) >= part*max(noticeableWait, ratio(v.need, v.rate))
 }
 
 func (e *evidence) learnHog() {
@@ -125,8 +128,11 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands)}
-	if trial := e.remedies.limits.latest; trial != nil && trial.failure == "" && trial.name != h.name && !h.drags() {
+	if trial := e.remedies.limits.latest; trial != nil && trial.failure == "" && trial.name != h.name && (!h.drags() || !h.getsNowhere()) {
 		return nil // it may only be catching up
+	}
+	if line != nil && h.drags() && line.hasSlowedDown(guilty, demands) {
+		return nil
 	}
 	h.victims = e.victimsOf(&h, demands, guilty)
 
@@ -144,12 +150,19 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 
+	if line == nil && e.isHeldElsewhere() && !h.victims.lose(e.recentSeconds, part) {
+		return nil // it is a victim itself, and a limit would cost it more than a wait costs the rest
+	}
+
 	// The hog keeps all that the victims do not need. If they need nearly all, it
 	// keeps what it would need once it is sound again, up to half.
 	workers := float64(e.pool.Settings.MaxWorkers)
 	room := max(min(h.capacity-withSwings(h.victims.share), workers-withSwings(h.victims.need)), min(withSwings(h.need()), min(h.capacity, workers)/2))
 	if h.getsNowhere() { // more would be of no use to it
 		room = min(room, 2*withSwings(h.need()))
+	}
+	if line != nil && !h.drags() { // a sound name does not give up a connection that the rest would seldom use
+		room = math.Round(room)
 	}
 	h.limit = int(max(1, math.Floor(room/float64(len(guilty)))))
 	if limit := float64(h.limit); limit >= workers || limit >= h.capacity && h.victims.share > 0 {

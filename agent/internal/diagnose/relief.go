@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -18,12 +19,15 @@ const largestRelief = 5
 // adviseForCallers sizes the pool for the pools that it holds up.
 func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 	size, seats := float64(e.pool.Settings.MaxWorkers), e.seat()+"s"
-	var arrivals, served, need, inLine float64
+	var arrivals, users, served, need, inLine float64
 	for _, c := range e.heldCallers() {
 		w := c.last(2 * briefly)
 		arrivals, served, inLine = arrivals+w.rate(w.arrivals()), served+w.rate(w.finished-w.timedOut().n), inLine+c.holdup.Workers
 		var nowhere float64
 		for _, name := range c.demands(c.line()) {
+			if !name.bystander {
+				users += name.rate
+			}
 			if need += name.rate * max(name.run, name.takes); name.getsNowhere() {
 				nowhere += name.held
 			}
@@ -58,9 +62,16 @@ func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 		d.Advice = fmt.Sprintf("The application allows %s: raise that limit, or hold each for less time.", human.Count(n, e.seat()))
 		return d
 	}
-	d.Advice = fmt.Sprintf("Raise the pool to %d %s, for the %s tasks a second that need one.", n, seats, human.Number(arrivals))
+	d.Advice = fmt.Sprintf("Raise the pool to %d %s, for the %s tasks a second that need one.", n, seats, human.Number(users))
 	d.Fix = protocol.Patch{MaxWorkers: &n}
 	return d
+}
+
+// withOtherHolders puts first, once, that the source is not held by the tasks that are at work.
+func (e *evidence) withOtherHolders(advice string) string {
+	look := fmt.Sprintf("The tasks at work hold few of the %ss. Look for one that is never given back, for other code that takes them, "+
+		"or for a task that holds one while it waits for a second. ", e.seat())
+	return look + strings.Replace(advice, look, "", 1)
 }
 
 // line is the holdup if the stacks tell which names wait for it, or else nil.

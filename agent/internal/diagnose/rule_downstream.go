@@ -54,6 +54,10 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 	}
 	d.Advice, d.Cure = e.adviseOnHoldup(d.Culprit)
 
+	if e.isHeldElsewhere() {
+		d.Advice = h.callee().withOtherHolders(d.Advice)
+	}
+
 	// If nothing can be done about the holdup, those that do not need it can still be kept clear of it.
 	if d.Cure.IsZero() && e.hog != nil && e.now-e.hog.since >= briefly && !h.mayYetBeCured() {
 		advice, cure := e.adviseOnHog()

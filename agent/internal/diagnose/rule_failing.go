@@ -166,6 +166,10 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 		Advice:  adviseOnFailures(culprit, commonest),
 		Culprit: e.culprit(culprit),
 	}
+	if i := slices.IndexFunc(names, func(g *taskGroup) bool { return g != culprit && e.beganFailing(g) }); i >= 0 && culprit != &e.all {
+		d.Culprit = protocol.Culprit{}
+		d.Advice += fmt.Sprintf(" The %s fail too, so look first at what they share.", tasksOf(names[i]))
+	}
 	if advice, fix := e.adviseOnStaleLimit(culprit); !fix.IsZero() {
 		d.Advice, d.Fix = advice, fix
 	} else if e.failuresAreFew() {
@@ -188,7 +192,7 @@ func adviseOnFailures(g *taskGroup, commonestError string) string {
 	}
 	advice := fmt.Sprintf("Check what %s depend on, and what changed when they began to fail.", tasks)
 	if late := g.recent.timedOut(); late.n > g.recent.failed/2 {
-		advice = fmt.Sprintf("Check what %s wait for: they run out of time after %s, and hold %s.", tasks, duration(late.mean()), human.Count(g.running, "worker"))
+		advice = fmt.Sprintf("Check what %s wait for: they run out of time after %s.", tasks, duration(late.mean()))
 	}
 	if g.givenUp {
 		advice += " Their callers cancel them, and none succeeds in their place."

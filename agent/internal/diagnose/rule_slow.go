@@ -70,25 +70,37 @@ func (e *evidence) slowestName(test func(*taskGroup) bool) *taskGroup {
 	})
 }
 
-// slowest falls back on all tasks together. Their mean also rises when the mix
-// shifts to names that were always slow, which matters only if the pool cannot keep up.
+// slowest falls back on all tasks together, where no name has enough of them to tell.
 func (e *evidence) slowest(test func(*taskGroup) bool) *taskGroup {
 	if g := e.slowestName(test); g != nil {
 		return g
 	}
-	if e.all.runTime.streak.confirmed && test(&e.all) && (e.stillOverloaded() || e.overloaded()) {
+	if e.all.runTime.streak.confirmed && test(&e.all) && !e.mixHasShifted() && (e.stillOverloaded() || e.overloaded()) {
 		return &e.all
 	}
 	return nil
 }
 
+// mixHasShifted reports whether each name takes about as long as ever. If the mean
+// has risen all the same, there are more of the slow names' tasks: that is more load.
+func (e *evidence) mixHasShifted() bool {
+	var took, usual float64
+	for i := range e.named {
+		g := &e.named[i]
+		run := g.recent.run.all()
+		took, usual = took+run.sum, usual+run.n*g.runTime.usual.mean()
+	}
+	return len(e.named) > 1 && took < headroom*usual
+}
+
 // turningSlow reports whether slow-tasks may be about to take precedence.
 func (e *evidence) turningSlow() bool {
 	r := &e.all.runTime
-	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly
+	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly && !e.mixHasShifted()
 }
 
 func explainSlow(e *evidence) protocol.Diagnosis {
+	const mayAddLoad = "More workers may only add to its load, so try any resize as a trial."
 	g := e.slowest(e.staysSlow)
 	subject, culprit, mostly, what := "Tasks", g, "", "they depend"
 	if g.hasName() {
@@ -106,10 +118,14 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), mostly, e.andHarm()),
 		Culprit: e.culprit(g),
-		Advice:  fmt.Sprintf("Check what %s on. More workers may only add to its load, so try any resize as a trial.", what),
+		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad),
+	}
+	if other := e.slowestName(func(o *taskGroup) bool { return o != g && e.staysSlow(o) }); other != nil {
+		d.Culprit = protocol.Culprit{}
+		d.Advice = fmt.Sprintf("The %s have slowed down too, so check what they share. %s", tasksOf(other), mayAddLoad)
 	}
 	// Tasks that are slow but succeed gain from more workers, unless they slow each other. A trial tells which.
-	if w := e.long; e.overloaded() && e.pressed() && w.succeeded >= soundShare*w.finished {
+	if w := e.long; (e.overloaded() || e.stillOverloaded()) && e.pressed() && w.succeeded >= soundShare*w.finished {
 		if advice, fix := e.adviseWorkers(e.load()); !fix.IsZero() {
 			d.Advice, d.Fix = d.Advice+" "+advice, fix
 		}

@@ -137,7 +137,7 @@ func explainStale(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("Tasks wait %s in the queue and %s miss their deadline, so %s of the %s that arrive each second succeed.",
 			duration(w.wait.mean()), human.Percent(ratio(e.missed(w), w.finished-w.calledOff+w.expired)),
-			human.Number(w.rate(w.succeeded)), human.Number(w.rate(w.arrivals()))),
+			human.Number(w.rate(w.succeeded)), human.Number(w.rate(max(w.arrivals(), w.wanted())))),
 	}
 	limit := e.freshWait()
 	fix := protocol.Patch{MaxQueueWait: &limit}
