@@ -66,8 +66,8 @@ func (e *evidence) callersGoOn() bool {
 			}
 		}
 	}
-	w := e.last(sustained)
-	return calls >= largeShare*w.rate(w.finished) && calls > 0 && interrupted <= smallShare*w.run.interrupted.n
+	w := &e.long
+	return calls > 0 && calls >= largeShare*w.rate(w.finished) && interrupted <= smallShare*w.run.interrupted.n
 }
 
 // learnGivenUp finds the names whose callers give up or have been served by
