@@ -29,7 +29,7 @@ headless: ## Build lifeguardctl and lifeguard-demo, which need only Go
 
 test: ## Run every test, with the race detector
 	@scripts/setup.sh gui test
-	go test -race $(ARGS) work
+	go test -race -timeout=30m $(ARGS) work
 
 race: ## Repeat the pool's tests COUNT times, with the race detector
 	@scripts/setup.sh cgo

@@ -72,10 +72,14 @@ func (p *Pool) LossWarning(patch Patch) string {
 		return fmt.Sprintf("pool %q %s, but with %v it would %s", p.Name, now, Diff(from, to), then)
 	}
 	warning := worsens("tasks", "it is full", NoLimit, NoLimit)
-	limits := to.NameLimits.Map()
+	before, limits := from.NameLimits.Map(), to.NameLimits.Map()
 	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		was, limited := before[name]
+		if !limited {
+			was = NoLimit
+		}
 		tasks := fmt.Sprintf("%q tasks", Task{Name: name}.Label())
-		warning = cmp.Or(warning, worsens(tasks, "they have their share of it", from.NameLimits.Of(name), limits[name]))
+		warning = cmp.Or(warning, worsens(tasks, "they have their share of it", was, limits[name]))
 	}
 	return warning
 }

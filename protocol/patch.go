@@ -63,8 +63,13 @@ func Diff(from, to Settings) (p Patch) {
 func (p Patch) IsZero() bool { return p.WithLimits(p.Limits()) == Patch{} }
 
 // Settings returns the settings that p names.
-func (p Patch) Settings() []Setting {
-	return slices.DeleteFunc(AllSettings(), func(s Setting) bool { return !s.In(p) })
+func (p Patch) Settings() (named []Setting) {
+	for i := range settingTable {
+		if s := &settingTable[i]; !s.slot(&p).IsNil() {
+			named = append(named, *s)
+		}
+	}
+	return named
 }
 
 func (p Patch) whole() []Setting { return p.WithLimits(nil).Settings() }

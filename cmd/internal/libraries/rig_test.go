@@ -145,7 +145,7 @@ func (r *rig) replays(wanted func(p *viewer.Point) bool) {
 	}
 	_, end := replay.Span()
 	must(r.T, replay.Seek(end))
-	if got, live := replay.Pools()[0], r.agent.Samples()[0]; got.Kind != live.Kind || got.CountsTasks() != live.CountsTasks() || got.Pool.Waits.Count > live.Waits.Count {
+	if got, live := replay.Pools()[0], r.agent.Samples()[0]; got.Kind != live.Kind || got.CountsTasks() != live.CountsTasks() || got.Waits.Count > live.Waits.Count {
 		r.Errorf("the recording ends with %+v, and the source has %+v", got.Pool, live)
 	}
 }

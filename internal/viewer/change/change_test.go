@@ -293,7 +293,7 @@ func realFleet(t testing.TB, n int) (*viewer.Monitor, []*pool.Pool) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		a, err := agent.Start(agent.Config{Name: fmt.Sprint("shop-", i), NoDiscovery: true, Logger: slog.New(slog.DiscardHandler)}, p)
+		a, err := agent.Start(agent.Config{Name: fmt.Sprint("shop-", i), Interval: 2 * time.Second, NoDiscovery: true, Logger: slog.New(slog.DiscardHandler)}, p)
 		if err != nil {
 			t.Fatal(err)
 		}
