@@ -193,7 +193,9 @@ func TestCPUBoundIncident(t *testing.T) {
 func TestRenewalRotatesTheConnections(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		app := offline(t, silent, "")
-		time.Sleep(5 * time.Second)
+		for began := time.Now(); app.opened.Load() < 4 && time.Since(began) < 10*time.Minute; {
+			time.Sleep(time.Second) // the load is random, and may leave a worker unused for a while
+		}
 		before := app.opened.Load()
 		renewed, err := app.pools[database].ContextStopping()
 		if err != nil {
