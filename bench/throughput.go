@@ -2,10 +2,11 @@ package main
 
 import (
 	"context"
+	cryptorand "crypto/rand"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
-	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -200,10 +201,10 @@ func features(tasks int) table {
 				}
 			},
 		}},
-		{"16 keys", load{own: oneOf(16, func(i int) pool.Option { return pool.Key(strconv.Itoa(i)) })}},
-		{"50,000 keys", load{own: oneOf(50_000, func(i int) pool.Option { return pool.Key(strconv.Itoa(i)) })}},
-		{"16 keys in order", load{own: oneOf(16, func(i int) pool.Option { return pool.InOrder(strconv.Itoa(i)) })}},
-		{"3 priorities", load{own: oneOf(3, func(i int) pool.Option { return pool.AtPriority(pool.Low + pool.Priority(i)) })}},
+		{"16 keys", load{own: oneOf(16, pool.Key)}},
+		{"50,000 keys", load{own: oneOf(50_000, pool.Key)}},
+		{"16 keys in order", load{own: oneOf(16, pool.InOrder)}},
+		{"3 priorities", load{own: oneOf(1000, func(key string) pool.Option { return pool.AtPriority(pool.Low + pool.Priority(key[0]%3)) })}},
 		{"MaxQueueWait", load{
 			configure: func(c *pool.Config) { c.MaxQueueWait = time.Minute },
 			other: func(r runner, task func()) func() {
@@ -231,15 +232,17 @@ func features(tasks int) table {
 	return t
 }
 
-// oneOf submits each task with one of n options, at random. The peers have nothing like them, and
-// submit plainly.
-func oneOf(n int, option func(i int) pool.Option) func(*pool.Pool, pool.Task) func() {
+// oneOf submits each task with the option for one of n keys, at random. The peers have nothing
+// like it, and submit plainly.
+func oneOf(n int, option func(key string) pool.Option) func(*pool.Pool, pool.Task) func() {
+	const keyLength = 8
+	var text strings.Builder // whose every stretch is a key
+	for text.Len() < n+keyLength {
+		text.WriteString(cryptorand.Text())
+	}
+	keys := text.String()
 	return func(p *pool.Pool, task pool.Task) func() {
-		options := make([]pool.Option, n)
-		for i := range options {
-			options[i] = option(i)
-		}
-		return func() { check(p.Execute(background, task, options[rand.IntN(n)])) }
+		return func() { check(p.Execute(background, task, option(keys[rand.IntN(n):][:keyLength]))) }
 	}
 }
 

@@ -198,12 +198,16 @@ func (w *worker) nextLocked(l *life) bool {
 // decide as it did. It needs the outbox lock.
 func (w *worker) carryOnLocked() bool {
 	o := &w.pool.out
-	if w.changes != o.changes || w.taskID != o.taskID || o.blocked.len+o.seats.lent > 0 || o.settings.MaxQueueWait > 0 ||
-		w.entry.Flags != 0 || o.queue.Reordered() || !o.queue.PopPlain(&w.entry.Slot) {
+	if w.changes != o.changes || w.taskID != o.taskID || o.blocked.len+o.seats.lent > 0 || w.lending.lentFor > 0 || o.settings.MaxQueueWait > 0 ||
+		o.queue.Reordered() || !o.queue.PopPlain(&w.entry) {
 		return false
 	}
 	o.taskID++
-	w.taskID, w.ctx = o.taskID, w.contexts.Next()
+	if w.taskID = o.taskID; w.entry.Flags == 0 {
+		w.ctx = w.contexts.Next()
+	} else {
+		w.ctx = w.contexts.Derive(w.entry.Ctx, taskctx.Untied)
+	}
 	if timed := o.sampler.Pick(); timed || w.entry.Weight > 0 {
 		w.noteStartLocked(timed)
 	}

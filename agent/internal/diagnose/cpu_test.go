@@ -89,6 +89,15 @@ func TestCPUBoundSaysWhoHasTheCPU(t *testing.T) {
 		r.becomes(protocol.CPUBound)
 		r.says("its child processes use 1.9 of their 2 cores", "will not help")
 	})
+	scenario(t, "nobody, on a host with room", pool.Fixed(8, 1000), func(r *rig) {
+		r.proc.CPU, r.proc.HostCPU = new(0.23), new(0.4)
+		r.feed(traffic{rate: 40, run: 400 * ms})
+		for range promised / r.interval {
+			r.proc.SchedLatency.Seconds += 6 * r.interval.Seconds() / 8
+			r.sample()
+		}
+		r.stays(protocol.Undersized, r.interval)
+	})
 	scenario(t, "other processes", pool.Fixed(8, 1000), func(r *rig) {
 		r.proc.CPU, r.proc.HostCPU = new(0.23), new(2.0)
 		r.feed(traffic{rate: 40, run: 400 * ms})

@@ -95,10 +95,12 @@ func (e *evidence) childrenUseTheRest(w window, t cpuThresholds) bool {
 // A busy host alone proves nothing, since tasks that wait for I/O gain from
 // more workers all the same: the workers must be in line for a CPU.
 func (e *evidence) crowdedOut(w window, t cpuThresholds) bool {
-	const nearly = 0.9
+	const nearly, busyHost = 0.9, 0.7
 	busy, used := w.rate(w.active), w.cpu.mean()
 	if beyond := busy - float64(e.proc.MaxProcs); beyond >= 1 {
-		return used >= t.someUse*e.cpuLimit() && w.rate(w.runnable)*schedSampling >= t.inLine*beyond
+		// On a host with room, and with no quota to be throttled by, the line has another cause.
+		hostHasRoom := w.hostCPU.n > 0 && !e.proc.CPULimited && w.hostCPU.mean() < busyHost*float64(e.proc.HostCores)
+		return !hostHasRoom && used >= t.someUse*e.cpuLimit() && w.rate(w.runnable)*schedSampling >= t.inLine*beyond
 	}
 	// Each worker has a thread, so the line is the kernel's, out of sight.
 	return e.hostFull(w, t) && busy >= nearly*e.cpuLimit() && used >= t.perWorker*busy

@@ -23,7 +23,19 @@ type Slot struct {
 	Task func(context.Context) error // nil in a hole that a removal has left
 	At   time.Duration               // when it was accepted, or a little later if it is not timed
 	Marks
+
+	// In a chunk, the small parts of a Share fill what would be padding.
+	priority Priority
+	order    order
 }
+
+type order uint8
+
+const (
+	unordered order = iota
+	byKey
+	bySequence
+)
 
 // Marks are the small facts about a task.
 type Marks struct {

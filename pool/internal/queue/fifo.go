@@ -19,10 +19,11 @@ const (
 )
 
 type chunk struct {
-	next     *chunk
-	contexts *[chunkSize]context.Context // made for the first task that has one
-	shares   *[chunkSize]Share           // likewise
-	slots    [chunkSize]Slot
+	next      *chunk
+	contexts  *[chunkSize]context.Context // made for the first task that has one
+	keys      *[chunkSize]string          // likewise
+	sequences *[chunkSize]string          // likewise, for those that differ from the key
+	slots     [chunkSize]Slot
 }
 
 var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
@@ -46,9 +47,35 @@ func (s spot) moveRestTo(e *Entry) {
 		e.Ctx, *ctx = *ctx, nil
 	}
 	if e.Has(Shared) {
-		share := &s.chunk.shares[s.index]
-		e.Share, *share = *share, Share{}
+		key := take(s.chunk.keys, s.index)
+		e.Share = Share{Key: key, InOrder: e.order != unordered, Priority: e.priority}
+		if e.order == byKey {
+			e.Share.Sequence = key
+		} else if e.order == bySequence {
+			e.Share.Sequence = take(s.chunk.sequences, s.index)
+		}
 	}
+}
+
+func (s spot) putShare(share *Share) {
+	slot := s.slot()
+	slot.priority, slot.order = share.Priority, unordered
+	if share.Key != "" {
+		put(&s.chunk.keys, s.index, share.Key)
+	}
+	if share.InOrder {
+		if slot.order = byKey; share.Sequence != share.Key {
+			slot.order = bySequence
+			put(&s.chunk.sequences, s.index, share.Sequence)
+		}
+	}
+}
+
+func take(column *[chunkSize]string, i int) (text string) {
+	if column != nil {
+		text, column[i] = column[i], ""
+	}
+	return text
 }
 
 // A cursor moves along the chunks. Its index is chunkSize when its spot is the
@@ -97,7 +124,7 @@ func (t *Tail) Push(e *Entry) {
 		put(&at.chunk.contexts, at.index, e.Ctx)
 	}
 	if e.Has(Shared) {
-		put(&at.chunk.shares, at.index, e.Share)
+		at.putShare(&e.Share)
 	}
 	if e.Has(Watched) {
 		t.lastWatched = t.seq

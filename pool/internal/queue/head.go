@@ -73,17 +73,20 @@ func (h *Head) Ready() bool {
 // must have no Ctx and no Share. The queue must be ready.
 func (h *Head) Pop(e *Entry) { h.fifo.pop(e) }
 
-// PopPlain is Pop for a task that has no flags, if the head is right at one.
-func (h *Head) PopPlain(into *Slot) bool {
+// PopPlain is Pop for a task that has at most a context's values, if the head is right at one.
+func (h *Head) PopPlain(e *Entry) bool {
 	f := &h.fifo
 	if f.seq == f.end || f.index == chunkSize {
 		return false
 	}
 	s := &f.chunk.slots[f.index]
-	if s.Flags != 0 || s.Task == nil {
+	if s.Flags&^HasContext != 0 || s.Task == nil {
 		return false
 	}
-	*into, s.Task = *s, nil
+	if e.Slot, s.Task = *s, nil; e.Flags != 0 {
+		ctx := &f.chunk.contexts[f.index]
+		e.Ctx, *ctx = *ctx, nil
+	}
 	f.index++
 	f.seq++
 	return true
