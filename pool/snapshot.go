@@ -38,7 +38,7 @@ func (p *Pool) Stats() Stats {
 		Accepted: p.in.accepted,
 		Renewed:  o.renewal.renewed,
 	}
-	rows := p.tasks
+	rows, names := p.tasks, len(p.in.names.ids)
 	p.in.mu.Unlock() // submitters need not wait for the rest
 	defer p.out.mu.Unlock()
 
@@ -55,7 +55,7 @@ func (p *Pool) Stats() Stats {
 	}
 	s.Wait = o.wait.clone()
 	s.Run = RunTimes[Histogram]{o.run.Succeeded.clone(), o.run.Failed.clone(), o.run.Interrupted.clone()}
-	s.Tasks = p.taskStatsLocked(rows[:], now)
+	s.Tasks = p.taskStatsLocked(rows[:], names, now)
 	for _, t := range s.Tasks {
 		s.add(t.Outcomes)
 		s.BusySeconds += t.BusySeconds
@@ -70,7 +70,7 @@ func (p *Pool) Stats() Stats {
 }
 
 // taskStatsLocked adds the running tasks to the rows. It needs the outbox lock.
-func (p *Pool) taskStatsLocked(rows []*taskRow, now time.Duration) (tasks []TaskStats) {
+func (p *Pool) taskStatsLocked(rows []*taskRow, names int, now time.Duration) (tasks []TaskStats) {
 	var running [otherName + 1]struct {
 		count           int
 		longest, seated time.Duration
@@ -81,6 +81,7 @@ func (p *Pool) taskStatsLocked(rows []*taskRow, now time.Duration) (tasks []Task
 			r.count, r.longest, r.seated = r.count+1, max(r.longest, w.runningLocked(now)), r.seated+w.seatedLocked(now)
 		}
 	}
+	tasks = make([]TaskStats, 0, names)
 	for id, row := range rows {
 		r := running[id]
 		if row == nil {

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Turn runs functions one at a time, each on a goroutine of its own, so that
-// a caller can leave one behind. It is safe for concurrent use.
+// A Turn runs functions one at a time, on goroutines that a caller can leave
+// behind. It is safe for concurrent use.
 type Turn struct {
 	taken chan struct{}
 
@@ -22,13 +22,16 @@ func NewTurn() *Turn { return &Turn{taken: make(chan struct{}, 1)} }
 // Go runs f once the turn is free, unless ctx ends while it waits for that. The
 // channel gets f's error, its panic or ctx's error.
 func (t *Turn) Go(ctx context.Context, f func() error) <-chan error {
-	return Go(func() error {
-		if !t.take(ctx) {
-			return ctx.Err()
-		}
-		defer t.release()
-		return f()
-	})
+	return Go(func() error { return t.Run(ctx, f) })
+}
+
+// Run is Go for a caller that is itself on a goroutine which can be left behind.
+func (t *Turn) Run(ctx context.Context, f func() error) error {
+	if !t.take(ctx) {
+		return ctx.Err()
+	}
+	defer t.release()
+	return f()
 }
 
 func (t *Turn) take(ctx context.Context) bool {

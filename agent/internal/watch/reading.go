@@ -25,6 +25,9 @@ const (
 	changePatience = 4 * time.Second
 )
 
+// quickRead is the longest that one source keeps another from being read.
+const quickRead = 5 * time.Millisecond
+
 // maxErrorText is the most bytes of an error's text that viewers get.
 const maxErrorText = 500
 
@@ -34,18 +37,39 @@ func (w *Watch) refresh(pools []*watched, patience time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	var awaited []<-chan error
+	quick := make(chan *watched, len(pools))
 	for _, p := range pools {
-		prompt := p.turn.Delay() < patience
-		done := w.inTurn(ctx, p, func() {
-			if _, err := w.readInTurn(p); err == nil {
-				w.endTrialsInTurn(p)
+		delay := p.turn.Delay()
+		if delay < quickRead {
+			quick <- p
+		} else if done := w.inTurn(ctx, p, func() { w.refreshInTurn(p) }); delay < patience {
+			awaited = append(awaited, done)
+		}
+	}
+	close(quick)
+
+	// Those that have been quick share a goroutine, which costs far less than one each.
+	// Whenever that falls behind, another joins in.
+	for len(quick) > 0 && ctx.Err() == nil {
+		done := guard.Go(func() error {
+			for p := range quick {
+				_ = p.turn.Run(ctx, func() error { w.guarded(func() { w.refreshInTurn(p) }); return nil }) // what comes late is shown as old
 			}
+			return nil
 		})
-		if prompt {
+		select {
+		case <-done:
+		case <-time.After(quickRead):
 			awaited = append(awaited, done)
 		}
 	}
 	waitForAll(ctx, awaited)
+}
+
+func (w *Watch) refreshInTurn(p *watched) {
+	if _, err := w.readInTurn(p); err == nil {
+		w.endTrialsInTurn(p)
+	}
 }
 
 // inTurn starts work that has no caller to tell of a panic.
