@@ -15,7 +15,7 @@ import (
 func BenchmarkIdle(b *testing.B) {
 	self := must(process.NewProcess(int32(os.Getpid())))
 	used := func() float64 { t := must(self.Times()); return t.User + t.System }
-	for _, size := range []struct{ pools, viewers int }{{20, 3}, {50, 3}, {500, 3}, {500, 0}} {
+	for _, size := range []struct{ pools, viewers int }{{20, 0}, {20, 3}, {50, 3}, {500, 3}, {500, 0}} {
 		b.Run(fmt.Sprintf("pools=%d/viewers=%d", size.pools, size.viewers), func(b *testing.B) {
 			a := open(b, Start, Config{}, usedPools(b, size.pools, 4)...)
 			for range size.viewers {

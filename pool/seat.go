@@ -247,7 +247,12 @@ func (w *worker) endLendingLocked() {
 // leaveSeatLocked gives up what w's task held. It needs the outbox lock.
 func (w *worker) leaveSeatLocked() {
 	p, seated := w.pool, !w.waiting()
-	if p.out.queue.Forget(&w.ticket); seated {
+	if p.out.queue.Forget(&w.ticket) { // it was alone, and so has lent nothing
+		p.out.seats.taken--
+		w.used, w.entry.Share = 0, queue.Share{}
+		return
+	}
+	if seated {
 		w.ticket.Suspend()
 		p.out.seats.taken--
 	} else { // it has returned while a goroutine of its own waits

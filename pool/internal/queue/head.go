@@ -109,11 +109,14 @@ func (h *Head) TakeAlone(e *Entry, ticket *Ticket) bool {
 	return true
 }
 
-// Forget is for the holder of a ticket whose task has ended.
-func (h *Head) Forget(ticket *Ticket) {
-	if h.alone.ticket == ticket {
-		h.alone.ticket = nil
+// Forget is for the holder of a ticket whose task has ended. It reports whether the ticket
+// was never filled in.
+func (h *Head) Forget(ticket *Ticket) bool {
+	if h.alone.ticket != ticket {
+		return false
 	}
+	h.alone.ticket = nil
+	return true
 }
 
 // issue fills in the ticket that TakeAlone has put off.
