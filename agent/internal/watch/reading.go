@@ -58,7 +58,8 @@ func (w *Watch) refresh(pools []*watched, patience time.Duration) {
 			return nil
 		})
 		select {
-		case <-done:
+		case err := <-done:
+			w.report(err)
 		case <-time.After(quickRead):
 			awaited = append(awaited, done)
 		}

@@ -49,9 +49,10 @@ func (s spot) moveRestTo(e *Entry) {
 	if e.Has(Shared) {
 		key := take(s.chunk.keys, s.index)
 		e.Share = Share{Key: key, InOrder: e.order != unordered, Priority: e.priority}
-		if e.order == byKey {
+		switch e.order {
+		case byKey:
 			e.Share.Sequence = key
-		} else if e.order == bySequence {
+		case bySequence:
 			e.Share.Sequence = take(s.chunk.sequences, s.index)
 		}
 	}
