@@ -83,7 +83,7 @@ func (p *Pool) hasSeatForCallLocked(e *entry, lender *worker) bool {
 
 // callLaterAndUnlock is Do for a call that has to wait for a seat, or for a worker to start.
 func (p *Pool) callLaterAndUnlock(ctx context.Context, e entry, o options, hasSeat bool, l *loan) error {
-	j := &job{call: true, loan: l, done: make(chan struct{})}
+	j := &job{call: true, ties: &ties{loan: l}, done: make(chan struct{})}
 	j.attach(p, &e)
 	if hasSeat {
 		p.acceptLocked(&e)
@@ -100,8 +100,8 @@ func (p *Pool) callLaterAndUnlock(ctx context.Context, e entry, o options, hasSe
 		j.expire()
 		<-done
 	}
-	if j.host != nil {
-		return j.host.runCall(ctx, l)
+	if j.ties.host != nil {
+		return j.ties.host.runCall(ctx, l)
 	}
 	l.repay(!j.ran && ctx.Err() != nil)
 	if j.panicked { // on a worker's thread, or under CallerRuns
@@ -119,7 +119,7 @@ func (p *Pool) callLaterAndUnlock(ctx context.Context, e entry, o options, hasSe
 func (w *worker) handToCallerLocked() {
 	j := jobOf(&w.entry)
 	w.entry.Ctx, w.entry.Flags = nil, w.entry.Flags&^queue.HasJob
-	j.host = w
+	j.ties.host = w
 	j.completeLocked(result{})
 }
 

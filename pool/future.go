@@ -15,11 +15,8 @@ type job struct {
 	pool     *Pool
 	queued   queue.Place // while it is queued
 	worker   *worker     // while it runs
-	host     *worker     // the one that a call is to run as
 	timer    *timer      // if it was scheduled
-	inOrder  *string     // its sequence, if it has one
-	member   *member     // if it is a group's
-	loan     *loan       // that of a task which waits for it
+	ties     *ties       // nil if it has none
 	err      error
 	done     chan struct{} // made when somebody waits
 	finished atomic.Bool
@@ -29,10 +26,28 @@ type job struct {
 	call     bool // its submitter is in Do
 }
 
+// ties are what few jobs have, kept apart so that a Future is small.
+type ties struct {
+	host    *worker // the one that a call is to run as
+	inOrder *string // its sequence, if it has one
+	member  *member // if it is a group's
+	loan    *loan   // that of a task which waits for it
+}
+
+// withTies returns j's ties, which it makes if there are none.
+func (j *job) withTies() *ties {
+	if j.ties == nil {
+		j.ties = new(ties)
+	}
+	return j.ties
+}
+
 // attach makes j the job of e.
 func (j *job) attach(p *Pool, e *entry) {
 	j.pool, j.Context = p, e.Ctx
-	j.inOrder, j.fromTask = sequenceOf(e), e.Has(queue.Labelled)
+	if j.fromTask = e.Has(queue.Labelled); e.Share.InOrder {
+		j.withTies().inOrder = sequenceOf(e)
+	}
 	e.Ctx, e.Flags = j, e.Flags|queue.HasContext|queue.HasJob
 }
 
@@ -63,11 +78,14 @@ func (j *job) completeLocked(r result) {
 	if j.done != nil {
 		close(j.done)
 	}
-	if j.member != nil {
-		j.member.leaveLocked(r)
+	if j.ties == nil {
+		return
+	}
+	if m := j.ties.member; m != nil {
+		m.leaveLocked(r)
 	}
 	if r.ran {
-		j.loan.endLocked() // so that the seat which this task gives up goes back
+		j.ties.loan.endLocked() // so that the seat which this task gives up goes back
 	}
 }
 
@@ -96,7 +114,7 @@ func (j *job) wait(ctx context.Context) error {
 	p := j.pool
 	who := p.waiterIn(ctx)
 	who = p.withGoroutine(who, who.task == nil && j.fromTask) // a task need not wait with its own ctx
-	return p.wait(ctx, who, j, j.doneChannel(), &j.loan)
+	return p.wait(ctx, who, j, j.doneChannel(), func(l *loan) { j.withTies().loan = l })
 }
 
 // cancel drops j if it has not started, and otherwise cancels its context.

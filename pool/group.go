@@ -29,6 +29,7 @@ type Group struct {
 
 type member struct {
 	job      job
+	ties     ties
 	group    *Group
 	link     list.Link[member]
 	accepted bool // by the pool; until then the job is its submitter's
@@ -61,7 +62,7 @@ func (g *Group) Go(t Task) { g.start(t) }
 
 func (g *Group) start(t Task) *member {
 	p, m := g.pool, &member{group: g}
-	m.job.member = m
+	m.job.ties, m.ties.member = &m.ties, m
 	var e entry
 	err := g.join(m)
 	if err == nil {
@@ -101,7 +102,7 @@ func (g *Group) join(m *member) error {
 		}
 		done, oldest := g.expectAndUnlock(&g.left)
 		who = g.pool.withGoroutine(who, true)
-		if err := g.pool.wait(g.ctx, who, oldest, done, &g.loan); err != nil {
+		if err := g.pool.wait(g.ctx, who, oldest, done, g.book); err != nil {
 			return err
 		}
 	}
@@ -141,11 +142,13 @@ func (g *Group) waitForAll(ctx context.Context) error {
 			return err
 		}
 		done, oldest := g.expectAndUnlock(event)
-		if err := g.pool.wait(ctx, who, oldest, done, &g.loan); err != nil {
+		if err := g.pool.wait(ctx, who, oldest, done, g.book); err != nil {
 			return err
 		}
 	}
 }
+
+func (g *Group) book(l *loan) { g.loan = l }
 
 // expectAndUnlock lets go of g.mu. It returns the channel of an event, and the job that is
 // likeliest to lead to it.

@@ -80,8 +80,8 @@ type loan struct {
 }
 
 // wait waits for done or the end of ctx, and lends the waiter's seat meanwhile. The awaited
-// job, which may be nil, leads to done. Whoever closes done ends the loan that is in *booked.
-func (p *Pool) wait(ctx context.Context, who waiter, awaited *job, done <-chan struct{}, booked **loan) error {
+// job, which may be nil, leads to done. Whoever closes done ends the loan that book is given.
+func (p *Pool) wait(ctx context.Context, who waiter, awaited *job, done <-chan struct{}, book func(*loan)) error {
 	p.noteCaller(who.from, 0, +1)
 	defer p.noteCaller(who.from, 0, -1)
 	if !who.mayBeInside() {
@@ -94,15 +94,15 @@ func (p *Pool) wait(ctx context.Context, who waiter, awaited *job, done <-chan s
 		return await(ctx, done)
 	}
 	var sequence *string
-	if awaited != nil {
-		sequence = awaited.inOrder
+	if awaited != nil && awaited.ties != nil {
+		sequence = awaited.ties.inOrder
 	}
 	if err := p.checkWaitLocked(held, sequence); err != nil {
 		p.release()
 		return err
 	}
 	l := p.lendLocked(held, awaited)
-	*booked = l
+	book(l)
 	p.unlock()
 	err := await(ctx, done)
 	l.repay(err != nil)

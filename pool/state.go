@@ -114,7 +114,7 @@ func (p *Pool) ShutdownNow() []Task {
 	unrun := slices.Grow([]Task(nil), o.queue.Len())
 	for o.queue.Len() > 0 {
 		e := o.queue.RemoveOldest()
-		if j := jobOf(&e); j == nil || j.member == nil && !j.call {
+		if j := jobOf(&e); j == nil || j.ties == nil || j.ties.member == nil && !j.call {
 			unrun = append(unrun, e.Task)
 		}
 		p.abandonLocked(&e)
