@@ -6,10 +6,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/alitto/pond/v2"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/poolhttp"
 )
 
 const callWorkers, fanOut = 8, 12
@@ -22,7 +24,7 @@ func derive(ctx context.Context) error {
 }
 
 // called returns the nanoseconds a call. Each caller has a request's ctx, with a value and a deadline.
-func called(calls, callers int, call func(context.Context) error) float64 {
+func called(calls, callers int, call caller) float64 {
 	var wg sync.WaitGroup
 	each, start := max(1, calls/callers), time.Now()
 	for range callers {
@@ -38,42 +40,81 @@ func called(calls, callers int, call func(context.Context) error) float64 {
 	return float64(time.Since(start)) / float64(each*callers)
 }
 
-func calls(n int) table {
-	limit := semaphore.NewWeighted(callWorkers)
-	t := table{title: "Calls whose tasks derive a timeout, beside x/sync: ns a call"}
-	for _, c := range []struct {
-		name  string
-		calls int
-		own   func(context.Context, *pool.Pool) error
-		other func(context.Context) error
-	}{
-		{"Do and semaphore", n, func(ctx context.Context, p *pool.Pool) error { return p.Do(ctx, derive) }, func(ctx context.Context) error {
+// A caller is one contender's way to make a call.
+type caller func(context.Context) error
+
+// A callCase opens its two contenders: Lifeguard's on p, and the other by itself.
+type callCase struct {
+	name  string
+	share int // how many plain calls one of its own counts as
+	own   func(p *pool.Pool) (_ caller, stop func())
+	other func() (_ caller, stop func())
+}
+
+func nothing() {}
+
+var callCases = []callCase{
+	{"Do, beside semaphore", 1, func(p *pool.Pool) (caller, func()) {
+		return func(ctx context.Context) error { return p.Do(ctx, derive) }, nothing
+	}, func() (caller, func()) {
+		limit := semaphore.NewWeighted(callWorkers)
+		return func(ctx context.Context) error {
 			check(limit.Acquire(ctx, 1))
 			defer limit.Release(1)
 			return derive(ctx)
-		}},
-		{"Group and errgroup of 12", n / fanOut, func(ctx context.Context, p *pool.Pool) error {
+		}, nothing
+	}},
+	{"Group of 12, beside errgroup", fanOut, func(p *pool.Pool) (caller, func()) {
+		return func(ctx context.Context) error {
 			g, _ := pool.NewGroup(ctx, p)
 			for range fanOut {
 				g.Go(derive)
 			}
 			return g.Wait()
-		}, func(ctx context.Context) error {
+		}, nothing
+	}, func() (caller, func()) {
+		return func(ctx context.Context) error {
 			g, ctx := errgroup.WithContext(ctx)
 			for range fanOut {
 				g.Go(func() error { return derive(ctx) })
 			}
 			return g.Wait()
-		}},
-	} {
+		}, nothing
+	}},
+	{"Submit then Wait, beside pond", 1, func(p *pool.Pool) (caller, func()) {
+		return func(ctx context.Context) error {
+			f, err := pool.Submit(ctx, p, func(ctx context.Context) (int, error) { return 1, derive(ctx) })
+			check(err)
+			_, err = f.Wait(ctx)
+			return err
+		}, nothing
+	}, func() (caller, func()) {
+		p := pond.NewResultPool[int](callWorkers)
+		return func(ctx context.Context) error {
+			_, err := p.SubmitErr(func() (int, error) { return 1, derive(ctx) }).Wait()
+			return err
+		}, p.StopAndWait
+	}},
+	{"poolhttp, beside net/http", 10, func(p *pool.Pool) (caller, func()) {
+		return serve(poolhttp.Handler(p, smallSite()))
+	}, func() (caller, func()) { return serve(smallSite()) }},
+}
+
+func calls(n int) table {
+	t := table{title: "Calls whose tasks derive a timeout: ns a call"}
+	for _, c := range callCases {
 		for _, callers := range []int{1, 40} {
+			measure := func(call caller, stop func()) float64 {
+				defer stop()
+				return called(n/c.share, callers, call)
+			}
 			t.rows = append(t.rows, row{fmt.Sprintf("%s, from %d", c.name, callers), []entrant{
 				{"lifeguard", ours, func() float64 {
 					p, closePool := openPool(shape{workers: callWorkers, queue: callers * fanOut}, nil)
 					defer closePool()
-					return called(c.calls, callers, func(ctx context.Context) error { return c.own(ctx, p) })
+					return measure(c.own(p))
 				}},
-				{"x/sync", peer, func() float64 { return called(c.calls, callers, c.other) }},
+				{"the other", peer, func() float64 { return measure(c.other()) }},
 			}})
 		}
 	}

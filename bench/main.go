@@ -63,10 +63,10 @@ func run(only string, rounds int, alone bool, profile string) (err error) {
 // tables returns every case, with its number of tasks divided by shrink.
 func tables(shrink int) []table {
 	return []table{
-		emptyTasks(200_000 / shrink),
+		emptyTasks(shrink),
 		features(50_000 / shrink),
-		futures(50_000 / shrink),
 		calls(48_000 / shrink),
+		futures(50_000 / shrink),
 		latency(5000 / shrink),
 		realWork(shrink),
 		timers(shrink),

@@ -20,6 +20,7 @@ var background = context.Background()
 // the same for every contender.
 type load struct {
 	shape
+	before            past
 	tasks, submitters int
 	work              func() // nil for an empty task
 
@@ -29,6 +30,17 @@ type load struct {
 	own       func(p *pool.Pool, task pool.Task) func()
 	other     func(r runner, task func()) func()
 }
+
+// A past is what a pool has done before the burst that is timed.
+type past string
+
+const (
+	warm   past = ""       // it has just run a shorter burst
+	rested past = "rested" // it has, and has then been idle for restTime
+	unused past = "new"
+
+	restTime = 20 * time.Millisecond
+)
 
 func openPool(s shape, configure func(*pool.Config)) (p *pool.Pool, closePool func()) {
 	c := pool.Fixed(s.workers, s.queue)
@@ -83,8 +95,7 @@ func (l *load) run(done *sync.WaitGroup) {
 	done.Done()
 }
 
-// time returns the nanoseconds a task from the first submit to the last task's
-// end, after a shorter burst to warm the pool.
+// time returns the nanoseconds a task from the first submit to the last task's end.
 func (l load) time(done *sync.WaitGroup, submit func()) float64 {
 	burst := func(each int) float64 {
 		done.Add(each * l.submitters)
@@ -102,7 +113,12 @@ func (l load) time(done *sync.WaitGroup, submit func()) float64 {
 		return float64(time.Since(start)) / float64(each*l.submitters)
 	}
 	each := max(1, l.tasks/l.submitters)
-	burst(max(1, each/10))
+	if l.before != unused {
+		burst(max(1, each/10))
+	}
+	if l.before == rested {
+		time.Sleep(restTime)
+	}
 	return burst(each)
 }
 
@@ -110,12 +126,14 @@ func (l load) String() string {
 	return fmt.Sprintf("%d to %d", l.submitters, l.workers)
 }
 
-func emptyTasks(tasks int) table {
+func emptyTasks(shrink int) table {
 	t := table{title: "Execute, empty tasks (submitters to workers): ns a task", geomean: true}
-	for _, workers := range []int{8, 200} {
-		for _, submitters := range []int{1, 8, 100} {
-			l := load{shape: shape{workers: workers}, tasks: tasks, submitters: submitters}
-			t.rows = append(t.rows, l.row(l.String()))
+	for _, before := range []past{unused, rested} {
+		for _, size := range []struct{ submitters, workers, tasks int }{
+			{1, 8, 200_000}, {1, 200, 20_000}, {8, 8, 20_000}, {8, 200, 200_000}, {100, 8, 200_000}, {250, 500, 500_000},
+		} {
+			l := load{shape: shape{workers: size.workers}, before: before, tasks: size.tasks / shrink, submitters: size.submitters}
+			t.rows = append(t.rows, l.row(fmt.Sprintf("%s, %v, %dk tasks", before, l, size.tasks/1000)))
 		}
 	}
 	return t
