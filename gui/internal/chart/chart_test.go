@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/image/font/gofont/goregular"
+
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 )
 
 var (
@@ -31,10 +33,10 @@ func look(t testing.TB) Look {
 }
 
 // plotOf returns n samples, a second apart, that fill the range.
-func plotOf(n int, style Style, value func(i int) float32) *Plot {
-	p := &Plot{
-		From: start, To: start.Add(time.Duration(n-1) * time.Second), Gaps: make([]bool, n), Series: []Series{{Color: red, Style: style}},
-		Axis: Axis{Format: func(v float64) string { return strconv.FormatFloat(v, 'g', 3, 64) }},
+func plotOf(n int, style plot.Style, value func(i int) float32) *plot.Plot {
+	p := &plot.Plot{
+		From: start, To: start.Add(time.Duration(n-1) * time.Second), Gaps: make([]bool, n), Series: []plot.Series{{Color: red, Style: style}},
+		Axis: plot.Axis{Format: func(v float64) string { return strconv.FormatFloat(v, 'g', 3, 64) }},
 	}
 	for i := range n {
 		p.Times = append(p.Times, start.Add(time.Duration(i)*time.Second).UnixNano())
@@ -59,7 +61,7 @@ func top(img *image.RGBA, from, to int, c color.NRGBA) int {
 func near(got, want int) bool { return got >= want-1 && got <= want+1 }
 
 func TestSpikeOfOneSampleIsDrawn(t *testing.T) {
-	p := plotOf(100_000, Line, func(i int) float32 {
+	p := plotOf(100_000, plot.Solid, func(i int) float32 {
 		if i == 50_000 {
 			return 100
 		}
@@ -72,7 +74,7 @@ func TestSpikeOfOneSampleIsDrawn(t *testing.T) {
 }
 
 func TestGapsAndUnknownValuesLeaveHoles(t *testing.T) {
-	for _, style := range []Style{Line, Area, Stacked} {
+	for _, style := range []plot.Style{plot.Solid, plot.Area, plot.Stacked} {
 		for _, bad := range []float32{-1, float32(math.NaN()), float32(math.Inf(1))} {
 			p := plotOf(11, style, func(int) float32 { return 100 })
 			p.Series[0].Values[2], p.Gaps[8] = bad, true
@@ -85,8 +87,8 @@ func TestGapsAndUnknownValuesLeaveHoles(t *testing.T) {
 }
 
 func TestBandsStack(t *testing.T) {
-	p := plotOf(10, Stacked, func(int) float32 { return 30 })
-	p.Series = append(p.Series, Series{Color: blue, Style: Stacked, Values: slices.Repeat([]float32{70}, 10)})
+	p := plotOf(10, plot.Stacked, func(int) float32 { return 30 })
+	p.Series = append(p.Series, plot.Series{Color: blue, Style: plot.Stacked, Values: slices.Repeat([]float32{70}, 10)})
 	img := new(Painter).Chart(p, width, height, look(t))
 	if lower, upper := top(img, 10, 390, red), top(img, 10, 390, blue); !near(lower, 30) || !near(upper, 100) {
 		t.Errorf("the bands reach %d and %d, want 30 and 100", lower, upper)
@@ -98,8 +100,8 @@ func TestFarLimitDoesNotFlattenTheSeries(t *testing.T) {
 		limit                float32
 		series, limitDrawnAt int
 	}{{1000, 10, 100}, {50_000, 100, -1}} {
-		p := plotOf(10, Line, func(int) float32 { return 100 })
-		p.Axis.Small, p.Series = 50, append(p.Series, Series{Color: blue, Style: Dashed, Values: slices.Repeat([]float32{tt.limit}, 10)})
+		p := plotOf(10, plot.Solid, func(int) float32 { return 100 })
+		p.Axis.Small, p.Series = 50, append(p.Series, plot.Series{Color: blue, Style: plot.Dashed, Values: slices.Repeat([]float32{tt.limit}, 10)})
 		img := new(Painter).Chart(p, width, height, look(t))
 		if series, limit := top(img, 10, 390, red), top(img, 10, 390, blue); !near(series, tt.series) || !near(limit, tt.limitDrawnAt) {
 			t.Errorf("100 of %v is drawn at %d and the limit at %d, want %d and %d", tt.limit, series, limit, tt.series, tt.limitDrawnAt)
@@ -108,36 +110,11 @@ func TestFarLimitDoesNotFlattenTheSeries(t *testing.T) {
 }
 
 func TestMarkIsWhereThePointerFindsIt(t *testing.T) {
-	p := plotOf(101, Line, func(int) float32 { return 1 })
-	p.Marks = []Mark{{start.Add(25 * time.Second), blue}, {start.Add(-time.Hour), blue}}
+	p := plotOf(101, plot.Solid, func(int) float32 { return 1 })
+	p.Marks = []plot.Mark{{Time: start.Add(25 * time.Second), Color: blue}, {Time: start.Add(-time.Hour), Color: blue}}
 	img := new(Painter).Chart(p, width, height, look(t))
 	if top(img, 99, 101, blue) < 100 || top(img, -marginLeft, 90, blue) >= 0 || Share(marginLeft+100, width) != 0.25 {
 		t.Error("the one mark in range is not drawn a quarter of the way along")
-	}
-}
-
-func TestTicksAreRound(t *testing.T) {
-	for _, tt := range []struct {
-		scale  Scale
-		lo, hi float64
-		want   []float64
-	}{
-		{Decimal, 0, 0, []float64{0, 0.5, 1}},
-		{Decimal, 1, 73, []float64{0, 20, 40, 60, 80}},
-		{Whole, 1, 2, []float64{0, 1, 2}},
-		{Whole, 1, 200, []float64{0, 50, 100, 150, 200}},
-		{Binary, 1, 200 << 20, []float64{0, 64 << 20, 128 << 20, 192 << 20, 256 << 20}},
-		{Decades, 0.02, 5, []float64{10, 1, 0.1, 0.01}},
-	} {
-		got := Axis{Scale: tt.scale}.ruler(tt.lo, tt.hi, 4).ticks
-		if !slices.EqualFunc(got, tt.want, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
-			t.Errorf("scale %d from %v to %v has ticks %v, want %v", tt.scale, tt.lo, tt.hi, got, tt.want)
-		}
-	}
-	from := start.In(time.FixedZone("", 5*3600+1800))
-	ticks, layout := timeTicks(from, from.Add(4*time.Hour), 5)
-	if len(ticks) != 4 || ticks[0].Format(layout) != "16:00" {
-		t.Errorf("four hours from 15:30 have ticks %v, want the full hours of that zone", ticks)
 	}
 }
 
@@ -147,13 +124,13 @@ func TestAnyInputGivesAPictureOfTheSizeAskedFor(t *testing.T) {
 	spans := []time.Duration{-1, 0, 1, time.Minute, 1000 * time.Hour, math.MaxInt64}
 	var painter Painter
 	for range 1000 {
-		p := plotOf(random.IntN(20), Style(random.IntN(int(Stacked)+1)), func(int) float32 { return values[random.IntN(len(values))] })
+		p := plotOf(random.IntN(20), plot.Style(random.IntN(int(plot.Stacked)+1)), func(int) float32 { return values[random.IntN(len(values))] })
 		for i := range p.Times {
 			if random.IntN(4) == 0 {
 				p.Times[i], p.Gaps[i] = random.Int64(), random.IntN(2) == 0
 			}
 		}
-		p.Axis.Scale, p.To, p.Cursor = Scale(random.IntN(int(Decades)+1)), start.Add(spans[random.IntN(len(spans))]), start
+		p.Axis.Scale, p.To, p.Cursor = plot.Scale(random.IntN(int(plot.Decades)+1)), start.Add(spans[random.IntN(len(spans))]), start
 		w, h := 1+random.IntN(200), 1+random.IntN(100)
 		if got := painter.Chart(p, w, h, l).Rect.Size(); got != image.Pt(w, h) {
 			t.Fatalf("the chart is %v, want %d by %d", got, w, h)
@@ -167,7 +144,7 @@ func TestAnyInputGivesAPictureOfTheSizeAskedFor(t *testing.T) {
 func BenchmarkChart(b *testing.B) {
 	for _, n := range []int{120, 3600} {
 		b.Run(strconv.Itoa(n), func(b *testing.B) {
-			p, l := plotOf(n, Area, func(i int) float32 { return float32(50 + 40*math.Sin(float64(i)/9)) }), look(b)
+			p, l := plotOf(n, plot.Area, func(i int) float32 { return float32(50 + 40*math.Sin(float64(i)/9)) }), look(b)
 			var painter Painter
 			for b.Loop() {
 				painter.Chart(p, 390, 220, l)

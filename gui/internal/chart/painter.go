@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 )
 
 // Margins around the plotting area, before scaling. They are the same for all
@@ -32,10 +34,10 @@ type Painter struct {
 	stack             []float32
 
 	// These hold for one drawing.
-	plot  *Plot
+	plot  *plot.Plot
 	scale float32
 	area  image.Rectangle
-	ruler ruler
+	ruler plot.Ruler
 }
 
 // Share returns how far x is along the time axis of a chart of some width,
@@ -45,7 +47,7 @@ func Share(x, width float32) float64 {
 }
 
 // Chart draws p with its axes into w by h pixels.
-func (pt *Painter) Chart(p *Plot, w, h int, look Look) *image.RGBA {
+func (pt *Painter) Chart(p *plot.Plot, w, h int, look Look) *image.RGBA {
 	pt.plot, pt.scale = p, look.Scale
 	pt.surface.reset(w, h, look.Background)
 	pt.area = image.Rectangle{image.Pt(pt.px(marginLeft), pt.px(marginTop)), image.Pt(w-pt.px(marginRight), h-pt.px(marginBottom))}
@@ -53,8 +55,8 @@ func (pt *Painter) Chart(p *Plot, w, h int, look Look) *image.RGBA {
 		return pt.surface.RGBA
 	}
 	look.Font.setScale(look.Scale)
-	lo, hi := p.extent()
-	pt.ruler = p.Axis.ruler(lo, hi, min(max(pt.area.Dy()/pt.px(24), 1), 6))
+	lo, hi := p.Extent()
+	pt.ruler = p.Axis.Ruler(lo, hi, min(max(pt.area.Dy()/pt.px(24), 1), 6))
 	pt.axes(look)
 	pt.gaps(look)
 	pt.series()
@@ -64,13 +66,13 @@ func (pt *Painter) Chart(p *Plot, w, h int, look Look) *image.RGBA {
 }
 
 // Sparkline draws only p's series, on a clear ground.
-func (pt *Painter) Sparkline(p *Plot, w, h int, scale float32) *image.RGBA {
+func (pt *Painter) Sparkline(p *plot.Plot, w, h int, scale float32) *image.RGBA {
 	pt.plot, pt.scale = p, scale
 	pt.surface.reset(w, h, color.NRGBA{})
 	pt.area = image.Rectangle{image.Pt(0, pt.px(2)), image.Pt(w, h-pt.px(1))}
 	if !pt.area.Empty() && p.To.After(p.From) {
-		_, hi := p.extent()
-		pt.ruler = ruler{hi: max(hi, 1e-9)}
+		_, hi := p.Extent()
+		pt.ruler = plot.RulerUpTo(max(hi, 1e-9))
 		pt.series()
 	}
 	return pt.surface.RGBA
@@ -85,7 +87,7 @@ func (pt *Painter) x(t time.Time) int {
 }
 
 func (pt *Painter) y(v float64) float64 {
-	return float64(pt.area.Max.Y) + 0.5 - pt.ruler.share(v)*float64(pt.area.Dy())
+	return float64(pt.area.Max.Y) + 0.5 - pt.ruler.Share(v)*float64(pt.area.Dy())
 }
 
 func (pt *Painter) vertical(x int, c color.NRGBA) {
@@ -94,13 +96,13 @@ func (pt *Painter) vertical(x int, c color.NRGBA) {
 
 func (pt *Painter) axes(look Look) {
 	s, area, font := pt.surface, pt.area, look.Font
-	for _, v := range pt.ruler.ticks {
+	for _, v := range pt.ruler.Ticks {
 		y, label := int(pt.y(v)), pt.plot.Axis.Format(v)
 		s.fill(image.Rect(area.Min.X, y, area.Max.X, y+1), look.Grid)
 		font.write(s, label, area.Min.X-pt.px(7)-font.width(label), y, look.Label)
 	}
 	s.fill(image.Rect(area.Min.X, area.Max.Y, area.Max.X, area.Max.Y+1), faded(look.Label, 70))
-	ticks, layout := timeTicks(pt.plot.From, pt.plot.To, max(area.Dx()/pt.px(62), 1))
+	ticks, layout := plot.TimeTicks(pt.plot.From, pt.plot.To, max(area.Dx()/pt.px(62), 1))
 	tag := min(pt.x(pt.plot.Cursor), s.Rect.Max.X-pt.px(26)) // the middle of the cursor's label
 	for _, t := range ticks {
 		x, label := pt.x(t), t.Format(layout)
@@ -135,7 +137,7 @@ func (pt *Painter) series() {
 		pt.base[i].top = float32(pt.area.Max.Y)
 	}
 	for _, s := range p.Series {
-		if s.Style == Stacked {
+		if s.Style == plot.Stacked {
 			pt.band(s)
 		} else {
 			pt.line(s)
@@ -143,13 +145,13 @@ func (pt *Painter) series() {
 	}
 }
 
-func (pt *Painter) line(s Series) {
-	if s.Style == Dashed {
-		pt.follow(s.Values, pt.ruler.top())
+func (pt *Painter) line(s plot.Series) {
+	if s.Style == plot.Dashed {
+		pt.follow(s.Values, pt.ruler.Top())
 	} else {
 		pt.follow(s.Values, math.MaxFloat32)
 	}
-	if s.Style == Area {
+	if s.Style == plot.Area {
 		pt.shape.reset(len(pt.path))
 		for i, sp := range pt.path {
 			pt.shape[i] = span{sp.top, float32(pt.area.Max.Y)}
@@ -157,24 +159,24 @@ func (pt *Painter) line(s Series) {
 		pt.surface.paint(pt.shape, pt.area.Min.X, faded(s.Color, 44))
 	}
 	width := float32(1.1)
-	if s.Style == Line || s.Style == Area {
+	if s.Style == plot.Solid || s.Style == plot.Area {
 		width = 1.6
 	}
 	pt.shape.stroke(pt.path, width*pt.scale)
 	switch s.Style {
-	case Dashed:
+	case plot.Dashed:
 		pt.shape.dash(5*pt.scale, 8*pt.scale)
-	case Dotted:
+	case plot.Dotted:
 		pt.shape.dash(2*pt.scale, 5*pt.scale)
-	case Line, Thin, Area, Stacked:
+	case plot.Solid, plot.Thin, plot.Area, plot.Stacked:
 	}
 	pt.surface.paint(pt.shape, pt.area.Min.X, s.Color)
 }
 
 // band draws s on top of the stack, and outlines it only where it has any height.
-func (pt *Painter) band(s Series) {
+func (pt *Painter) band(s plot.Series) {
 	for i, v := range s.Values {
-		if Known(v) {
+		if plot.Known(v) {
 			pt.stack[i] += v
 		} else {
 			pt.stack[i] = float32(math.NaN())
@@ -209,7 +211,7 @@ func (pt *Painter) follow(values []float32, most float32) {
 	var x0, y0 float64
 	joined := false
 	for i, v := range values {
-		if !Known(v) || v > most {
+		if !plot.Known(v) || v > most {
 			joined = false
 			continue
 		}
@@ -249,10 +251,10 @@ func (pt *Painter) cursor(look Look) {
 		var stack float32
 		for _, series := range p.Series {
 			v := series.Values[i]
-			if !Known(v) || series.Style == Dashed || series.Style == Dotted || (series.Style == Stacked && v == 0) {
+			if !plot.Known(v) || series.Style == plot.Dashed || series.Style == plot.Dotted || (series.Style == plot.Stacked && v == 0) {
 				continue
 			}
-			if series.Style == Stacked {
+			if series.Style == plot.Stacked {
 				stack += v
 				v = stack
 			}

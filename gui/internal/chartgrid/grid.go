@@ -1,3 +1,6 @@
+// Package chartgrid shows four charts of the same points, with one cursor. The
+// legends are the read-out: they give the values under the cursor, or else the
+// latest.
 package chartgrid
 
 import (
@@ -6,12 +9,12 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 )
 
 // A Frame is the time that charts show, and what happened in it.
@@ -33,7 +36,7 @@ type Grid[P any] struct {
 	times   []int64
 	gaps    []bool
 	changes []viewer.Event // in view
-	marks   []chart.Mark
+	marks   []plot.Mark
 	present *P
 
 	cursor time.Time // zero while the pointer is elsewhere
@@ -41,7 +44,7 @@ type Grid[P any] struct {
 }
 
 type card[P any] struct {
-	spec   Spec[P]
+	spec   plot.Spec[P]
 	chart  *kit.Chart
 	note   *kit.Text
 	keys   []*fyne.Container
@@ -49,7 +52,7 @@ type card[P any] struct {
 }
 
 // New returns empty charts. stamp gives a point's time, and whether a gap comes before it.
-func New[P any](specs [4]Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
+func New[P any](specs [4]plot.Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
 	g := &Grid[P]{Content: kit.Stack(), stamp: stamp}
 	g.gestures = kit.Gestures{Point: g.point, Zoom: r.Zoom, Scroll: r.Scroll, Reset: r.Reset}
 	g.Replace(specs)
@@ -57,16 +60,16 @@ func New[P any](specs [4]Spec[P], stamp func(*P) (time.Time, bool), r intent.Ran
 }
 
 // Replace puts other charts, still empty, in place of the four.
-func (g *Grid[P]) Replace(specs [4]Spec[P]) {
+func (g *Grid[P]) Replace(specs [4]plot.Spec[P]) {
 	g.cards, g.times = nil, nil
 	var cells []fyne.CanvasObject
 	for _, spec := range specs {
 		c := &card[P]{spec: spec, chart: kit.NewChart(g.gestures), note: kit.NewText("", kit.Tiny.Right())}
-		c.chart.Plot.Axis, c.chart.Plot.Series = spec.Axis, make([]chart.Series, len(spec.Lines))
+		c.chart.Plot.Axis, c.chart.Plot.Series = spec.Axis, make([]plot.Series, len(spec.Lines))
 		var legend []fyne.CanvasObject
 		for _, line := range spec.Lines {
 			value := kit.NewText("", kit.Strong)
-			name := kit.Row(4, kit.NewGlyph(keyShapes[line.Style], line.Tone, 11), kit.Grow(kit.NewText(line.Name, kit.Tiny)))
+			name := kit.Row(4, kit.NewGlyph(keyShapes[line.Style], tone(line.Tone), 11), kit.Grow(kit.NewText(line.Name, kit.Tiny)))
 			key := kit.Column(0, name, kit.Inset(0, 0, 0, 15, value))
 			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, kit.ShareUpTo(90, key))
 		}
@@ -108,33 +111,34 @@ func (g *Grid[P]) Plot(f Frame, points []P, present *P) {
 	g.changes, g.marks = g.changes[:0], g.marks[:0]
 	for _, e := range f.Events {
 		if e.Change != nil && !e.Time.Before(f.From) && !e.Time.After(f.To) {
-			g.changes, g.marks = append(g.changes, e), append(g.marks, chart.Mark{Time: e.Time, Color: kit.Color(kit.Accent)})
+			g.changes, g.marks = append(g.changes, e), append(g.marks, plot.Mark{Time: e.Time, Color: kit.Color(kit.Accent)})
 		}
 	}
 	for _, c := range g.cards {
 		p := &c.chart.Plot
 		p.From, p.To, p.Times, p.Gaps, p.Marks = f.From.Local(), f.To.Local(), g.times, g.gaps, g.marks
 		for i, line := range c.spec.Lines {
-			values := p.Series[i].Values[:0]
-			for j := range points {
-				values = append(values, line.at(&points[j]))
-			}
-			if line.Rare && line.Style != chart.Stacked && !everAboveZero(values) {
-				for j := range values {
-					values[j] = unknown // the legend will not say what such a line is
-				}
-			}
+			values := line.AppendValues(p.Series[i].Values[:0], points)
 			if gapGrows {
-				values = append(values, unknown)
+				values = append(values, plot.Unknown)
 			}
-			p.Series[i] = chart.Series{Values: values, Color: kit.Color(line.Tone), Style: line.Style}
+			p.Series[i] = plot.Series{Values: values, Color: kit.Color(tone(line.Tone)), Style: line.Style}
 		}
 	}
 	g.point(g.share, !g.cursor.IsZero())
 }
 
-func everAboveZero(values []float32) bool {
-	return slices.ContainsFunc(values, func(v float32) bool { return v > 0 })
+var keyShapes = map[plot.Style]kit.Shape{
+	plot.Solid: kit.KeyLine, plot.Thin: kit.KeyThin, plot.Area: kit.KeyBand,
+	plot.Dashed: kit.KeyDashed, plot.Dotted: kit.KeyDotted, plot.Stacked: kit.KeyBand,
+}
+
+// tone gives the theme's tone of the same name.
+func tone(t plot.Tone) kit.Tone {
+	if t == plot.Faint {
+		return kit.Faint // Fyne has its own name for it
+	}
+	return kit.Tone(t)
 }
 
 // ForgetCursor is for when the charts leave the screen, of which the pointer does not tell them.
@@ -211,22 +215,22 @@ func (g *Grid[P]) ReadOut() {
 			c.note.SetIn(kit.Faint, c.spec.Note)
 		}
 		format := c.spec.Axis.Format
-		if c.spec.Axis.Scale == chart.Whole {
-			format = formatCount
+		if c.spec.Axis.Scale == plot.Whole {
+			format = plot.FormatCount
 		}
 		for i, line := range c.spec.Lines {
-			values, value, text := c.chart.Plot.Series[i].Values, unknown, human.Unknown
+			values, value, text := c.chart.Plot.Series[i].Values, plot.Unknown, human.Unknown
 			switch {
 			case g.present != nil && !pointing && !g.frame.Paused:
-				value = line.at(g.present)
+				value = line.At(g.present)
 			case at >= 0:
 				value = values[at]
 			}
-			if chart.Known(value) {
+			if plot.Known(value) {
 				text = format(float64(value))
 			}
 			c.values[i].SetIn(part.FigureTone(g.frame.Stale && !pointing), text)
-			kit.Show(c.keys[i], !line.Rare || value > 0 || everAboveZero(values))
+			kit.Show(c.keys[i], value > 0 || line.InLegend(values))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 )
 
 var chartFont = sync.OnceValue(func() *chart.Font {
@@ -24,7 +25,7 @@ var chartFont = sync.OnceValue(func() *chart.Font {
 // A Picture shows a plot. Change Plot, then call Refresh.
 type Picture struct {
 	widget.BaseWidget
-	Plot    chart.Plot
+	Plot    plot.Plot
 	painter chart.Painter
 	raster  canvas.Raster
 }

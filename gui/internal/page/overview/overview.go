@@ -9,11 +9,11 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
@@ -94,7 +94,7 @@ func height(row *viewer.Pool) float32 {
 func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 	var key viewer.PoolKey
 	named, vitals, spark := part.NewNamed(), part.NewVitals(), kit.NewSparkline()
-	spark.Plot = chart.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Series: []chart.Series{{Style: chart.Area}}}
+	spark.Plot = plot.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Series: []plot.Series{{Style: plot.Area}}}
 	sentence, buttons := kit.NewParagraph("", kit.Small.In(kit.Ink), 2), part.NewAdviceButtons(p.to, p.changer)
 	advice := kit.Inset(0, 14, 8, 38, kit.Row(14, kit.Grow(sentence), buttons.Content))
 	cells := cols.Cells(slices.Concat(named.Cells, vitals.Cells, []fyne.CanvasObject{spark})...)

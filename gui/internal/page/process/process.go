@@ -7,53 +7,15 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/internal/chart"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
-
-type (
-	point = viewer.ProcessPoint
-	line  = chartgrid.Line[point]
-)
-
-// A line this many times above the others would flatten them, and is left out.
-const farAbove = 4
-
-const cpuChart, memoryChart = 0, 1
-
-var charts = [4]chartgrid.Spec[point]{
-	cpuChart: {Title: "CPU", Axis: chartgrid.RateAxis, Lines: []line{
-		{Name: "in use", Tone: kit.Blue, Style: chart.Area, Value: func(p *point) (float64, bool) { return p.CPU, p.CPUKnown }},
-		{Name: "children", Tone: kit.Violet, Style: chart.Line, Rare: true, Value: func(p *point) (float64, bool) { return p.ChildCPU, p.ChildCPUKnown }},
-		{Name: "whole host", Tone: kit.Amber, Style: chart.Thin, Rare: true, Value: func(p *point) (float64, bool) {
-			return p.HostCPU, p.HostCPUKnown && float64(p.HostCores) <= farAbove*p.CPULimit
-		}},
-		{Name: "limit", Tone: kit.Muted, Style: chart.Dashed, Value: func(p *point) (float64, bool) { return p.CPULimit, p.CPULimit > 0 }},
-	}},
-	memoryChart: {Title: "Memory", Axis: chartgrid.BytesAxis, Lines: []line{
-		{Name: "resident", Tone: kit.Violet, Style: chart.Area, Value: func(p *point) (float64, bool) { return float64(p.Memory), p.MemoryKnown }},
-		{Name: "heap", Tone: kit.Green, Style: chart.Line, Value: func(p *point) (float64, bool) { return float64(p.Heap), true }},
-		{Name: "limit", Tone: kit.Muted, Style: chart.Dashed, Rare: true, Value: func(p *point) (float64, bool) {
-			return float64(p.MemoryLimit), p.MemoryLimit/farAbove <= max(p.Memory, p.Heap)
-		}},
-	}},
-	{Title: "Goroutines and threads", Axis: chartgrid.CountAxis, Lines: []line{
-		{Name: "goroutines", Tone: kit.Green, Style: chart.Line, Value: func(p *point) (float64, bool) { return float64(p.Goroutines), true }},
-		{Name: "workers", Tone: kit.Violet, Style: chart.Thin, Value: func(p *point) (float64, bool) { return float64(p.Workers), true }},
-		{Name: "busy", Tone: kit.Blue, Style: chart.Area, Value: func(p *point) (float64, bool) { return float64(p.Active), true }},
-		{Name: "OS threads", Tone: kit.Amber, Style: chart.Line, Value: func(p *point) (float64, bool) { return float64(p.Threads), p.ThreadsKnown }},
-	}},
-	{
-		Title: "Wait for a core", Note: "runnable to running, log scale", Axis: chartgrid.DurationAxis,
-		Lines: chartgrid.Percentiles("", kit.Amber, func(p *point) viewer.Percentiles { return p.SchedLatency }),
-	},
-}
 
 // A View is what a [Page] draws besides its charts. Its instance has a frame.
 type View struct {
@@ -65,7 +27,7 @@ type View struct {
 // A Page shows a [View].
 type Page struct {
 	Content                                          *fyne.Container
-	Charts                                           *chartgrid.Grid[point]
+	Charts                                           *chartgrid.Grid[viewer.ProcessPoint]
 	tasks, workers, goroutines, threads, cores, host *kit.Tile
 }
 
@@ -74,7 +36,7 @@ func New(r intent.Range) *Page {
 	p := &Page{
 		tasks: kit.NewTile("TASKS"), workers: kit.NewTile("WORKERS"), goroutines: kit.NewTile("GOROUTINES"), threads: kit.NewTile("OS THREADS"),
 		cores: kit.NewTile("CORES IN USE"), host: kit.NewTile("WHOLE HOST"),
-		Charts: chartgrid.New(charts, func(p *point) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Charts: chartgrid.New(plot.ProcessCharts, func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }, r),
 	}
 	chain := []fyne.CanvasObject{kit.Grow(p.tasks.Content)}
 	for _, t := range []*kit.Tile{p.workers, p.goroutines, p.threads, p.cores, p.host} {
@@ -99,12 +61,12 @@ func (p *Page) Show(v View) {
 	} else {
 		p.host.Set(ink, human.Unknown, "not known")
 	}
-	p.Charts.SetNote(cpuChart, say.Dotted("cores", words.Children))
+	p.Charts.SetNote(plot.CPUChart, say.Dotted("cores", words.Children))
 
 	gc := ""
 	if a := v.Activity; a.Known {
 		gc = "GC " + human.Rate(a.GCRate) + ", pausing " + human.Percent(a.GCPause)
 	}
-	p.Charts.SetNote(memoryChart, say.Dotted("of "+words.MemoryLimit, gc))
+	p.Charts.SetNote(plot.MemoryChart, say.Dotted("of "+words.MemoryLimit, gc))
 	p.Charts.ReadOut()
 }

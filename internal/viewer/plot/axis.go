@@ -1,4 +1,4 @@
-package chart
+package plot
 
 import (
 	"math"
@@ -29,15 +29,15 @@ const (
 // floor, or it would take the room from the values that matter.
 const mostDecades = 4
 
-// A ruler places values on an axis.
-type ruler struct {
+// A Ruler places values on an axis.
+type Ruler struct {
 	log    bool
 	lo, hi float64 // exponents if log
-	ticks  []float64
+	Ticks  []float64
 }
 
-// ruler fits the axis to the values lo to hi with at most steps intervals.
-func (a Axis) ruler(lo, hi float64, steps int) ruler {
+// Ruler fits the axis to the values lo to hi with at most steps intervals.
+func (a Axis) Ruler(lo, hi float64, steps int) Ruler {
 	if a.Scale == Decades {
 		return decadeRuler(lo, hi, steps)
 	}
@@ -53,22 +53,25 @@ func (a Axis) ruler(lo, hi float64, steps int) ruler {
 	case Decimal, Decades:
 	}
 	n := max(1, int(math.Ceil(hi/step-1e-6)))
-	r := ruler{hi: float64(n) * step}
+	r := Ruler{hi: float64(n) * step}
 	for i := range n + 1 {
-		r.ticks = append(r.ticks, float64(i)*step)
+		r.Ticks = append(r.Ticks, float64(i)*step)
 	}
 	return r
 }
 
-func decadeRuler(lo, hi float64, steps int) ruler {
+// RulerUpTo is a linear one with no ticks.
+func RulerUpTo(hi float64) Ruler { return Ruler{hi: hi} }
+
+func decadeRuler(lo, hi float64, steps int) Ruler {
 	if hi <= 0 {
 		lo, hi = 1e-3, 1
 	}
-	r := ruler{log: true, hi: max(math.Ceil(math.Log10(hi)), -6)}
+	r := Ruler{log: true, hi: max(math.Ceil(math.Log10(hi)), -6)}
 	r.lo = min(max(math.Floor(math.Log10(lo)), r.hi-mostDecades, -9), r.hi-1)
 	stride := math.Ceil((r.hi - r.lo) / float64(steps))
 	for e := r.hi; e >= r.lo; e -= stride {
-		r.ticks = append(r.ticks, math.Pow(10, e))
+		r.Ticks = append(r.Ticks, math.Pow(10, e))
 	}
 	return r
 }
@@ -84,15 +87,16 @@ func roundStep(v float64) float64 {
 	return 10 * unit
 }
 
-func (r *ruler) top() float32 {
+// Top is the largest value that is on the axis.
+func (r *Ruler) Top() float32 {
 	if r.log {
 		return float32(math.Pow(10, r.hi))
 	}
 	return float32(r.hi * (1 + 1e-6))
 }
 
-// share returns how far up the axis v lies, from 0 to 1.
-func (r *ruler) share(v float64) float64 {
+// Share returns how far up the axis v lies, from 0 to 1.
+func (r *Ruler) Share(v float64) float64 {
 	if r.log {
 		v = math.Log10(v)
 	}
@@ -105,9 +109,9 @@ var timeSteps = []time.Duration{
 	time.Hour, 2 * time.Hour, 6 * time.Hour, 12 * time.Hour,
 }
 
-// timeTicks returns at most about n round moments in a range, and the layout
+// TimeTicks returns at most about n round moments in a range, and the layout
 // that tells them apart.
-func timeTicks(from, to time.Time, n int) (ticks []time.Time, layout string) {
+func TimeTicks(from, to time.Time, n int) (ticks []time.Time, layout string) {
 	least := to.Sub(from) / time.Duration(n)
 	step, layout := least.Truncate(24*time.Hour)+24*time.Hour, "Jan 2"
 	for _, s := range timeSteps {

@@ -1,4 +1,4 @@
-package chart
+package plot
 
 import (
 	"image/color"
@@ -30,7 +30,7 @@ type Style int
 
 // The styles.
 const (
-	Line    Style = iota
+	Solid   Style = iota
 	Thin          // a finer line, for a figure of second rank
 	Area          // a line with a tint below it
 	Dashed        // a limit
@@ -51,8 +51,8 @@ func Known(v float32) bool { return v >= 0 && v <= math.MaxFloat32 }
 // is left off the scale, where it would flatten them.
 const farLimit = 20
 
-// extent returns the smallest positive and the largest value to show.
-func (p *Plot) extent() (lo, hi float64) {
+// Extent returns the smallest positive and the largest value to show.
+func (p *Plot) Extent() (lo, hi float64) {
 	least, most, limit := float32(math.MaxFloat32), float32(0), float32(0)
 	for i := range p.Times {
 		var stack float32
