@@ -95,7 +95,7 @@ func WorstFirst(a, b *Pool) int {
 	y, yLead := b.standing()
 	return cmp.Or(
 		cmp.Compare(y.Verdict.Info().Severity, x.Verdict.Info().Severity), x.Since.Compare(y.Since), y.Verdict.Rank()-x.Verdict.Rank(),
-		cmp.Compare(xLead.Name, yLead.Name), cmp.Compare(xLead.App, yLead.App),
+		xLead.compare(yLead),
 		trueFirst(a.Leads(), b.Leads()), trueFirst(!a.Echoes(), !b.Echoes()),
 	)
 }

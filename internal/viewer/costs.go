@@ -117,7 +117,7 @@ func (l *costLedger) ranked() []Cost {
 		c.Share, c.TotalShare = c.Workers/workers, c.totalSeconds/total
 	}
 	slices.SortFunc(costs, func(a, b Cost) int {
-		return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(b.TotalShare, a.TotalShare), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(b.TotalShare, a.TotalShare), CompareNames(a.Name, b.Name))
 	})
 	return costs
 }

@@ -202,7 +202,7 @@ func (w *walker) follow(b Branch) {
 	}
 	n.walk, n.Row = underWay, b.Row
 	// By name, since an order by wait would change from sample to sample.
-	keys := slices.SortedFunc(maps.Keys(n.edges), func(a, b NodeKey) int { return cmp.Or(trueFirst(!a.Call, !b.Call), cmp.Compare(a.Name, b.Name)) })
+	keys := slices.SortedFunc(maps.Keys(n.edges), func(a, b NodeKey) int { return cmp.Or(trueFirst(!a.Call, !b.Call), CompareNames(a.Name, b.Name)) })
 	for i, key := range keys {
 		w.follow(Branch{From: n, To: w.nodes[key], Edge: *n.edges[key], Depth: b.Depth + 1, Last: i == len(keys)-1})
 	}

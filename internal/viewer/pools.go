@@ -88,7 +88,7 @@ func (m *Monitor) Pools(ids ...ID) []Pool {
 			members[key] = append(slices.Grow(members[key], sizes[key]-len(members[key])), in.member(i, &m.tally))
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(members), func(a, b PoolKey) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.App, b.App)) })
+	keys := slices.SortedFunc(maps.Keys(members), PoolKey.compare)
 	pools := make([]Pool, len(keys))
 	for i, key := range keys {
 		p := &pools[i]

@@ -88,7 +88,7 @@ func (p *Pool) HeaviestKeys() []protocol.Key {
 		return float64(k.Running)/float64(max(1, p.Total.Max)) + float64(k.Queued)/float64(max(1, p.Total.Max, p.Queued))
 	}
 	keys := slices.SortedFunc(slices.Values(p.Keys), func(a, b protocol.Key) int {
-		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(cmp.Compare(weight(b), weight(a)), CompareNames(a.Key, b.Key))
 	})
 	return keys[:min(len(keys), mostKeys)]
 }
@@ -98,7 +98,7 @@ func (p *Pool) TaskNames() (names []string) {
 	for i := range p.Members {
 		names = append(names, p.Members[i].TaskNames()...)
 	}
-	slices.Sort(names)
+	slices.SortFunc(names, CompareNames)
 	return slices.Compact(names)
 }
 
