@@ -48,9 +48,17 @@ func (h Histogram) Quantile(q float64) (d time.Duration) {
 	return d
 }
 
-func (h *Histogram) add(d time.Duration, weight uint64) {
+func (h *Histogram) add(d time.Duration, weight uint64) histogram.Bucket {
+	bucket := histogram.BucketOf(d)
 	h.Timing.add(d, weight)
-	h.counts.Add(d, weight)
+	h.counts.Add(bucket, weight)
+	return bucket
 }
 
 func (h Histogram) clone() Histogram { return Histogram{h.Timing, h.counts.Clone()} }
+
+// Percentiles are within 4.5% of the true ones. They are all 0 if there were no durations.
+type Percentiles struct{ P50, P95, P99 time.Duration }
+
+// A Spread holds the percentiles of some tasks' waits, and of their run times whatever their outcome.
+type Spread struct{ Wait, Run Percentiles }

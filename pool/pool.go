@@ -99,6 +99,7 @@ type outbox struct {
 	reporters  int // sweeps that are still delivering their reports
 	scanAt     time.Duration
 	reasons    reasons
+	errorsRead bool // TakeErrors has been called
 
 	largestWorkers, largestQueued int
 	wait                          Histogram

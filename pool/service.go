@@ -24,6 +24,7 @@ type Service interface {
 	Name() string
 	Settings() Settings
 	Stats() Stats
+	TakeErrors() []ErrorSample
 	Workers() []WorkerInfo
 	QueuedLongerThan(d time.Duration) int
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/pool/internal/histogram"
 	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
 
@@ -15,6 +16,15 @@ type taskRow struct {
 	// shownBusy keeps BusySeconds from falling when a task that was counted as it ran
 	// turns out not to be among the timed ones.
 	shownBusy float64
+
+	waits, runs histogram.Ranks
+	failures    failures
+}
+
+func (r *taskRow) spreads(now time.Duration) (recent, overall Spread) {
+	recentWait, wait := r.waits.Read(now)
+	recentRun, run := r.runs.Read(now)
+	return Spread{Percentiles(recentWait), Percentiles(recentRun)}, Spread{Percentiles(wait), Percentiles(run)}
 }
 
 func newTaskRow(name string) *taskRow { return &taskRow{TaskStats: TaskStats{Name: name, Limit: -1}} }
@@ -93,6 +103,7 @@ func (p *Pool) taskStatsLocked(rows []*taskRow, names int, now time.Duration) (t
 		row.shownBusy = max(row.shownBusy, row.BusySeconds+r.seated.Seconds())
 		t := row.TaskStats
 		t.Running, t.LongestRunning, t.BusySeconds = r.count, r.longest, row.shownBusy
+		t.Recent, t.Overall = row.spreads(now)
 		tasks = append(tasks, t)
 	}
 	return tasks

@@ -88,6 +88,9 @@ type TaskStats struct {
 	Wait Timing
 	Run  RunTimes[Timing]
 
+	Recent  Spread // of the last 4 to 6 seconds
+	Overall Spread
+
 	Running        int // those that have lent their seats included
 	LongestRunning time.Duration
 	BusySeconds    float64

@@ -38,9 +38,11 @@ func TestEveryTaskIsTimedAtOrdinaryRates(t *testing.T) {
 		expectNear(t, "failed run", s.Run.Failed.Mean(), time.Second)
 		equal(t, "names", len(s.Tasks), 2)
 		equal(t, "reads", s.Tasks[0].Run.Succeeded.Count, 100)
+		expectNear(t, "p50 of writes", s.Tasks[1].Overall.Run.P50, time.Second)
 		equal(t, "writes", s.Tasks[1], pool.TaskStats{
 			Name: "write", Outcomes: pool.Outcomes{Failed: 1}, Wait: pool.Timing{Count: 1, Seconds: 1},
 			Run: pool.RunTimes[pool.Timing]{Failed: pool.Timing{Count: 1, Seconds: 1}}, BusySeconds: 1, LastError: errBoom, Limit: -1,
+			Recent: s.Tasks[1].Overall, Overall: s.Tasks[1].Overall,
 		})
 	})
 }

@@ -14,11 +14,12 @@ func (p *Pool) noteWaitLocked(e *entry, now time.Duration) {
 		return
 	}
 	wait := max(0, now-e.At)
-	p.out.wait.add(wait, uint64(e.Weight))
+	row := p.tasks[e.Name]
+	row.waits.Add(p.out.wait.add(wait, uint64(e.Weight)), uint32(e.Weight), now)
 	if p.out.queue.Reordered() {
 		p.out.waitAt[e.Share.Priority.Index()].add(wait, uint64(e.Weight))
 	}
-	p.tasks[e.Name].Wait.add(wait, uint64(e.Weight))
+	row.Wait.add(wait, uint64(e.Weight))
 }
 
 // noteStartLocked reads the clock for a task whose wait or run is sampled. It
@@ -56,8 +57,8 @@ func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 		weight = 1
 	}
 	if weight > 0 {
-		p.out.run.of(how).add(ran, weight)
 		row := p.tasks[w.entry.Name]
+		row.runs.Add(p.out.run.of(how).add(ran, weight), uint32(weight), ended)
 		row.Run.of(how).add(ran, weight)
 		w.used = w.seatedLocked(ended) * time.Duration(weight)
 		row.BusySeconds += w.used.Seconds()

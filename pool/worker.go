@@ -342,7 +342,7 @@ func (w *worker) finishAndLock(err error, how ending, l *loan) {
 	row := p.tasks[e.Name]
 	row.countEnding(how)
 	if how != succeeded && how != calledOff {
-		row.LastError = err
+		p.noteFailureLocked(row, err, how)
 	}
 	if e.Has(queue.HasJob) || err != nil {
 		if timerOf(e) != nil {

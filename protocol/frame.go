@@ -87,15 +87,17 @@ type Pool struct {
 	Locked    []SettingKey  `json:"locked,omitempty"` // settings that viewers may not change
 	Gauges
 	Counters
-	BusySeconds float64    `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
-	Wait        Histogram  `json:"wait,omitzero"`         // in the queue, of tasks that started or expired
-	Waits       Timing     `json:"waits,omitzero"`        // that have ended, of a source that keeps only their sum
-	Run         RunTimes   `json:"run,omitzero"`
-	Tasks       []Task     `json:"tasks,omitempty"`
-	Jobs        []Job      `json:"jobs,omitempty"`
-	Keys        []Key      `json:"keys,omitempty"`       // the heaviest few, the heaviest first
-	Priorities  []Priority `json:"priorities,omitempty"` // those in use, the highest first
-	Diagnosis   Diagnosis  `json:"diagnosis"`
+	BusySeconds float64      `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
+	Wait        Histogram    `json:"wait,omitzero"`         // in the queue, of tasks that started or expired
+	Waits       Timing       `json:"waits,omitzero"`        // that have ended, of a source that keeps only their sum
+	Run         RunTimes     `json:"run,omitzero"`
+	Tasks       []Task       `json:"tasks,omitempty"`
+	Errors      []ErrorCount `json:"errors,omitempty"` // the commonest; a name's other failures are not listed
+	Panic       *Panic       `json:"panic,omitempty"`  // the latest
+	Jobs        []Job        `json:"jobs,omitempty"`
+	Keys        []Key        `json:"keys,omitempty"`       // the heaviest few, the heaviest first
+	Priorities  []Priority   `json:"priorities,omitempty"` // those in use, the highest first
+	Diagnosis   Diagnosis    `json:"diagnosis"`
 }
 
 // State is where a pool is in its life.
@@ -159,6 +161,8 @@ type Task struct {
 	RunSucceeded   Timing `json:"runSucceeded,omitzero"`
 	RunFailed      Timing `json:"runFailed,omitzero"`
 	RunInterrupted Timing `json:"runInterrupted,omitzero"`
+	Recent         Spread `json:"recent,omitzero"` // of the last 4 to 6 seconds
+	Overall        Spread `json:"overall,omitzero"`
 
 	BusySeconds    float64       `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run
 	Running        int           `json:"running,omitempty"`     // at this instant

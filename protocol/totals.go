@@ -61,18 +61,20 @@ func (r RunTimes) Sub(earlier RunTimes) RunTimes {
 	return RunTimes{r.Succeeded.Sub(earlier.Succeeded), r.Failed.Sub(earlier.Failed), r.Interrupted.Sub(earlier.Interrupted)}
 }
 
-// Add returns the tasks of t and u together, under t's name.
+// Add returns the tasks of t and u together, under t's name. Of their
+// percentiles it keeps the higher.
 func (t Task) Add(u Task) Task {
 	t.Outcomes = t.Outcomes.Add(u.Outcomes)
 	t.BusySeconds += u.BusySeconds
 	t.Running += u.Running
 	t.LongestRunning = max(t.LongestRunning, u.LongestRunning)
+	t.Recent, t.Overall = t.Recent.higher(u.Recent), t.Overall.higher(u.Overall)
 	t.LastError = cmp.Or(t.LastError, u.LastError)
 	return t.combineTimings(u, Timing.Add)
 }
 
 // Sub returns what t has gained since it was earlier. The figures of the
-// instant stay as they are.
+// instant, and the percentiles, stay as they are.
 func (t Task) Sub(earlier Task) Task {
 	t.BusySeconds = max(0, t.BusySeconds-earlier.BusySeconds)
 	t.Outcomes = t.Outcomes.Sub(earlier.Outcomes)

@@ -105,7 +105,14 @@ func (s shift) frame(original *protocol.Frame) *protocol.Frame {
 	for i := range f.Pools {
 		p := &f.Pools[i]
 		s.move(&p.Diagnosis.Since)
-		p.Jobs = slices.Clone(p.Jobs)
+		p.Jobs, p.Errors = slices.Clone(p.Jobs), slices.Clone(p.Errors)
+		for j := range p.Errors {
+			s.move(&p.Errors[j].Last)
+		}
+		if p.Panic != nil {
+			p.Panic = new(*p.Panic)
+			s.move(&p.Panic.Time)
+		}
 		for j := range p.Jobs {
 			s.move(&p.Jobs[j].Next)
 		}

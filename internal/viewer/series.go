@@ -15,12 +15,12 @@ type Range struct {
 	Points   int       // about the most that are wanted, such as a chart's width
 }
 
-// A Point is one point of a pool's charts. Its figures cover the time since the
-// point before, and its gauges are the highest in that time.
+// A Point is one point of a pool's charts. Its figures cover the time from
+// From to Time, and its gauges are the highest in that time.
 type Point struct {
-	Time      time.Time
-	Gap       bool // the line is broken before this point
-	Instances int  // how many it adds up
+	From, Time time.Time
+	Gap        bool // the line is broken before this point
+	Instances  int  // how many it adds up
 
 	Workers int
 	Active  int
@@ -113,6 +113,11 @@ func plot[T, P any](h *history[T], r Range, point func(intervals []interval[T], 
 func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return m.seriesLocked(pool, r, ids, func(*tally, float64) {})
+}
+
+// seriesLocked shows see what each point is made of, as gained over some seconds.
+func (m *Monitor) seriesLocked(pool string, r Range, ids []ID, see func(t *tally, seconds float64)) []Point {
 	t := &m.tally
 	all := m.tracksLocked(pool, ids)
 	if len(all.histories) == 1 {
@@ -120,7 +125,8 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 			for i := range intervals {
 				t.add(intervals[i].data.gain, 1)
 			}
-			p := Point{Time: time.Unix(0, intervals[len(intervals)-1].to), Gap: gap, Figures: t.figures(seconds, 0)}
+			see(t, seconds)
+			p := Point{From: time.Unix(0, intervals[0].from), Time: time.Unix(0, intervals[len(intervals)-1].to), Gap: gap, Figures: t.figures(seconds, 0)}
 			p.add(peak(intervals))
 			return p
 		})
@@ -133,7 +139,8 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	// Steps finer than the history would only repeat points, at a high price.
 	detail := detailFor(m.poolsLocked())
 	stepAt := func(at int64) int64 { return max(step, 2*tick, widthAt(all.last-at, detail)) }
-	all.sweep(max(from, all.first), min(to, all.last), stepAt,
+	begin := max(from, all.first)
+	all.sweep(begin, min(to, all.last), stepAt,
 		func(intervals []interval[poolSample], weight func(int) float64) {
 			for i := range intervals {
 				t.add(intervals[i].data.gain, weight(i)*perSecond)
@@ -142,10 +149,11 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 			reached = max(reached, intervals[len(intervals)-1].to)
 		},
 		func(end int64) {
-			if p.Instances == 0 {
+			if p.From, begin = time.Unix(0, begin), end; p.Instances == 0 {
 				p.Gap = len(points) > 0
 				return
 			}
+			see(t, perSecond)
 			p.Time, p.Figures = time.Unix(0, min(end, reached)), t.figures(perSecond, p.unreported)
 			points, p = append(points, p), Point{}
 		})

@@ -16,7 +16,7 @@ func tuned(path string, f field) field {
 		return keyedBy(f, "name")
 	case "pools/tasks":
 		return keyedBy(f, "name", "other")
-	case "pools/jobs":
+	case "pools/jobs", "pools/errors":
 		return keyedBy(f, "id")
 	case "pools/keys":
 		return keyedBy(f, "key")

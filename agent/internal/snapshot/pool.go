@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"time"
+
 	"github.com/lifeguard-pools/lifeguard/internal/convert"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -69,10 +71,23 @@ func task(t pool.TaskStats) protocol.Task {
 		RunSucceeded:   protocol.Timing(t.Run.Succeeded),
 		RunFailed:      protocol.Timing(t.Run.Failed),
 		RunInterrupted: protocol.Timing(t.Run.Interrupted),
+		Recent:         spread(t.Recent),
+		Overall:        spread(t.Overall),
 		BusySeconds:    t.BusySeconds,
 		Running:        t.Running,
 		LongestRunning: t.LongestRunning,
 	}
+}
+
+func spread(s pool.Spread) protocol.Spread {
+	ranks := func(p pool.Percentiles) protocol.Ranks {
+		if p.P50 == 0 {
+			return protocol.Ranks{}
+		}
+		bucket := func(d time.Duration) int { return max(1, protocol.BucketOf(d)) } // 0 stands for none
+		return protocol.Ranks{P50: bucket(p.P50), P95: bucket(p.P95), P99: bucket(p.P99)}
+	}
+	return protocol.Spread{Wait: ranks(s.Wait), Run: ranks(s.Run)}
 }
 
 func job(j pool.JobInfo) protocol.Job {

@@ -33,6 +33,7 @@ type watched struct {
 
 	// Guarded by turn.
 	reworded      snapshot.Texts[errorKey, string]
+	errors        snapshot.Failures
 	workersListed time.Time
 
 	// Guarded by the watch's mu.

@@ -28,9 +28,6 @@ const (
 // quickRead is the longest that one source keeps another from being read.
 const quickRead = 5 * time.Millisecond
 
-// maxErrorText is the most bytes of an error's text that viewers get.
-const maxErrorText = 500
-
 // refresh reads the sources side by side, and undoes their trials that are over.
 // It waits for them up to patience, and not at all for those known to need longer.
 func (w *Watch) refresh(pools []*watched, patience time.Duration) {
@@ -99,6 +96,7 @@ func (w *Watch) readInTurn(p *watched) (s protocol.Pool, err error) {
 		return s, w.failedInTurn(p, err)
 	}
 	w.rewordInTurn(p, &s)
+	w.countErrorsInTurn(p, at, &s)
 	s.Locked = slices.Concat(s.Locked, p.locked)
 	slices.Sort(s.Locked)
 	s.Locked = slices.Compact(s.Locked)
@@ -168,8 +166,8 @@ func (p *watched) readForeign() (protocol.Pool, error) {
 	}
 
 	s.Name, s.Revision, s.State, s.Age = p.name, protocol.Revision, cmp.Or(s.State, protocol.Running), 0
-	s.Kind = cmp.Or(s.Kind, "custom") // with none it would pass for one of ours
-	s.Lacks.Ops = p.lacking
+	s.Kind = cmp.Or(s.Kind, "custom")                    // with none it would pass for one of ours
+	s.Lacks.Ops, s.Errors, s.Panic = p.lacking, nil, nil // ErrorText would have no say in those
 	s.Lacks.Settings = slices.Clip(s.Lacks.Settings)
 	for _, key := range []protocol.SettingKey{protocol.SettingPaused, protocol.SettingNameLimits} {
 		if !slices.Contains(s.Lacks.Settings, key) { // a source that has never heard of them would ignore a change
@@ -226,7 +224,7 @@ func (w *Watch) rewordInTurn(p *watched, s *protocol.Pool) {
 			original := text
 			text = p.reworded.Get(key, text, func() string { return w.config.ErrorText(p.name, key.task, original) })
 		}
-		return snapshot.Clip(snapshot.FirstLine(text), maxErrorText)
+		return snapshot.ErrorLine(text)
 	}
 	for i := range s.Tasks {
 		t := &s.Tasks[i]
@@ -237,4 +235,16 @@ func (w *Watch) rewordInTurn(p *watched, s *protocol.Pool) {
 		j.LastError = reword(errorKey{task: j.Name, job: j.ID}, j.LastError)
 	}
 	p.reworded.Sweep()
+}
+
+func (w *Watch) countErrorsInTurn(p *watched, at time.Time, s *protocol.Pool) {
+	if p.service == nil {
+		return
+	}
+	p.errors.Describe(s, at, p.service.TakeErrors(), func(task, text string) string {
+		if w.config.ErrorText == nil {
+			return text
+		}
+		return w.config.ErrorText(p.name, task, text)
+	})
 }

@@ -12,26 +12,38 @@ const (
 	lastBucket         = 47 * bucketsPerDoubling // 39 hours
 )
 
-// Counts holds the buckets from the shortest in use to the longest. The zero
-// Counts is empty.
-type Counts struct {
-	first  int // the bucket of counts[0]
-	counts []uint64
+// A Bucket stands for a duration.
+type Bucket int
+
+// BucketOf returns the bucket that holds d.
+func BucketOf(d time.Duration) Bucket {
+	return Bucket(min(int(math.Ceil(math.Log2(float64(max(d, 1)))*bucketsPerDoubling)), lastBucket))
 }
 
-// Add counts d, n times.
-func (c *Counts) Add(d time.Duration, n uint64) {
-	bucket := min(int(math.Ceil(math.Log2(float64(max(d, 1)))*bucketsPerDoubling)), lastBucket)
-	switch {
-	case c.counts == nil:
-		c.first, c.counts = bucket, []uint64{0}
-	case bucket < c.first:
-		c.first, c.counts = bucket, append(make([]uint64, c.first-bucket), c.counts...)
-	case bucket >= c.first+len(c.counts):
-		c.counts = append(c.counts, make([]uint64, bucket+1-c.first-len(c.counts))...)
-	}
-	c.counts[bucket-c.first] += n
+// A stretch holds counts from the lowest index in use to the highest.
+type stretch[N uint32 | uint64] struct {
+	first  int // the index of counts[0]
+	counts []N
 }
+
+func (s *stretch[N]) add(i int, n N) {
+	switch {
+	case len(s.counts) == 0:
+		s.first, s.counts = i, append(s.counts, 0)
+	case i < s.first:
+		s.first, s.counts = i, slices.Insert(s.counts, 0, make([]N, s.first-i)...)
+	case i >= s.first+len(s.counts):
+		s.counts = append(s.counts, make([]N, i+1-s.first-len(s.counts))...)
+	}
+	s.counts[i-s.first] += n
+}
+
+// Counts holds the buckets from the shortest in use to the longest. The zero
+// Counts is empty.
+type Counts struct{ stretch[uint64] }
+
+// Add counts n durations.
+func (c *Counts) Add(b Bucket, n uint64) { c.add(int(b), n) }
 
 // All yields the middle and the count of each bucket in use, shortest first.
 func (c Counts) All(yield func(time.Duration, uint64) bool) {
@@ -43,4 +55,4 @@ func (c Counts) All(yield func(time.Duration, uint64) bool) {
 }
 
 // Clone returns a copy that shares nothing with c.
-func (c Counts) Clone() Counts { return Counts{c.first, slices.Clone(c.counts)} }
+func (c Counts) Clone() Counts { return Counts{stretch[uint64]{c.first, slices.Clone(c.counts)}} }

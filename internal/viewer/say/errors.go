@@ -1,0 +1,154 @@
+package say
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// An ErrorRow is one kind of error of one task name.
+type ErrorRow struct {
+	Task, Text string
+	Count      string // since the pool was made; an estimate begins with "~"
+	Share      string // of the pool's failures
+	Rate       string // a second, lately
+	Last       string // "4 s ago"
+	Where      string // in a fleet: "all 3", "shop-2" or "2 of 3"
+	Unlisted   bool   // Text only says why there is none
+}
+
+// Errors puts a pool's kinds of error into words.
+func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
+	for _, k := range e.Kinds {
+		row := ErrorRow{
+			Task: k.Task, Text: protocol.OneLine(k.Text), Count: Count(k.Total), Share: human.Percent(k.Share),
+			Rate: ifKnown(k.Known && !p.Load().Stale, human.Number(k.Rate)), Last: ifKnown(!k.Last.IsZero(), ago(now.Sub(k.Last))), Unlisted: k.Text == "",
+		}
+		switch {
+		case !row.Unlisted:
+		case p.Revision == 0:
+			row.Text = "(an older agent does not say why)"
+		default:
+			row.Text = "(rare errors, and those whose text is withheld)"
+		}
+		if k.Estimated {
+			row.Count = "~" + row.Count
+		}
+		switch n := len(k.Instances); {
+		case len(p.Members) == 1:
+		case n == 1:
+			row.Where = k.Instances[0]
+		case n == len(p.Members):
+			row.Where = fmt.Sprint("all ", n)
+		default:
+			row.Where = fmt.Sprint(n, " of ", len(p.Members))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func ago(d time.Duration) string {
+	const justNow = 2 * time.Second // an error's time is rounded down to the second
+	if d < justNow {
+		return "now"
+	}
+	return Elapsed(d) + " ago"
+}
+
+// ErrorsNote explains the figures of [Errors].
+func ErrorsNote(e viewer.Errors) string {
+	note := "Counts are since the pool was made. … stands for what differs between errors."
+	for _, k := range e.Kinds {
+		if k.Estimated {
+			return note + " ~ is an estimate from a sample."
+		}
+	}
+	return note
+}
+
+// NoErrors says why a pool has no errors to show.
+func NoErrors(p *viewer.Pool) string {
+	if !p.Reports(protocol.FigureTasks) {
+		return "A pool of this kind does not report its errors."
+	}
+	return "No task has failed."
+}
+
+// Panic says whose the latest panic was, and when. It is empty if there has been none.
+func Panic(e viewer.Errors, now time.Time) string {
+	count := Count(e.Panics) + " panics"
+	if e.Panics == 1 {
+		count = "1 panic"
+	}
+	switch {
+	case e.Panic == nil && e.Panics == 0:
+		return ""
+	case e.Panic == nil:
+		return count + ", whose stacks the agent does not send"
+	case e.Panics > 1:
+		count = "The latest of " + count
+	default:
+		count = "A panic"
+	}
+	p := e.Panic
+	return fmt.Sprintf("%s: %s on %s at %s, %s ago", count, protocol.Task{Name: p.Task, Other: p.Other}.Label(), p.Label, Clock(p.Time), Elapsed(now.Sub(p.Time)))
+}
+
+// PanicValue is the line that a panic begins with.
+func PanicValue(p *viewer.Panic) string {
+	return cmp.Or(protocol.OneLine(p.Text), "panic: (its text is withheld)")
+}
+
+// OmittedCalls says how much of a panic's stack is missing, if any.
+func OmittedCalls(p *viewer.Panic) string {
+	if p.Omitted <= 0 {
+		return ""
+	}
+	return "and " + human.Count(p.Omitted, "outer call")
+}
+
+// PanicText lays out a panic as Go does, to be pasted elsewhere.
+func PanicText(p *viewer.Panic) string {
+	var b strings.Builder
+	b.WriteString(PanicValue(p) + "\n\n")
+	for _, c := range p.Calls {
+		fmt.Fprintf(&b, "%s\n\t%s:%d\n", protocol.OneLine(c.Func), protocol.OneLine(c.File), c.Line)
+	}
+	return b.String() + OmittedCalls(p)
+}
+
+// A PercentileRow has the percentiles of one task name: p50, p95 and p99.
+type PercentileRow struct {
+	Name      string
+	Wait, Run [3]string
+}
+
+// Percentiles puts a cost's percentiles into words: lately or, if total is set, since the pool was made.
+func Percentiles(c *viewer.Cost, total bool) PercentileRow {
+	s := c.Total.Recent
+	if total {
+		s = c.Total.Overall
+	}
+	three := func(r protocol.Ranks) [3]string {
+		p := viewer.PercentilesOf(r)
+		return [...]string{Duration(p.Known, p.P50), Duration(p.Known, p.P95), P99(p)}
+	}
+	return PercentileRow{c.Name, three(s.Wait), three(s.Run)}
+}
+
+// PercentilesNote says what a reader has to know of a pool's rows from [Percentiles], if anything.
+func PercentilesNote(p *viewer.Pool) string {
+	switch {
+	case p.Revision == 0:
+		return "An older agent has no percentiles by name."
+	case len(p.Members) > 1:
+		return "Each percentile by name is that of the instance where it is highest."
+	}
+	return ""
+}
