@@ -50,8 +50,11 @@ func (p *Pool) Do(ctx context.Context, t Task, opts ...Option) error {
 		return p.rejectAndUnlock(&e, err)
 	}
 	l := p.lendLocked(held, nil)
-	if !hasSeat || len(p.out.idle) == 0 || p.config.LockOSThread {
-		return p.callLaterAndUnlock(ctx, e, o, hasSeat, l)
+	if !hasSeat || p.config.LockOSThread || len(p.out.idle) == 0 && p.config.OnWorkerStart != nil {
+		return p.callLaterAndUnlock(ctx, &e, &o, hasSeat, l)
+	}
+	if len(p.out.idle) == 0 {
+		p.prestartLocked()
 	}
 	p.acceptLocked(&e)
 	w := p.popIdleLocked()
@@ -81,16 +84,16 @@ func (p *Pool) hasSeatForCallLocked(e *entry, lender *worker) bool {
 	return p.hasSpareWorkerLocked() && !o.queue.Ready() && p.mayStartLocked(e, nil) && (lender != nil || p.roomForOutsidersLocked() > 0)
 }
 
-// callLaterAndUnlock is Do for a call that has to wait for a seat, or for a worker to start.
-func (p *Pool) callLaterAndUnlock(ctx context.Context, e entry, o options, hasSeat bool, l *loan) error {
+// callLaterAndUnlock is Do for a call that has to wait for a seat, or for a worker's start hook.
+func (p *Pool) callLaterAndUnlock(ctx context.Context, e *entry, o *options, hasSeat bool, l *loan) error {
 	j := &job{call: true, ties: &ties{loan: l}, done: make(chan struct{})}
-	j.attach(p, &e)
+	j.attach(p, e)
 	if hasSeat {
-		p.acceptLocked(&e)
-		p.startLocked(&e)
+		p.acceptLocked(e)
+		p.startLocked(e)
 	}
 	if p.unlock(); !hasSeat {
-		if err := p.admit(ctx, &e, &o); err != nil {
+		if err := p.admit(ctx, e, o); err != nil {
 			l.repay(ctx.Err() != nil)
 			return err
 		}

@@ -46,6 +46,21 @@ func (p *Pool) offerWakeLocked() {
 	}
 }
 
+// wakeAndUnlockInbox is for a submitter that has to wake a worker.
+func (p *Pool) wakeAndUnlockInbox() {
+	if !p.out.mu.TryLock() { // against the lock order, it may only try
+		p.in.needWake = false
+		p.in.mu.Unlock()
+		p.out.mu.Lock()
+		p.wakeNextLocked()
+		p.out.mu.Unlock()
+		return
+	}
+	p.readTailLocked()
+	p.offerWakeLocked()
+	p.release()
+}
+
 // wakeLocked sends a spare worker to the queue, which must hold a task. It
 // needs the outbox lock.
 func (p *Pool) wakeLocked() *worker {

@@ -9,7 +9,7 @@ import (
 // more than the tasks do, and two workers get less done than one. So workers
 // that get in each other's way step aside. One of them stands by in the role of
 // the worker being woken, and joins in as soon as the pace drops, as it does
-// when a task blocks. No task waits more than a few microseconds for this.
+// when a task blocks. Submitters that get in each other's way step aside too.
 
 const (
 	// tinyTask is the run time below which a second worker gains nothing.
@@ -22,14 +22,14 @@ const (
 	// being woken for it to check their pace before it joins them.
 	floodEvidence = 16
 
-	// smallBatch is the number of new tasks below which a look at the tail of
-	// the queue slows the submitters more than it helps.
-	smallBatch = 64
-
-	// A pause lasts at most a few microseconds, and less than it takes to submit
+	// A worker's pause lasts at most a few microseconds, and less than it takes to submit
 	// pauseTasks.
 	pauseTasks   = 512
 	spinsPerTask = 8
+
+	// turnSpins lasts about 10 µs, in which a submitter that has the inbox to itself adds
+	// hundreds of tasks.
+	turnSpins = 10_000
 )
 
 // flood is what the workers know of the tasks' pace. The outbox lock guards it.
@@ -38,7 +38,6 @@ type flood struct {
 	unsorted bool // they come in a flood, and run faster than they can be sorted
 	meanRun  time.Duration
 	wokenAt  uint64 // outbox.taskID when outbox.waking was woken
-	trickles int    // looks in a row at the tail that found a small batch
 }
 
 // note takes in a sampled run time.
@@ -71,8 +70,8 @@ func (w *worker) stepAsideLocked() {
 // tasks. It needs the outbox lock, and lets go of it to wait.
 func (w *worker) standByLocked() {
 	p, o := w.pool, &w.pool.out
-	for fast := o.flood.on && o.taskID-o.flood.wokenAt >= floodEvidence; fast && !w.busy(); {
-		from, spins := o.taskID, p.pauseLocked()
+	for fast := o.flood.on && o.taskID-o.flood.wokenAt >= floodEvidence; fast && !w.busy() && o.seats.taken > 0; {
+		from, spins := o.taskID, spinsPerTask*min(o.settings.QueueCapacity, pauseTasks)
 		o.mu.Unlock()
 		start := p.now()
 		spin(spins)
@@ -83,34 +82,13 @@ func (w *worker) standByLocked() {
 	}
 }
 
-// letBatchGrowLocked keeps a worker that runs right behind the submitters from
-// fetching their tasks a few at a time. It needs the outbox lock, and lets go of
-// it to wait.
-func (p *Pool) letBatchGrowLocked() (waited bool) {
-	o := &p.out
-	if !o.flood.on || o.flood.trickles < 2 {
-		return false
-	}
-	o.flood.trickles = 0
-	spins := p.pauseLocked()
-	o.mu.Unlock()
-	spin(spins)
-	o.mu.Lock()
-	return true
+// stepAside holds up a submitter whose task is in, but which had to wait for the inbox. Such
+// submitters come back one at a time. On the inbox lock, each task would wake one of them.
+func (in *inbox) stepAside() {
+	in.turnstile.Lock()
+	spin(turnSpins)
+	in.turnstile.Unlock()
 }
-
-// noteBatch takes in the number of tasks that a look at the tail found.
-func (f *flood) noteBatch(tasks int) {
-	if tasks > 0 && tasks < smallBatch {
-		f.trickles++
-	} else {
-		f.trickles = 0
-	}
-}
-
-// pauseLocked is the length of a pause, which must not let the queue fill up. It
-// needs the outbox lock.
-func (p *Pool) pauseLocked() int { return spinsPerTask * min(p.out.settings.QueueCapacity, pauseTasks) }
 
 // spin busies the processor without touching memory. A sleep this short would
 // last a millisecond.

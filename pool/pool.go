@@ -65,6 +65,8 @@ type inbox struct {
 	names      names
 	limited    [otherName + 1]bool
 	alarm      *time.Timer
+
+	turnstile sync.Mutex // for submitters that step aside; it guards nothing
 }
 
 // outbox is the workers' side of a pool.
@@ -158,11 +160,11 @@ func (p *Pool) now() time.Duration { return time.Since(p.epoch) }
 
 // lock takes both locks, for everything but the fast paths.
 func (p *Pool) lock() {
-	p.out.mu.Lock()
+	p.out.lockSoon()
 	p.lockInbox()
 }
 
-// lockSoon takes the outbox lock for a worker. A Mutex does not spin while other
+// lockSoon takes the outbox lock. A Mutex does not spin while other
 // goroutines are runnable, and parking costs far more than the holder's turn.
 func (o *outbox) lockSoon() {
 	const tries, spins = 16, 64

@@ -79,8 +79,11 @@ func (p *Pool) prepare(ctx context.Context, t Task, o *options, e *entry) error 
 // admit is the fast path: one lock, and no look at the workers while the pool
 // is known to have room.
 func (p *Pool) admit(ctx context.Context, e *entry, o *options) error {
-	in := &p.in
-	in.mu.Lock()
+	in, crowded := &p.in, false
+	if !in.mu.TryLock() {
+		in.mu.Lock()
+		crowded = in.sampler.Saturated()
+	}
 	if o.name != "" {
 		e.Name = p.nameLocked(o.name)
 	}
@@ -90,16 +93,13 @@ func (p *Pool) admit(ctx context.Context, e *entry, o *options) error {
 	}
 	p.acceptLocked(e)
 	p.enqueueLocked(e)
-	if !in.needWake {
-		in.mu.Unlock()
+	if in.needWake {
+		p.wakeAndUnlockInbox()
 		return nil
 	}
-	in.needWake = false
-	in.mu.Unlock()
-
-	p.out.mu.Lock()
-	p.wakeNextLocked()
-	p.out.mu.Unlock()
+	if in.mu.Unlock(); crowded && !e.Has(queue.HasJob) {
+		in.stepAside()
+	}
 	return nil
 }
 

@@ -49,7 +49,7 @@ func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 		p.lockInbox()
 		p.in.mu.Unlock()
 	}
-	ran := ended - w.started
+	ran := ended - max(w.started, w.unlocked)
 	if weight > 0 || ran >= clockTick {
 		p.out.flood.note(ran, p.out.sampler.Flooded())
 	}

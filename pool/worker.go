@@ -28,9 +28,10 @@ type worker struct {
 	ctx      context.Context // a taskctx.Context; nil unless busy
 	taskID   uint64
 	started  time.Duration
-	tick     uint64 // outbox.ticks when the task started
-	changes  uint64 // outbox.changes when nextLocked last chose a task for it
-	weight   uint8  // how many tasks its run time stands for; 0 if it is not timed
+	unlocked time.Duration // a later start, for a task of a sample; only its goroutine uses this
+	tick     uint64        // outbox.ticks when the task started
+	changes  uint64        // outbox.changes when nextLocked last chose a task for it
+	weight   uint8         // how many tasks its run time stands for; 0 if it is not timed
 	contexts taskctx.Supply
 
 	ticket    queue.Ticket
@@ -104,6 +105,9 @@ func (w *worker) serveLocked(l *life) {
 		}
 		o.mu.Unlock()
 		inTask = true
+		if w.weight > 1 { // in a flood, letting go of the lock can take longer than the task
+			w.unlocked = p.now()
+		}
 		ctx := w.ctx
 		if w.entry.Has(queue.Labelled) {
 			ctx = w.labelledContext(l.label)
@@ -166,9 +170,7 @@ func (w *worker) nextLocked(l *life) bool {
 		case o.queue.Reordered() && w.takeInFloodLocked():
 			w.assignLocked()
 		case !o.seats.vacant() || !o.queue.Ready():
-			if !p.letBatchGrowLocked() {
-				w.restLocked()
-			}
+			w.restLocked()
 			continue
 		default:
 			if o.queue.Reordered() && !o.flood.unsorted { // a task may have arrived that goes first
@@ -274,7 +276,6 @@ func (w *worker) restLocked() {
 	if o.blocked.len > 0 {
 		p.admitBlockedLocked()
 	}
-	o.flood.noteBatch(o.queue.Len())
 	switch {
 	case w.busy(), p.canTakeLocked():
 	case o.state != Running:

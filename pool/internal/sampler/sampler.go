@@ -73,3 +73,6 @@ func (s *Sampler) Skipping() bool { return s.shift > 0 }
 
 // Flooded reports whether s skips tasks, or has only stopped to begin a new window.
 func (s *Sampler) Flooded() bool { return s.shift > 0 || s.Now < s.floodUntil }
+
+// Saturated reports whether s skips all that it can, as it does above 3 million tasks a second.
+func (s *Sampler) Saturated() bool { return s.shift == maxShift }
