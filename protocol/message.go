@@ -22,6 +22,14 @@ const HistoryParam = "history"
 // are at least a Go duration apart, starting with the oldest.
 const StepParam = "step"
 
+// PoolParam is the query parameter in which a viewer names the one pool that it
+// is about. Past frames then hold no other, and in live ones no other has Tasks.
+const PoolParam = "pool"
+
+// TasksParam is the query parameter in which a viewer says, with "0", that it
+// wants frames without Tasks. They are most of a large frame.
+const TasksParam = "tasks"
+
 // Size limits on one WebSocket message, in bytes.
 const (
 	MaxMessageSize = 1 << 20  // from the agent

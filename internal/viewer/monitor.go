@@ -28,6 +28,9 @@ type Options struct {
 	// Step is the least time between past frames. With 0 it is none, but grows
 	// with the size of a fleet.
 	Step time.Duration
+	// Pool and NoTasks ask for less, as those of [client.Options] do.
+	Pool    string
+	NoTasks bool
 	// By names the viewer in the agents' change logs.
 	By string
 	// Timeout is [client.Options.Timeout].
@@ -148,7 +151,8 @@ func (m *Monitor) addLocked(in *instance, fleet int) error {
 	}
 	in.since = time.Now()
 	in.link = client.Connect(in.target, client.Options{
-		History: m.options.History, Step: step, By: m.options.By, Timeout: m.options.Timeout,
+		History: m.options.History, Step: step, Pool: m.options.Pool, NoTasks: m.options.NoTasks,
+		By: m.options.By, Timeout: m.options.Timeout,
 		OnMessage: in.clock.correcting(func(msg protocol.Message) {
 			if pools := m.receive(in, msg); m.options.History == 0 {
 				in.blackBox.keep(msg, time.Duration(1+pools/64)*time.Second)

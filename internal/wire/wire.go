@@ -6,8 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -16,15 +14,10 @@ func malformed(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", protocol.ErrMalformed, fmt.Errorf(format, args...))
 }
 
-// How a message with a frame begins, and how its last and other parts end.
+// How a message with a frame begins.
 var (
 	liveOpening = fmt.Sprintf(`{"v":%d,"frame":`, protocol.Version)
 	pastOpening = fmt.Sprintf(`{"v":%d,"past":`, protocol.Version)
-)
-
-const (
-	lastClosing = `]}}`
-	moreClosing = `],"more":true}}`
 )
 
 // Encode returns m, with its version set, as WebSocket messages of at most
@@ -52,51 +45,6 @@ func Encode(m protocol.Message) ([][]byte, error) {
 // part of a Past. It lets a sender keep its history in encoded form.
 func AppendPast(buf, live []byte) []byte {
 	return append(append(buf, pastOpening...), live[len(liveOpening):]...)
-}
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// encodeFrame encodes each pool once, and starts a new part when one does not fit.
-func encodeFrame(opening string, f *protocol.Frame) ([][]byte, error) {
-	shared, err := json.Marshal(struct {
-		*protocol.Frame
-		Pools []protocol.Pool `json:"pools,omitempty"` // these two hide the frame's
-		More  bool            `json:"more,omitempty"`
-	}{Frame: f})
-	if err != nil {
-		return nil, err
-	}
-	buf := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buf)
-	buf.Reset()
-	fmt.Fprintf(buf, `%s%s,"pools":[`, opening, shared[:len(shared)-1])
-	head, encoder := buf.Len(), json.NewEncoder(buf)
-
-	var parts [][]byte
-	cut := func(end int, closing string) {
-		parts = append(parts, slices.Concat(bytes.TrimSuffix(buf.Bytes()[:end], []byte(",")), []byte(closing)))
-	}
-	for i := range f.Pools {
-		start := buf.Len()
-		if err := encoder.Encode(&f.Pools[i]); err != nil {
-			return nil, err
-		}
-		data := buf.Bytes()
-		data[len(data)-1] = ',' // in place of the encoder's line end
-		if size := len(data) - start; head+size+len(moreClosing) > protocol.MaxMessageSize {
-			return nil, fmt.Errorf("pool %.40q takes %d bytes, and a message is limited to %d", f.Pools[i].Name, size, protocol.MaxMessageSize)
-		}
-		if len(data)+len(moreClosing) > protocol.MaxMessageSize {
-			cut(start, moreClosing)
-			buf.Truncate(head + copy(data[head:], data[start:]))
-		}
-	}
-	if f.More {
-		cut(buf.Len(), moreClosing)
-	} else {
-		cut(buf.Len(), lastClosing)
-	}
-	return parts, nil
 }
 
 // A Decoder reads the messages of one connection, in order. The zero value is

@@ -215,3 +215,68 @@ func FuzzDecodeCommand(f *testing.F) {
 		}
 	})
 }
+
+func decodeAll(t *testing.T, parts [][]byte) *protocol.Frame {
+	t.Helper()
+	var d Decoder
+	for i, part := range parts {
+		m, whole, err := d.Decode(part)
+		if err != nil || whole != (i == len(parts)-1) {
+			t.Fatalf("part %d of %d: whole = %v, err = %v", i, len(parts), whole, err)
+		}
+		if whole {
+			return m.Frame
+		}
+	}
+	return nil
+}
+
+// awkward has names that look like the marks in an encoded frame, and like each other.
+func awkward() *protocol.Frame {
+	f := frameOf(150, 20)
+	for i, name := range []string{"a", `a",`, "\t", `,"tasks":[`, `],"more":true}}`, "ab"} {
+		p := &f.Pools[i*29]
+		p.Name, p.Tasks[0].Name, p.Diagnosis.Summary = name, "a", name
+	}
+	return f
+}
+
+func TestASplitFrameIsTheSameFrame(t *testing.T) {
+	const size = 20 << 10
+	for _, want := range []*protocol.Frame{awkward(), frameOf(0, 0)} {
+		parts := Split(encode(t, protocol.Message{Frame: want}), size)
+		for _, part := range parts {
+			if len(part) > size {
+				t.Fatalf("a part has %d bytes", len(part))
+			}
+		}
+		if !reflect.DeepEqual(decodeAll(t, parts), want) {
+			t.Errorf("%d pools came back changed", len(want.Pools))
+		}
+	}
+}
+
+func TestAFocusKeepsWhatItAsksForAndNoMore(t *testing.T) {
+	whole := awkward()
+	kept := encode(t, protocol.Message{Frame: whole})
+	for _, focus := range []Focus{{}, {NoTasks: true}, {Pool: "a"}, {Pool: "\t"}, {Pool: `,"tasks":[`, NoTasks: true}, {Pool: "ab"}, {Pool: "none"}} {
+		live, past := awkward(), awkward()
+		past.Pools = past.Pools[:0]
+		for i := range live.Pools {
+			p := &live.Pools[i]
+			chosen := focus.Pool == "" || focus.Pool == p.Name
+			if focus.NoTasks || !chosen {
+				p.Tasks = nil
+			}
+			if chosen {
+				past.Pools = append(past.Pools, *p)
+			}
+		}
+		if !reflect.DeepEqual(focus.Live(whole), live) {
+			t.Errorf("%+v: the live frame is wrong", focus)
+		}
+		if got := decodeAll(t, focus.Past(kept)); !reflect.DeepEqual(got, past) {
+			t.Errorf("%+v: the past frame is wrong; it has %d pools, want %d", focus, len(got.Pools), len(past.Pools))
+		}
+	}
+}

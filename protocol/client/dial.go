@@ -27,6 +27,10 @@ type Options struct {
 	History time.Duration
 	// Step, if set, is the least time between past frames.
 	Step time.Duration
+	// Pool, if set, is the exact name of the one pool whose past and task names
+	// are wanted. NoTasks asks for no pool's task names. An older agent sends all.
+	Pool    string
+	NoTasks bool
 	// By names the viewer in the agent's change log.
 	By string
 	// Timeout bounds the handshake and each command. A connection that is
@@ -79,6 +83,12 @@ func handshake(ctx context.Context, address string, t Target, o Options) (*Conn,
 	}
 	if o.Step > 0 {
 		query.Set(protocol.StepParam, o.Step.String())
+	}
+	if o.Pool != "" {
+		query.Set(protocol.PoolParam, o.Pool)
+	}
+	if o.NoTasks {
+		query.Set(protocol.TasksParam, "0")
 	}
 	address = strings.TrimSuffix(address+"?"+query.Encode(), "?")
 	direct := o.dial

@@ -14,7 +14,7 @@ type Feed struct {
 	mu      sync.Mutex
 	subs    map[*Subscription]struct{}
 	latest  *protocol.Frame
-	encoded Parts // of latest; nil until someone needs it
+	encoded map[wire.Focus]Parts // latest, in the forms that have been needed
 	history history
 	log     eventLog
 }
@@ -34,35 +34,37 @@ func (p Parts) Size() (n int) {
 
 // New returns a feed that keeps frames for span.
 func New(span time.Duration) *Feed {
-	return &Feed{subs: map[*Subscription]struct{}{}, history: history{span: span, budget: MaxHistoryBytes}}
+	return &Feed{subs: map[*Subscription]struct{}{}, encoded: map[wire.Focus]Parts{}, history: history{span: span, budget: MaxHistoryBytes}}
 }
 
 // Frame publishes the next frame.
 func (f *Feed) Frame(frame *protocol.Frame) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.latest, f.encoded = frame, nil
-	keep := f.history.wants(frame.Time)
-	if !keep && len(f.subs) == 0 {
+	f.latest = frame
+	clear(f.encoded)
+	for s := range f.subs {
+		parts, err := f.encodeLocked(s.focus)
+		if err != nil {
+			return err
+		}
+		s.pushFrameLocked(parts)
+	}
+	if !f.history.wants(frame.Time) {
 		return nil
 	}
-	if err := f.encodeLocked(); err != nil {
-		return err
-	}
-	if keep {
-		f.history.add(frame.Time, f.encoded)
-	}
-	for s := range f.subs {
-		s.pushFrameLocked(f.encoded)
-	}
-	return nil
-}
-
-func (f *Feed) encodeLocked() (err error) {
-	if f.encoded == nil {
-		f.encoded, err = wire.Encode(protocol.Message{Frame: f.latest})
+	whole, err := f.encodeLocked(wire.Focus{})
+	if err == nil {
+		f.history.add(frame.Time, whole)
 	}
 	return err
+}
+
+func (f *Feed) encodeLocked(focus wire.Focus) (parts Parts, err error) {
+	if f.encoded[focus] == nil {
+		f.encoded[focus], err = wire.Encode(protocol.Message{Frame: focus.Live(f.latest)})
+	}
+	return f.encoded[focus], err
 }
 
 // Event publishes a new event, or a new version of one. Nobody may change what
@@ -93,8 +95,9 @@ func (f *Feed) Lookup(id uint64) (protocol.Event, bool) {
 
 // Past says which of the kept frames a viewer wants.
 type Past struct {
-	Span time.Duration // how far back
-	Step time.Duration // the least time between two
+	Span  time.Duration // how far back
+	Step  time.Duration // the least time between two
+	Focus wire.Focus    // it holds for live frames too
 }
 
 // Subscribe starts a viewer off with hello and the newest frame, of which there
@@ -106,11 +109,13 @@ func (f *Feed) Subscribe(hello protocol.Hello, past Past) (*Subscription, error)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err := f.encodeLocked(); err != nil {
+	newest, err := f.encodeLocked(past.Focus)
+	if err != nil {
 		return nil, err
 	}
 	s := &Subscription{
 		feed:      f,
+		focus:     past.Focus,
 		ready:     make(chan struct{}, 1),
 		overrun:   make(chan struct{}),
 		lastEvent: f.log.lastID,
@@ -120,6 +125,6 @@ func (f *Feed) Subscribe(hello protocol.Hello, past Past) (*Subscription, error)
 	}
 	f.subs[s] = struct{}{}
 	s.pushLocked(Message{Parts: greeting})
-	s.pushFrameLocked(f.encoded)
+	s.pushFrameLocked(newest)
 	return s, nil
 }

@@ -20,6 +20,7 @@ const (
 // A Subscription is what one viewer has yet to be sent.
 type Subscription struct {
 	feed    *Feed
+	focus   wire.Focus
 	ready   chan struct{}
 	overrun chan struct{}
 
@@ -148,6 +149,13 @@ func (s *Subscription) Next(room int) (Message, bool) {
 // NextKept takes the next message of the backlog, or nil at its end. A frame
 // comes in its live form, for [wire.AppendPast].
 func (s *Subscription) NextKept() (parts Parts, frame bool) {
+	if parts, frame = s.nextKept(); frame {
+		parts = s.focus.Past(parts)
+	}
+	return parts, frame
+}
+
+func (s *Subscription) nextKept() (parts Parts, frame bool) {
 	f := s.feed
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -17,6 +17,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/internal/feed"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/notify"
+	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -145,7 +146,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) *denial {
 }
 
 func wantedPast(query url.Values) (feed.Past, *denial) {
-	past := feed.Past{Span: forever}
+	past := feed.Past{Span: forever, Focus: wire.Focus{Pool: query.Get(protocol.PoolParam), NoTasks: query.Get(protocol.TasksParam) == "0"}}
 	for param, field := range map[string]*time.Duration{protocol.HistoryParam: &past.Span, protocol.StepParam: &past.Step} {
 		text := strings.TrimSpace(query.Get(param))
 		if text == "" {

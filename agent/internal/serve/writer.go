@@ -82,9 +82,7 @@ func (w *writer) sendLive(room int) (sent bool, err error) {
 			}
 			return true, w.send(m.Parts[0])
 		case w.measured:
-			if m.Parts, err = split(m.Parts, w.window.capacity()); err != nil {
-				return true, err
-			}
+			m.Parts = split(m.Parts, w.window.capacity())
 		}
 		w.live, w.owed, w.measured = m.Parts, m.Parts.Size(), true
 	}
@@ -108,9 +106,7 @@ func (w *writer) sendBacklog() (err error) {
 			w.owed -= len(parts[0])
 			return w.send(parts[0])
 		}
-		if w.past, err = split(parts, w.window.capacity()); err != nil {
-			return err
-		}
+		w.past = split(parts, w.window.capacity())
 	}
 	w.scratch, w.past = wire.AppendPast(w.scratch[:0], w.past[0]), w.past[1:]
 	w.owed -= len(w.scratch)

@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -16,10 +17,16 @@ const (
 	// A new viewer gets a frame that is no older than this.
 	freshEnough = 250 * time.Millisecond
 
+	anyAge = time.Duration(math.MaxInt64)
+
 	// A frame that follows a change waits this long for further changes, and
 	// restFactor times as long as the last frame took.
 	promptDelay = 20 * time.Millisecond
 	restFactor  = 5
+
+	// A frame waits this much longer for each pool. A process that is short of CPU
+	// would otherwise show the last of its thousands of pools as old, every time.
+	patiencePerPool = time.Millisecond
 
 	// A source that has not answered for this long is unresponsive. A process
 	// that is short of CPU can keep a sound one from answering for a second or two.
@@ -34,7 +41,7 @@ func (w *Watch) sampleUntilClosed() {
 		cost   time.Duration
 	)
 	for {
-		regular := false
+		maxAge := anyAge
 		select {
 		case <-w.ctx.Done():
 			return
@@ -45,12 +52,12 @@ func (w *Watch) sampleUntilClosed() {
 			continue
 		case <-prompt:
 		case <-ticker.C:
-			regular = true
+			maxAge = 0
 			w.measureProcess()
 		}
 		prompt = nil
 		start := time.Now()
-		w.publish(regular)
+		w.publish(maxAge)
 		cost = min(time.Since(start), w.config.Interval)
 	}
 }
@@ -73,17 +80,17 @@ func (w *Watch) nudgeLocked() {
 	}
 }
 
-// publish makes a frame, if the latest is outdated or a regular one is due.
-func (w *Watch) publish(regular bool) {
+// publish makes a frame, if the latest is outdated or has reached an age.
+func (w *Watch) publish(maxAge time.Duration) {
 	w.framing <- struct{}{}
 	defer func() { <-w.framing }()
 	var wanted bool
-	w.locked(func() { wanted, w.outdated = regular || w.outdated, false })
+	w.locked(func() { wanted, w.outdated = w.outdated || time.Since(w.sampled) >= maxAge, false })
 	if !wanted || w.ctx.Err() != nil {
 		return
 	}
 	at, pools := w.now(), w.all()
-	w.refresh(pools, framePatience)
+	w.refresh(pools, framePatience+time.Duration(len(pools))*patiencePerPool)
 	w.locked(func() { w.guarded(func() { w.publishLocked(at, pools) }) })
 }
 
@@ -104,8 +111,8 @@ func (w *Watch) publishLocked(at time.Time, pools []*watched) {
 		}
 		frame.Pools = append(frame.Pools, p.asOf(at))
 	}
-	w.sampled = at
 	w.report(w.feed.Frame(frame))
+	w.sampled = w.now() // a frame that took long to make is as fresh as the next would be
 	w.judgeLocked()
 }
 

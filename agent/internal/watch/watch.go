@@ -97,7 +97,7 @@ func (w *Watch) Close() {
 		var pools []*watched
 		w.locked(func() { w.closed, pools = true, w.pools })
 		w.release("the agent closed", pools...)
-		w.publish(false)
+		w.publish(anyAge)
 		w.stop()
 		w.goroutines.Wait()
 	})
@@ -105,8 +105,7 @@ func (w *Watch) Close() {
 
 // Subscribe adds a viewer. Its first frame shows every change made so far.
 func (w *Watch) Subscribe(hello protocol.Hello, past feed.Past) (*feed.Subscription, error) {
-	w.locked(func() { w.outdated = w.outdated || time.Since(w.sampled) > freshEnough })
-	w.publish(false)
+	w.publish(freshEnough)
 
 	w.mu.Lock()
 	defer w.mu.Unlock()

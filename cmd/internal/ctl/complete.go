@@ -18,14 +18,14 @@ func (o *options) completePool(cmd *cobra.Command, args []string, typed string) 
 	if len(args) > 0 {
 		return offer(nil, typed)
 	}
-	return offer(each(o.glance(cmd), func(p viewer.Pool) string { return p.Name }), typed)
+	return offer(each(o.glance(cmd, nil), func(p viewer.Pool) string { return p.Name }), typed)
 }
 
 // completeTask offers the task names of the pool that args name.
 func (o *options) completeTask(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var names []string
 	if len(args) > 0 {
-		pools, _ := viewer.FindPool(args[0], o.glance(cmd)) // then there is nothing to offer
+		pools, _ := viewer.FindPool(args[0], o.glance(cmd, args)) // then there is nothing to offer
 		names = slices.Concat(each(pools, func(p viewer.Pool) []string { return p.TaskNames() })...)
 	}
 	return offer(slices.DeleteFunc(names, func(name string) bool { return name == "" }), typed)
@@ -33,11 +33,11 @@ func (o *options) completeTask(cmd *cobra.Command, args []string, typed string) 
 
 // glance returns the chosen agents' pools if they are to be had in a moment,
 // with no question asked.
-func (o *options) glance(cmd *cobra.Command) []viewer.Pool {
+func (o *options) glance(cmd *cobra.Command, args []string) []viewer.Pool {
 	o.timeout = min(o.timeout, time.Second)
 	s := &session{console: &console{log: cmd.ErrOrStderr()}, options: o}
 	defer s.close()
-	if err := s.open(cmd.Context(), needs{history: noHistory, anyLocal: true}); err != nil {
+	if err := s.open(cmd.Context(), needs{history: noHistory, anyLocal: true, focused: true, brief: true}, args); err != nil {
 		return nil
 	}
 	return s.Pools()

@@ -39,7 +39,7 @@ The first word is the verdict. The exit status is 0 for all of them.
 		}
 		return nil
 	}
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+	cmd.RunE = o.run(needs{history: noHistory, brief: true}, func(ctx context.Context, s *session, args []string) error {
 		pools, err := s.pools(args)
 		if err != nil {
 			return err

@@ -39,7 +39,7 @@ func (o *options) eventLog(kind func(viewer.Event) bool, none string, cmd *cobra
 		if follow && o.replay != "" {
 			return cli.Usagef("a recording has nothing new to --follow")
 		}
-		return o.run(needs{history: noHistory, lasting: follow}, func(ctx context.Context, s *session, args []string) error {
+		return o.run(needs{history: noHistory, brief: true, lasting: follow}, func(ctx context.Context, s *session, args []string) error {
 			var pool string
 			var scope []viewer.ID // with none, instances that come later count too
 			if len(args) > 0 {

@@ -23,7 +23,7 @@ its workers wait there at a time.`,
 		Example: `  lifeguardctl map
   lifeguardctl map --all --json`,
 		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: o.run(needs{history: recentHistory}, func(_ context.Context, s *session, _ []string) error {
+		RunE: o.run(needs{history: recentHistory, brief: true}, func(_ context.Context, s *session, _ []string) error {
 			pools := s.Pools()
 			return show(s, graphToJSON(viewer.Map(pools)), func(sheet *view.Sheet) { sheet.Map(pools) })
 		}),

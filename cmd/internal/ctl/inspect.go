@@ -28,7 +28,7 @@ shows those, newest first, and they are all that a recording has.`,
 	}
 	cmd.Flags().BoolVar(&captured, "captured", false, "show the stacks taken when the pool turned unhealthy")
 	cmd.Flags().UintVar(&limit, "limit", 50, "the most workers to list; 0 lists all")
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+	cmd.RunE = o.run(needs{history: noHistory, brief: true}, func(ctx context.Context, s *session, args []string) error {
 		pools, err := s.pools(args)
 		if err != nil {
 			return err
@@ -70,7 +70,7 @@ func (o *options) tasks() *cobra.Command {
 		Example: `  lifeguardctl tasks orders
   lifeguardctl tasks orders --total`,
 		Args: arguments(1, 1), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: recentHistory}, func(_ context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: recentHistory, focused: true}, func(_ context.Context, s *session, args []string) error {
 			p, err := s.onePool(args)
 			if err != nil {
 				return err
@@ -90,7 +90,7 @@ func (o *options) jobs() *cobra.Command {
 		Example: `  lifeguardctl jobs
   lifeguardctl jobs housekeeping --json`,
 		Args: arguments(0, 1), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: noHistory}, func(_ context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: noHistory, brief: true}, func(_ context.Context, s *session, args []string) error {
 			pools, err := s.pools(args)
 			if err != nil {
 				return err
@@ -112,7 +112,7 @@ func (o *options) process() *cobra.Command {
 		Example: `  lifeguardctl process
   lifeguardctl process --all --json`,
 		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: o.run(needs{history: recentHistory}, func(_ context.Context, s *session, _ []string) error {
+		RunE: o.run(needs{history: recentHistory, brief: true}, func(_ context.Context, s *session, _ []string) error {
 			instances := s.Instances()
 			return show(s, each(instances, agentToJSON), func(sheet *view.Sheet) {
 				for _, in := range instances {

@@ -35,7 +35,7 @@ The renewal goes on when lifeguardctl stops following it.`,
 	cmd.Flags().Var((*durationFlag)(&wait), "wait", "follow it this long, and fail if it has not ended")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return once it has begun")
 	cmd.MarkFlagsMutuallyExclusive("wait", "no-wait")
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+	cmd.RunE = o.run(needs{history: noHistory, brief: true}, func(ctx context.Context, s *session, args []string) error {
 		report, err := s.change(ctx, args, func(p *viewer.Pool) (change.Plan, error) { return change.Renew(p), nil })
 		if err != nil || noWait || s.dryRun {
 			return err

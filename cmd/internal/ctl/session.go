@@ -26,10 +26,13 @@ const (
 
 // needs are what a command wants of its session.
 type needs struct {
-	history   time.Duration
-	anyLocal  bool // with no choice, take all local agents, or none
-	lasting   bool // follow local applications through restarts, and keep trying those that fail
-	impatient bool // start with the first frame from any instance
+	history     time.Duration
+	focused     bool // of the pool that its first argument names, it alone needs a past and task names
+	brief       bool // no pool needs task names, unless one is in focus
+	tasksInJSON bool // with --json it is not brief
+	anyLocal    bool // with no choice, take all local agents, or none
+	lasting     bool // follow local applications through restarts, and keep trying those that fail
+	impatient   bool // start with the first frame from any instance
 }
 
 // A session is one run of a command, on live agents or a recording.
@@ -52,7 +55,7 @@ func (o *options) run(n needs, act action) func(*cobra.Command, []string) error 
 	return func(cmd *cobra.Command, args []string) error {
 		s := &session{console: newConsole(cmd), options: o, named: o.chosen() && !o.all && !o.saved}
 		defer s.close()
-		if err := s.open(cmd.Context(), n); err != nil {
+		if err := s.open(cmd.Context(), n, args); err != nil {
 			return err
 		}
 		if err := act(cmd.Context(), s, args); err != nil || n.lasting {
@@ -77,7 +80,7 @@ func (s *session) close() {
 	}
 }
 
-func (s *session) open(ctx context.Context, n needs) error {
+func (s *session) open(ctx context.Context, n needs, args []string) error {
 	switch {
 	case s.replay != "" && s.chosen():
 		return cli.Usagef("--replay reads a file, so it takes no --addr, --app, --all or --saved")
@@ -90,17 +93,24 @@ func (s *session) open(ctx context.Context, n needs) error {
 	if err != nil {
 		return err
 	}
-	options := viewer.Options{History: n.history, By: viewerName(), Timeout: s.timeout}
-	if n.history == recentHistory {
-		options.Step = time.Second // current figures need only the two ends of their window
+	var focus string
+	if n.focused && len(args) > 0 {
+		focus = args[0]
 	}
-	s.use(viewer.New(options))
-	if err := s.connect(targets, n.lasting); err != nil {
+	if err := s.dial(ctx, targets, n, focus); err != nil {
 		return err
 	}
-	s.missed = s.await(ctx, n.impatient)
+	if focus != "" {
+		// An agent knows only a pool's exact name, which its first frame tells.
+		if meant, err := viewer.FindPool(focus, s.Pools()); err == nil && meant[0].Name != focus {
+			s.Close()
+			if err := s.dial(ctx, targets, n, meant[0].Name); err != nil {
+				return err
+			}
+		}
+	}
 	if n.history == recentHistory {
-		s.awaitRates(ctx)
+		s.awaitRates(ctx, focus)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -111,6 +121,21 @@ func (s *session) open(ctx context.Context, n needs) error {
 	if !s.answered() {
 		return s.missed
 	}
+	return nil
+}
+
+// dial follows the targets with a new monitor, and waits for what they have to send.
+func (s *session) dial(ctx context.Context, targets []target, n needs, focus string) error {
+	brief := n.brief && focus == "" && (!n.tasksInJSON || !s.json)
+	options := viewer.Options{History: n.history, Pool: focus, NoTasks: brief, By: viewerName(), Timeout: s.timeout}
+	if n.history == recentHistory {
+		options.Step = time.Second // current figures need only the two ends of their window
+	}
+	s.use(viewer.New(options))
+	if err := s.connect(targets, n.lasting); err != nil {
+		return err
+	}
+	s.missed = s.await(ctx, n.impatient)
 	return nil
 }
 
@@ -136,16 +161,25 @@ func (s *session) await(ctx context.Context, impatient bool) error {
 }
 
 // awaitRates waits for a second sample where the history had none to compare
-// with, as when an agent keeps none or samples seldom.
-func (s *session) awaitRates(ctx context.Context) {
-	var interval time.Duration
+// with, as when an agent keeps none or samples seldom. It counts samples and
+// not time, since a large or busy agent takes longer than its interval.
+func (s *session) awaitRates(ctx context.Context, focus string) {
+	const mostSamples = 4                          // a source that does not answer never gets a rate
+	wanted, _ := viewer.FindPool(focus, s.Pools()) // if there is no such pool, the command says so
+	first := map[viewer.ID]uint64{}
 	for _, in := range s.Instances() {
-		interval = max(interval, min(in.Hello.Interval, s.timeout))
+		if in.Frame != nil {
+			first[in.ID] = in.Frame.Seq
+		}
+	}
+	awaited := func(m viewer.Member) bool {
+		in, _ := s.Instance(m.Instance)
+		return !m.Stale && !m.Current.Known && in.Frame.Seq-first[in.ID] < mostSamples
 	}
 	unknown := func(p viewer.Pool) bool {
-		return slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && !m.Current.Known })
+		return (focus == "" || wanted != nil && p.Name == wanted[0].Name) && slices.ContainsFunc(p.Members, awaited)
 	}
-	ctx, stop := context.WithTimeout(ctx, min(4*interval, s.timeout))
+	ctx, stop := context.WithTimeout(ctx, s.timeout)
 	defer stop()
 	for ctx.Err() == nil && slices.ContainsFunc(s.Pools(), unknown) {
 		select {

@@ -82,12 +82,12 @@ func (o *options) patching(cmd *cobra.Command, typed func(args []string) map[str
 		patch, err := protocol.ParsePatch(typed(args), protocol.Limits{})
 		if err != nil {
 			// Only the pool knows which sizes it takes.
-			if pools, _ := viewer.FindPool(args[0], o.glance(cmd)); len(pools) == 1 {
+			if pools, _ := viewer.FindPool(args[0], o.glance(cmd, args)); len(pools) == 1 {
 				_, err = pools[0].ParsePatch(typed(args))
 			}
 			return cli.Usagef("%w", err)
 		}
-		return o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+		return o.run(needs{history: noHistory, focused: true}, func(ctx context.Context, s *session, args []string) error {
 			return s.changeEach(ctx, args, func(p *viewer.Pool) change.Plan { return change.Set(p, patch) })
 		})(cmd, args)
 	}
@@ -117,7 +117,7 @@ number from the log. An undo never overwrites a later change.`,
 
 func (o *options) revisiting(op protocol.Op, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), o.completePool
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+	cmd.RunE = o.run(needs{history: noHistory, brief: true}, func(ctx context.Context, s *session, args []string) error {
 		_, notAPool := s.pools(args)
 		switch id, numbered := parseID(args[0]); {
 		case numbered && notAPool == nil && !strings.Contains(args[0], "#") && !s.fleet():

@@ -42,7 +42,7 @@ go on, and other names' limits stay. The tasks command shows the names.`,
 			workers, err = protocol.ParseLimit(args[2])
 			return err
 		},
-		RunE: o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: noHistory, focused: true}, func(ctx context.Context, s *session, args []string) error {
 			return s.changeEach(ctx, args, func(p *viewer.Pool) change.Plan {
 				plan := change.Set(p, protocol.LimitName(args[1], workers))
 				if unseen {
@@ -79,7 +79,7 @@ func (o *options) resume() *cobra.Command {
 
 func (o *options) pausing(paused bool, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), o.completePool
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+	cmd.RunE = o.run(needs{history: noHistory, focused: true}, func(ctx context.Context, s *session, args []string) error {
 		return s.changeEach(ctx, args, func(p *viewer.Pool) change.Plan { return change.Pause(p, paused) })
 	})
 	return o.changing(o.tryable(cmd))
@@ -111,7 +111,7 @@ stay, and a task that never looks at its context runs on.`,
 			}
 			return err
 		},
-		RunE: o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: noHistory, focused: true}, func(ctx context.Context, s *session, args []string) error {
 			if len(args) == 2 {
 				return s.cancelOne(ctx, args)
 			}

@@ -21,7 +21,7 @@ func (o *options) list() *cobra.Command {
 		Example: `  lifeguardctl list
   lifeguardctl list --saved --json`,
 		Args: arguments(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: o.run(needs{history: noHistory, anyLocal: true}, func(_ context.Context, s *session, _ []string) error {
+		RunE: o.run(needs{history: noHistory, brief: true, anyLocal: true}, func(_ context.Context, s *session, _ []string) error {
 			instances := s.Instances()
 			if len(instances) == 0 {
 				s.note(errNoAgent.Error())
@@ -48,7 +48,7 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
   lifeguardctl stats --json | jq '.pools[] | {name, queued}'
   lifeguardctl stats --replay incident.lifeguard --at 14:03:20`,
 		Args: arguments(0, 1), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: recentHistory}, func(_ context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: recentHistory, focused: true, brief: true, tasksInJSON: true}, func(_ context.Context, s *session, args []string) error {
 			pools, err := s.pools(args)
 			if err != nil {
 				return err
@@ -106,7 +106,7 @@ With --json, each is one line.`,
 	cmd.Flags().Var((*durationFlag)(&duration), "duration", "stop after this long")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		live := !o.json && isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout())
-		n := needs{history: recentHistory, lasting: true}
+		n := needs{history: recentHistory, brief: !live, tasksInJSON: true, lasting: true}
 		if live {
 			n.history, n.impatient = allHistory, true
 		}
@@ -210,7 +210,7 @@ func (o *options) past(cmd *cobra.Command, since *time.Duration, readsThrough bo
 		if readsThrough && o.replay != "" {
 			history = noHistory
 		}
-		return o.run(needs{history: history}, act)(cmd, args)
+		return o.run(needs{history: history, focused: true}, act)(cmd, args)
 	}
 }
 
