@@ -85,11 +85,16 @@ func (r *rig) share(n int) {
 	r.shared = make(chan struct{}, n)
 }
 
+// luckOf is a draw from 0 to 1 for the task that starts now, whoever else does.
+func luckOf(run time.Duration) float64 {
+	return rand.New(rand.NewPCG(uint64(time.Now().UnixNano()), uint64(run))).Float64()
+}
+
 func (r *rig) work(ctx context.Context, name string, run time.Duration) (err error) {
 	r.mu.Lock()
 	factor, slowed := r.slowdowns[name]
 	released, shared := r.released, r.shared
-	if f := r.faults[name]; f.share > 0 && r.luck.Float64() < f.share {
+	if f := r.faults[name]; f.share > 0 && luckOf(run) < f.share {
 		if f.err == nil {
 			factor = hang
 		} else {
@@ -98,6 +103,7 @@ func (r *rig) work(ctx context.Context, name string, run time.Duration) (err err
 	}
 	r.mu.Unlock()
 	if shared != nil {
+		time.Sleep(run % time.Microsecond) // those that start together line up in one order
 		select {
 		case shared <- struct{}{}:
 			defer func() { <-shared }()
@@ -123,9 +129,13 @@ func (r *rig) work(ctx context.Context, name string, run time.Duration) (err err
 
 func (r *rig) submit(tr traffic, run time.Duration) {
 	ctx, options := r.ctx, []pool.Option{pool.Named(tr.name)}
+	// A task ends, or runs out of time, just before one that is due at that instant arrives.
+	const spread = 97 * time.Nanosecond
+	early := 1 + time.Duration(r.submitted.Add(1))%spread
+	run -= early
 	cancel := func() {}
 	if tr.deadline > 0 {
-		ctx, cancel = context.WithTimeout(ctx, tr.deadline)
+		ctx, cancel = context.WithTimeout(ctx, tr.deadline-spread-early)
 		if tr.tie != private {
 			options = append(options, pool.TiedToContext())
 		}
@@ -159,7 +169,10 @@ func (r *rig) feed(tr traffic) (stop func()) {
 		return s.draw(random)
 	}
 	var stopped atomic.Bool
+	r.streams++
+	start := time.Duration(r.streams) * time.Microsecond
 	r.feeders.Go(func() {
+		time.Sleep(start)
 		burst := max(tr.burst, 1)
 		for !stopped.Load() {
 			for range burst {

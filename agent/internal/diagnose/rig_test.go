@@ -3,7 +3,6 @@ package diagnose_test
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,6 +25,10 @@ const (
 )
 
 // A rig drives a real pool on a fake clock, and samples it as the agent does.
+//
+// Goroutines that wake at one instant run in any order. So a sample waits until
+// all are at rest, streams and tasks are set nanoseconds apart, and no two
+// goroutines share a source of chance. A scenario then goes the same way each time.
 type rig struct {
 	*testing.T
 	pool       pool.Service
@@ -35,6 +38,7 @@ type rig struct {
 	proc       protocol.Process
 	interval   time.Duration
 	seed       uint64
+	streams    int
 	began      time.Time
 	sawWorkers time.Time
 	latest     protocol.Pool
@@ -47,9 +51,9 @@ type rig struct {
 	mu        sync.Mutex
 	slowdowns map[string]float64
 	faults    map[string]fault
-	luck      *rand.Rand    // decides which tasks a fault hits
 	shared    chan struct{} // if set, a task needs a place in it, like a connection
 	released  chan struct{}
+	submitted atomic.Int64
 	inTime    atomic.Int64 // tasks that succeeded before their deadline
 }
 
@@ -79,7 +83,7 @@ func newRig[S pool.Service](t *testing.T, c pool.Config, open func(string, pool.
 		T: t, pool: p, doctor: diagnose.New(), interval: 250 * ms, began: time.Now(), ctx: t.Context(),
 		limits:    snapshot.DefaultLimits(snapshot.Pool(p).Settings),
 		proc:      protocol.Process{CPU: new(0.05), CPULimit: 2, HostCores: 2, MaxProcs: 2},
-		slowdowns: map[string]float64{}, faults: map[string]fault{}, luck: rand.New(rand.NewPCG(1, 1)),
+		slowdowns: map[string]float64{}, faults: map[string]fault{},
 		released: make(chan struct{}),
 	}
 	t.Cleanup(func() {
@@ -94,8 +98,8 @@ func newRig[S pool.Service](t *testing.T, c pool.Config, open func(string, pool.
 func (r *rig) sample() protocol.Diagnosis {
 	if r.log != nil {
 		time.Sleep(r.interval)
-		synctest.Wait()
 	}
+	synctest.Wait()
 	r.latest = snapshot.Pool(r.pool)
 	r.latest.Limits, r.latest.Locked = r.limits, r.locked
 	if diagnose.NeedsWorkers(&r.latest) && time.Since(r.sawWorkers) >= second {

@@ -185,7 +185,6 @@ func TestSweep(t *testing.T) {
 					c.Rejection = tr.rejection
 					r := newRig(t, c, pool.New)
 					r.seed = random.Uint64()
-					r.luck = rand.New(rand.NewPCG(r.seed, 2))
 					if !tt.play(r, tr) {
 						misses++
 						t.Logf("missed %v\n%s", tr, r.story())

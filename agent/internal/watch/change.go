@@ -48,7 +48,9 @@ func (p *watched) above(c *change) []*change { return p.changes[slices.Index(p.c
 func (p *watched) exposed(c *change) protocol.Patch {
 	own := c.restore
 	for _, later := range p.above(c) {
-		own = own.Without(later.restore)
+		if own = own.Without(later.restore); own.IsZero() {
+			break
+		}
 	}
 	return own
 }

@@ -64,7 +64,7 @@ func TestASoundPoolsStacksAreLeftAlone(t *testing.T) {
 
 func TestTooFewConnectionsAreRaisedWhereTheyAre(t *testing.T) {
 	withShop(t, func(s *shop) {
-		pages := s.send(s.pool("web", 50, 200), route{name: "page", rate: 30, run: tick, deadline: time.Second, step: s.database("db", 4).do(work)})
+		pages := s.send(s.pool("web", 50, 200), route{name: "page", rate: 30, run: tick, deadline: time.Second, step: s.query("db", 4)})
 		s.wait(calmTime)
 		onset := time.Now()
 		pages.times(4)
@@ -83,7 +83,7 @@ func TestACureIsWithdrawnOnceItsPoolChanges(t *testing.T) {
 		db := s.database("db", 4)
 		s.send(s.pool("web", 50, 200), route{rate: 120, run: tick, step: db.do(work)})
 		s.want(s.names("web", thePool("db"), protocol.Downstream) && !s.glance().IsZero(), "an offer")
-		db.SetMaxOpenConns(40)
+		s.want(db.resize(40) == nil, "a resize")
 		for range 20 {
 			s.want(s.glance().IsZero(), "no offer, which would lower it again")
 		}
@@ -92,10 +92,10 @@ func TestACureIsWithdrawnOnceItsPoolChanges(t *testing.T) {
 
 func TestTwoDatabasesAreNotConfused(t *testing.T) {
 	withShop(t, func(s *shop) {
-		s.send(s.pool("web", 50, 200), route{rate: 120, run: tick, step: s.database("products", 4).do(work)})
-		s.send(s.pool("api", 20, 200), route{rate: 120, run: tick, step: s.database("accounts", 4).do(work)})
-		s.send(s.pool("jobs", 90, 200), route{rate: 120, run: tick, step: s.database("", 4).do(work)})
-		s.database("archive", 4)
+		s.send(s.pool("web", 50, 200), route{rate: 120, run: tick, step: s.query("products", 4)})
+		s.send(s.pool("api", 20, 200), route{rate: 120, run: tick, step: s.query("accounts", 4)})
+		s.send(s.pool("jobs", 90, 200), route{rate: 120, run: tick, step: s.query("", 4)})
+		s.query("archive", 4)
 		s.wait(namedWithin)
 		for name, culprit := range map[string]protocol.Culprit{
 			"web": thePool("products"), "api": thePool("accounts"), "jobs": {Kind: protocol.CulpritCall, Name: "database/sql.(*DB).conn"},
@@ -138,7 +138,7 @@ func TestARaiseOfConnectionsThatGainedNothingIsTakenBack(t *testing.T) {
 				s.wait(calmTime)
 				pages.times(3)
 				s.follow(2 * time.Minute)
-				s.want(len(s.pressed) == 2 && db.Stats().MaxOpenConnections == 4, "one raise, taken back")
+				s.want(len(s.pressed) == 2 && db.size() == 4, "one raise, taken back")
 				s.says("web", "did not help")
 			})
 		})
@@ -170,7 +170,7 @@ func TestAHogOfConnectionsIsLimitedForAnotherPoolsSake(t *testing.T) {
 		onset := time.Now()
 		locked.Store(true)
 		s.want(s.names("web", theName("jobs", "restock"), protocol.Downstream), "the other pool's name blamed")
-		s.want(s.cures(onset, pages) && db.Stats().MaxOpenConnections == 8, "a cure with no more connections")
+		s.want(s.cures(onset, pages) && db.size() == 8, "a cure with no more connections")
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -17,7 +16,7 @@ import (
 type kiosk struct {
 	*shop
 	web     *pool.Pool
-	db      store
+	db      *store
 	broken  atomic.Bool
 	streams []*stream
 }
@@ -61,7 +60,7 @@ func (s *shop) limitedNothing() bool {
 func TestADatabaseThatSlowsDownForAllHasNoHog(t *testing.T) {
 	withKiosk(t, func(s *kiosk, _ string) step { return s.slower(11) }, func(s *kiosk) {
 		s.want(s.cures(time.Now(), s.streams...) && s.limitedNothing(), "all served, with no limit")
-		s.want(s.db.Stats().MaxOpenConnections > 5, "the raise kept, since it serves all that comes")
+		s.want(s.db.size() > 5, "the raise kept, since it serves all that comes")
 		d := s.diagnosis("web")
 		s.want(d.Verdict == protocol.SlowTasks && d.Culprit == protocol.Culprit{}, "slow tasks, and no one name blamed")
 	})
@@ -107,9 +106,7 @@ func TestLeakedConnectionsAreNotBlamedOnThoseWhoWait(t *testing.T) {
 	withKiosk(t, sound, func(s *kiosk) {
 		s.clients.Go(func() {
 			for work(s.Context(), 500*time.Millisecond) == nil {
-				if conn, err := s.db.Conn(s.Context()); err == nil {
-					context.AfterFunc(s.Context(), func() { _ = conn.Close() }) // which cannot fail
-				}
+				s.db.take(s.Context(), 0)
 			}
 		})
 		s.follow(2 * curedWithin)
@@ -126,16 +123,6 @@ func TestAFloodKeepsTheConnectionsThatNobodyElseUses(t *testing.T) {
 		s.want(s.cures(time.Now(), s.streams...), "the other routes served")
 		s.want(!slices.ContainsFunc(s.pressed, func(c protocol.Cure) bool { return c.Patch.Limits()["stats"] == 1 }), "both connections left to the flood")
 	})
-}
-
-// fixedDatabase is watched, but cannot be resized, as with pgxpool.
-func (s *shop) fixedDatabase(name string, connections int) store {
-	db := s.database("", connections)
-	s.add(source.Func(name, func() source.Figures {
-		st := db.Stats()
-		return source.Figures{Max: &connections, Active: &st.InUse, Waits: &protocol.Timing{Count: uint64(st.WaitCount), Seconds: st.WaitDuration.Seconds()}}
-	}, source.WaitsIn("database/sql.(*DB).conn")))
-	return db
 }
 
 func TestRoutesThatFailTogetherAreNotBlamedOnTheBusiest(t *testing.T) {

@@ -3,8 +3,6 @@ package watch
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -31,11 +29,10 @@ const (
 // A shop is pools, databases and their traffic under one watch, on a fake clock.
 type shop struct {
 	*testing.T
-	lastPlay bool
-	watch    *Watch
-	seed     uint64
-	began    time.Time
-	clients  sync.WaitGroup
+	watch   *Watch
+	seed    uint64
+	began   time.Time
+	clients sync.WaitGroup
 
 	mu     sync.Mutex
 	alerts []string
@@ -46,34 +43,29 @@ type shop struct {
 	offered  time.Time
 }
 
-// plays is how often a scenario may be played to get what it wants. No seed fixes a play:
-// database/sql serves its waiters at random, and so a few in a hundred go wrong. The sweep
-// measures that share, and these scenarios catch a rule that is wrong every time.
-const plays = 3
+// shopInterval keeps the samples out of step with the counts of stacks. What is
+// due at one instant would run in any order.
+const shopInterval = 250*time.Millisecond + time.Nanosecond
 
-// missed ends a play that will be tried again.
-type missed struct{}
-
+// withShop plays a scenario once for each seed.
 func withShop(t *testing.T, play func(*shop)) {
 	t.Helper()
-	for n, again := 1, true; again; n++ {
-		again = false
-		synctest.Test(t, func(t *testing.T) {
-			s := &shop{T: t, began: time.Now(), verdicts: map[string]protocol.Verdict{}, lastPlay: n == plays}
-			c := testConfig(t)
-			c.History, c.Notify = -1, s.notice
-			s.watch = Start(c)
-			t.Cleanup(s.clients.Wait)
-			t.Cleanup(s.watch.Close)
-			defer func() {
-				v := recover()
-				if _, again = v.(missed); v != nil && !again {
-					panic(v)
-				}
-			}()
-			play(s)
-		})
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { playShop(t, seed<<8, play) })
 	}
+}
+
+func playShop(t *testing.T, seed uint64, play func(*shop)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		s := &shop{T: t, seed: seed, began: time.Now(), verdicts: map[string]protocol.Verdict{}}
+		c := testConfig(t)
+		c.Interval, c.History, c.Notify = shopInterval, -1, s.notice
+		s.watch = Start(c)
+		t.Cleanup(s.clients.Wait)
+		t.Cleanup(s.watch.Close)
+		play(s)
+	})
 }
 
 func (s *shop) notice(e protocol.Event) {
@@ -100,43 +92,6 @@ func (s *shop) pool(name string, workers, queue int) *pool.Pool {
 	p := newPool(s.T, name, pool.Fixed(workers, queue))
 	s.add(source.Pool(p))
 	return p
-}
-
-// A store is a real sql.DB whose statements are functions.
-type store struct{ *sql.DB }
-
-type (
-	connector    struct{}
-	connection   struct{ driver.Conn }
-	statementKey struct{}
-)
-
-func (connector) Connect(context.Context) (driver.Conn, error) { return connection{}, nil }
-func (connector) Driver() driver.Driver                        { return nil }
-func (connection) Close() error                                { return nil }
-
-func (connection) ExecContext(ctx context.Context, _ string, _ []driver.NamedValue) (driver.Result, error) {
-	return driver.ResultNoRows, ctx.Value(statementKey{}).(pool.Task)(ctx)
-}
-
-// database returns one that is watched, if it has a name.
-func (s *shop) database(name string, connections int) store {
-	db := sql.OpenDB(connector{})
-	db.SetMaxOpenConns(connections)
-	s.Cleanup(func() { _ = db.Close() }) // its connections cannot fail to close
-	if name != "" {
-		s.add(source.SQL(name, db))
-	}
-	return store{db}
-}
-
-// do holds a connection for a step.
-func (db store) do(statement step) step {
-	return func(ctx context.Context, run time.Duration) error {
-		task := pool.Task(func(ctx context.Context) error { return statement(ctx, run) })
-		_, err := db.ExecContext(context.WithValue(ctx, statementKey{}, task), "")
-		return err
-	}
 }
 
 // A step is a request's work, given the time that it should take.
@@ -253,14 +208,14 @@ func (s *shop) diagnosis(pool string) protocol.Diagnosis {
 }
 
 func (s *shop) note(format string, args ...any) {
-	s.story = append(s.story, fmt.Sprintf("  %v ", time.Since(s.began))+fmt.Sprintf(format, args...))
+	s.story = append(s.story, fmt.Sprintf("  %v ", time.Since(s.began).Round(time.Millisecond))+fmt.Sprintf(format, args...))
 }
 
 func (s *shop) told() string { return "\n" + strings.Join(s.story, "\n") }
 
 // glance lets a frame go by, and returns what the worst pool that has an offer offers.
 func (s *shop) glance() (offer protocol.Cure) {
-	pass(250 * time.Millisecond)
+	pass(shopInterval)
 	worst := 0
 	for _, p := range s.watch.all() {
 		d := s.diagnosis(p.name)
@@ -292,7 +247,7 @@ func (s *shop) wait(d time.Duration) {
 
 // names reports whether a pool blames the culprit in time, with one of the verdicts.
 func (s *shop) names(pool string, culprit protocol.Culprit, verdicts ...protocol.Verdict) bool {
-	for began := time.Now(); time.Since(began) <= namedWithin; s.glance() {
+	for began := time.Now(); time.Since(began).Round(time.Millisecond) <= namedWithin; s.glance() {
 		if d := s.diagnosis(pool); d.Culprit == culprit && slices.Contains(verdicts, d.Verdict) {
 			return true
 		}
@@ -351,14 +306,9 @@ func (s *shop) cures(onset time.Time, streams ...*stream) bool {
 
 func (s *shop) want(ok bool, what string) {
 	s.Helper()
-	if ok {
-		return
+	if !ok {
+		s.Fatalf("want %s%s\nalerts: %q", what, s.told(), s.raised())
 	}
-	s.Logf("want %s%s\nalerts: %q", what, s.told(), s.raised())
-	if !s.lastPlay {
-		panic(missed{})
-	}
-	s.FailNow()
 }
 
 func thePool(name string) protocol.Culprit {

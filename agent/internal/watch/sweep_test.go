@@ -158,7 +158,7 @@ func TestSweep(t *testing.T) {
 			onset := d.calm()
 			d.surge((size+1)/2, streams)
 			return d.names("web", thePool("db"), protocol.Downstream) && d.names("api", thePool("db"), protocol.Downstream) &&
-				time.Since(onset) <= namedWithin && d.cures(onset, streams...) && len(d.raised()) == 1
+				time.Since(onset).Round(time.Millisecond) <= namedWithin && d.cures(onset, streams...) && len(d.raised()) == 1
 		}},
 		{"small pool behind", func(d *draw) bool {
 			size := enough(d.busy)
@@ -234,7 +234,7 @@ func TestSweep(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			misses := 0
 			for i := *sweepFrom; i < *sweepFrom+*sweepCases; i++ {
-				withShop(t, func(s *shop) {
+				playShop(t, 0, func(s *shop) {
 					d := newDraw(s, rand.New(rand.NewPCG(*sweepSeed, uint64(kind<<32+i))))
 					right := tt.play(d) && d.spares()
 					if !right || slices.ContainsFunc(s.story, bystanders.MatchString) {

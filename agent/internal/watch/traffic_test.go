@@ -51,6 +51,7 @@ func (r *rig) load(seed uint64, first traffic) *atomic.Pointer[traffic] {
 			defer close(ended)
 			defer cancel()
 			if first.shared != nil {
+				time.Sleep(time.Duration(luck * float64(time.Microsecond))) // those that start together line up in one order
 				select {
 				case first.shared <- struct{}{}:
 					defer func() { <-first.shared }()
@@ -75,8 +76,13 @@ func (r *rig) load(seed uint64, first traffic) *atomic.Pointer[traffic] {
 		}
 		return ended
 	}
+	// What is due at one instant runs in any order, so no stream keeps step with another or with the samples.
+	start := func(stream uint64) *rand.Rand {
+		time.Sleep(time.Duration(stream)*time.Microsecond + time.Duration(seed))
+		return rand.New(rand.NewPCG(seed, stream))
+	}
 	source := func(stream uint64, next func(*rand.Rand) (time.Duration, int)) {
-		random := rand.New(rand.NewPCG(seed, stream))
+		random := start(stream)
 		for {
 			pause, n := next(random)
 			select {
@@ -99,7 +105,7 @@ func (r *rig) load(seed uint64, first traffic) *atomic.Pointer[traffic] {
 	})
 	for i := range first.callers {
 		sources.Go(func() {
-			for random := rand.New(rand.NewPCG(seed, uint64(3+i))); r.Context().Err() == nil; {
+			for random := start(uint64(3 + i)); r.Context().Err() == nil; {
 				select {
 				case <-submit(random):
 				case <-r.Context().Done():

@@ -12,7 +12,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-var seeds = flag.Uint64("seeds", 1, "how many random loads each trial is judged under")
+var seeds = flag.Uint64("seeds", 1, "how many random loads each trial and each shop is played under")
 
 const ms = time.Millisecond
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
+	"math/rand/v2"
 	"strings"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
@@ -30,7 +31,7 @@ type App struct {
 // Start starts the pools, their load and an agent that local viewers can find.
 func Start(o Options) (*App, error) {
 	log := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	s, err := openShop(log, o.Incident)
+	s, err := openShop(log, o.Incident, rand.Uint64())
 	if err != nil {
 		return nil, err
 	}

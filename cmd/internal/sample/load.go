@@ -48,7 +48,7 @@ func (s *shop) streams() []stream {
 }
 
 // feed submits a stream's tasks until the shop closes.
-func (s *shop) feed(st stream) {
+func (s *shop) feed(st stream, random *rand.Rand) {
 	began := time.Now()
 	for next := began; s.running.Err() == nil; {
 		if sc := s.scene.Load(); st.only != "" && !sc.is(st.only) {
@@ -56,17 +56,17 @@ func (s *shop) feed(st stream) {
 			next = time.Now()
 			continue
 		}
-		s.submit(st)
-
 		rate := st.rate
 		if st.tide > 0 {
 			rate *= 1 + 0.2*math.Sin(2*math.Pi*time.Since(began).Seconds()/st.tide.Seconds())
 		}
-		next = next.Add(time.Duration(2 * rand.Float64() / rate * float64(time.Second)))
+		next = next.Add(time.Duration(2 * random.Float64() / rate * float64(time.Second)))
 		if time.Since(next) > time.Second {
 			next = time.Now() // after a laptop's sleep, what was missed is not owed
 		}
-		_ = sleep(s.running, time.Until(next)) // the loop's condition sees the end
+		if sleep(s.running, time.Until(next)) == nil {
+			s.submit(st, luck{random.NormFloat64(), random.Uint64()})
+		}
 	}
 }
 
@@ -85,16 +85,17 @@ func (s *shop) await(sc *scene, incident protocol.Verdict) {
 
 // submit drops the error: a full pool's refusals are there to be seen in the
 // monitor. An operator may set Block, so ctx ends when the shop closes.
-func (s *shop) submit(st stream) {
+func (s *shop) submit(st stream, l luck) {
 	p, opts := s.pools[st.pool], []pool.Option{pool.Named(st.name)}
 	if st.tenants != nil {
-		opts = append(opts, pool.Key(st.tenants[rand.N(len(st.tenants))]), pool.AtPriority(st.priority))
+		opts = append(opts, pool.Key(st.tenants[l.below(len(st.tenants))]), pool.AtPriority(st.priority))
 	}
+	ctx := context.WithValue(s.running, luckKey{}, l)
 	if st.deadline == 0 {
-		_ = p.Execute(s.running, st.task, opts...)
+		_ = p.Execute(ctx, st.task, opts...)
 		return
 	}
-	ctx, cancel := context.WithTimeout(s.running, st.deadline)
+	ctx, cancel := context.WithTimeout(ctx, st.deadline)
 	task := func(ctx context.Context) error {
 		defer cancel()
 		return st.task(ctx)

@@ -3,6 +3,7 @@ package sample
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"log/slog"
 	"os"
 	"strings"
@@ -20,12 +21,14 @@ import (
 
 const poll = 250 * time.Millisecond
 
+var seed = flag.Uint64("seed", 1, "of the load")
+
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // offline starts the app with no socket, so that it can run on a fake clock.
 func offline(t *testing.T, log *slog.Logger, incident string) *App {
 	t.Helper()
-	s, err := openShop(log, incident)
+	s, err := openShop(log, incident, *seed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,6 +40,7 @@ func offline(t *testing.T, log *slog.Logger, incident string) *App {
 	if err != nil {
 		t.Fatal(err)
 	}
+	time.Sleep(time.Millisecond) // so that no look shares an instant with a sample
 	return closing(t, app)
 }
 
@@ -125,8 +129,8 @@ func TestEachIncidentGetsItsVerdict(t *testing.T) {
 		if in.Name == noisyTenant {
 			continue // it has a test of its own
 		}
+		// Not in parallel: each would see the CPU that the others use.
 		t.Run(in.Name, func(t *testing.T) {
-			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
 				app := offline(t, silent, " "+strings.ToUpper(in.Name))
 				await(t, app, in.Pool, verdict, 10*time.Second)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -56,7 +57,7 @@ type shop struct {
 	load    sync.WaitGroup
 }
 
-func openShop(log *slog.Logger, incident string) (*shop, error) {
+func openShop(log *slog.Logger, incident string, seed uint64) (*shop, error) {
 	s := &shop{log: log, pools: map[string]pool.Service{}, initial: map[string]pool.Settings{}}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.connections = pool.NewLocal(s.connect, s.disconnect)
@@ -70,8 +71,8 @@ func openShop(log *slog.Logger, incident string) (*shop, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
-	for _, st := range s.streams() {
-		s.load.Go(func() { s.feed(st) })
+	for i, st := range s.streams() {
+		s.load.Go(func() { s.feed(st, rand.New(rand.NewPCG(seed, uint64(i)))) })
 	}
 	return s, nil
 }

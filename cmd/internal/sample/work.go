@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"runtime"
 	"time"
 
@@ -20,6 +19,23 @@ var (
 	errBounced   = errors.New("the mailbox is full")
 	errWithdrawn = errors.New("the job was withdrawn")
 )
+
+// luck is what chance has in store for one task. It is drawn as the task is
+// submitted, so that a seed gives the same load in whatever order tasks run.
+type luck struct {
+	normal float64
+	bits   uint64
+}
+
+type luckKey struct{}
+
+// luckOf is zero for a periodic job.
+func luckOf(ctx context.Context) luck {
+	l, _ := ctx.Value(luckKey{}).(luck)
+	return l
+}
+
+func (l luck) below(n int) int { return int(l.bits % uint64(n)) }
 
 func sleep(ctx context.Context, d time.Duration) error {
 	t := time.NewTimer(d)
@@ -35,7 +51,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 // roundTrip stands in for a call to another service, with a tail of slow ones.
 func roundTrip(ctx context.Context, mean time.Duration) error {
 	const sigma = 0.3
-	return sleep(ctx, time.Duration(float64(mean)*math.Exp(sigma*rand.NormFloat64()-sigma*sigma/2)))
+	return sleep(ctx, time.Duration(float64(mean)*math.Exp(sigma*luckOf(ctx).normal-sigma*sigma/2)))
 }
 
 func call(mean time.Duration) pool.Task {
@@ -44,7 +60,7 @@ func call(mean time.Duration) pool.Task {
 
 func (s *shop) chargeCard(ctx context.Context) error {
 	if s.during(protocol.StaleWork) {
-		return sleep(ctx, 190*time.Millisecond+rand.N(20*time.Millisecond))
+		return sleep(ctx, 190*time.Millisecond+time.Duration(luckOf(ctx).below(20))*time.Millisecond)
 	}
 	return roundTrip(ctx, 20*time.Millisecond)
 }
@@ -71,7 +87,7 @@ func (s *shop) queryIndex(ctx context.Context) error {
 
 func (s *shop) resizePhoto(ctx context.Context) error {
 	if s.during(protocol.Failing) {
-		return fmt.Errorf("fetch photo %d: the image store answered 503", rand.N(100_000))
+		return fmt.Errorf("fetch photo %d: the image store answered 503", luckOf(ctx).below(100_000))
 	}
 	return roundTrip(ctx, 60*time.Millisecond)
 }
@@ -80,7 +96,7 @@ func sendReceipt(ctx context.Context) error {
 	if err := roundTrip(ctx, 120*time.Millisecond); err != nil {
 		return err
 	}
-	if rand.N(40) == 0 {
+	if luckOf(ctx).below(40) == 0 {
 		return errBounced
 	}
 	return nil
