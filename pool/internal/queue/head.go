@@ -7,6 +7,7 @@ type Head struct {
 	fair        *Fair // nil while the order is that of arrival
 	lastWatched int64
 	scanned     cursor
+	newest      stack
 	alone       struct {
 		entry  *Entry
 		ticket *Ticket

@@ -1,0 +1,102 @@
+package limit
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// usualSpread is the squared relative deviation that run times are taken to have until
+	// more than priorTasks have told otherwise.
+	usualSpread, priorTasks = 0.3, 3
+
+	// widestSpread caps it. Run times may vary without bound, but how many tasks end in
+	// a short while does not.
+	widestSpread = 2
+)
+
+// A tally sums up the tasks that ended at one limit.
+type tally struct {
+	tasks, full, failed, timedOut float64 // counts of samples
+	atWork                        float64 // summed over them
+
+	worth   float64 // of the successes; see [mix]
+	ran     float64 // seconds that the tasks ran
+	seated  float64 // seconds for which seats were taken meanwhile, by these tasks or others
+	penalty float64 // seconds charged for quick failures
+
+	ranSquares, products, worthSquares float64 // for the variance
+}
+
+func (t *tally) add(s *Sample, worth, penalty float64, sincePrevious time.Duration, full bool) {
+	weight := float64(s.Weight)
+	ran := s.Run.Seconds() * weight
+	worth, penalty = worth*weight, penalty*weight
+	t.tasks++
+	if full {
+		t.full++
+	}
+	if s.Outcome != Succeeded {
+		t.failed++
+	}
+	if s.Outcome == TimedOut {
+		t.timedOut++
+	}
+	t.atWork += float64(s.AtWork)
+	t.worth += worth
+	t.ran += ran
+	t.seated += sincePrevious.Seconds() * float64(s.AtWork)
+	t.penalty += penalty
+	t.ranSquares += (ran + penalty) * (ran + penalty)
+	t.products += ran * worth
+	t.worthSquares += worth * worth
+}
+
+// merge adds more to t, of which it first forgets all but so many tasks' worth.
+func (t *tally) merge(more *tally, keep float64) {
+	k := min(1, keep/max(1, t.tasks))
+	*t = tally{
+		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed, k*t.timedOut + more.timedOut,
+		k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
+		k*t.penalty + more.penalty, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
+		k*t.worthSquares + more.worthSquares,
+	}
+}
+
+// A reading is what a tally comes to.
+type reading struct {
+	cost   float64 // ln of the worker time that a success takes
+	doubt  float64 // the standard error of cost
+	atWork float64 // the mean number of tasks at work
+
+	full, failed, timedOut float64 // shares of the tasks
+}
+
+func (t *tally) read() reading {
+	r := reading{atWork: t.atWork / t.tasks, full: t.full / t.tasks, failed: t.failed / t.tasks, timedOut: t.timedOut / t.tasks}
+	spent := t.ran + t.penalty + 1e-9
+	worth := cmpOr(t.worth, 0.5) // with no success, as if one were half done
+	each := spent / worth
+	spread := t.tasks * max(0, t.ranSquares-2*each*t.products+each*each*t.worthSquares) / (spent * spent)
+	spread = (spread*t.tasks + usualSpread*priorTasks) / (t.tasks + priorTasks)
+	if r.full > 0.9 {
+		// The more run times vary, the less those that have ended say of those that have not.
+		spent += min(1, spread) * (t.seated - t.ran)
+	}
+	r.cost = math.Log(max(spent, 1e-9) / worth)
+	r.doubt = math.Sqrt(max(min(spread, widestSpread), r.failed/(1.05-r.failed)) / t.tasks)
+	return r
+}
+
+func cmpOr(a, b float64) float64 {
+	if a == 0 {
+		return b
+	}
+	return a
+}
+
+// since returns how far ln(tasks at work) and the cost have risen since an earlier reading,
+// and the standard error of the latter.
+func (r reading) since(earlier reading) (span, rise, doubt float64) {
+	return math.Log(r.atWork / earlier.atWork), r.cost - earlier.cost, math.Hypot(r.doubt, earlier.doubt)
+}
