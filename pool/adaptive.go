@@ -83,13 +83,13 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 		AtWork: max(1, p.out.seats.taken), Name: uint8(w.entry.Name),
 	}
 	switch {
-	case how == calledOff, how == interrupted && w.cancelRequested():
-		return
-	case how == interrupted:
-		s.Outcome = limit.TimedOut
-		a.GaveUp(ended-w.entry.At, s.Now)
-	case how != succeeded:
+	case how == succeeded:
+	case how == failed, how == panicked:
 		s.Outcome = limit.Failed
+	case w.cancelRequested() || !a.noteEndedLocked(&w.entry, w.ctx, ended):
+		return // it says nothing of the load
+	default:
+		s.Outcome = limit.TimedOut
 	}
 	before := a.Limit()
 	if a.Observe(s); a.Limit() != before {
@@ -97,6 +97,16 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 		a.moveSeatsLocked(ended)
 		p.in.mu.Unlock()
 	}
+}
+
+// noteEndedLocked reports whether e's ctx, which has ended, did so because its caller gave up
+// rather than for a cause of its own. It needs the outbox lock, and a may be nil.
+func (a *adaptive) noteEndedLocked(e *entry, ctx context.Context, now time.Duration) (gaveUp bool) {
+	if a == nil || onPurpose(ctx, patience) {
+		return false
+	}
+	a.GaveUp(now-e.At, a.epoch+now)
+	return true
 }
 
 func (a *adaptive) moveSeatsLocked(now time.Duration) {
@@ -169,7 +179,7 @@ func (a *adaptive) takeLocked(w *worker) {
 func (a *adaptive) isHopelessLocked(e *entry, now time.Duration) bool {
 	p := a.pool
 	return now-e.At > briefWait && e.Has(queue.Watched) && !e.Has(queue.Pinned) && !e.Share.InOrder && p.mayLoseTasksLocked() &&
-		a.Hopeless(a.waiter(&e.Slot, e.Ctx, now))
+		p.out.queue.Len() > 0 && a.Hopeless(a.waiter(&e.Slot, e.Ctx, now))
 }
 
 // shedLocked accepts e in the place of an overdue task, if there is one.

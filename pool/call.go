@@ -79,7 +79,7 @@ func (p *Pool) hasSeatForCallLocked(e *entry, lender *worker) bool {
 	case o.state != Running:
 		return false
 	case lender != nil && lender.busy() && !lender.waiting():
-		return o.seats.taken <= o.seats.open && p.mayStartLocked(e, lender)
+		return o.seats.open > 0 && o.seats.taken <= o.settings.MaxWorkers && p.mayStartLocked(e, lender)
 	}
 	return p.hasSpareWorkerLocked() && !o.queue.Ready() && p.mayStartLocked(e, nil) && (lender != nil || p.roomForOutsidersLocked() > 0)
 }

@@ -32,9 +32,10 @@ type Config struct {
 	Rejection     Rejection
 	MaxQueueWait  time.Duration // a task that has waited longer is dropped and reported; 0 is off
 	RenewalDelay  time.Duration // between two renewed workers; 0 means 1 s; negative turns renewal off
+	Adaptive      bool          // the pool finds its own limit, up to MaxWorkers; see [Adaptive]
 
 	Prestart bool // start the core workers at once
-	Ordered  bool // one task at a time, in order: refuses ResizePool, CallerRuns, keys, priorities and limits
+	Ordered  bool // one task at a time, in order: refuses ResizePool, CallerRuns, Adaptive, keys, priorities and limits
 
 	// LockOSThread gives each worker an OS thread of its own, which ends with it.
 	LockOSThread bool
@@ -88,6 +89,16 @@ func Standard(queue int) Config {
 	return Config{CoreWorkers: 25, MaxWorkers: 200, QueueCapacity: queue, KeepAlive: defaultKeepAlive}
 }
 
+// Adaptive is a pool that sizes itself, for work that callers wait for. It keeps as many
+// tasks at work as get the most done, between 1 and maxWorkers, and Growth has no effect.
+//
+// When callers would give up before their turn came, the newest start first, and the oldest
+// are shed unless the policy is [Block] or [CallerRuns]. That applies only to tasks that are
+// tied to a ctx which can end, and not to [InOrder] ones.
+func Adaptive(maxWorkers, queue int) Config {
+	return Config{MaxWorkers: maxWorkers, QueueCapacity: queue, KeepAlive: defaultKeepAlive, Adaptive: true}
+}
+
 // Scheduled is for [NewScheduler]: a fixed number of workers, and room for
 // pending tasks, whether due or not.
 func Scheduled(workers, pending int) Config {
@@ -105,5 +116,6 @@ func (c Config) settings() Settings {
 		Rejection:     c.Rejection,
 		MaxQueueWait:  c.MaxQueueWait,
 		RenewalDelay:  cmp.Or(c.RenewalDelay, defaultRenewalDelay),
+		Adaptive:      c.Adaptive,
 	}
 }

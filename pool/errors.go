@@ -75,11 +75,17 @@ func (r *reason) Unwrap() error { return r.err }
 // costs no formatting.
 type reasons struct {
 	rejected, discarded, displaced, stale error
+	shed, hopeless                        error // in an adaptive pool
 }
 
 func newReasons(pool string, s Settings) reasons {
 	full := fmt.Sprintf("no worker is free (max %d) and the queue is full (capacity %d)", s.MaxWorkers, s.QueueCapacity)
+	if s.Adaptive {
+		full = fmt.Sprintf("the pool is at its adaptive limit (max %d) and the queue is full (capacity %d)", s.MaxWorkers, s.QueueCapacity)
+	}
 	return reasons{
+		shed:      &reason{pool, fmt.Errorf("%w: %s, and a task with more time left took its place", ErrDiscarded, full)},
+		hopeless:  &reason{pool, fmt.Errorf("%w: it waited until too little of its deadline was left to run it", ErrExpired)},
 		rejected:  &reason{pool, fmt.Errorf("%w: %s", ErrRejected, full)},
 		discarded: &reason{pool, fmt.Errorf("%w: %s", ErrDiscarded, full)},
 		displaced: &reason{pool, fmt.Errorf("%w: %s, and a task with a higher priority or a smaller share took its place", ErrDiscarded, full)},

@@ -57,6 +57,9 @@ func (p *Pool) keepHouse() {
 	p.fireTimersLocked(now)
 	p.timeOutLocked(now)
 	p.advanceRenewalLocked(now)
+	if o.adaptive != nil {
+		o.adaptive.checkStallLocked(now)
+	}
 	p.planLocked(now)
 	p.sweepLocked(now)
 }
@@ -70,6 +73,9 @@ func (p *Pool) planLocked(now time.Duration) {
 	}
 	if o.timers != nil {
 		next = min(next, o.timers.next())
+	}
+	if o.adaptive != nil {
+		next = min(next, o.adaptive.watchLocked(now))
 	}
 	p.setAlarmLocked(next)
 }

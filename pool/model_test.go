@@ -95,7 +95,7 @@ func randomSettings(r *rand.Rand) pool.Settings {
 		CoreWorkers: r.IntN(maxWorkers + 1), MaxWorkers: maxWorkers, QueueCapacity: r.IntN(modelMaxQueue),
 		KeepAlive: time.Duration(1+r.IntN(3)) * time.Millisecond, CoreTimeout: r.IntN(2) == 0,
 		Growth: pool.Growth(r.IntN(2)), Rejection: policies[r.IntN(len(policies))],
-		MaxQueueWait: time.Duration(r.IntN(3)) * time.Millisecond, RenewalDelay: time.Millisecond,
+		MaxQueueWait: time.Duration(r.IntN(3)) * time.Millisecond, RenewalDelay: time.Millisecond, Adaptive: r.IntN(3) == 0,
 	}
 }
 

@@ -78,11 +78,12 @@ type outbox struct {
 	queue   queue.Head
 	sampler sampler.Sampler
 
-	waking  *worker // the one worker on its way to the queue
-	ticks   uint64
-	changes uint64 // calls of restoreLocked
-	flood   flood
-	reports []report
+	waking   *worker // the one worker on its way to the queue
+	ticks    uint64
+	changes  uint64 // calls of restoreLocked
+	flood    flood
+	adaptive *adaptive // nil unless the pool sizes itself
+	reports  []report
 
 	settings   Settings
 	paused     bool

@@ -52,7 +52,7 @@ func (p *Pool) roomForOutsidersLocked() int64 {
 // openSeatsLocked makes the seats follow the settings and the state, and fills them.
 func (p *Pool) openSeatsLocked(now time.Duration) {
 	o := &p.out
-	if o.seats.open = o.settings.MaxWorkers; o.paused && o.state == Running {
+	if o.seats.open = p.limitLocked(); o.paused && o.state == Running {
 		o.seats.open = 0
 	}
 	p.reseatLocked()

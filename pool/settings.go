@@ -17,6 +17,7 @@ type Settings struct {
 	Rejection     Rejection
 	MaxQueueWait  time.Duration
 	RenewalDelay  time.Duration
+	Adaptive      bool
 }
 
 // Settings returns the settings in force.
@@ -115,6 +116,8 @@ func (p *Pool) Check(s Settings) error {
 		return p.invalid("an ordered pool has one worker, so MaxWorkers cannot be %d", s.MaxWorkers)
 	case p.config.Ordered && s.Rejection == CallerRuns:
 		return p.invalid("an ordered pool cannot use CallerRuns, which would run a task out of turn")
+	case p.config.Ordered && s.Adaptive:
+		return p.invalid("an ordered pool has one worker and keeps its order, so it cannot be adaptive")
 	}
 	return nil
 }
@@ -137,11 +140,12 @@ func (p *Pool) applyLocked(s Settings) {
 	o.reasons = newReasons(p.name, s)
 	p.in.maxWait = s.MaxQueueWait
 	o.startBelow = s.MaxWorkers
-	if s.Growth == QueueFirst {
+	if s.Growth == QueueFirst && !s.Adaptive {
 		o.startBelow = max(s.CoreWorkers, 1)
 	}
 	p.retireIdleLocked(len(o.workers) - o.keepUpTo)
 	now := p.now()
+	p.applyAdaptiveLocked(now)
 	p.openSeatsLocked(now)
 	p.unblockLocked(func(s *submitter) bool { return !s.timed && !p.blocksLocked(&s.entry) })
 	p.planLocked(now)

@@ -152,7 +152,12 @@ func (p *Pool) hasPlaceLocked(e *entry) bool {
 // lets the pool lose tasks.
 func (p *Pool) displaceLocked(e *entry) bool {
 	o := &p.out
-	if !o.queue.Reordered() || o.settings.Rejection == Block || o.settings.Rejection == CallerRuns || timerOf(e) != nil {
+	switch {
+	case !p.mayLoseTasksLocked() || timerOf(e) != nil:
+		return false
+	case o.adaptive != nil && o.adaptive.shedLocked(e):
+		return true
+	case !o.queue.Reordered():
 		return false
 	}
 	place, ok := o.queue.Fair().Displaced(e, p.sizeLocked(e))
@@ -160,6 +165,11 @@ func (p *Pool) displaceLocked(e *entry) bool {
 		p.replaceLocked(place, e, o.reasons.displaced)
 	}
 	return ok
+}
+
+// mayLoseTasksLocked needs the outbox lock.
+func (p *Pool) mayLoseTasksLocked() bool {
+	return p.out.settings.Rejection != Block && p.out.settings.Rejection != CallerRuns
 }
 
 // sequenceOf returns the InOrder key of e, or nil.

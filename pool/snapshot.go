@@ -41,6 +41,7 @@ func (p *Pool) Stats() Stats {
 		State:    o.state,
 		Ordered:  p.config.Ordered,
 		Paused:   o.seats.open == 0,
+		Adaptive: p.adaptiveStatsLocked(now),
 		Active:   o.seats.taken + o.seats.lent + p.owedLocked(),
 		Waiting:  o.seats.lent,
 		Queued:   p.queuedLocked(),

@@ -18,6 +18,7 @@ type Stats struct {
 	State    State
 	Ordered  bool
 	Paused   bool
+	Adaptive AdaptiveStats // zero unless Settings.Adaptive is on
 
 	Workers        int // busy and idle; above MaxWorkers after a shrink, or after tasks lent their seats
 	Active         int // tasks that run, or that a worker is on its way to
@@ -65,8 +66,8 @@ type Outcomes struct {
 	Panicked    uint64 // panicked or called runtime.Goexit
 	Interrupted uint64 // returned an error after its ctx had ended
 	Rejected    uint64 // refused because the pool was full or shut down
-	Expired     uint64 // dropped in the queue by MaxQueueWait or the end of its ctx
-	Discarded   uint64 // dropped by Discard or DiscardOldest
+	Expired     uint64 // dropped in the queue by MaxQueueWait, the end of its ctx, or an adaptive pool
+	Discarded   uint64 // dropped from a full queue, or by Discard
 	Cancelled   uint64 // cancelled through its Future before it started
 	Abandoned   uint64 // left unrun by a shutdown
 	CallerRan   uint64 // run by its submitter under CallerRuns, whatever came of it

@@ -31,6 +31,9 @@ func (w *worker) noteStartLocked(timeRun bool) {
 	if !timeRun {
 		return
 	}
+	if a := p.out.adaptive; a != nil {
+		a.noteStartLocked(s.Now)
+	}
 	if w.weight = s.Take(s.Now); w.weight == 1 && s.Skipping() {
 		p.lockInbox()
 		p.setAlarmLocked(s.Now + clockTick)
@@ -62,5 +65,8 @@ func (w *worker) noteRunLocked(ended time.Duration, how ending) {
 		row.Run.of(how).add(ran, weight)
 		w.used = w.seatedLocked(ended) * time.Duration(weight)
 		row.BusySeconds += w.used.Seconds()
+		if a := p.out.adaptive; a != nil {
+			a.noteRunLocked(w, ended, how, weight)
+		}
 	}
 }

@@ -219,10 +219,13 @@ func (w *worker) carryOnLocked() bool {
 
 // takeLocked makes w busy with the next task in the queue. It needs the outbox lock.
 func (w *worker) takeLocked() {
-	if q := &w.pool.out.queue; q.Reordered() {
+	switch o := &w.pool.out; {
+	case o.adaptive != nil:
+		o.adaptive.takeLocked(w)
+	case o.queue.Reordered():
 		w.takeFairlyLocked()
-	} else {
-		q.Pop(&w.entry)
+	default:
+		o.queue.Pop(&w.entry)
 	}
 	w.assignLocked()
 }

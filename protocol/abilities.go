@@ -11,6 +11,9 @@ var Revision = latestRevision()
 // sharingRevision brought pause, limits, keys, priorities and cancelling by name.
 const sharingRevision = 2
 
+// adaptiveRevision brought pools that size themselves.
+const adaptiveRevision = 3
+
 func latestRevision() (latest int) {
 	for _, f := range AllFigures() {
 		latest = max(latest, f.revision())

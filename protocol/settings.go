@@ -17,6 +17,7 @@ type Settings struct {
 	Rejection     Rejection     `json:"rejection"`
 	MaxQueueWait  time.Duration `json:"maxQueueWait,omitempty"`
 	RenewalDelay  time.Duration `json:"renewalDelay"` // negative: renewal is off
+	Adaptive      bool          `json:"adaptive,omitempty"`
 
 	// These are not in pool.Settings, where an Update could wipe them.
 	Paused     bool       `json:"paused,omitempty"`
@@ -34,6 +35,7 @@ type Patch struct {
 	Rejection     *Rejection     `json:"rejection,omitempty"`
 	MaxQueueWait  *time.Duration `json:"maxQueueWait,omitempty"`
 	RenewalDelay  *time.Duration `json:"renewalDelay,omitempty"`
+	Adaptive      *bool          `json:"adaptive,omitempty"`
 	Paused        *bool          `json:"paused,omitempty"`
 	NameLimits    *NameLimits    `json:"nameLimits,omitempty"` // names that it leaves out stay as they are
 }
@@ -124,6 +126,13 @@ var settingTable = linkSettings([]Setting{
 		Kind: DurationSetting, off: offBelowZero,
 	},
 	{
+		Key: SettingAdaptive, Flag: "adaptive", Label: "Adaptive",
+		Help:   "whether the pool finds its own limit, up to max, and sheds what would be too late",
+		Metric: "adaptive", MetricHelp: "1 if the pool finds its own limit, else 0.",
+		Kind: SwitchSetting, revision: adaptiveRevision,
+		narrows: func(from, to Settings) bool { return to.Adaptive && !from.Adaptive },
+	},
+	{
 		Key: SettingPaused, Flag: "pause", Label: "Pause",
 		Help:   "whether the pool accepts tasks but starts none",
 		Metric: "paused", MetricHelp: "1 if the pool is paused, else 0.",
@@ -151,6 +160,7 @@ const (
 	SettingRejection    SettingKey = "rejection"
 	SettingMaxQueueWait SettingKey = "maxQueueWait"
 	SettingRenewalDelay SettingKey = "renewalDelay"
+	SettingAdaptive     SettingKey = "adaptive"
 	SettingPaused       SettingKey = "paused"
 	SettingNameLimits   SettingKey = "nameLimits"
 )

@@ -14,6 +14,9 @@ func (l *Link[T]) Listed() bool { return l.element != nil }
 // Next returns the element after this one, or nil.
 func (l *Link[T]) Next() *T { return l.next.get() }
 
+// Prev returns the element before this one, or nil.
+func (l *Link[T]) Prev() *T { return l.prev.get() }
+
 func (l *Link[T]) get() *T {
 	if l == nil {
 		return nil
