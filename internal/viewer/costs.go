@@ -36,6 +36,30 @@ type Cost struct {
 // HasName reports whether c is about one task name, which can be limited or cancelled.
 func (c *Cost) HasName() bool { return !c.Total.Other && c.Name == c.Total.Label() }
 
+// A Spread holds the percentiles of one task name. In a fleet each is that of the
+// instance where it is highest, which the true one does not pass.
+type Spread struct {
+	Wait Percentiles `json:"wait"`
+	Run  Percentiles `json:"run"`
+}
+
+// Spread returns c's percentiles: lately or, if total is set, since the pool was made.
+func (c *Cost) Spread(total bool) Spread {
+	s := c.Total.Recent
+	if total {
+		s = c.Total.Overall
+	}
+	return Spread{fromRanks(s.Wait), fromRanks(s.Run)}
+}
+
+func fromRanks(r protocol.Ranks) Percentiles {
+	if r.P50 <= 0 {
+		return Percentiles{}
+	}
+	middle := func(bucket int) time.Duration { return protocol.BucketMiddle(min(max(bucket, 1), protocol.MaxBucket)) }
+	return Percentiles{Known: true, P50: middle(r.P50), P95: middle(r.P95), P99: middle(r.P99)}
+}
+
 // StillRunning is the name of the running tasks whose names are not known.
 const StillRunning = "(still running)"
 
@@ -43,17 +67,23 @@ const StillRunning = "(still running)"
 func (m *Monitor) Costs(pool string, ids ...ID) []Cost {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	var ledger costLedger
+	m.eachSampleLocked(pool, ids, func(_ *instance, p, old *protocol.Pool, seconds float64) { ledger.add(p, old, seconds) })
+	return ledger.ranked()
+}
+
+// eachSampleLocked visits a pool on its live instances, or on all if none is.
+// old is the sample that current figures count from, so many seconds before, or nil.
+func (m *Monitor) eachSampleLocked(pool string, ids []ID, visit func(in *instance, p, old *protocol.Pool, seconds float64)) {
 	scope := slices.DeleteFunc(slices.Clone(m.scopeLocked(ids)), func(in *instance) bool { return poolIn(in.latest, pool, 0) == nil })
 	anyLive := slices.ContainsFunc(scope, func(in *instance) bool { return in.status == Live })
-	var ledger costLedger
 	for _, in := range scope {
 		if in.status == Live || !anyLive {
 			at := poolIndex(in.latest, pool, 0)
 			old, _, seconds := in.base(&in.latest.Pools[at], at)
-			ledger.add(&in.latest.Pools[at], old, seconds)
+			visit(in, &in.latest.Pools[at], old, seconds)
 		}
 	}
-	return ledger.ranked()
 }
 
 // A costLedger adds up the costs of one pool's instances.

@@ -61,20 +61,6 @@ func (m *Monitor) Errors(pool string, ids ...ID) Errors {
 	return all
 }
 
-// eachSampleLocked visits a pool on its live instances, or on all if none is.
-// old is the sample that current figures count from, so many seconds before, or nil.
-func (m *Monitor) eachSampleLocked(pool string, ids []ID, visit func(in *instance, p, old *protocol.Pool, seconds float64)) {
-	scope := slices.DeleteFunc(slices.Clone(m.scopeLocked(ids)), func(in *instance) bool { return poolIn(in.latest, pool, 0) == nil })
-	anyLive := slices.ContainsFunc(scope, func(in *instance) bool { return in.status == Live })
-	for _, in := range scope {
-		if in.status == Live || !anyLive {
-			at := poolIndex(in.latest, pool, 0)
-			old, _, seconds := in.base(&in.latest.Pools[at], at)
-			visit(in, &in.latest.Pools[at], old, seconds)
-		}
-	}
-}
-
 type errorKey struct {
 	task, likeness string
 	other          bool
@@ -145,13 +131,4 @@ func (l *errorLedger) ranked() []ErrorKind {
 		return cmp.Or(cmp.Compare(b.Rate, a.Rate), cmp.Compare(b.Total, a.Total), cmp.Compare(a.Task, b.Task), cmp.Compare(a.Text, b.Text))
 	})
 	return l.kinds
-}
-
-// PercentilesOf gives those of a task name, such as a [Cost]'s Total.Recent.Run, as durations.
-func PercentilesOf(r protocol.Ranks) Percentiles {
-	if r.P50 <= 0 {
-		return Percentiles{}
-	}
-	middle := func(bucket int) time.Duration { return protocol.BucketMiddle(min(max(bucket, 1), protocol.MaxBucket)) }
-	return Percentiles{Known: true, P50: middle(r.P50), P95: middle(r.P95), P99: middle(r.P99)}
 }

@@ -165,6 +165,11 @@ func allDrawable(t testing.TB, m *Monitor) {
 			Renewal
 			Series []Point
 			Costs  []Cost
-		}{p.Gauges, p.Current, p.Total, p.Renewal, m.Series(p.Name, Range{Points: 500}, p.Scope...), m.Costs(p.Name, p.Scope...)}))
+			Errors Errors
+			Heat   Heatmaps
+		}{
+			p.Gauges, p.Current, p.Total, p.Renewal, m.Series(p.Name, Range{Points: 500}, p.Scope...), m.Costs(p.Name, p.Scope...),
+			m.Errors(p.Name, p.Scope...), m.Heatmaps(p.Name, Range{Points: 50}, 30, p.Scope...),
+		}))
 	}
 }

@@ -219,6 +219,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	p.Scheduler, p.Jobs = true, []protocol.Job{{Name: nasty, Kind: nasty, LastError: nasty}}
 	p.Diagnosis = protocol.Diagnosis{Verdict: nasty, Summary: nasty, Advice: nasty}
 	agenttest.NamedWork(&p, nasty, 1, time.Second, time.Second)
+	p.Tasks[0].Failed, p.Errors = 1, []protocol.ErrorCount{{Task: nasty, Text: nasty, Count: 1}}
+	p.Panic = &protocol.Panic{Task: nasty, Text: nasty, Calls: []protocol.Call{{Func: nasty, File: nasty}}}
 	a := agenttest.Start(t, p)
 	a.Step(nil)
 	a.Emit(protocol.Event{Pool: nasty, Alert: &protocol.Alert{Kind: nasty, Summary: nasty}})
@@ -233,7 +235,7 @@ func TestUsersTextStaysText(t *testing.T) {
 
 	invocations := []*invocation{run(t, "list"), run(t, "list --json"), run(t, "stats nope"), run(t, "export", nasty)}
 	for _, line := range []string{
-		"stats", "top --duration 1ms", "diagnose", "tasks", "jobs", "history", "alerts", "changes", "workers --captured", "renew",
+		"stats", "top --duration 1ms", "diagnose", "tasks", "errors", "times", "jobs", "history", "alerts", "changes", "workers --captured", "renew",
 	} {
 		invocations = append(invocations, run(t, line, nasty), run(t, line, nasty, "--json"))
 	}

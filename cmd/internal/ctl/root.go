@@ -70,7 +70,7 @@ another or several. One app's pools of the same name add up.`,
 		}
 	}
 	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts())
-	group("Find the cause:", o.diagnose(), o.graph(), o.workers(), o.tasks(), o.jobs(), o.process())
+	group("Find the cause:", o.diagnose(), o.graph(), o.workers(), o.tasks(), o.errors(), o.times(), o.jobs(), o.process())
 	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.limit(), o.pause(), o.resume(), o.renew(), o.cancel(), o.changes(), o.keep(), o.undo())
 	group("Save:", o.record(), o.export(), o.connections())
 	return root

@@ -122,33 +122,3 @@ func PanicText(p *viewer.Panic) string {
 	}
 	return b.String() + OmittedCalls(p)
 }
-
-// A PercentileRow has the percentiles of one task name: p50, p95 and p99.
-type PercentileRow struct {
-	Name      string
-	Wait, Run [3]string
-}
-
-// Percentiles puts a cost's percentiles into words: lately or, if total is set, since the pool was made.
-func Percentiles(c *viewer.Cost, total bool) PercentileRow {
-	s := c.Total.Recent
-	if total {
-		s = c.Total.Overall
-	}
-	three := func(r protocol.Ranks) [3]string {
-		p := viewer.PercentilesOf(r)
-		return [...]string{Duration(p.Known, p.P50), Duration(p.Known, p.P95), P99(p)}
-	}
-	return PercentileRow{c.Name, three(s.Wait), three(s.Run)}
-}
-
-// PercentilesNote says what a reader has to know of a pool's rows from [Percentiles], if anything.
-func PercentilesNote(p *viewer.Pool) string {
-	switch {
-	case p.Revision == 0:
-		return "An older agent has no percentiles by name."
-	case len(p.Members) > 1:
-		return "Each percentile by name is that of the instance where it is highest."
-	}
-	return ""
-}

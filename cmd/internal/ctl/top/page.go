@@ -80,8 +80,16 @@ func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 		m.summary(s, p)
 		s.Gap()
 		s.Detail(p)
+		s.Gap()
+		s.Heatmaps(m.Monitor, p, viewer.Range{From: m.chartsEnd().Add(-chartLengths[m.zoom]), To: m.chartsEnd()}, room)
 	case "tasks":
-		s.Costs(p, m.Monitor.Costs(p.Name, p.Scope...), false)
+		costs := m.Monitor.Costs(p.Name, p.Scope...)
+		s.Costs(p, costs, false)
+		if e := m.Monitor.Errors(p.Name, p.Scope...); len(e.Kinds) > 0 {
+			s.Gap()
+			s.Errors(p, e, now)
+		}
+		s.Percentiles(p, costs, false)
 	case workersTab:
 		m.workers(s, now)
 	case "jobs":

@@ -17,7 +17,7 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 		s.sharing(p)
 		return
 	}
-	total = total || !slices.ContainsFunc(costs, func(c viewer.Cost) bool { return c.Workers > 0 || c.Recent.Outcomes != protocol.Outcomes{} })
+	total = total || idle(costs)
 	type row struct {
 		say.CostRow
 		limit string
@@ -26,7 +26,6 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	for i := range costs {
 		rows[i] = row{say.Cost(&costs[i], total), say.Limit(p, &costs[i])}
 	}
-	period := "Since the pool was made"
 	columns := []Column[row]{
 		prose("TASK", 0, func(r row) string { return r.Name }),
 		figure("SHARE", 0, func(r row) string { return r.Share }),
@@ -35,7 +34,6 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 		columns = append(columns, figure("LIMIT", 0, func(r row) string { return r.limit }))
 	}
 	if !total {
-		period = "In the last " + human.Duration(viewer.Window)
 		columns = append(columns,
 			figure("WORKERS", 0, func(r row) string { return r.Busy }),
 			figure("DONE/S", 6, func(r row) string { return r.DoneRate }))
@@ -51,14 +49,26 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 		figure("RUNNING", 3, func(r row) string { return r.Running }),
 		figure("LONGEST", 1, func(r row) string { return r.Longest }),
 	)...))
-	if p.Load().Stale {
-		period += ", as last seen at " + say.Clock(p.Telling().Time.Add(-p.Age))
-	}
-	s.Text(Faint.Of(period + ". Times are means, but for LONGEST: that of the tasks running now. RUN CUT is of tasks whose context ended."))
+	s.Text(Faint.Of(period(p, total) + ". Times are means, but for LONGEST: that of the tasks running now. RUN CUT is of tasks whose context ended."))
 	for _, r := range rows {
 		s.lastError(r.Name, r.LastError)
 	}
 	s.sharing(p)
+}
+
+func idle(costs []viewer.Cost) bool {
+	return !slices.ContainsFunc(costs, func(c viewer.Cost) bool { return c.Workers > 0 || c.Recent.Outcomes != protocol.Outcomes{} })
+}
+
+func period(p *viewer.Pool, total bool) string {
+	words := "In the last " + human.Duration(viewer.Window)
+	if total {
+		words = "Since the pool was made"
+	}
+	if p.Load().Stale {
+		words += ", as last seen at " + say.Clock(p.Telling().Time.Add(-p.Age))
+	}
+	return words
 }
 
 // sharing adds the heaviest keys and the waits by priority, if the pool has any.

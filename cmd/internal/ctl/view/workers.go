@@ -62,7 +62,11 @@ func (s *Sheet) stack(stack protocol.Stack) {
 		return
 	}
 	s.Line(Strong.Of(say.Sharers(&stack)+" here: "), Faint.Of(names))
-	for _, call := range stack.Calls {
+	s.calls(stack.Calls)
+}
+
+func (s *Sheet) calls(calls []protocol.Call) {
+	for _, call := range calls {
 		function, file := call.Func, call.File
 		if s.Width > 0 { // what tells calls apart is at the end of their names
 			function, file = lastParts(function, 1), lastParts(file, 2)
