@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 )
 
 // typedKey gets the keys that no entry has a use for.
@@ -60,7 +61,7 @@ func (w *Window) escape() {
 	switch focused, filter := w.win.Canvas().Focused(), w.pages.overview.Filter; {
 	case focused == filter:
 		filter.SetText("")
-	case focused != nil:
+	case focused != nil && !w.toast.Content.Visible(), isEntry(focused):
 		w.pages.pool.Controls.TakeBackTyping()
 	case w.toast.Content.Visible():
 		w.toast.Clear()
@@ -69,4 +70,9 @@ func (w *Window) escape() {
 	}
 	w.win.Canvas().Unfocus()
 	w.refresh()
+}
+
+func isEntry(f fyne.Focusable) bool {
+	_, ok := f.(*kit.Entry)
+	return ok
 }

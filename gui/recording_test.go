@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
@@ -19,8 +18,7 @@ import (
 
 // saveAs answers the dialog that asks for a new file, and returns its path.
 func (f *fixture) saveAs(name string) string {
-	all[*widget.Entry](f)[0].SetText(name)
-	f.tap("Save")
+	f.enter(name)
 	return filepath.Join(f.home, name)
 }
 
@@ -103,7 +101,7 @@ func TestReplayShowsATrialThatEndedBeforeTheRecordingBegan(t *testing.T) {
 func TestFileThatCannotBeReadOrWrittenGivesTheCause(t *testing.T) {
 	f := openOrders(t, shop(t))
 	for _, choose := range []func(){
-		func() { f.press(fyne.KeyO) },
+		func() { f.press(fyne.KeyO); f.tap("Browse…") },
 		func() { f.press(fyne.KeyN); f.tap("Browse…") },
 	} {
 		path := filepath.Join(f.home, "chosen")
@@ -120,5 +118,5 @@ func TestFileThatCannotBeReadOrWrittenGivesTheCause(t *testing.T) {
 		f.key(fyne.KeyEscape)
 	}
 	f.press(fyne.KeyE)
-	f.shows(f.saveAs(strings.Repeat("x", 300)) + ": file name too long")
+	f.shows(f.saveAs(strings.Repeat("x", 300)+".csv") + ": file name too long")
 }

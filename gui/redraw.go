@@ -71,10 +71,7 @@ func (w *Window) redraw() {
 	w.toast.Expire()
 	kit.Enable(w.stage, !s.Replay)
 	w.menu.update()
-
-	// A paragraph knows its height only once it has its width.
-	kit.Settle(w.root)
-	kit.Settle(w.root)
+	w.root.Settle()
 	w.dialogs.Settle()
 }
 

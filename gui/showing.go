@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/timeline"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
@@ -33,16 +32,7 @@ func (w *Window) load(r *viewer.Replay) {
 	}
 }
 
-func (w *Window) chooseRecording() {
-	kit.OpenFile(w.win, func(path string, err error) {
-		if err != nil {
-			w.toast.Fail(say.Sentence(err.Error()))
-			w.refresh()
-		} else {
-			w.openRecording(path)
-		}
-	})
-}
+func (w *Window) chooseRecording() { w.dialogs.OpenFile("Open a recording", w.openRecording) }
 
 func (w *Window) openRecording(path string) {
 	w.toast.Busy("Opening " + filepath.Base(path) + "…")

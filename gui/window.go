@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/assets"
@@ -46,6 +47,9 @@ const (
 	replayRest = 40 * time.Millisecond
 )
 
+// With its menu bar and a title bar, the smallest window fits a screen of 900 by 600.
+const leastWidth, leastHeight = 890, 530
+
 // A Window is the monitor. Its methods are for the UI goroutine, except where
 // they say otherwise.
 type Window struct {
@@ -65,7 +69,7 @@ type Window struct {
 	recorder *recording.Recorder
 	notifier *notifier
 
-	root    *fyne.Container
+	root    *kit.Frame
 	sidebar *chrome.Sidebar
 	header  *chrome.Header
 	banner  *chrome.LinkBanner
@@ -121,7 +125,7 @@ func newWindow(app fyne.App, o Options, post func(func())) *Window {
 func (w *Window) build(o Options) {
 	var toastLayer fyne.CanvasObject
 	w.toast, toastLayer = kit.NewToast()
-	w.dialogs = kit.NewDialogs(w.win.Canvas())
+	w.dialogs = kit.NewDialogs(w.win)
 	w.sender = &sender.Sender{Monitor: w.live, Dialogs: w.dialogs, Toast: w.toast, Work: w.work}
 	w.links = &connections.Connections{
 		Monitor: w.live, OpenSaved: o.OpenSaved, Window: w.win, Dialogs: w.dialogs, Toast: w.toast, Work: w.work, Connected: w.showLive,
@@ -139,9 +143,13 @@ func (w *Window) build(o Options) {
 	w.sidebar = chrome.NewSidebar(w.navigator, w.links, w.switchTheme, w.stage, w.recorder.Button)
 	w.header, w.banner = chrome.NewHeader(w.navigator, w.pages.charted, w.pages.overview.Filter), chrome.NewLinkBanner(w.links)
 	// The banner comes and goes with the link. Below the page, it moves nothing on it.
-	page := kit.Stack(kit.Inset(0, kit.Margin, kit.Margin, kit.Margin, w.pages.content), toastLayer)
+	start := kit.NewStart()
+	if c, ok := w.win.Canvas().(desktop.Canvas); ok {
+		c.SetOnKeyDown(start.OnKeyDown)
+	}
+	page := kit.Stack(start, kit.Inset(0, kit.Margin, kit.Margin, kit.Margin, w.pages.content), toastLayer)
 	main := kit.Column(0, w.header.Content, kit.Grow(page), w.banner.Content, w.player.Content)
-	w.root = kit.Sized(1080, 600, kit.Split(0, kit.Fixed(208, w.sidebar.Content), kit.Rule(), kit.Grow(main)))
+	w.root = kit.NewFrame(kit.Sized(leastWidth, leastHeight, kit.Split(0, kit.ShareUpTo(208, w.sidebar.Content), kit.Rule(), kit.Share(4.2, main))))
 	w.menu = newMenu(w.dialogs, w.menus())
 }
 
@@ -157,7 +165,7 @@ func (w *Window) Close() error {
 }
 
 func (w *Window) desk() recording.Desk {
-	return recording.Desk{Window: w.win, Toast: w.toast, Work: w.work}
+	return recording.Desk{Dialogs: w.dialogs, Toast: w.toast, Work: w.work}
 }
 
 func (w *Window) look(of viewer.Member, then func(viewer.Look)) {

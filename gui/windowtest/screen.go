@@ -15,7 +15,7 @@ type Label struct {
 	Text     string
 	At       fyne.Position // its middle
 	Disabled bool
-	Focused  bool
+	Focused  bool // it has the keyboard, or what it is part of has
 }
 
 // A Screen is the labels in view, in reading order.
@@ -27,6 +27,10 @@ func Read(c fyne.Canvas) (s Screen) {
 	root := c.Content()
 	if top := c.Overlays().Top(); top != nil {
 		root = top
+	}
+	focused := map[fyne.CanvasObject]bool{}
+	if o, ok := c.Focused().(fyne.CanvasObject); ok {
+		Walk(o, func(part fyne.CanvasObject, _ fyne.Position) bool { focused[part] = true; return true })
 	}
 	Walk(root, func(o fyne.CanvasObject, at fyne.Position) bool {
 		l := Label{At: at.AddXY(o.Size().Width/2, o.Size().Height/2)}
@@ -41,8 +45,8 @@ func Read(c fyne.Canvas) (s Screen) {
 		if d, ok := o.(fyne.Disableable); ok {
 			l.Disabled = d.Disabled()
 		}
-		f, ok := o.(fyne.Focusable)
-		if l.Focused = ok && f == c.Focused(); ok || l.Text != "" {
+		_, ok := o.(fyne.Focusable)
+		if l.Focused = focused[o]; ok || l.Text != "" {
 			s = append(s, l)
 		}
 		return false

@@ -25,8 +25,20 @@ func NewBoard(draw func() fyne.Size) *Board {
 		b.Redraw()
 		Settle(b.sheet)
 	}
-	b.Content = NewZone(Card(Pad(1, 1, b.scroll)))
+	b.Content = NewZone(Card(Pad(1, 1, Stack(newKeyPad(b.typedKey), b.scroll))))
 	return b
+}
+
+func (b *Board) typedKey(e *fyne.KeyEvent) (used bool) {
+	const step = 80
+	by := fyne.NewPos(float32(sideways(e))*step, float32(downwards(e, 4))*step)
+	if by.IsZero() {
+		return false
+	}
+	to := b.scroll.Offset.Add(by)
+	b.scroll.ScrollToOffset(fyne.NewPos(max(to.X, 0), max(to.Y, 0)))
+	b.scroll.OnScrolled(to)
+	return true
 }
 
 // Width is that of the part in view.
@@ -84,6 +96,9 @@ func (p *Pieces[T]) Put(x, y, w, h float32, value T) {
 	}
 	if p.used == len(p.fills) {
 		piece, fill := p.build()
+		if tap, ok := piece.(*Tap); ok {
+			tap.Disable() // it shows something else after each scroll
+		}
 		p.layer.Objects, p.fills = append(p.layer.Objects, piece), append(p.fills, fill)
 	}
 	Show(p.layer.Objects[p.used], true)

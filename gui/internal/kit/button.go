@@ -8,11 +8,14 @@ import (
 
 // A Button is Fyne's, with room beside its label. Enter presses it, and keys
 // that it has no use for go to the window.
-type Button struct{ widget.Button }
+type Button struct {
+	widget.Button
+	ring ring
+}
 
 // NewButton returns a button. It needs no icon.
 func NewButton(label string, icon fyne.Resource, action func()) *Button {
-	b := &Button{widget.Button{Text: label, Icon: icon, OnTapped: action}}
+	b := &Button{Button: widget.Button{Text: label, Icon: icon, OnTapped: action}}
 	b.ExtendBaseWidget(b)
 	return b
 }
@@ -64,19 +67,21 @@ func (b *Button) MouseOut() {
 	pointerLeft()
 }
 
+// CreateRenderer implements [fyne.Widget].
+func (b *Button) CreateRenderer() fyne.WidgetRenderer { return b.ring.round(b.Button.CreateRenderer()) }
+
+// FocusGained implements [fyne.Focusable].
+func (b *Button) FocusGained() { b.ring.gained(b) }
+
+// FocusLost implements [fyne.Focusable].
+func (b *Button) FocusLost() { b.ring.lost(b) }
+
 // TypedKey implements [fyne.Focusable].
 func (b *Button) TypedKey(e *fyne.KeyEvent) {
-	switch e.Name {
-	case fyne.KeySpace, fyne.KeyReturn, fyne.KeyEnter:
+	if presses(e) {
 		b.Tapped(nil)
-	default:
+	} else {
 		passOn(b, e)
-	}
-}
-
-func passOn(from fyne.CanvasObject, e *fyne.KeyEvent) {
-	if c := fyne.CurrentApp().Driver().CanvasForObject(from); c != nil && c.OnTypedKey() != nil {
-		c.OnTypedKey()(e)
 	}
 }
 

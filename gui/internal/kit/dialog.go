@@ -9,12 +9,14 @@ import (
 
 // Dialogs are those that lie over one window, the newest on top.
 type Dialogs struct {
+	window fyne.Window
 	canvas fyne.Canvas
+	folder string // of the file last chosen
 	open   []*Dialog
 }
 
-// NewDialogs returns the dialogs of a window's canvas: none yet.
-func NewDialogs(c fyne.Canvas) *Dialogs { return &Dialogs{canvas: c} }
+// NewDialogs returns the dialogs of a window: none yet.
+func NewDialogs(w fyne.Window) *Dialogs { return &Dialogs{window: w, canvas: w.Canvas()} }
 
 // A Dialog has a title, a body and a row of buttons.
 type Dialog struct {
@@ -23,7 +25,7 @@ type Dialog struct {
 
 	all     *Dialogs
 	popUp   *widget.PopUp
-	content *fyne.Container
+	content *Frame
 }
 
 // Show opens a dialog with a button that closes it, followed by actions. The
@@ -32,7 +34,7 @@ func (all *Dialogs) Show(title string, width float32, body fyne.CanvasObject, ac
 	d := &Dialog{all: all}
 	d.Dismiss = NewButton("Cancel", nil, d.Close)
 	buttons := Row(8, Spring(), d.Dismiss, Row(8, actions...))
-	d.content = Sized(width, 0, Pad(18, 16, Column(14, NewParagraph(title, Title, 2), body, buttons)))
+	d.content = NewFrame(Sized(width, 0, Pad(18, 16, Column(14, NewParagraph(title, Title, 2), body, buttons))))
 	d.popUp = widget.NewModalPopUp(d.content, all.canvas)
 	all.open = append(all.open, d)
 	d.popUp.Show()
@@ -68,6 +70,8 @@ func (all *Dialogs) Covering() bool { return all.canvas.Overlays().Top() != nil 
 func (all *Dialogs) Escape() {
 	if n := len(all.open); n > 0 && all.canvas.Overlays().Top() == all.open[n-1].popUp {
 		all.open[n-1].Close()
+	} else if own, ok := all.canvas.Overlays().Top().(*widget.PopUp); ok {
+		own.Hide() // Fyne's browser of files
 	}
 }
 
@@ -80,7 +84,7 @@ func (all *Dialogs) Settle() {
 
 // Settle fits the dialog to what it holds now.
 func (d *Dialog) Settle() {
-	Settle(d.content)
+	d.content.Settle()
 	if d.content.MinSize() != d.content.Size() {
 		d.popUp.Resize(d.content.MinSize())
 		Settle(d.content)

@@ -6,5 +6,8 @@
 //
 // What is shown changes by itself, so the widgets see to it that a click lands
 // on what the user aimed at: a double click counts once, and a [Table] holds
-// still under the pointer. [Pointed] lets a page do the same.
+// still under the pointer or the keyboard. [Pointed] lets a page do the same.
+//
+// All that can be clicked can be reached by keyboard, and has a ring round it
+// then. A table or a strip of tabs is one stop for Tab, with arrow keys inside.
 package kit

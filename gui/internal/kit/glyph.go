@@ -33,6 +33,8 @@ const (
 	Play     Shape = `<path d="M4.5 2.8L13 8l-8.5 5.2Z" fill="INK"/>`
 	Layers   Shape = `<path d="M8 2l6.3 3.2L8 8.4 1.7 5.2ZM1.7 8.2L8 11.4l6.3-3.2M1.7 11.1L8 14.3l6.3-3.2" ` + pen + `stroke="INK" stroke-width="1.3"/>`
 	Chevron  Shape = `<path d="M6 3.5L10.5 8 6 12.5" ` + pen + `stroke="INK" stroke-width="1.6"/>`
+	Rising   Shape = `<path d="M8 4l8 11H0Z" fill="INK"/>`
+	Falling  Shape = `<path d="M8 15L0 4h16Z" fill="INK"/>`
 	Cross    Shape = `<path d="M3.5 3.5l9 9M12.5 3.5l-9 9" ` + pen + `stroke="INK" stroke-width="1.7"/>`
 	Contrast Shape = `<circle cx="8" cy="8" r="6.5" fill="none" stroke="INK" stroke-width="1.4"/><path d="M8 1.5a6.5 6.5 0 0 1 0 13Z" fill="INK"/>`
 	Squares  Shape = `<path d="M2 2h4.7v4.7H2ZM9.3 2H14v4.7H9.3ZM2 9.3h4.7V14H2ZM9.3 9.3H14V14H9.3Z" ` + pen + `stroke="INK" stroke-width="1.3"/>`

@@ -37,6 +37,7 @@ func (e *Entry) TypedRune(r rune) {
 // FocusGained selects the text, so that typing replaces it.
 func (e *Entry) FocusGained() {
 	e.Entry.FocusGained()
+	scrollTo(e)
 	e.TypedShortcut(new(fyne.ShortcutSelectAll))
 }
 
@@ -44,7 +45,10 @@ func (e *Entry) FocusGained() {
 func (e *Entry) String() string { return e.Text }
 
 // A Choice is Fyne's Select, but passes Escape on to the window.
-type Choice struct{ widget.Select }
+type Choice struct {
+	widget.Select
+	ring ring
+}
 
 // NewChoice returns a choice among options.
 func NewChoice(options []string, selected string) *Choice {
@@ -66,8 +70,20 @@ func (c *Choice) TypedKey(key *fyne.KeyEvent) {
 	}
 }
 
+// CreateRenderer implements [fyne.Widget].
+func (c *Choice) CreateRenderer() fyne.WidgetRenderer { return c.ring.round(c.Select.CreateRenderer()) }
+
+// FocusGained implements [fyne.Focusable].
+func (c *Choice) FocusGained() { c.ring.gained(c) }
+
+// FocusLost implements [fyne.Focusable].
+func (c *Choice) FocusLost() { c.ring.lost(c) }
+
 // A Check is Fyne's, but passes keys on to the window.
-type Check struct{ widget.Check }
+type Check struct {
+	widget.Check
+	ring ring
+}
 
 // NewCheck returns a check box that is ticked. It needs no changed.
 func NewCheck(label string, changed func(bool)) *Check {
@@ -87,3 +103,12 @@ func (c *Check) String() string {
 
 // TypedKey implements [fyne.Focusable].
 func (c *Check) TypedKey(key *fyne.KeyEvent) { passOn(c, key) }
+
+// CreateRenderer implements [fyne.Widget].
+func (c *Check) CreateRenderer() fyne.WidgetRenderer { return c.ring.round(c.Check.CreateRenderer()) }
+
+// FocusGained implements [fyne.Focusable].
+func (c *Check) FocusGained() { c.ring.gained(c) }
+
+// FocusLost implements [fyne.Focusable].
+func (c *Check) FocusLost() { c.ring.lost(c) }

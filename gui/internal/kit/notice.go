@@ -22,6 +22,7 @@ type Notice struct {
 func NewNotice() *Notice {
 	n := &Notice{glyph: NewGlyph(Ring, Muted, 14), text: NewParagraph("", Small.In(Ink), 7)}
 	n.Content = NewTap(Pad(10, 8, Row(8, n.glyph, Grow(n.text))), 6, n.Clear)
+	n.Content.Disable() // Escape clears it
 	n.Clear()
 	return n
 }
@@ -30,6 +31,7 @@ func NewNotice() *Notice {
 func NewToast() (*Notice, fyne.CanvasObject) {
 	n := &Notice{glyph: NewGlyph(Ring, Muted, 16), text: NewParagraph("", Body, 5)}
 	n.Content = NewTap(Stack(NewBox(Clear, Faint, 8), Pad(14, 11, Row(10, n.glyph, Grow(n.text), NewGlyph(Cross, Muted, 12)))), 8, n.Clear)
+	n.Content.Disable()
 	n.Clear()
 	return n, Pad(0, 2*Margin, Column(0, Spring(), Centred(Fixed(460, n.Content))))
 }

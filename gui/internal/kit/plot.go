@@ -93,6 +93,7 @@ func (c *Chart) MouseIn(e *desktop.MouseEvent) { c.MouseMoved(e) }
 
 // MouseMoved implements [desktop.Hoverable].
 func (c *Chart) MouseMoved(e *desktop.MouseEvent) {
+	pointerMoved(c, false, e)
 	share := c.share(e.Position.X)
 	c.gestures.Point(share, share >= 0)
 }

@@ -1,11 +1,9 @@
 package kit
 
 import (
-	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 )
 
@@ -23,20 +21,37 @@ const (
 	waitingTime = time.Minute
 )
 
+// An aim is where the pointer or the keyboard is.
+type aim struct {
+	over    fyne.CanvasObject // nil unless it is one of this package's
+	control bool              // over is a button or a link that has yet to be pressed
+	moved   time.Time
+}
+
+func (a *aim) isAt(o fyne.CanvasObject) bool {
+	patience := aimingTime
+	if a.control {
+		patience = waitingTime
+	}
+	return a.over != nil && time.Since(a.moved) < patience && contains(o, a.over)
+}
+
 // pointer is what the widgets have seen of the desktop's one pointer.
 var pointer struct {
-	over    fyne.CanvasObject // nil unless it is one of this package's
-	control bool              // over is a button or a link that has yet to be clicked
-	moved   time.Time
+	aim
+	at fyne.Position
 
 	clickedAt fyne.Position
 	clicked   time.Time // zero once the user has done something else
 }
 
 func pointerMoved(over fyne.CanvasObject, control bool, e *desktop.MouseEvent) {
-	pointer.over, pointer.control, pointer.moved = over, control, time.Now()
+	pointer.aim, pointer.at = aim{over, control, time.Now()}, e.AbsolutePosition
 	if !nearLastClick(e.AbsolutePosition) {
 		pointer.clicked = time.Time{}
+	}
+	if f, ok := around[*Frame](over); ok {
+		f.showTip()
 	}
 }
 
@@ -52,6 +67,7 @@ func nearLastClick(at fyne.Position) bool {
 // at what was there before the first. A key press has no event.
 func secondClick(e *fyne.PointEvent) bool {
 	if e == nil {
+		keyboard.control, keyboard.moved = false, time.Now()
 		return false
 	}
 	second := time.Since(pointer.clicked) < doubleClickTime && nearLastClick(e.AbsolutePosition)
@@ -59,37 +75,11 @@ func secondClick(e *fyne.PointEvent) bool {
 	return second
 }
 
-// Pointed reports whether the user is pointing at something in o, and may be
-// about to click it. Its labels and places should then hold still.
-func Pointed(o fyne.CanvasObject) bool {
-	if pointer.over == nil {
-		return false
-	}
-	patience := aimingTime
-	if pointer.control && pointer.over.Visible() {
-		patience = waitingTime
-	}
-	return time.Since(pointer.moved) < patience && contains(o, pointer.over)
-}
+// Pointed reports whether the user is aiming at something in o, with the pointer
+// or the keyboard, and may be about to press it. Its labels and places should
+// then hold still.
+func Pointed(o fyne.CanvasObject) bool { return pointer.isAt(o) || keyboard.isAt(o) }
 
-// LetGo ends the holding still until the pointer moves again. It is for when
-// the user has asked to see something else.
-func LetGo() { pointerLeft() }
-
-// A wrapper is a widget around objects that are laid out as usual.
-type wrapper interface{ inside() fyne.CanvasObject }
-
-func contains(o, part fyne.CanvasObject) bool {
-	if o == part {
-		return true
-	}
-	switch o := o.(type) {
-	case *fyne.Container:
-		return slices.ContainsFunc(o.Objects, func(child fyne.CanvasObject) bool { return contains(child, part) })
-	case *container.Scroll:
-		return contains(o.Content, part)
-	case wrapper:
-		return contains(o.inside(), part)
-	}
-	return false
-}
+// LetGo ends the holding still until the user aims again. It is for when the
+// user has asked to see something else.
+func LetGo() { pointer.over, keyboard.moved = nil, time.Time{} }

@@ -22,14 +22,26 @@ type Table[R any] struct {
 	scroll  *container.Scroll
 	sheet   *fyne.Container
 	empty   *Text
-	fills   []func(R) // of sheet.Objects
+	header  *header[R]
+	slots   []tableSlot[R]
+	rows    []R // as given
 	lines   []tableLine[R]
 	tops    []float32 // of each line, and then the end
+	cursor  tableCursor
+
+	first, end int // the lines in view
+}
+
+// A tableSlot is a widget that shows whichever row is in its place.
+type tableSlot[R any] struct {
+	content fyne.CanvasObject
+	fill    func(R)
 }
 
 // A TableSpec says how a table shows its rows.
 type TableSpec[R any] struct {
-	Cols Cols // for the header, if it has one
+	Cols   Cols       // for the header, if it has one
+	Orders []Order[R] // of each column
 	// NewRow builds an empty row, and the function that fills it in.
 	NewRow func() (row fyne.CanvasObject, fill func(R))
 	Height func(R) float32
@@ -53,10 +65,12 @@ func NewTable[R any](spec TableSpec[R]) *Table[R] {
 		t.fill()
 		Settle(t.sheet)
 	}
-	t.content = Stack(Pad(16, 0, t.empty), t.scroll)
-	if spec.Cols != nil {
-		t.content = Column(0, spec.Cols.header(), Grow(t.content))
-	}
+	t.header = newHeader(spec.Cols, spec.Orders, func() {
+		t.scroll.ScrollToOffset(fyne.Position{})
+		t.arrange(false)
+		Settle(t)
+	})
+	t.content = Column(0, t.header.content, Grow(Stack(Pad(16, 0, t.empty), t.scroll)))
 	t.ExtendBaseWidget(t)
 	return t
 }
@@ -69,19 +83,27 @@ func (t *Table[R]) Card() *fyne.Container { return Card(Inset(1, 1, 4, 1, t)) }
 
 // Set shows rows, or ifEmpty if there are none.
 func (t *Table[R]) Set(rows []R, ifEmpty string) {
-	lines := make([]tableLine[R], len(rows))
-	for i, row := range rows {
+	t.rows = rows
+	t.empty.Set(ifEmpty)
+	Show(t.empty, len(rows) == 0)
+	t.arrange(t.spec.Key != nil && Pointed(t))
+}
+
+func (t *Table[R]) arrange(holdStill bool) {
+	lines := make([]tableLine[R], len(t.rows))
+	for i, row := range t.header.sorted(t.rows) {
 		lines[i] = tableLine[R]{row: row, height: t.spec.Height(row)}
 	}
-	if t.spec.Key != nil && Pointed(t) {
+	t.followKeyboard()
+	if holdStill {
 		lines = t.inPresentPlaces(lines)
+	} else {
+		t.moveCursorInto(lines)
 	}
 	t.lines, t.tops = lines, t.tops[:1]
 	for i := range lines {
 		t.tops = append(t.tops, t.tops[i]+lines[i].height)
 	}
-	t.empty.Set(ifEmpty)
-	Show(t.empty, len(rows) == 0)
 	if last := max(0, t.tops[len(lines)]-t.scroll.Size().Height); t.scroll.Offset.Y > last {
 		t.scroll.ScrollToOffset(fyne.NewPos(0, last))
 	}
@@ -114,7 +136,10 @@ func (t *Table[R]) First() (row R, ok bool) {
 
 // Reveal scrolls as little as brings the first wanted row into view.
 func (t *Table[R]) Reveal(wanted func(R) bool) {
-	i := slices.IndexFunc(t.lines, func(l tableLine[R]) bool { return wanted(l.row) })
+	t.reveal(slices.IndexFunc(t.lines, func(l tableLine[R]) bool { return wanted(l.row) }))
+}
+
+func (t *Table[R]) reveal(i int) {
 	if i < 0 || t.scroll.Size().Height <= 0 {
 		return
 	}
@@ -153,19 +178,25 @@ func (t *Table[R]) fill() {
 	n, top, view := len(t.lines), t.scroll.Offset.Y, t.scroll.Size()
 	first := sort.Search(n, func(i int) bool { return t.tops[i+1] > top })
 	end := max(first, sort.Search(n, func(i int) bool { return t.tops[i] >= top+view.Height }))
-	for len(t.fills) < end-first {
+	for len(t.slots) < end-first {
 		row, fill := t.spec.NewRow()
-		t.sheet.Objects, t.fills = append(t.sheet.Objects, row), append(t.fills, fill)
+		if tap, ok := row.(*Tap); ok {
+			tap.Disable() // the cursor stands for it
+		}
+		t.slots = append(t.slots, tableSlot[R]{row, fill})
 	}
 	// Row i keeps its widget while it is in view, so scrolling redraws little.
-	for i := first; i < first+len(t.fills); i++ {
-		slot := i % len(t.fills)
-		row, shown := t.sheet.Objects[slot], i < end && !t.lines[i].gone
-		if Show(row, shown); shown {
-			place(row, 0, t.tops[i], view.Width, t.lines[i].height)
-			t.fills[slot](t.lines[i].row)
+	t.sheet.Objects = t.sheet.Objects[:0]
+	for i := first; i < first+len(t.slots); i++ {
+		slot, shown := t.slots[i%len(t.slots)], i < end && !t.lines[i].gone
+		if Show(slot.content, shown); shown {
+			place(slot.content, 0, t.tops[i], view.Width, t.lines[i].height)
+			slot.fill(t.lines[i].row)
 		}
+		t.sheet.Objects = append(t.sheet.Objects, slot.content) // from the top, as Tab is to go
 	}
+	t.first, t.end = first, end
+	t.showCursor()
 }
 
 // sheet is as tall as all of a table's rows, which fill places.

@@ -6,13 +6,17 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-// A Tap makes its content clickable, with a highlight under the pointer.
+// A Tap makes its content clickable, with a highlight under the pointer. Tab
+// stops at it, and Enter or Space presses it.
 type Tap struct {
 	widget.BaseWidget
 	content       *fyne.Container
 	ground, hover *Box
 	action        func()
+	sideways      func(by int) // for Left and Right; may be nil
 	control       bool
+	skipped       bool
+	ring          ring
 }
 
 // NewTap returns content that calls action when clicked.
@@ -27,12 +31,47 @@ func NewTap(content fyne.CanvasObject, radius float32, action func()) *Tap {
 func (t *Tap) SetFill(tone Tone) { t.ground.SetFill(tone) }
 
 // CreateRenderer implements [fyne.Widget].
-func (t *Tap) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(t.content) }
+func (t *Tap) CreateRenderer() fyne.WidgetRenderer {
+	return t.ring.round(widget.NewSimpleRenderer(t.content))
+}
 
 // Tapped implements [fyne.Tappable].
 func (t *Tap) Tapped(e *fyne.PointEvent) {
+	if c := canvasOf(t); c != nil && e != nil {
+		c.Unfocus() // as Fyne does for a click on what takes no keys
+	}
 	if !secondClick(e) {
 		t.action()
+	}
+}
+
+// Disable has Tab pass the tap by, as the keyboard has another way to it. It can still be clicked.
+func (t *Tap) Disable() { t.skipped = true }
+
+// Enable undoes Disable.
+func (t *Tap) Enable() { t.skipped = false }
+
+// Disabled implements [fyne.Disableable].
+func (t *Tap) Disabled() bool { return t.skipped }
+
+// FocusGained implements [fyne.Focusable].
+func (t *Tap) FocusGained() { t.ring.gained(t) }
+
+// FocusLost implements [fyne.Focusable].
+func (t *Tap) FocusLost() { t.ring.lost(t) }
+
+// TypedRune implements [fyne.Focusable].
+func (*Tap) TypedRune(rune) {}
+
+// TypedKey implements [fyne.Focusable].
+func (t *Tap) TypedKey(e *fyne.KeyEvent) {
+	switch {
+	case presses(e):
+		t.Tapped(nil)
+	case t.sideways != nil && sideways(e) != 0:
+		t.sideways(sideways(e))
+	default:
+		passOn(t, e)
 	}
 }
 
@@ -56,7 +95,8 @@ func (t *Tap) MouseOut() {
 	pointerLeft()
 }
 
-// Tabs is a strip of choices, of which one is current.
+// Tabs is a strip of choices, of which one is current. Tab stops at that one,
+// and Left and Right choose another.
 type Tabs struct {
 	*fyne.Container
 	taps  []*Tap
@@ -70,11 +110,24 @@ func NewTabs(labels []string, choose func(int)) *Tabs {
 	var items []fyne.CanvasObject
 	for i, label := range labels {
 		text := NewText(label, Style{Size: 12, Font: Strong.Font, Tone: Muted})
-		tap := NewTap(Pad(10, 5, text), 6, func() { choose(i) })
+		tap := NewTap(Pad(9, 5, text), 6, func() { choose(i) })
+		tap.sideways = func(by int) { t.step(i, by) }
 		t.taps, t.texts, items = append(t.taps, tap), append(t.texts, text), append(items, tap)
 	}
 	t.Container = Row(2, items...)
 	return t
+}
+
+func (t *Tabs) step(from, by int) {
+	for i := from + by; i >= 0 && i < len(t.taps); i += by {
+		if tap := t.taps[i]; tap.Visible() {
+			c := canvasOf(t.taps[from])
+			tap.action()
+			tap.Enable()
+			c.Focus(tap)
+			return
+		}
+	}
 }
 
 // Select highlights one tab, or none if there is no such tab.
@@ -85,6 +138,7 @@ func (t *Tabs) Select(current int) {
 			fill, ink = Tint(Accent), Accent
 		}
 		tap.SetFill(fill)
+		Enable(tap, i == current || current < 0)
 		t.texts[i].SetTone(ink)
 	}
 }

@@ -119,7 +119,7 @@ func (s Style) wrap(text string, width float32, limit int) (lines []string) {
 }
 
 // Text shows plain text: one line, or wrapped up to a number of lines. What
-// does not fit ends in an ellipsis.
+// does not fit ends in an ellipsis, and its [Frame] shows all of it under the pointer.
 type Text struct {
 	widget.BaseWidget
 	style    Style
@@ -173,6 +173,12 @@ func (t *Text) lineWidth() float32 {
 		t.natural = t.style.width(t.text)
 	}
 	return t.natural
+}
+
+// isCut reports whether some of the text is left out.
+func (t *Text) isCut() bool {
+	unspaced := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return unspaced(strings.Join(t.lines, "")) != unspaced(t.text)
 }
 
 // SetLines changes how many lines a paragraph may take.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
@@ -21,11 +20,7 @@ func ExportCSV(d Desk, s *scene.Scene, replay *viewer.Replay) {
 		}
 		return s.Monitor.Series(p.Name, viewer.Range{}, p.Scope...), nil
 	}
-	kit.NewFile(d.Window, p.Label, ".csv", func(f io.WriteCloser, path string, err error) {
-		if err != nil {
-			d.tell("", err)
-			return
-		}
+	d.Dialogs.NewFile("Export "+p.Label+" as CSV", p.Label, ".csv", func(f io.WriteCloser, path string) {
 		d.Work.Go(func(ctx context.Context) func() {
 			points, err := history(ctx)
 			err = errors.Join(err, viewer.WriteCSV(f, p.Name, points), f.Close())

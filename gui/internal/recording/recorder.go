@@ -5,7 +5,6 @@ import (
 	"io"
 	"path/filepath"
 
-	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/background"
@@ -19,9 +18,9 @@ import (
 
 // A Desk is what saving a file needs of the window.
 type Desk struct {
-	Window fyne.Window
-	Toast  *kit.Notice
-	Work   *background.Group
+	Dialogs *kit.Dialogs
+	Toast   *kit.Notice
+	Work    *background.Group
 }
 
 // tell says how saving went.
@@ -60,10 +59,8 @@ func (r *Recorder) Toggle() {
 	if s.Fleet() {
 		name = "fleet"
 	}
-	kit.NewFile(r.desk.Window, name, record.Extension, func(f io.WriteCloser, path string, err error) {
-		if err == nil {
-			err = f.Close()
-		}
+	r.desk.Dialogs.NewFile("Record to a file", name, record.Extension, func(f io.WriteCloser, path string) {
+		err := f.Close()
 		if err == nil {
 			r.path = path
 			r.active, err = s.Monitor.Record(path, s.IDs...)

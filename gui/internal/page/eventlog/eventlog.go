@@ -16,7 +16,14 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-var cols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Width: 130}, {Title: "WHAT", Share: 1}, {Title: "STATUS", Width: 176}, {Width: 104}}
+var cols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Share: 1}, {Title: "WHAT", Share: 3.5}, {Title: "STATUS", Width: 176}, {Width: 104}}
+
+var orders = []kit.Order[row]{
+	{Compare: func(a, b row) int { return a.event.Time.Compare(b.event.Time) }},
+	part.ByName(func(r row) string { return say.Dotted(r.event.Pool, r.event.Label) }),
+	part.ByName(func(r row) string { return r.words.What }),
+	part.ByStatus(func(r row) say.Status { return r.words.Status }),
+}
 
 // A View is what the page draws.
 type View struct {
@@ -57,7 +64,7 @@ type eventKey struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer) *Page {
 	p := &Page{to: to, changer: changer}
-	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
+	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
 	p.Content = p.table.Card()
 	return p
 }
@@ -85,8 +92,9 @@ func (p *Page) height(r row) float32 {
 // lines guesses generously how many lines a text takes, as measuring a long
 // log at every beat would be slow.
 func (p *Page) lines(text string) int {
-	const otherColumns, runeWidth, most = 560, 6.8, 4
-	room := max(p.table.Size().Width-otherColumns, 100)
+	const what, runeWidth, most = 2, 6.8, 5
+	widths, _ := cols.Widths(p.table.Size().Width)
+	room := max(widths[what], 100)
 	return min(int(math.Ceil(float64(utf8.RuneCountInString(text))*runeWidth/float64(room))), most)
 }
 

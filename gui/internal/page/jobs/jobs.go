@@ -2,6 +2,8 @@
 package jobs
 
 import (
+	"time"
+
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
@@ -12,8 +14,19 @@ import (
 )
 
 var cols = kit.Cols{
-	{Title: "JOB", Share: 1}, {Title: "SCHEDULE", Width: 140}, {Title: "NEXT RUN", Width: 150, Right: true}, {Title: "LATE BY", Width: 70, Right: true},
+	{Title: "JOB", Share: 1}, {Title: "SCHEDULE", Width: 130, Minor: true}, {Title: "NEXT RUN", Width: 140, Right: true}, {Title: "LATE BY", Width: 60, Right: true},
 	{Title: "RUNS", Width: 48, Right: true}, {Title: "FAILURES", Width: 60, Right: true}, {Title: "SKIPPED", Width: 56, Right: true}, {Title: "LAST ERROR", Share: 1.4},
+}
+
+var orders = []kit.Order[viewer.Job]{
+	part.ByName(func(j viewer.Job) string { return say.Job(j).Name }),
+	part.ByFigure(func(j viewer.Job) (time.Duration, bool) { return j.Period, j.Period > 0 }),
+	{Compare: func(a, b viewer.Job) int { return a.Next.Compare(b.Next) }, Known: func(j viewer.Job) bool { return !j.Stale }},
+	part.ByFigure(func(j viewer.Job) (time.Duration, bool) { return j.Lateness, j.Runs > 0 || j.Lateness > 0 }),
+	part.ByFigure(func(j viewer.Job) (uint64, bool) { return j.Runs, true }),
+	part.ByFigure(func(j viewer.Job) (uint64, bool) { return j.Failures, true }),
+	part.ByFigure(func(j viewer.Job) (uint64, bool) { return j.Skipped, true }),
+	part.ByName(func(j viewer.Job) string { return j.LastError }),
 }
 
 // A View is what the page draws.
@@ -33,7 +46,7 @@ type Page struct {
 // New returns an empty page.
 func New() *Page {
 	p := &Page{note: kit.NewText("", kit.Small)}
-	p.table = kit.NewTable(kit.TableSpec[viewer.Job]{Cols: cols, NewRow: p.newRow, Height: kit.Even[viewer.Job](38)})
+	p.table = kit.NewTable(kit.TableSpec[viewer.Job]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: kit.Even[viewer.Job](38)})
 	p.Content = kit.Column(kit.Gutter, kit.Grow(p.table.Card()), kit.Pad(2, 0, p.note))
 	return p
 }

@@ -16,6 +16,11 @@ import (
 
 var cols = slices.Concat(kit.Cols{{Title: "INSTANCE", Share: 1}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "STANDS OUT", Share: 1}})
 
+var orders = slices.Concat([]kit.Order[*viewer.Member]{
+	part.ByName(func(m *viewer.Member) string { return m.Label }),
+	part.ByStatus(func(m *viewer.Member) say.Status { return say.Pool(&m.Pool, m.Stale) }),
+}, part.VitalOrders((*viewer.Member).Load), []kit.Order[*viewer.Member]{part.ByName(say.Difference)})
+
 // A Page shows a pool's members.
 type Page struct {
 	Content *fyne.Container
@@ -25,7 +30,7 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator) *Page {
 	table := kit.NewTable(kit.TableSpec[*viewer.Member]{
-		Cols: cols, Height: kit.Even[*viewer.Member](part.RowHeight), Key: func(m *viewer.Member) any { return m.Instance },
+		Cols: cols, Orders: orders, Height: kit.Even[*viewer.Member](part.RowHeight), Key: func(m *viewer.Member) any { return m.Instance },
 		NewRow: func() (fyne.CanvasObject, func(*viewer.Member)) { return newRow(to) },
 	})
 	return &Page{Content: table.Card(), table: table}

@@ -23,7 +23,12 @@ const SparkPoints = 40
 const adviceHeight = 42
 
 var cols = slices.Concat(
-	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1}})
+	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1, Minor: true}})
+
+var orders = slices.Concat([]kit.Order[*viewer.Pool]{
+	part.ByName(func(p *viewer.Pool) string { return p.Label }),
+	part.ByStatus(func(p *viewer.Pool) say.Status { return say.Pool(&p.Pool, p.Stale) }),
+}, part.VitalOrders((*viewer.Pool).Load))
 
 // A View is what the page draws.
 type View struct {
@@ -51,7 +56,7 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer) *Page {
 	p := &Page{to: to, changer: changer, summary: newSummary(), strip: part.NewChangeStrip(changer)}
-	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, NewRow: p.newRow, Height: height, Key: func(row *viewer.Pool) any { return row.Key }})
+	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: height, Key: func(row *viewer.Pool) any { return row.Key }})
 	p.Filter = kit.NewEntry("Find a pool", func() {
 		if first, ok := p.table.First(); ok {
 			to.OpenPool(first.Key)

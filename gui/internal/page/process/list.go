@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -11,11 +12,33 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 var listCols = kit.Cols{
 	{Title: "INSTANCE", Share: 1}, {Title: "STATE", Width: 108}, {Title: "POOLS", Width: 44, Right: true}, {Title: "CORES USED", Width: 84, Right: true},
-	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.1},
+	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true, Minor: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.1},
+}
+
+var listOrders = []kit.Order[viewer.Instance]{
+	part.ByName(func(in viewer.Instance) string { return in.Label }),
+	part.ByStatus(func(in viewer.Instance) say.Status { return say.Instance(&in) }),
+	bySample(func(f *protocol.Frame) *int { return new(len(f.Pools)) }),
+	bySample(func(f *protocol.Frame) *float64 { return f.Process.CPU }),
+	bySample(func(f *protocol.Frame) *uint64 { return f.Process.Memory }),
+	bySample(func(f *protocol.Frame) *int { return &f.Process.Goroutines }),
+	part.ByFigure(viewer.Instance.Uptime),
+	part.ByName(func(in viewer.Instance) string { return say.Dotted(in.Hello.Host, in.Addr) }),
+}
+
+// bySample sorts by a figure of the newest frame, which is nil if it is not known.
+func bySample[V cmp.Ordered](figure func(*protocol.Frame) *V) kit.Order[viewer.Instance] {
+	return part.ByFigure(func(in viewer.Instance) (value V, known bool) {
+		if in.Frame == nil || figure(in.Frame) == nil {
+			return value, false
+		}
+		return *figure(in.Frame), true
+	})
 }
 
 // A List shows a fleet's processes.
@@ -27,7 +50,7 @@ type List struct {
 // NewList returns an empty list.
 func NewList(to intent.Navigator) *List {
 	table := kit.NewTable(kit.TableSpec[viewer.Instance]{
-		Cols: listCols, Height: kit.Even[viewer.Instance](38), Key: func(in viewer.Instance) any { return in.ID },
+		Cols: listCols, Orders: listOrders, Height: kit.Even[viewer.Instance](38), Key: func(in viewer.Instance) any { return in.ID },
 		NewRow: func() (fyne.CanvasObject, func(viewer.Instance)) { return newListRow(to) },
 	})
 	return &List{Content: table.Card(), table: table}

@@ -24,7 +24,13 @@ const lookInterval = 1800 * time.Millisecond
 // mostCaptures is how many of the newest captures fit beside "Now".
 const mostCaptures = 3
 
-var cols = kit.Cols{{Title: "WORKER", Share: 1}, {Title: "TASK", Share: 1.3}, {Title: "RUNNING", Width: 76, Right: true}, {Width: 56}}
+var cols = kit.Cols{{Title: "WORKER", Share: 1, Minor: true}, {Title: "TASK", Share: 1.3}, {Title: "RUNNING", Width: 70, Right: true}, {Width: 56}}
+
+var orders = []kit.Order[row]{
+	part.ByName(func(r row) string { return r.worker.Name }),
+	{Compare: func(a, b row) int { return viewer.CompareNames(a.worker.Task, b.worker.Task) }, Known: func(r row) bool { return r.worker.TaskID != 0 }},
+	part.ByFigure(func(r row) (time.Duration, bool) { return r.worker.Running, r.worker.TaskID != 0 }),
+}
 
 // A View is what the page draws.
 type View struct {
@@ -90,7 +96,7 @@ func New(ask Intents) *Page {
 		kit.Settle(p.Content)
 	})
 	p.copy = kit.NewButton("Copy stacks", nil, func() { ask.Copy(say.StacksText(p.shown.Stacks)) })
-	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: kit.Even[row](34), Key: func(r row) any {
+	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: kit.Even[row](34), Key: func(r row) any {
 		return [...]string{r.look.Run, r.worker.Name}
 	}})
 	p.Content = kit.Column(kit.Gutter,
