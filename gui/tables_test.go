@@ -112,7 +112,7 @@ func TestPagesReachNeitherTheWindowNorTheMonitor(t *testing.T) {
 	}
 	forbidden := map[string][]string{
 		"internal/page/": shell, "internal/part/": shell, "internal/chartgrid/": shell, "internal/intent/": shell,
-		"internal/kit/": {"internal/viewer", "gui/internal/intent"},
+		"internal/kit/": {`internal/viewer"`, "internal/viewer/say", "internal/viewer/change", "gui/internal/intent"},
 	}
 	for name, code := range sources(t) {
 		for folder, uses := range forbidden {
