@@ -127,8 +127,8 @@ func (j *job) cancel(d drop, why error) (dropped bool) {
 	defer running.cancel()
 	p.lock()
 	defer p.unlock()
-	if j.timer != nil {
-		j.timer.stopped = why
+	if j.timer != nil && j.timer.repeat != nil {
+		j.timer.repeat.stopped = why
 	}
 	switch {
 	case j.finished.Load():

@@ -71,13 +71,14 @@ type inbox struct {
 
 // outbox is the workers' side of a pool.
 type outbox struct {
-	// Every task writes these, so they stay together.
-	mu      sync.Mutex
-	seats   seats
-	taskID  uint64
-	queue   queue.Head
-	sampler sampler.Sampler
+	// Every task writes the end of seats, the start of queue and what lies between,
+	// which so fit in a cache line.
+	seats  seats
+	mu     sync.Mutex
+	taskID uint64
+	queue  queue.Head
 
+	sampler  sampler.Sampler
 	waking   *worker // the one worker on its way to the queue
 	ticks    uint64
 	changes  uint64 // calls of restoreLocked

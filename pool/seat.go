@@ -16,11 +16,11 @@ import (
 
 // seats is guarded by the outbox lock.
 type seats struct {
-	taken     int
 	open      int               // tasks start while fewer are taken; 0 in a paused pool
 	lent      int               // by tasks that have yet to get one back
 	returning list.List[worker] // those of them whose wait is over
 	inHooks   int               // workers, with no seat to lend, whose hook waits for the pool
+	taken     int
 }
 
 func (s *seats) vacant() bool { return s.taken < s.open }
@@ -252,13 +252,12 @@ func (w *worker) leaveSeatLocked() {
 		w.used, w.entry.Share = 0, queue.Share{}
 		return
 	}
+	w.ticket.End(w.used, seated)
 	if seated {
-		w.ticket.Suspend()
 		p.out.seats.taken--
 	} else { // it has returned while a goroutine of its own waits
 		w.endLendingLocked()
 	}
-	w.ticket.End(w.used)
 	w.ticket, w.used, w.entry.Share, w.lending.lentFor = queue.Ticket{}, 0, queue.Share{}, 0
 	if seated && p.out.seats.returning.Len() > 0 {
 		p.reseatOneLocked()

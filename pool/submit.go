@@ -108,7 +108,7 @@ func (p *Pool) acceptLocked(e *entry) {
 	in := &p.in
 	in.accepted++
 	switch {
-	case in.sampler.Pick():
+	case in.sampler.Pick(in.accepted):
 		e.At = p.now()
 		e.Weight = in.sampler.Take(e.At)
 		if in.sampler.Skipping() {

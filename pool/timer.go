@@ -17,7 +17,6 @@ type timer struct {
 	due     time.Duration
 	id      uint64
 	repeat  *repeat     // nil for a one-shot task
-	stopped error       // why no further run may start
 	unwatch func() bool // stops watching a tied context
 	pending heap.Item[*timer]
 	share   *queue.Share // nil if it has none
@@ -31,6 +30,7 @@ type repeat struct {
 	period, lateness        time.Duration
 	runs, failures, skipped uint64
 	lastError               error
+	stopped                 error // why no further run may start
 	fired                   list.Link[timer]
 }
 
@@ -194,16 +194,16 @@ func (p *Pool) repeatLocked(t *timer, run result) (stopped error) {
 	r, ts := t.repeat, p.out.timers
 	ts.setQueued(r, false)
 	switch {
-	case t.stopped != nil:
+	case r.stopped != nil:
 	case p.out.state != Running:
-		t.stopped = p.errShutdown
+		r.stopped = p.errShutdown
 	case t.Has(queue.Tied) && t.job.Err() != nil:
-		t.stopped = p.endedReason(t.job.Err())
+		r.stopped = p.endedReason(t.job.Err())
 	}
 	if run.ran {
 		r.runs++
 	}
-	if run.failed && (run.ran || t.stopped == nil) {
+	if run.failed && (run.ran || r.stopped == nil) {
 		r.failures++
 		r.lastError = run.err
 		p.reportLocked(t.Name, run.err)
@@ -213,8 +213,8 @@ func (p *Pool) repeatLocked(t *timer, run result) (stopped error) {
 		due, skipped := t.following(p.now())
 		t.due, r.skipped, ts.skipped = due, r.skipped+skipped, ts.skipped+skipped
 	}
-	if t.stopped != nil {
-		return t.stopped
+	if r.stopped != nil {
+		return r.stopped
 	}
 	t.job.queued, t.job.worker = queue.Place{}, nil
 	p.setTimerLocked(t)
@@ -258,7 +258,7 @@ func (t *timer) nextLocked(now time.Time) time.Time {
 	case t.job.finished.Load():
 		return time.Time{}
 	case t.job.worker == nil:
-	case t.repeat == nil || t.repeat.kind == FixedDelay || t.stopped != nil || p.out.state != Running:
+	case t.repeat == nil || t.repeat.kind == FixedDelay || t.repeat.stopped != nil || p.out.state != Running:
 		return time.Time{}
 	default:
 		due, _ = t.following(elapsed)

@@ -210,7 +210,7 @@ func (w *worker) carryOnLocked() bool {
 	} else {
 		w.ctx = w.contexts.Derive(w.entry.Ctx, taskctx.Untied)
 	}
-	if timed := o.sampler.Pick(); timed || w.entry.Weight > 0 {
+	if timed := o.sampler.Pick(w.taskID); timed || w.entry.Weight > 0 {
 		w.noteStartLocked(timed)
 	}
 	w.started = o.sampler.Now
@@ -251,7 +251,7 @@ func (w *worker) assignLocked() {
 func (w *worker) beginLocked(owed bool) bool {
 	o := &w.pool.out
 	w.weight = 0
-	if timed := o.sampler.Pick(); timed || w.entry.Weight > 0 {
+	if timed := o.sampler.Pick(w.taskID); timed || w.entry.Weight > 0 {
 		w.noteStartLocked(timed)
 	}
 	if (w.entry.Has(queue.Watched) || o.settings.MaxQueueWait > 0) && w.expireLocked(owed) {

@@ -3,7 +3,6 @@ package queue
 import (
 	"cmp"
 	"math"
-	"sync"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/heap"
@@ -35,6 +34,9 @@ type Fair struct {
 	queued     [Priorities]int
 	passedOver [Priorities]int
 	draining   bool
+
+	spareNodes    spares[node]
+	spareAccounts spares[account]
 }
 
 // NewFair returns an order with no limits.
@@ -54,8 +56,6 @@ type node struct {
 
 	arrival, waiting list.Link[node] // the latter is in its line or else its sequence
 }
-
-var spareNodes = sync.Pool{New: func() any { return new(node) }}
 
 // An account is what a key has in the pool. It lasts while the key has tasks.
 type account struct {
@@ -107,7 +107,8 @@ func (s *nameState) limited() bool { return s.gate != nil && s.gate.limit >= 0 }
 func (f *Fair) accountOf(key string) *account {
 	a := f.accounts.rows[key]
 	if a == nil {
-		a = &account{key: key}
+		a = f.spareAccounts.get()
+		a.key = key
 		f.accounts.put(key, a)
 	}
 	return a
@@ -276,10 +277,8 @@ func (f *Fair) unlink(n *node, e *Entry) {
 	} else {
 		n.sequence.followers.Remove(&n.waiting)
 	}
-	*e, *n = n.Entry, node{}
-	if f.arrivals.Len() < recycleBelow {
-		spareNodes.Put(n)
-	}
+	*e = n.Entry
+	f.spareNodes.put(n)
 }
 
 func (f *Fair) scan(most int, ended func(Entry)) (atEnd bool) {

@@ -49,7 +49,7 @@ func (h *Head) Fair() *Fair {
 }
 
 func (h *Head) sortOne() {
-	n := spareNodes.Get().(*node)
+	n := h.fair.spareNodes.get()
 	h.fifo.pop(&n.Entry)
 	h.fair.add(n)
 }

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"maps"
 	"time"
 )
 
@@ -65,14 +64,15 @@ func (t Ticket) work(change int) {
 	}
 }
 
-// End charges the key for the time that a suspended task has used, and gives the turn
-// to the next task of its sequence.
-func (t Ticket) End(used time.Duration) {
+// End charges the key for the time that a task has used, and gives the turn to the next task
+// of its sequence.
+func (t Ticket) End(used time.Duration, atWork bool) {
 	if t.fair == nil {
 		return
 	}
-	if used > 0 {
-		t.line.used += used
+	if t.line.used += used; atWork {
+		t.Suspend()
+	} else {
 		t.line.rank()
 	}
 	t.fair.passTurn(t.sequence)
@@ -103,28 +103,5 @@ func (f *Fair) leave(a *account) {
 		clock := &l.gate.clock[l.priority]
 		*clock += max(0, l.used-*clock) / time.Duration(max(1, l.gate.turns[l.priority].Len()))
 	}
-}
-
-// A table is a map that gives memory back as it empties.
-type table[T account | sequence] struct {
-	rows map[string]*T
-	most int
-}
-
-// smallTable is the size up to which a table is not worth making again.
-const smallTable = 1024
-
-func (t *table[T]) put(key string, row *T) {
-	if t.rows == nil {
-		t.rows = map[string]*T{}
-	}
-	t.rows[key] = row
-	t.most = max(t.most, len(t.rows))
-}
-
-func (t *table[T]) delete(key string) {
-	delete(t.rows, key)
-	if t.most > smallTable && len(t.rows) < t.most/8 {
-		t.rows, t.most = maps.Collect(maps.All(t.rows)), len(t.rows)
-	}
+	f.spareAccounts.put(a)
 }

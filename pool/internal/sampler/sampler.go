@@ -26,7 +26,7 @@ const (
 type Sampler struct {
 	Now time.Duration // the clock's latest reading
 
-	random uint64
+	seed   uint64
 	shift  uint8
 	taken  int // samples in this window
 	stepAt time.Duration
@@ -36,12 +36,13 @@ type Sampler struct {
 }
 
 // New returns a Sampler that times every task until they come too fast.
-func New() Sampler { return Sampler{random: rand.Uint64()} }
+func New() Sampler { return Sampler{seed: rand.Uint64()} }
 
-// Pick reports whether to time the next task. If so, the caller calls Take.
-func (s *Sampler) Pick() bool {
-	s.random = s.random*6364136223846793005 + 1442695040888963407 // Knuth's MMIX generator
-	return s.random>>(64-maxShift)>>((maxShift-s.shift)&63) == 0
+// Pick reports whether to time the nth task. If so, the caller calls Take. Steps of the golden
+// ratio fall in with no period of the load, and leave nothing to write for a skipped task.
+func (s *Sampler) Pick(n uint64) bool {
+	const golden = 0x9e3779b97f4a7c15
+	return (s.seed+n*golden)>>(64-maxShift)>>((maxShift-s.shift)&63) == 0
 }
 
 // Take notes a sample at now, and returns its weight.
