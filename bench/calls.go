@@ -23,6 +23,13 @@ func derive(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// cancellable is derive on a context that can be cancelled alone, as that of Lifeguard's task can.
+func cancellable(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return derive(ctx)
+}
+
 // called returns the nanoseconds a call. Each caller has a request's ctx, with a value and a deadline.
 func called(calls, callers int, call caller) float64 {
 	var wg sync.WaitGroup
@@ -48,7 +55,7 @@ type callCase struct {
 	name  string
 	share int // how many plain calls one of its own counts as
 	own   func(p *pool.Pool) (_ caller, stop func())
-	other func() (_ caller, stop func())
+	other func(task caller) (_ caller, stop func())
 }
 
 func nothing() {}
@@ -56,12 +63,12 @@ func nothing() {}
 var callCases = []callCase{
 	{"Do, beside semaphore", 1, func(p *pool.Pool) (caller, func()) {
 		return func(ctx context.Context) error { return p.Do(ctx, derive) }, nothing
-	}, func() (caller, func()) {
+	}, func(task caller) (caller, func()) {
 		limit := semaphore.NewWeighted(callWorkers)
 		return func(ctx context.Context) error {
 			check(limit.Acquire(ctx, 1))
 			defer limit.Release(1)
-			return derive(ctx)
+			return task(ctx)
 		}, nothing
 	}},
 	{"Group of 12, beside errgroup", fanOut, func(p *pool.Pool) (caller, func()) {
@@ -72,11 +79,11 @@ var callCases = []callCase{
 			}
 			return g.Wait()
 		}, nothing
-	}, func() (caller, func()) {
+	}, func(task caller) (caller, func()) {
 		return func(ctx context.Context) error {
 			g, ctx := errgroup.WithContext(ctx)
 			for range fanOut {
-				g.Go(func() error { return derive(ctx) })
+				g.Go(func() error { return task(ctx) })
 			}
 			return g.Wait()
 		}, nothing
@@ -88,16 +95,16 @@ var callCases = []callCase{
 			_, err = f.Wait(ctx)
 			return err
 		}, nothing
-	}, func() (caller, func()) {
+	}, func(task caller) (caller, func()) {
 		p := pond.NewResultPool[int](callWorkers)
 		return func(ctx context.Context) error {
-			_, err := p.SubmitErr(func() (int, error) { return 1, derive(ctx) }).Wait()
+			_, err := p.SubmitErr(func() (int, error) { return 1, task(ctx) }).Wait()
 			return err
 		}, p.StopAndWait
 	}},
 	{"poolhttp, beside net/http", 10, func(p *pool.Pool) (caller, func()) {
-		return serve(poolhttp.Handler(p, smallSite()))
-	}, func() (caller, func()) { return serve(smallSite()) }},
+		return serve(poolhttp.Handler(p, smallSite(derive)))
+	}, func(task caller) (caller, func()) { return serve(smallSite(task)) }},
 }
 
 func calls(n int) table {
@@ -114,7 +121,8 @@ func calls(n int) table {
 					defer closePool()
 					return measure(c.own(p))
 				}},
-				{"the other", peer, func() float64 { return measure(c.other()) }},
+				{"the other", peer, func() float64 { return measure(c.other(derive)) }},
+				{"(cancellable)", reference, func() float64 { return measure(c.other(cancellable)) }},
 			}})
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"net/http/httptest"
 )
 
-func smallSite() http.Handler {
+func smallSite(task caller) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /orders/{id}", func(w http.ResponseWriter, r *http.Request) {
-		check(derive(r.Context()))
+		check(task(r.Context()))
 		_, err := io.WriteString(w, r.PathValue("id"))
 		check(err)
 	})
