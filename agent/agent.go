@@ -13,6 +13,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/internal/notify"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/process"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/serve"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/state"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/watch"
 	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/pool"
@@ -29,7 +30,8 @@ type Agent struct {
 	watch    *watch.Watch
 	notifier *notify.Notifier
 	viewers  *serve.Handler
-	port     *port // nil for an agent from New
+	state    *state.File // nil without a StateFile
+	port     *port       // nil for an agent from New
 
 	nameCheck *time.Timer
 	closeOnce sync.Once
@@ -80,6 +82,7 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 		hello:    protocol.Hello{Name: c.Name, Host: host, PID: os.Getpid(), Run: rand.Text(), GoVersion: runtime.Version()},
 		notifier: notifier,
 	}
+	a.openState()
 	a.watch = watch.Start(watch.Config{
 		Run:       a.hello.Run,
 		Interval:  c.Interval,
@@ -88,6 +91,7 @@ func newAgent(c Config, pools []pool.Service) (*Agent, error) {
 		Limits:    c.Limits.of,
 		Locked:    c.Limits.locked,
 		ErrorText: c.ErrorText,
+		State:     a.state,
 		Process:   process.NewSampler().Sample,
 		Notify:    a.notifier.Event,
 		Trouble:   a.notifier.Trouble,

@@ -40,6 +40,12 @@ type Config struct {
 
 	NoDiscovery bool // do not leave the address and token for local viewers
 
+	// StateFile is where the changes that viewers keep are stored, to be made again
+	// as their pools are registered after a restart. Trials and pauses are not stored,
+	// and a setting that the code has changed since is left as the code gives it.
+	// Default: none, so a restart undoes every change.
+	StateFile string
+
 	// ErrorText rewords the first line of a task's or a job's latest error before
 	// viewers and recordings get it. Returning "" withholds it, as does a panic.
 	// It may be called for several pools at once. Default: the line as it is.
@@ -67,7 +73,7 @@ func (c Config) complete() (Config, error) {
 	c.History = cmp.Or(c.History, 15*time.Minute)
 	c.Limits.Viewers = cmp.Or(c.Limits.Viewers, 32)
 	c.Limits, c.Alerts = c.Limits.clone(), c.Alerts.clone()
-	c.Alerts.Webhook = strings.TrimSpace(c.Alerts.Webhook)
+	c.Alerts.Webhook, c.StateFile = strings.TrimSpace(c.Alerts.Webhook), strings.TrimSpace(c.StateFile)
 
 	errs := []error{checkToken("Token", c.Token), checkToken("ViewToken", c.ViewToken), c.Limits.check(), c.Alerts.check()}
 	if c.Token == c.ViewToken {

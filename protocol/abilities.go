@@ -14,7 +14,13 @@ const sharingRevision = 2
 // adaptiveRevision brought pools that size themselves.
 const adaptiveRevision = 3
 
+// lastingRevision brought Coded, the state file and muting.
+const lastingRevision = 3
+
 func latestRevision() (latest int) {
+	for _, op := range opTable {
+		latest = max(latest, op.revision)
+	}
 	for _, f := range AllFigures() {
 		latest = max(latest, f.revision())
 	}
@@ -99,6 +105,15 @@ func (f Figure) revision() int {
 		}
 	}
 	return 0
+}
+
+// Code returns the settings that the application's code has given p. An older
+// agent does not say.
+func (p *Pool) Code() (_ Settings, known bool) {
+	if p.Coded == nil {
+		return p.Settings, p.Revision >= lastingRevision
+	}
+	return p.Coded.Apply(p.Settings), true
 }
 
 // Supports reports whether p can carry out op.

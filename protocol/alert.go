@@ -5,6 +5,7 @@ type Alert struct {
 	Kind      AlertKind `json:"kind"`
 	Verdict   Verdict   `json:"verdict,omitempty"` // the one that raised it, if one did
 	Recovered bool      `json:"recovered,omitempty"`
+	Muted     bool      `json:"muted,omitempty"` // it is only logged; it comes again without this if it outlasts the mute
 	Summary   string    `json:"summary"`
 }
 

@@ -19,6 +19,8 @@ type Command struct {
 	Name      string        `json:"name,omitempty"`      // of tasks
 	OlderThan time.Duration `json:"olderThan,omitempty"` // how long they have run, at least
 
+	Length time.Duration `json:"length,omitempty"` // of a mute
+
 	// Exact takes the task names, here and in Patch, as they are written. Without
 	// it each is matched as a pool's name is, among those that the pool has seen.
 	Exact bool `json:"exact,omitempty"`
@@ -35,6 +37,11 @@ type Reply struct {
 	Workers  *Workers  `json:"workers,omitempty"`
 
 	Cancelled int `json:"cancelled,omitempty"` // tasks that OpCancelTasks cancelled, or would in a preview
+
+	// Of a change that is no trial: that it is in the agent's state file, or else why a
+	// restart will undo it. One that leaves the settings as the code gave them has neither.
+	Stored   bool   `json:"stored,omitempty"`
+	Fleeting string `json:"fleeting,omitempty"`
 }
 
 // A Refusal says why a command changed nothing.

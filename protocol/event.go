@@ -74,6 +74,7 @@ func (e Event) At(t time.Time) Event {
 const (
 	FromApplication = "application"
 	FromAgent       = "agent"
+	FromStateFile   = "state file"
 )
 
 // ChangeStatus says whether a change is still in force.
@@ -85,6 +86,7 @@ const (
 	OnTrial    ChangeStatus = "on-trial"
 	Undone     ChangeStatus = "undone"
 	Superseded ChangeStatus = "superseded" // a later change took over its settings
+	Lost       ChangeStatus = "lost"       // it was kept before a restart, and could not be made again
 )
 
 // Effect is how a pool did over some seconds next to a change.

@@ -72,19 +72,21 @@ type Process struct {
 
 // Pool is one sample of a pool.
 type Pool struct {
-	Name      string        `json:"name"`
-	Epoch     uint64        `json:"epoch,omitempty"` // differs when another pool takes over the name
-	Kind      Kind          `json:"kind,omitempty"`
-	Revision  int           `json:"revision,omitempty"` // the [Revision] of the agent that took the sample
-	Age       time.Duration `json:"age,omitempty"`      // how much older than the frame its figures are, when its source does not answer
-	Lacks     Lacks         `json:"lacks,omitzero"`
-	Scheduler bool          `json:"scheduler,omitempty"`
-	Ordered   bool          `json:"ordered,omitempty"`
-	State     State         `json:"state"`
-	Settings  Settings      `json:"settings"`
-	Limits    Limits        `json:"limits"`
-	WaitsFor  []Dependency  `json:"waitsFor,omitempty"`
-	Locked    []SettingKey  `json:"locked,omitempty"` // settings that viewers may not change
+	Name       string        `json:"name"`
+	Epoch      uint64        `json:"epoch,omitempty"` // differs when another pool takes over the name
+	Kind       Kind          `json:"kind,omitempty"`
+	Revision   int           `json:"revision,omitempty"` // the [Revision] of the agent that took the sample
+	Age        time.Duration `json:"age,omitempty"`      // how much older than the frame its figures are, when its source does not answer
+	Lacks      Lacks         `json:"lacks,omitzero"`
+	Scheduler  bool          `json:"scheduler,omitempty"`
+	Ordered    bool          `json:"ordered,omitempty"`
+	State      State         `json:"state"`
+	Settings   Settings      `json:"settings"`
+	Coded      *Patch        `json:"coded,omitempty"` // the code's values of the settings that differ from them
+	Limits     Limits        `json:"limits"`
+	WaitsFor   []Dependency  `json:"waitsFor,omitempty"`
+	Locked     []SettingKey  `json:"locked,omitempty"`    // settings that viewers may not change
+	MutedUntil time.Time     `json:"mutedUntil,omitzero"` // while its alerts are muted
 	Gauges
 	Counters
 	BusySeconds float64      `json:"busySeconds,omitempty"` // worker time in total; it grows while tasks run

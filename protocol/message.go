@@ -67,7 +67,17 @@ type Hello struct {
 	GoVersion string        `json:"goVersion"`
 	Interval  time.Duration `json:"interval"` // between frames
 	ViewOnly  bool          `json:"viewOnly,omitempty"`
+	StateFile StateFile     `json:"stateFile,omitempty"` // empty if the agent has none
 }
+
+// StateFile says what an agent found as it started.
+type StateFile string
+
+// What became of a state file.
+const (
+	StateRead       StateFile = "read" // or it did not exist yet
+	StateUnreadable StateFile = "unreadable"
+)
 
 // ErrMalformed matches the error for a message that cannot be used. The
 // messages after it may be good.

@@ -20,6 +20,9 @@ const (
 
 	// OpCancelTasks cancels the contexts of Pool's running tasks that have Name, and are OlderThan.
 	OpCancelTasks Op = "cancel-tasks"
+
+	OpMute   Op = "mute"   // only log Pool's new alerts, for Length
+	OpUnmute Op = "unmute" // end that now
 )
 
 var opTable = []OpInfo{
@@ -30,6 +33,8 @@ var opTable = []OpInfo{
 	{Op: OpWorkers, words: func(Change) string { return "list workers" }},
 	{Op: OpCancel, Changes: true, NoteInWords: true, words: func(Change) string { return "cancel" }},
 	{Op: OpCancelTasks, Changes: true, Preview: true, NoteInWords: true, revision: sharingRevision, words: func(Change) string { return "cancel" }},
+	{Op: OpMute, Changes: true, NoteInWords: true, revision: lastingRevision, words: func(Change) string { return "mute alerts" }},
+	{Op: OpUnmute, Changes: true, revision: lastingRevision, words: func(Change) string { return "unmute alerts" }},
 }
 
 func settingWords(c Change) string {
@@ -85,6 +90,8 @@ func (c Command) Check() error {
 		reason = fmt.Sprintf("%s has no preview; only %s has one", c.Op, opsThat(func(i OpInfo) bool { return i.Preview }))
 	case (c.Name != "" || c.OlderThan != 0) && c.Op != OpCancelTasks:
 		reason = fmt.Sprintf("%s takes no task name or age; only %s does", c.Op, OpCancelTasks)
+	case c.Length != 0 && c.Op != OpMute:
+		reason = fmt.Sprintf("%s takes no length; only %s does", c.Op, OpMute)
 	default:
 		return nil
 	}

@@ -74,6 +74,18 @@ func (p Patch) Settings() (named []Setting) {
 
 func (p Patch) whole() []Setting { return p.WithLimits(nil).Settings() }
 
+// Parts splits p into a patch for each setting, and for each task name's limit.
+func (p Patch) Parts() (parts []Patch) {
+	values, limits := p.Apply(Settings{}), p.Limits()
+	for _, s := range p.whole() {
+		parts = append(parts, s.Patch(values))
+	}
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		parts = append(parts, LimitName(name, limits[name]))
+	}
+	return parts
+}
+
 // Apply returns to with the patch's settings in it.
 func (p Patch) Apply(to Settings) Settings {
 	for i := range wholeSettings {

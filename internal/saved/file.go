@@ -2,26 +2,25 @@ package saved
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
-
+	"github.com/lifeguard-pools/lifeguard/internal/jsonfile"
 	"github.com/lifeguard-pools/lifeguard/internal/token"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
-const (
-	fileVersion = 1
-	lockRetry   = 10 * time.Millisecond
-)
+var format = jsonfile.Format{
+	Version: 1,
+	Example: `{"version": 1, "connections": [{"addr": "...", "caFile": "..."}]}`,
+	Keys:    [2][]string{{"version", "connections"}, {"addr", "caFile"}},
+	Barred:  map[string]string{"token": `tokens are kept in the system keyring; remove "token" from the file`},
+}
 
 // contents are what the file holds.
 type contents struct {
@@ -38,12 +37,12 @@ func readFile(path string) ([]entry, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read saved connections: %w", err)
 	}
-	list, err := parse(data)
+	file, err := jsonfile.Parse[contents](format, data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	entries := make([]entry, len(list))
-	for i, written := range list {
+	entries := make([]entry, len(file.Connections))
+	for i, written := range file.Connections {
 		meant, err := resolve(written, filepath.Dir(path))
 		if err != nil {
 			return nil, fmt.Errorf("%s: connection %d: %w", path, i+1, err)
@@ -72,51 +71,17 @@ func resolve(c Connection, dir string) (_ Connection, err error) {
 	return c, err
 }
 
-// editFile reads the file afresh under a lock, so that it loses no other
-// program's change, and never writes over a file that it could not read.
-func editFile(ctx context.Context, path string, edit func([]entry) ([]entry, error)) ([]entry, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), ".connections.lock"), flock.SetPermissions(0o600))
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return nil, err
-	}
-	defer func() { _ = lock.Unlock() }() // the system frees it at the latest when the process ends
-
-	entries, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	if entries, err = edit(entries); err != nil {
-		return nil, err
-	}
-	file := contents{Version: fileVersion, Connections: make([]Connection, len(entries))}
-	for i, e := range entries {
-		file.Connections[i] = e.written
-	}
-	data, err := json.MarshalIndent(file, "", "  ")
-	if err != nil {
-		return nil, err
-	}
-	return entries, replaceFile(path, append(data, '\n'))
-}
-
-// replaceFile takes one step, so a crash leaves the old list or the new.
-func replaceFile(path string, data []byte) error {
-	if linked, err := filepath.EvalSymlinks(path); err == nil {
-		path = linked
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".connections-*")
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(temp.Name())
-	}
-	return err
+// editFile never writes over a file that it could not read.
+func editFile(ctx context.Context, path string, edit func([]entry) ([]entry, error)) (entries []entry, err error) {
+	err = jsonfile.Edit(ctx, path, func() (_ contents, err error) {
+		if entries, err = readFile(path); err == nil {
+			entries, err = edit(entries)
+		}
+		file := contents{Version: format.Version, Connections: make([]Connection, len(entries))}
+		for i, e := range entries {
+			file.Connections[i] = e.written
+		}
+		return file, err
+	})
+	return entries, err
 }

@@ -105,6 +105,7 @@ func (s shift) frame(original *protocol.Frame) *protocol.Frame {
 	for i := range f.Pools {
 		p := &f.Pools[i]
 		s.move(&p.Diagnosis.Since)
+		s.move(&p.MutedUntil)
 		p.Jobs, p.Errors = slices.Clone(p.Jobs), slices.Clone(p.Errors)
 		for j := range p.Errors {
 			s.move(&p.Errors[j].Last)

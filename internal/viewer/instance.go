@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
@@ -31,7 +31,7 @@ const (
 type Instance struct {
 	ID       ID
 	Label    string // unique, and safe to show
-	App      string // see [AppOf]; empty until it is known
+	App      string // see [human.AppOf]; empty until it is known
 	Addr     string
 	Local    bool // found on this machine
 	Recorded bool // part of a replay
@@ -83,30 +83,6 @@ func (i Instance) Uptime() (up time.Duration, known bool) {
 
 // Pool returns the newest sample of the instance's pool with a name, or nil.
 func (i Instance) Pool(name string) *protocol.Pool { return poolIn(i.Frame, name, 0) }
-
-// generated is a character of the suffixes that Kubernetes makes up. It has no
-// vowels, so that they spell no word.
-const generated = `[bcdfghjklmnpqrstvwxz24-9]`
-
-var (
-	// A Deployment's pod, or a numbered replica such as a StatefulSet's.
-	replicaName = regexp.MustCompile(`^(.+?)(?:-` + generated + `{6,10}-` + generated + `{5}|[-_.# ]+\d+)$`)
-	// The pod of a DaemonSet or a Job. "proxy-https" looks the same.
-	podName = regexp.MustCompile(`^(.+)-` + generated + `{5}$`)
-)
-
-// AppOf returns the application that an agent's name stands for: the name
-// without what tells replicas apart, as in "shop-2" or "shop-7d9f8b6c5d-x2x9k".
-func AppOf(name, host string) string {
-	parts := replicaName.FindStringSubmatch(name)
-	if parts == nil && name == host { // a pod's name is its host's
-		parts = podName.FindStringSubmatch(name)
-	}
-	if parts == nil {
-		return name
-	}
-	return parts[1]
-}
 
 // An instance's fields are guarded by its monitor's lock, except for id, link,
 // clock and blackBox.
@@ -200,7 +176,7 @@ func (in *instance) name() string {
 
 func (in *instance) app() string {
 	if e := in.target.Entry(); e != nil && in.appName == "" {
-		return AppOf(e.Name, e.Host)
+		return human.AppOf(e.Name, e.Host)
 	}
 	return in.appName
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -57,11 +58,11 @@ func TestOnlyWhatTellsReplicasApartIsLeftOutOfAnAppsName(t *testing.T) {
 		"shop-0": "shop", "shop_12": "shop", "shop 3": "shop", "api-v2": "api-v2", "s3": "s3", "7": "7", "-7": "-7",
 		"shop-eu-7d9f8b6c5d-x2x9k": "shop-eu", "shop-5c4d9f7b8-24567": "shop", "shop-processors-https": "shop-processors-https",
 	} {
-		if got := AppOf(name, "vm"); got != want {
+		if got := human.AppOf(name, "vm"); got != want {
 			t.Errorf("the app of %q is %q, want %q", name, got, want)
 		}
 	}
-	if pod, word := AppOf("logs-x2x9k", "logs-x2x9k"), AppOf("proxy-https", "vm"); pod != "logs" || word != "proxy-https" {
+	if pod, word := human.AppOf("logs-x2x9k", "logs-x2x9k"), human.AppOf("proxy-https", "vm"); pod != "logs" || word != "proxy-https" {
 		t.Errorf("a DaemonSet's pod is of the app %q, and a name that only looks like one of %q", pod, word)
 	}
 }

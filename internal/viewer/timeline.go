@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -49,7 +50,7 @@ type ingest struct {
 }
 
 func (t *timeline) greet(h protocol.Hello) {
-	t.hello, t.appName, t.synced = h, AppOf(h.Name, h.Host), false
+	t.hello, t.appName, t.synced = h, human.AppOf(h.Name, h.Host), false
 	t.live, t.past, t.firstLive, t.before, t.stray, t.recent = nil, nil, nil, nil, nil, nil
 }
 

@@ -93,7 +93,7 @@ func (n *Notifier) Event(e protocol.Event) {
 		n.alert(Alert{
 			App: n.config.App, Host: n.config.Host, Pool: e.Pool, Time: e.Time,
 			Kind: e.Alert.Kind, Verdict: e.Alert.Verdict, Recovered: e.Alert.Recovered, Summary: e.Alert.Summary,
-		})
+		}, e.Alert.Muted)
 	}
 }
 
@@ -106,23 +106,29 @@ func (n *Notifier) change(e protocol.Event) {
 	if c.Note != "" && !c.Op.Info().NoteInWords {
 		attrs = append(attrs, slog.String("note", c.Note))
 	}
-	level := slog.LevelInfo
-	if c.From == protocol.FromApplication {
+	level, message := slog.LevelInfo, "pool changed"
+	switch {
+	case c.From == protocol.FromApplication:
 		level = slog.LevelDebug // it knows, and may do so all day
+	case c.Status == protocol.Lost:
+		level, message = slog.LevelWarn, "a kept change was lost"
 	}
-	n.Log(level, "pool changed", attrs...)
+	n.Log(level, message, attrs...)
 }
 
-func (n *Notifier) alert(a Alert) {
+func (n *Notifier) alert(a Alert, muted bool) {
 	level, message := slog.LevelWarn, "alert"
 	if a.Recovered {
 		level, message = slog.LevelInfo, "recovered"
 	}
+	if muted {
+		level, message = slog.LevelInfo, message+" while muted"
+	}
 	n.Log(level, message, slog.String("pool", a.Pool), slog.String("kind", string(a.Kind)), slog.String("summary", a.Summary))
-	if n.config.OnAlert != nil {
+	if n.config.OnAlert != nil && !muted {
 		n.calls.send(func() { n.config.OnAlert(a) })
 	}
-	if n.webhook != nil {
+	if n.webhook != nil && !muted {
 		n.webhook.send(a)
 	}
 }

@@ -22,10 +22,12 @@ type request struct {
 }
 
 // A handler carries out one of the commands in protocol's table. If the table
-// says that the command changes anything, it runs in the source's turn.
+// says that the command changes anything, it runs in the source's turn, unless it
+// is the agent's own.
 type handler struct {
 	run       func(*Watch, context.Context, request) (protocol.Reply, error)
 	needsPool bool // as opposed to any source that can be tuned
+	agentsOwn bool // it leaves the source alone, so it suits any, even one that does not answer
 }
 
 var handlers = map[protocol.Op]handler{
@@ -36,6 +38,8 @@ var handlers = map[protocol.Op]handler{
 	protocol.OpCancel:      {run: (*Watch).cancelInTurn, needsPool: true},
 	protocol.OpCancelTasks: {run: (*Watch).cancelTasksInTurn, needsPool: true},
 	protocol.OpWorkers:     {run: (*Watch).listWorkers, needsPool: true},
+	protocol.OpMute:        {run: (*Watch).mute, agentsOwn: true},
+	protocol.OpUnmute:      {run: (*Watch).unmute, agentsOwn: true},
 }
 
 // Do carries out a command from the viewer that from describes. Only OpWorkers
@@ -71,7 +75,7 @@ func (w *Watch) do(ctx context.Context, cmd protocol.Command, from string) (prot
 	if !h.suits(p) {
 		return protocol.Reply{}, wire.Refuse(protocol.CodeInvalid, "the source of pool %q has no %s command", p.name, cmd.Op)
 	}
-	if !cmd.Op.Info().Changes {
+	if !cmd.Op.Info().Changes || h.agentsOwn {
 		return h.run(w, ctx, r)
 	}
 	return w.runInTurn(h, r)
@@ -92,6 +96,11 @@ func (w *Watch) runInTurn(h handler, r request) (protocol.Reply, error) {
 			return err
 		}
 		reply, err := h.run(w, ctx, r)
+		if err == nil && reply.Event != nil {
+			w.locked(func() { p.ledger.by, p.ledger.outdated = r.from, true })
+			w.persistInTurn(p)
+			w.locked(func() { w.tellFateLocked(p, &reply) })
+		}
 		replies <- reply
 		return err
 	}))
@@ -107,7 +116,7 @@ func (w *Watch) runInTurn(h handler, r request) (protocol.Reply, error) {
 }
 
 func (h handler) suits(p *watched) bool {
-	return p.service != nil || p.tunable != nil && !h.needsPool
+	return h.agentsOwn || p.service != nil || p.tunable != nil && !h.needsPool
 }
 
 func (w *Watch) stillServes(p *watched) error {

@@ -101,6 +101,7 @@ func (w *Watch) publishLocked(at time.Time, pools []*watched) {
 	w.linkLocked(at, pools)
 	seen := make([]*protocol.Pool, len(pools))
 	for i, p := range pools {
+		w.expireMuteLocked(p, at)
 		seen[i] = w.examineLocked(p, at)
 	}
 	w.withdrawCuresLocked(pools)
@@ -136,6 +137,7 @@ func (w *Watch) Samples() (samples []protocol.Pool) {
 func (p *watched) asOf(at time.Time) protocol.Pool {
 	s := p.sample
 	s.Epoch, s.Diagnosis, s.WaitsFor, s.Age = p.epoch, p.diagnosis, p.waitsFor, max(0, at.Sub(p.sampled))
+	s.Coded, s.MutedUntil = p.drift(), p.mute.until
 	if p.failure != "" || !p.hasAnswered() {
 		s.Age = max(s.Age, time.Nanosecond)
 	}
@@ -187,11 +189,5 @@ func (p *watched) unresponsive(at time.Time) protocol.Diagnosis {
 		Summary: fmt.Sprintf("Its source %s, and has given no figures for %s.",
 			cmp.Or(p.failure, "blocks"), human.Duration(at.Sub(p.sampled).Round(time.Second))),
 		Advice: "Look at the application's log and at the source's Sample method. The pool itself may be fine.",
-	}
-}
-
-func (w *Watch) alertLocked(p *watched, alerts []protocol.Alert) {
-	for _, a := range alerts {
-		w.announceLocked(p, protocol.Event{Alert: &a})
 	}
 }

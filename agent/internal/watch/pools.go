@@ -46,6 +46,7 @@ type watched struct {
 	failure   string            // of the latest reading
 	diagnosis protocol.Diagnosis
 	alarms    *alert.Alarms
+	mute      mute
 	examined  protocol.Settings // as the doctors last saw them
 
 	callers  waits.Callers
@@ -55,6 +56,7 @@ type watched struct {
 	// Likewise, and set with the first sample.
 	doctor *diagnose.Doctor
 	meter  *trial.Meter
+	ledger ledger
 
 	renewals uint64    // workers that the renewals seen so far replace
 	changes  []*change // those that can still be undone, oldest first; changed only in turn
@@ -85,6 +87,7 @@ func (w *Watch) newWatched(s source.Source) (*watched, error) {
 	if p.name = s.Name(); p.name == "" || len(p.name) > protocol.MaxNameLength || !utf8.ValidString(p.name) {
 		return nil, fmt.Errorf("the pool name %.60q must be 1 to %d bytes of UTF-8", p.name, protocol.MaxNameLength)
 	}
+	p.mute = mute{held: map[protocol.AlertKind]protocol.Event{}, sent: map[protocol.AlertKind]protocol.Verdict{}}
 	p.tunable, _ = s.(source.Tunable)
 	if awaited, ok := s.(source.Awaited); ok {
 		p.frames = awaited.WaitFrames()
@@ -114,6 +117,9 @@ func (w *Watch) Add(s source.Source) error {
 	var replaced []*watched
 	w.locked(func() { replaced, err = w.addLocked(p) })
 	w.release(whyRemoved, replaced...)
+	if err == nil && w.config.State != nil && w.config.State.Of(p.name) != nil {
+		w.refresh(asked[:1], callerPatience) // so that it has its kept changes before its first task
+	}
 	return err
 }
 

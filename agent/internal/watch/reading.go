@@ -67,6 +67,7 @@ func (w *Watch) refresh(pools []*watched, patience time.Duration) {
 func (w *Watch) refreshInTurn(p *watched) {
 	if _, err := w.readInTurn(p); err == nil {
 		w.endTrialsInTurn(p)
+		w.persistInTurn(p)
 	}
 }
 
@@ -154,6 +155,7 @@ func (w *Watch) meetLocked(p *watched, at time.Time, s *protocol.Pool) {
 		s.Limits.MaxWorkers = 1
 	}
 	p.sample, p.renewals = *s, renewals(s)
+	p.ledger = ledger{registered: s.Settings, coded: s.Settings, stored: s.Settings}
 	p.doctor, p.meter = diagnose.New(), trial.NewMeter(at, s)
 	p.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at}
 }

@@ -77,6 +77,7 @@ func (w *Watch) logLocked(r request, pl plan) protocol.Event {
 	p, now := r.pool, w.now()
 	c := &change{pool: p}
 	entry := &protocol.Change{Op: protocol.OpSet, From: r.from, Old: pl.from, New: pl.to, Status: protocol.Applied, Note: pl.note}
+	p.ledger.outdated = true
 	if r.from != protocol.FromApplication {
 		entry.Same = pl.holds.Without(entry.Patch())
 	}
@@ -128,6 +129,7 @@ func (w *Watch) noticeLocked(p *watched, old protocol.Settings) {
 			// ResizePool sets both, though only one may differ from what a trial had set.
 			pl.holds = protocol.Patch{CoreWorkers: &now.CoreWorkers, MaxWorkers: &now.MaxWorkers}
 		}
+		p.ledger.coded = protocol.Diff(old, now).With(pl.holds.Within(p.onTrial())).Apply(p.ledger.coded)
 		w.logLocked(request{pool: p, from: protocol.FromApplication}, pl)
 	}
 	if renewals(&p.sample) > p.renewals {

@@ -107,7 +107,7 @@ func TestASourceSaysWhatItLacksAndTakesTrials(t *testing.T) {
 
 		r.watch.Remove("db")
 		r.must(r.watch.Add(struct{ source.Source }{db}))
-		if r.refused(resizeDatabase(20, 0), protocol.CodeInvalid); slices.Contains(r.watch.Pools(), nil) || len(r.shown("db").Lacks.Ops) != len(protocol.AllOps()) {
+		if r.refused(resizeDatabase(20, 0), protocol.CodeInvalid); slices.Contains(r.watch.Pools(), nil) || len(r.shown("db").Lacks.Ops) != len(protocol.AllOps())-2 { // it can be muted and unmuted
 			r.Errorf("a source that cannot be tuned lacks only %v", r.shown("db").Lacks.Ops)
 		}
 	})

@@ -29,21 +29,26 @@ func (p *watched) planUndo(now protocol.Settings, c *change, why string) (plan, 
 	}
 	own := p.exposed(c)
 	wanted := own.Apply(now)
-	to := wanted
-	if to.CoreWorkers > to.MaxWorkers {
-		// Someone has since set one of the two. The other goes back as far as that allows.
-		if to.CoreWorkers == now.CoreWorkers {
-			to.MaxWorkers = to.CoreWorkers
-		} else {
-			to.CoreWorkers = to.MaxWorkers
-		}
-	}
+	to := reconciled(wanted, now)
 	if partly := to != wanted || !c.restore.Without(own).IsZero(); partly && to == now {
 		return plan{}, overtaken(c.event)
 	} else if partly {
 		why += whatStays
 	}
 	return plan{from: now, to: to, undoes: c, note: why}, nil
+}
+
+// reconciled is for going back from now, when someone has since set the core or
+// the maximum. The other of the two goes back as far as that allows.
+func reconciled(to, now protocol.Settings) protocol.Settings {
+	switch {
+	case to.CoreWorkers <= to.MaxWorkers:
+	case to.CoreWorkers == now.CoreWorkers:
+		to.MaxWorkers = to.CoreWorkers
+	default:
+		to.CoreWorkers = to.MaxWorkers
+	}
+	return to
 }
 
 // planRedo undoes an undo, by making its change again.

@@ -10,13 +10,14 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent/internal/feed"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
 	"github.com/lifeguard-pools/lifeguard/agent/internal/stacks"
+	"github.com/lifeguard-pools/lifeguard/agent/internal/state"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // ErrClosed is the error of a watch that has been closed.
 var ErrClosed = errors.New("the agent is closed")
 
-// Config is what a watch needs. Every field but ErrorText has to be set.
+// Config is what a watch needs. Every field but ErrorText and State has to be set.
 type Config struct {
 	Run      string
 	Interval time.Duration
@@ -30,6 +31,8 @@ type Config struct {
 	Locked func(pool string) []protocol.SettingKey
 	// ErrorText is the application's rewording of an error, or nil.
 	ErrorText func(pool, task, text string) string
+	// State is where kept changes outlast a restart, or nil.
+	State *state.File
 	// Process measures the process. It is never called twice at once.
 	Process func(now time.Time) protocol.Process
 	// Notify gets each new event, and a trial again when it is kept. It must not block.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/token"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -155,7 +155,7 @@ func (o *options) localTargets() ([]target, error) {
 		}
 		if !choose(byPID, func(e discovery.Entry) string { return strconv.Itoa(e.PID) }) &&
 			!choose(byName, func(e discovery.Entry) string { return e.Name }) &&
-			!choose(byName, func(e discovery.Entry) string { return viewer.AppOf(e.Name, e.Host) }) {
+			!choose(byName, func(e discovery.Entry) string { return human.AppOf(e.Name, e.Host) }) {
 			return nil, fmt.Errorf("no local agent has the name or process ID %q; running now:%s", app, listLocal())
 		}
 	}

@@ -1,0 +1,162 @@
+// Package state is the file in which kept changes outlast a restart.
+//
+// Processes may share one. Each writes only the settings that it has changed, so
+// replicas add to each other's changes, and other applications' are left alone.
+package state
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
+	"github.com/lifeguard-pools/lifeguard/internal/jsonfile"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+const (
+	// maxSize has room for every setting of as many pools as an agent serves.
+	maxSize = 16 << 20
+
+	// patience is how long a disk or another process's lock is waited for. A
+	// command has four seconds in all.
+	patience = 2 * time.Second
+)
+
+var errSlow = fmt.Errorf("the disk, or another process that has the file's lock, has not answered for %v", patience)
+
+// A Kept is the value that a viewer gave one setting, or one task name's limit.
+type Kept struct {
+	Value  protocol.Patch
+	Code   protocol.Patch // what the code had given it
+	By, At string
+}
+
+// A File is one application's part of a state file. It is safe for concurrent use.
+type File struct {
+	path, app string
+	writing   *guard.Turn
+
+	mu     sync.Mutex
+	pools  map[string][]Kept // as last read or written
+	others []string          // the other applications in it
+}
+
+// Open reads the file at path, which need not exist. After an error the File has
+// nothing in it, and stores nothing until the file has been mended.
+func Open(path, app string) (*File, error) {
+	absolute, err := filepath.Abs(path) // the application may change its directory
+	f := &File{path: cmp.Or(absolute, path), app: app, writing: guard.NewTurn()}
+	if err != nil {
+		return f, err
+	}
+	return f, f.inTurn(func(context.Context) error {
+		_, err := f.read()
+		return err
+	})
+}
+
+// Of returns what is kept for a pool.
+func (f *File) Of(pool string) []Kept {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.pools[pool]
+}
+
+// Names returns the pools that have something kept, and the file's other applications.
+func (f *File) Names() (pools, otherApps []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Sorted(maps.Keys(f.pools)), f.others
+}
+
+// Store forgets the settings of a pool that touched names, and then adds kept.
+func (f *File) Store(pool string, touched protocol.Patch, kept []Kept) error {
+	return f.inTurn(func(ctx context.Context) error {
+		return jsonfile.Edit(ctx, f.path, func() (contents, error) {
+			file, err := f.read()
+			if err != nil {
+				return file, err
+			}
+			file.Changes = slices.DeleteFunc(file.Changes, func(e entry) bool {
+				if !f.owns(e) || e.Pool != pool {
+					return false
+				}
+				old, _ := e.meaning() // read has passed it
+				return old.Value.Without(touched).IsZero()
+			})
+			for _, k := range kept {
+				file.Changes = append(file.Changes, entryOf(f.app, pool, k))
+			}
+			return contents{format.Version, append([]entry{}, file.Changes...)}, f.take(file)
+		})
+	})
+}
+
+func (f *File) inTurn(work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	err := guard.Wait(ctx, f.writing.Go(ctx, func() error { return work(ctx) }))
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errSlow
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	return nil
+}
+
+func (f *File) read() (file contents, err error) {
+	switch info, err := os.Stat(f.path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return file, nil
+	case err != nil:
+		return file, err
+	case !info.Mode().IsRegular():
+		return file, errors.New("it is not a regular file")
+	case info.Size() > maxSize:
+		return file, fmt.Errorf("it is over the limit of %d MB", maxSize>>20)
+	}
+	data, err := os.ReadFile(f.path)
+	if err != nil {
+		return file, err
+	}
+	if file, err = jsonfile.Parse[contents](format, data); err != nil {
+		return file, err
+	}
+	return file, f.take(file)
+}
+
+func (f *File) owns(e entry) bool { return strings.EqualFold(strings.TrimSpace(e.App), f.app) }
+
+// take remembers the application's part of a file, unless any entry is wrong.
+func (f *File) take(file contents) error {
+	pools, others := map[string][]Kept{}, map[string]bool{}
+	for i, e := range file.Changes {
+		if !f.owns(e) && strings.TrimSpace(e.App) != "" {
+			others[e.App] = true // a newer release may have settings that this one does not know
+			continue
+		}
+		k, err := e.meaning()
+		if err == nil && slices.ContainsFunc(pools[e.Pool], func(other Kept) bool { return other.Value.Without(k.Value).IsZero() }) {
+			err = fmt.Errorf("pool %.80q has that setting twice; remove one", e.Pool)
+		}
+		if err != nil {
+			return fmt.Errorf("change %d: %w", i+1, err)
+		}
+		pools[e.Pool] = append(pools[e.Pool], k)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pools, f.others = pools, slices.Sorted(maps.Keys(others))
+	return nil
+}
