@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -27,6 +28,10 @@ type Event struct {
 	Stale        bool // the link is down, so its status may have changed
 	Firing       bool // it is an alert that has had no recovery
 	Controllable bool // its instance takes commands now
+
+	MutedUntil time.Time // of a firing alert, while its pool is muted
+	Loss       *Loss     // of a kept change that a restart has undone, until someone sets it again
+	Restart    *Restart  // it is the viewer's own entry for a restart, which has no ID and no pool
 }
 
 func (in *instance) event(e protocol.Event) Event {
@@ -41,7 +46,21 @@ func (in *instance) event(e protocol.Event) Event {
 	return event
 }
 
-// IsChange reports whether e is an entry in the change log.
+// String says what happened, without the pool's name or the time.
+func (e Event) String() string {
+	if e.IsRestart() {
+		return "the application restarted"
+	}
+	return e.Event.String()
+}
+
+// IsRestart reports whether e marks the start of a new run.
+func (e Event) IsRestart() bool { return e.Restart != nil }
+
+// InChangeLog reports whether e is a change, or a restart, which may undo some.
+func (e Event) InChangeLog() bool { return e.IsChange() || e.IsRestart() }
+
+// IsChange reports whether e is something that was done to a pool.
 func (e Event) IsChange() bool { return e.Change != nil }
 
 // IsAlert reports whether e is an alert or its recovery notice.
@@ -74,13 +93,13 @@ func Only(events []Event, kind func(Event) bool) []Event {
 // An eventLog holds the latest form of each event, in order of arrival.
 type eventLog []*protocol.Event
 
-// put reports whether e is new.
+// put reports whether e is news: it is new, or an alert that has outlasted its mute.
 func (l *eventLog) put(e *protocol.Event) bool {
 	stacks := 0
 	for i, old := range slices.Backward(*l) {
 		if old.ID == e.ID && old.Run == e.Run {
 			(*l)[i] = e
-			return false
+			return old.Alert != nil && e.Alert != nil && old.Alert.Muted && !e.Alert.Muted
 		}
 		if old.Stacks != nil {
 			stacks++
@@ -102,11 +121,14 @@ func (l *eventLog) put(e *protocol.Event) bool {
 }
 
 // Events returns the changes, alerts and captured stacks of a pool, or of all
-// pools for "", newest first.
+// pools for "", and the restarts, newest first.
 func (m *Monitor) Events(pool string, ids ...ID) []Event {
 	m.mu.Lock()
+	defer m.mu.Unlock()
 	var events []Event
+	heirs := m.heirsLocked()
 	for _, in := range m.scopeLocked(ids) {
+		first := len(events)
 		for _, e := range in.events {
 			switch {
 			case pool != "" && e.Pool != pool:
@@ -116,17 +138,18 @@ func (m *Monitor) Events(pool string, ids ...ID) []Event {
 				events = append(events, in.event(*e))
 			}
 		}
+		markLost(events[first:], cmp.Or(heirs[in], in))
+		events = append(events, in.restarts(events[first:])...)
 	}
-	m.mu.Unlock()
 	slices.SortFunc(events, func(a, b Event) int {
 		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.ID, a.ID), cmp.Compare(a.Instance, b.Instance))
 	})
-	markFiring(events)
+	m.markFiringLocked(events)
 	return events
 }
 
-// markFiring takes events newest first.
-func markFiring(events []Event) {
+// markFiringLocked takes events newest first.
+func (m *Monitor) markFiringLocked(events []Event) {
 	type condition struct {
 		run, pool string
 		kind      protocol.AlertKind
@@ -136,6 +159,11 @@ func markFiring(events []Event) {
 		if e := &events[i]; e.IsAlert() && !e.Past {
 			c := condition{e.Run, e.Pool, e.Alert.Kind}
 			e.Firing, seen[c] = !seen[c] && !e.Alert.Recovered, true
+		}
+		if e := &events[i]; e.Firing {
+			if p := poolIn(m.byID[e.Instance].latest, e.Pool, 0); p != nil {
+				e.MutedUntil = p.MutedUntil
+			}
 		}
 	}
 }
@@ -177,7 +205,8 @@ func ends(later, e *protocol.Event) bool {
 }
 
 // TakeAlerts returns the alerts that were raised since the last call, oldest
-// first. Those from before the monitor connected are only in [Monitor.Events].
+// first. Those from before the monitor connected are only in [Monitor.Events],
+// as are muted ones.
 func (m *Monitor) TakeAlerts() []Event {
 	m.mu.Lock()
 	defer m.mu.Unlock()

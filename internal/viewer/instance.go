@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -33,9 +34,11 @@ type Instance struct {
 	Label    string // unique, and safe to show
 	App      string // see [human.AppOf]; empty until it is known
 	Addr     string
-	Local    bool // found on this machine
-	Recorded bool // part of a replay
-	Ended    bool // a local one that is known to be gone
+	Origin   ID         // what Connect returned for it; the instances of one DNS name share it
+	IP       netip.Addr // the address of that name at which it is, if that is known
+	Local    bool       // found on this machine
+	Recorded bool       // part of a replay
+	Ended    bool       // a local one that is known to be gone, or one that has left its DNS name
 
 	Status     Status
 	Err        error // why it is not live, if that is known
@@ -92,6 +95,7 @@ type instance struct {
 	target   client.Target
 	link     *client.Link // nil in a replay
 	local    *localAgent
+	seat     *seat // if its target is a DNS name
 	clock    clock
 	blackBox blackBox
 
@@ -100,6 +104,7 @@ type instance struct {
 	since     time.Time
 	alerting  bool  // new alerts are news: the first backfill is over
 	knownFrom int64 // in a replay: it ran before this, but that is not loaded
+	runs      []run // those that it has been seen in, oldest first
 	timeline
 }
 
@@ -108,6 +113,9 @@ func (in *instance) view() Instance {
 		ID: in.id, Label: in.label, App: in.app(), Ended: in.ended(), Addr: in.target.Addr, Local: in.target.Entry() != nil, Recorded: in.link == nil,
 		Status: in.status, Err: in.err, NeedsToken: errors.Is(in.err, client.ErrToken), Since: in.since,
 		Synced: in.synced, Skew: in.clock.ahead(), Hello: in.hello, Frame: in.latest,
+	}
+	if v.Origin = in.id; in.seat != nil {
+		v.Origin, v.IP = in.seat.of.id, in.seat.pin.Addr()
 	}
 	if in.latest != nil && len(in.latest.Pools) == 0 {
 		v.Verdict = protocol.Healthy
@@ -136,13 +144,16 @@ func (in *instance) take(msg protocol.Message, with ingest) (news bool) {
 	case msg.Hello != nil:
 		in.greet(*msg.Hello)
 	case msg.Frame != nil:
-		in.addLive(msg.Frame, with)
+		if in.addLive(msg.Frame, with); in.link == nil { // a recording has no Synced
+			in.noteRun()
+		}
 	case msg.Past != nil:
 		in.addPast(msg.Past, with)
 	case msg.Event != nil:
 		return in.events.put(msg.Event)
 	case msg.Synced:
 		in.sync(with)
+		in.noteRun()
 		in.alerting = true
 	}
 	return false
@@ -150,12 +161,15 @@ func (in *instance) take(msg protocol.Message, with ingest) (news bool) {
 
 // relabel gives each instance the shortest label that tells it from the others.
 func relabel(instances []*instance) {
-	left := slices.Clone(instances)
+	left := withoutTwins(instances)
+	for _, in := range instances {
+		in.label = protocol.OneLine(in.name()) // which is all that a twin gets
+	}
 	for _, form := range []func(*instance) string{
 		func(in *instance) string { return in.name() },
 		func(in *instance) string { return in.qualified("on", in.host()) },
 		func(in *instance) string { return in.qualified("pid", in.pid()) },
-		func(in *instance) string { return in.qualified("at", in.target.Addr) },
+		func(in *instance) string { return in.qualified("at", in.place()) },
 		func(in *instance) string { return fmt.Sprintf("%s #%d", in.name(), slices.Index(instances, in)+1) },
 	} {
 		uses := make(map[string]int, len(left))
@@ -172,6 +186,14 @@ func (in *instance) name() string {
 		return e.Name
 	}
 	return cmp.Or(in.hello.Name, in.target.Addr, string(in.id))
+}
+
+// place is where it is dialled.
+func (in *instance) place() string {
+	if in.seat != nil && in.seat.of.spread {
+		return in.seat.pin.Addr().String()
+	}
+	return in.target.Addr
 }
 
 func (in *instance) app() string {
@@ -191,6 +213,9 @@ func (in *instance) host() string {
 func (in *instance) pid() string {
 	if e := in.target.Entry(); e != nil {
 		return fmt.Sprint(e.PID)
+	}
+	if in.hello.PID == 0 {
+		return ""
 	}
 	return fmt.Sprint(in.hello.PID)
 }

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -92,7 +93,7 @@ func (m *Monitor) search() error {
 	}
 	fleet := len(m.instances) + len(entries)
 	for _, e := range entries {
-		i := slices.IndexFunc(m.instances, func(in *instance) bool { return in.ended() && in.local.Name == e.Name })
+		i := slices.IndexFunc(m.instances, func(in *instance) bool { return in.local != nil && in.ended() && in.local.Name == e.Name })
 		if i >= 0 {
 			m.instances[i].local = &localAgent{Entry: e}
 			m.retargetLocked(m.instances[i], client.Local(e))
@@ -104,5 +105,7 @@ func (m *Monitor) search() error {
 	return err
 }
 
-// ended reports whether in is a local agent that is known to be gone.
-func (in *instance) ended() bool { return in.local != nil && !in.local.ended.IsZero() }
+// ended reports whether in is known to be gone.
+func (in *instance) ended() bool {
+	return in.local != nil && !in.local.ended.IsZero() || in.seat != nil && errors.Is(in.err, discovery.ErrLeft)
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -35,6 +37,10 @@ type Options struct {
 	By string
 	// Timeout is [client.Options.Timeout].
 	Timeout time.Duration
+	// Resolver looks names up; nil is the system's.
+	Resolver *net.Resolver
+	// Only, if set, are the addresses at which a name is followed.
+	Only []netip.Addr
 }
 
 // A Monitor follows agents. It is safe for concurrent use.
@@ -54,6 +60,7 @@ type Monitor struct {
 	alerts    []Event
 	recorders []*Recorder
 	finder    finder
+	names     map[ID]*name
 	oneApp    bool
 	replay    bool
 	position  time.Time // of a replay
@@ -64,7 +71,7 @@ type Monitor struct {
 // New returns a monitor that follows nothing yet.
 func New(o Options) *Monitor {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Monitor{options: o, changed: make(chan struct{}, 1), ctx: ctx, stop: stop, byID: map[ID]*instance{}}
+	return &Monitor{options: o, changed: make(chan struct{}, 1), ctx: ctx, stop: stop, byID: map[ID]*instance{}, names: map[ID]*name{}}
 }
 
 // Close ends all links and recordings. What the monitor holds can still be read.
@@ -106,7 +113,8 @@ func (m *Monitor) notifyLocked() {
 
 // Connect starts to follow an agent. If it is followed already, its link starts
 // again with t's token. An error is about the address: how the connection goes
-// is in its [Instance].
+// is in its [Instance]. A DNS name that has several addresses becomes an instance for
+// each, as they come and go. The ID is then that of the first, and the Origin of all.
 func (m *Monitor) Connect(t client.Target) (ID, error) {
 	ids, err := m.ConnectAll(t)
 	return ids[0], err
@@ -121,10 +129,14 @@ func (m *Monitor) ConnectAll(targets ...client.Target) ([]ID, error) {
 	fleet := len(m.instances) + len(targets)
 	for i, t := range targets {
 		address, err := t.URL()
-		if in := m.findLocked(ID(address)); in != nil {
-			m.retargetLocked(in, t)
-		} else if err == nil {
-			err = m.addLocked(&instance{id: ID(address), target: t}, fleet)
+		switch id := ID(address); {
+		case err != nil:
+		case t.Name() != "":
+			err = m.followNameLocked(id, t, fleet)
+		case m.findLocked(id) != nil:
+			m.retargetLocked(m.findLocked(id), t)
+		default:
+			err = m.addLocked(&instance{id: id, target: t}, fleet)
 		}
 		if errs[i] = err; err == nil {
 			ids[i] = ID(address)
@@ -161,7 +173,9 @@ func (m *Monitor) addLocked(in *instance, fleet int) error {
 	}, func(s Status, err error) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		in.setStatus(s, err)
+		if in.setStatus(s, err); in.seat != nil && in.seat.of.spread {
+			relabel(m.instances) // its twin may be the better link now
+		}
 		m.notifyLocked()
 	})
 	m.instances, m.byID[in.id] = append(m.instances, in), in
@@ -194,7 +208,7 @@ func (m *Monitor) receive(in *instance, msg protocol.Message) (pools int) {
 	defer m.mu.Unlock()
 	pools = m.poolsLocked()
 	news := in.take(msg, ingest{detailFor(pools), &m.tally})
-	if news && in.alerting && msg.Event.Alert != nil {
+	if news && in.alerting && msg.Event.Alert != nil && !msg.Event.Alert.Muted && !m.isTwinLocked(in) {
 		m.alerts = append(m.alerts[max(0, len(m.alerts)+1-maxAlerts):], in.event(*msg.Event))
 	}
 	if msg.Hello != nil {
@@ -241,11 +255,16 @@ func (m *Monitor) Retry(id ID) {
 }
 
 // Remove stops following an instance and forgets its history. A local one comes
-// back only if it restarts.
+// back only if it restarts. One of a DNS name takes the whole name with it.
 func (m *Monitor) Remove(id ID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if in := m.findLocked(id); in != nil {
+	switch in := m.findLocked(id); {
+	case in != nil && in.seat != nil:
+		m.dropNameLocked(in.seat.of)
+	case m.names[id] != nil:
+		m.dropNameLocked(m.names[id])
+	case in != nil:
 		m.removeLocked(in)
 	}
 }

@@ -58,8 +58,10 @@ func (p *Pool) CannotFollow() (reason error) {
 // Changes returns a pool's changes, and those of the pool that its advice has
 // last been for, newest first. So a cure is kept or undone where it was offered.
 func (m *Monitor) Changes(p *Pool) []Event {
-	return Only(m.Events("", p.Scope...), func(e Event) bool {
-		return e.IsChange() && (e.Pool == p.Name ||
-			slices.ContainsFunc(p.Members, func(m Member) bool { return m.Instance == e.Instance && m.curedOn == e.Pool }))
-	})
+	return Only(m.Events("", p.Scope...), func(e Event) bool { return p.isChangedBy(&e) })
+}
+
+func (p *Pool) isChangedBy(e *Event) bool {
+	return e.IsChange() && (e.Pool == p.Name ||
+		slices.ContainsFunc(p.Members, func(m Member) bool { return m.Instance == e.Instance && m.curedOn == e.Pool }))
 }

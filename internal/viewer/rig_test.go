@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"math"
+	"os"
 	"reflect"
 	"testing"
 	"time"
@@ -13,7 +14,10 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = os.Setenv("NO_PROXY", "*") // a proxy would be asked for the tests' own names
+	goleak.VerifyTestMain(m)
+}
 
 var start = time.Unix(1_800_000_000, 0)
 

@@ -15,6 +15,9 @@ const (
 
 	// A change that is no trial is news for this long.
 	changeLingers = time.Minute
+
+	// One that was lost is, for about as long as a deploy is watched. The log goes on offering it.
+	lossLingers = 15 * time.Minute
 )
 
 // A Rollout is one change of settings as it reached each instance, newest first.
@@ -29,10 +32,14 @@ func NewestTrial(events []Event) Rollout { return newest(events, Event.OnTrial) 
 func NewestInForce(events []Event) Rollout { return newest(events, Event.InForce) }
 
 // RecentChange returns the change that is worth a line beside a pool: the newest
-// trial, or else the one that was made or undone a moment ago.
+// trial, or else a pool's changes that a restart has just undone, or else the one that
+// was made or undone a moment ago.
 func RecentChange(events []Event, now time.Time) Rollout {
 	if trial := NewestTrial(events); trial != nil {
 		return trial
+	}
+	if i := slices.IndexFunc(events, func(e Event) bool { return e.IsLost() && now.Sub(e.Loss.Since) <= lossLingers }); i >= 0 {
+		return Only(events, func(e Event) bool { return e.IsLost() && e.Pool == events[i].Pool && e.App == events[i].App })
 	}
 	recent := Only(events, func(e Event) bool {
 		return !e.Past && now.Sub(e.Time) <= changeLingers && (e.isSet() || e.IsChange() && e.Change.Op == protocol.OpUndo)
@@ -54,6 +61,9 @@ func (r Rollout) OnTrial() bool { return slices.ContainsFunc(r, Event.OnTrial) }
 
 // InForce reports whether the change still holds on any instance.
 func (r Rollout) InForce() bool { return slices.ContainsFunc(r, Event.InForce) }
+
+// Lost reports whether a restart has undone the change on any instance.
+func (r Rollout) Lost() bool { return slices.ContainsFunc(r, Event.IsLost) }
 
 // newest leaves out the instances that missed the newest change of a kind,
 // whose own newest one is about something else.

@@ -6,8 +6,9 @@ import "time"
 func (m *Monitor) Instances() []Instance {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	views := make([]Instance, len(m.instances))
-	for i, in := range m.instances {
+	instances := withoutTwins(m.instances)
+	views := make([]Instance, len(instances))
+	for i, in := range instances {
 		views[i] = in.view()
 	}
 	return views
@@ -68,6 +69,10 @@ func (m *Monitor) scopeLocked(ids []ID) []*instance {
 			}
 		}
 	}
+	return distinct(named)
+}
+
+func distinct(named []*instance) []*instance {
 	if len(named) < 2 {
 		return named
 	}

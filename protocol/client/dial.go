@@ -63,6 +63,9 @@ func Dial(ctx context.Context, t Target, o Options) (*Conn, error) {
 		if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 			err = fmt.Errorf("no answer in time (%w)", context.DeadlineExceeded)
 		}
+		if t.pin != nil && t.pin.Fixed() {
+			address += " at " + t.pin.Addr().String()
+		}
 		return nil, fmt.Errorf("%s: %w", address, err)
 	}
 	return c, nil
@@ -94,6 +97,8 @@ func handshake(ctx context.Context, address string, t Target, o Options) (*Conn,
 	direct := o.dial
 	if t.local != nil {
 		direct = t.local.DialContext
+	} else if t.pin != nil {
+		direct = t.pin.DialContext
 	} else if direct == nil {
 		direct = new(net.Dialer).DialContext
 	}

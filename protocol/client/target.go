@@ -3,6 +3,8 @@ package client
 import (
 	"crypto/x509"
 	"fmt"
+	"net/netip"
+	"net/url"
 	"os"
 	"strings"
 
@@ -17,6 +19,7 @@ type Target struct {
 	CAFile string // PEM certificates to trust in place of the system's; turns TLS on
 
 	local *discovery.Entry
+	pin   *discovery.Pin
 }
 
 // Local returns the target of an agent on this machine. It reaches that run of
@@ -25,6 +28,27 @@ func Local(e discovery.Entry) Target { return Target{Addr: e.Addr, Token: e.Toke
 
 // Entry returns what [Local] made t from, or nil.
 func (t Target) Entry() *discovery.Entry { return t.local }
+
+// Name returns the DNS name that t is dialled by. It is empty for an IP address, for
+// this machine, and where a proxy looks the name up.
+func (t Target) Name() string {
+	address, err := t.URL()
+	u, _ := url.Parse(address)
+	if proxy, _ := proxyFor(address); err != nil || u == nil || proxy != nil {
+		return ""
+	}
+	if _, err := netip.ParseAddr(u.Hostname()); err == nil || isLoopback(u.Hostname()) {
+		return ""
+	}
+	return u.Hostname()
+}
+
+// Pinned returns t for one of its name's addresses. The certificate and the Host
+// header are still those of the name.
+func Pinned(t Target, pin *discovery.Pin) Target {
+	t.pin = pin
+	return t
+}
 
 // String leaves the token out.
 func (t Target) String() string { return t.Addr }

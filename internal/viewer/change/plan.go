@@ -71,6 +71,36 @@ func Renew(p *viewer.Pool) Plan {
 	return everywhere(p, protocol.Command{Op: protocol.OpRenew, Pool: p.Name})
 }
 
+// UsualMute is the length of a mute for which none is given.
+const UsualMute = time.Hour
+
+// Mute has each of a pool's instances only log its new alerts, for a time. With 0 it ends that.
+func Mute(p *viewer.Pool, length time.Duration) Plan {
+	if length == 0 {
+		return everywhere(p, protocol.Command{Op: protocol.OpUnmute, Pool: p.Name})
+	}
+	return everywhere(p, protocol.Command{Op: protocol.OpMute, Pool: p.Name, Length: length})
+}
+
+// Again makes once more what restarts have undone of one pool's changes.
+func Again(events ...viewer.Event) Plan {
+	plan := Plan{Op: protocol.OpSet}
+	for _, e := range viewer.Only(events, viewer.Event.IsLost) {
+		plan.Pool, plan.label = e.Pool, protocol.OneLine(e.Pool)
+		// An instance's changes go as one, since a core may fit only under the maximum that went with it.
+		i := slices.IndexFunc(plan.steps, func(s step) bool { return s.instance == e.Loss.Instance })
+		if i < 0 {
+			i, plan.steps = len(plan.steps), append(plan.steps, step{
+				instance: e.Loss.Instance, label: e.Loss.Label, app: e.App, run: e.Loss.Run,
+				command: protocol.Command{Op: protocol.OpSet, Pool: e.Pool, Exact: true},
+			})
+		}
+		cmd := &plan.steps[i].command
+		cmd.Patch = e.Loss.Patch.With(cmd.Patch)
+	}
+	return plan
+}
+
 // everywhere takes in the instances that have not answered, so that a change
 // which misses them is not called complete.
 func everywhere(p *viewer.Pool, cmd protocol.Command) Plan {
@@ -227,6 +257,10 @@ func (p Plan) Title() string {
 		return "Renew the workers of " + p.label
 	case p.Op == protocol.OpCancelTasks:
 		return "Cancel running tasks of " + p.label
+	case p.Op == protocol.OpMute:
+		return fmt.Sprintf("Mute the alerts of %s for %s", p.label, protocol.FormatSetting(p.steps[0].command.Length))
+	case p.Op == protocol.OpUnmute:
+		return "Unmute the alerts of " + p.label
 	case p.Op != protocol.OpSet:
 		subject := "the change"
 		if p.Len() == 1 {
@@ -234,7 +268,15 @@ func (p Plan) Title() string {
 		}
 		return fmt.Sprintf("%s%s %s in %s", strings.ToUpper(string(p.Op[:1])), p.Op[1:], subject, p.label)
 	}
-	return "Change " + p.label + ": " + cmp.Or(p.Settings(), "each instance as it is advised") + trialWords(p.steps[0].command) + p.cancelling()
+	return "Change " + p.label + ": " + cmp.Or(p.Settings(), p.variety()) + trialWords(p.steps[0].command) + p.cancelling()
+}
+
+// variety stands for settings that differ from one instance to the next.
+func (p Plan) variety() string {
+	if p.steps[0].advisedAt == nil && p.steps[0].command.Op == protocol.OpSet {
+		return "what each instance has lost"
+	}
+	return "each instance as it is advised"
 }
 
 func trialWords(c protocol.Command) string {

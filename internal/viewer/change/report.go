@@ -72,6 +72,12 @@ func (r Result) String() string {
 	if tasks := r.step.thenCancel; tasks.OlderThan > 0 {
 		text += "; " + cancelWords(cancelling("", tasks), r.Reply.Cancelled, r.preview)
 	}
+	switch {
+	case r.Reply.Fleeting != "":
+		text += "; a restart will undo this, since " + protocol.OneLine(r.Reply.Fleeting)
+	case r.Reply.Stored:
+		text += "; it will outlast a restart"
+	}
 	return text
 }
 
@@ -86,6 +92,8 @@ func (r Result) effect() string {
 		return e.String() + "; it ends once it notices"
 	case e != nil:
 		return e.String()
+	case op == protocol.OpUnmute && !r.preview:
+		return "its alerts were not muted"
 	case r.step.subject != "":
 		return string(op) + " " + r.step.subject
 	case r.Reply.Settings != nil:
@@ -215,7 +223,7 @@ func (r Report) Err() error {
 // Summary counts the results: "applied to 97 of 100 instances; 2 refused, 1 not
 // reached".
 func (r Report) Summary() string {
-	var refused, unknown, unreached int
+	var refused, unknown, unreached, fleeting int
 	for _, result := range r.Results {
 		switch {
 		case result.Code() != "":
@@ -224,6 +232,8 @@ func (r Report) Summary() string {
 			unknown++
 		case result.Err != nil:
 			unreached++
+		case result.Reply.Fleeting != "":
+			fleeting++
 		}
 	}
 	text := "applied to"
@@ -242,6 +252,9 @@ func (r Report) Summary() string {
 		if failures.n > 0 {
 			text, separator = fmt.Sprintf("%s%s%d %s", text, separator, failures.n, failures.kind), ", "
 		}
+	}
+	if fleeting > 0 {
+		text += fmt.Sprintf("; on %d a restart will undo it", fleeting)
 	}
 	return text
 }

@@ -90,6 +90,11 @@ func (s step) send(ctx context.Context, m *viewer.Monitor, preview bool) Result 
 	}
 	r.Reply, r.Err = m.Do(ctx, s.instance, cmd)
 	r.Reply.Warning = cmp.Or(r.Reply.Warning, warning)
+	if r.Err == nil && cmd.Op == protocol.OpKeep && !preview && p != nil {
+		if _, tellsFate := p.Code(); !tellsFate {
+			r.Reply.Fleeting = "its agent is too old to store changes"
+		}
+	}
 	if r.Err == nil && s.thenCancel.OlderThan > 0 {
 		r.cancelOverdue(ctx, m)
 	}

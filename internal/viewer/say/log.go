@@ -24,6 +24,9 @@ type EventRow struct {
 func Event(e viewer.Event, now time.Time) EventRow {
 	row := EventRow{What: e.String(), Status: eventStatus(e, now)}
 	c := e.Change
+	if e.IsRestart() {
+		row.Note = restartNote(e.Restart)
+	}
 	if c == nil {
 		return row
 	}
@@ -46,12 +49,18 @@ func eventStatus(e viewer.Event, now time.Time) Status {
 		return Status{Good, "recovered"}
 	case e.Firing && e.Stale:
 		return Status{Old, "firing when last seen"}
+	case !e.MutedUntil.IsZero():
+		return Status{Quiet, "firing, muted until " + Clock(e.MutedUntil)}
 	case e.Firing:
 		return Status{Warn, "firing"}
 	case e.IsAlert():
 		return Status{Quiet, "over"}
+	case e.IsRestart():
+		return Status{Quiet, "restart"}
 	case c == nil:
 		return Status{Quiet, "evidence"}
+	case e.IsLost():
+		return Status{Warn, "lost in a restart"}
 	case e.Past:
 		return Status{Quiet, "ended with its run"}
 	case e.OnTrial() && e.Stale:
@@ -69,6 +78,9 @@ func eventStatus(e viewer.Event, now time.Time) Status {
 // instance's values, or how it did, for the others'.
 func Rollout(r viewer.Rollout, now time.Time) EventRow {
 	row := Event(r[0], now)
+	if r.Lost() {
+		return lostRollout(r, now)
+	}
 	if len(r) > 1 {
 		row.What, row.Before, row.After = variants(r), "", ""
 		if slices.ContainsFunc(r, func(e viewer.Event) bool { return e.Change.Note != r[0].Change.Note }) {
@@ -115,4 +127,41 @@ func variants(r viewer.Rollout) string {
 		parts = append(parts, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// Matching returns the events that have every word of a filter in what is shown
+// of them, or in the kind of their alert. Letter case does not count.
+func Matching(events []viewer.Event, filter string, now time.Time) []viewer.Event {
+	words := strings.Fields(strings.ToLower(filter))
+	if len(words) == 0 {
+		return events
+	}
+	return viewer.Only(events, func(e viewer.Event) bool {
+		row := Event(e, now)
+		text := Dotted(e.Pool, e.Label, row.What, row.By, row.Note, row.Status.Word)
+		if e.IsAlert() {
+			text = Dotted(text, string(e.Alert.Kind), string(e.Alert.Verdict))
+		}
+		text = strings.ToLower(text)
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
+}
+
+// Mutes says which of some pools are muted, and until when, or is empty.
+func Mutes(pools []viewer.Pool) string {
+	var muted []string
+	for i := range pools {
+		p := &pools[i]
+		switch until, n := p.Mutes(); n {
+		case 0:
+		case len(p.Members):
+			muted = append(muted, fmt.Sprintf("%s until %s", p.Label, Clock(until)))
+		default:
+			muted = append(muted, fmt.Sprintf("%s on %d of %d instances until %s", p.Label, n, len(p.Members), Clock(until)))
+		}
+	}
+	if muted == nil {
+		return ""
+	}
+	return "Muted: " + listed(muted, "and") + "."
 }

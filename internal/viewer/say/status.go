@@ -121,7 +121,7 @@ func LinkTrouble(in *viewer.Instance) string {
 	if url, rest, ok := strings.Cut(reason, ": "); ok && strings.Contains(url, "://") {
 		reason = rest
 	}
-	if in.Status == viewer.Refused || in.Recorded {
+	if in.Status == viewer.Refused || in.Recorded || in.Ended && !in.Local {
 		return Sentence(reason)
 	}
 	return Sentence(reason) + " Lifeguard keeps trying."
