@@ -154,14 +154,30 @@ func (p *keyPad) TypedKey(e *fyne.KeyEvent) {
 }
 
 // A Start is the place from which Tab sets out while nothing has the keyboard.
-type Start struct{ Tap }
+type Start struct {
+	keyPad
+	inUse bool
+}
 
 // NewStart returns a start, which takes no room.
 func NewStart() *Start {
-	s := &Start{Tap{content: Stack(), action: func() {}, skipped: true}}
+	s := new(Start)
+	s.typed = func(*fyne.KeyEvent) bool { return false }
 	s.ExtendBaseWidget(s)
 	return s
 }
+
+// Resize keeps the start out of the pointer's way.
+func (*Start) Resize(fyne.Size) {}
+
+// Disabled has Tab pass the start by, unless it sets out from there.
+func (s *Start) Disabled() bool { return !s.inUse }
+
+// Enable implements [fyne.Disableable].
+func (s *Start) Enable() { s.inUse = true }
+
+// Disable implements [fyne.Disableable].
+func (s *Start) Disable() { s.inUse = false }
 
 // OnKeyDown is for the canvas's hook of that name, which Fyne calls before it moves the focus.
 func (s *Start) OnKeyDown(e *fyne.KeyEvent) {
