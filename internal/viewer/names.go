@@ -93,7 +93,7 @@ func (m *Monitor) dropNameLocked(n *name) {
 func (m *Monitor) lookUp(life context.Context, n *name, host string) {
 	ctx, cancel := context.WithTimeout(life, cmp.Or(m.options.Timeout, client.DefaultTimeout))
 	defer cancel()
-	found, err := m.options.Resolver.LookupNetIP(ctx, "ip", host)
+	found, err := cmp.Or(m.options.Resolver, net.DefaultResolver).LookupNetIP(ctx, "ip", host)
 	failure, _ := errors.AsType[*net.DNSError](err)
 	known := err == nil || failure != nil && failure.IsNotFound // a resolver that fails says nothing of who has left
 	for i := range found {

@@ -32,19 +32,19 @@ func NewestTrial(events []Event) Rollout { return newest(events, Event.OnTrial) 
 func NewestInForce(events []Event) Rollout { return newest(events, Event.InForce) }
 
 // RecentChange returns the change that is worth a line beside a pool: the newest
-// trial, or else a pool's changes that a restart has just undone, or else the one that
-// was made or undone a moment ago.
+// trial, or else the one that was made or undone a moment ago, or else a pool's changes
+// that a restart has just undone.
 func RecentChange(events []Event, now time.Time) Rollout {
 	if trial := NewestTrial(events); trial != nil {
 		return trial
 	}
-	if i := slices.IndexFunc(events, func(e Event) bool { return e.IsLost() && now.Sub(e.Loss.Since) <= lossLingers }); i >= 0 {
-		return Only(events, func(e Event) bool { return e.IsLost() && e.Pool == events[i].Pool && e.App == events[i].App })
-	}
 	recent := Only(events, func(e Event) bool {
 		return !e.Past && now.Sub(e.Time) <= changeLingers && (e.isSet() || e.IsChange() && e.Change.Op == protocol.OpUndo)
 	})
+	lost := Only(events, func(e Event) bool { return e.IsLost() && now.Sub(e.Loss.Since) <= lossLingers })
 	switch {
+	case len(lost) > 0 && (len(recent) == 0 || recent[0].Change.From == protocol.FromStateFile):
+		return Only(lost, func(e Event) bool { return e.Pool == lost[0].Pool && e.App == lost[0].App })
 	case len(recent) == 0:
 		return nil
 	case recent[0].isSet():

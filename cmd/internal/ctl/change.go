@@ -160,6 +160,5 @@ func (s *session) report(r change.Report) error {
 	case r.Preview:
 		return err
 	}
-	flags := each(failed, func(id viewer.ID) string { return s.flags[id] })
-	return fmt.Errorf("%w\nTo retry only the rest, run the command again with these as its agents: %s", err, strings.Join(flags, " "))
+	return fmt.Errorf("%w\nTo retry only the rest, run the command again with these as its agents: %s", err, s.flagsFor(failed))
 }

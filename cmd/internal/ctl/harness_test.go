@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -26,7 +27,10 @@ const token = "test-token"
 // tokens is the present test's keyring. Tests here set the environment, so none runs beside another.
 var tokens *savedtest.Keyring
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = os.Setenv("NO_PROXY", "*") // a proxy would be asked for the tests' own names
+	goleak.VerifyTestMain(m)
+}
 
 // isolate keeps a test from the user's own agents, connections and keyring.
 func isolate(t *testing.T) {

@@ -2,6 +2,7 @@ package ctl
 
 import (
 	"maps"
+	"net/netip"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
@@ -12,10 +13,11 @@ import (
 // The shapes that --json prints, beyond those of the wire. A list is never null.
 
 type agentJSON struct {
-	Instance string `json:"instance"`
-	Addr     string `json:"addr"`
-	Status   string `json:"status"`
-	Error    string `json:"error,omitempty"`
+	Instance string     `json:"instance"`
+	Addr     string     `json:"addr"`
+	IP       netip.Addr `json:"ip,omitzero"`
+	Status   string     `json:"status"`
+	Error    string     `json:"error,omitempty"`
 	*protocol.Hello
 	Verdict protocol.Verdict  `json:"verdict,omitempty"`
 	Process *protocol.Process `json:"process,omitempty"`
@@ -23,7 +25,7 @@ type agentJSON struct {
 }
 
 func agentToJSON(in viewer.Instance) agentJSON {
-	a := agentJSON{Instance: in.Label, Addr: in.Addr, Status: in.Status.String(), Error: errorText(in.Err), Verdict: in.Verdict, Pools: []string{}}
+	a := agentJSON{Instance: in.Label, Addr: in.Addr, IP: in.IP, Status: in.Status.String(), Error: errorText(in.Err), Verdict: in.Verdict, Pools: []string{}}
 	if in.Frame != nil {
 		a.Hello, a.Process = &in.Hello, &in.Frame.Process
 		a.Pools = each(in.Frame.Pools, func(p protocol.Pool) string { return p.Name })
@@ -151,13 +153,23 @@ func diagnosisToJSON(p viewer.Pool) diagnosisJSON {
 }
 
 type eventJSON struct {
-	Instance string `json:"instance"`
-	Text     string `json:"text"`
-	Past     bool   `json:"past,omitempty"`
+	Instance   string          `json:"instance"`
+	Text       string          `json:"text"`
+	Past       bool            `json:"past,omitempty"`
+	Firing     bool            `json:"firing,omitempty"`
+	MutedUntil time.Time       `json:"mutedUntil,omitzero"`
+	Restart    bool            `json:"restart,omitempty"`
+	Lost       *protocol.Patch `json:"lost,omitempty"`
 	protocol.Event
 }
 
-func eventToJSON(e viewer.Event) eventJSON { return eventJSON{e.Label, e.String(), e.Past, e.Event} }
+func eventToJSON(e viewer.Event) eventJSON {
+	j := eventJSON{Instance: e.Label, Text: e.String(), Past: e.Past, Firing: e.Firing, MutedUntil: e.MutedUntil, Restart: e.IsRestart(), Event: e.Event}
+	if e.IsLost() {
+		j.Lost = &e.Loss.Patch
+	}
+	return j
+}
 
 type reportJSON struct {
 	Pool    string       `json:"pool"`
@@ -176,6 +188,8 @@ type resultJSON struct {
 	Drops     int                `json:"drops,omitempty"`
 	Cancelled *int               `json:"cancelled,omitempty"`
 	Warning   string             `json:"warning,omitempty"`
+	Stored    bool               `json:"stored,omitempty"`
+	Fleeting  string             `json:"fleeting,omitempty"`
 	Change    uint64             `json:"change,omitempty"`
 	Until     time.Time          `json:"until,omitzero"`
 }
@@ -185,6 +199,7 @@ func reportToJSON(r change.Report, dryRun bool) reportJSON {
 	return reportJSON{r.Plan.Pool, r.Err() == nil, dryRun, each(r.Results, func(r change.Result) resultJSON {
 		j := resultJSON{Instance: r.Label, OK: r.Err == nil, Text: r.String(), Error: errorText(r.Err), Settings: r.Reply.Settings, Drops: r.Reply.Drops}
 		j.Code, j.Warning, j.Cancelled = r.Code(), r.Reply.Warning, orNull(byName && j.OK, r.Reply.Cancelled)
+		j.Stored, j.Fleeting = r.Reply.Stored, r.Reply.Fleeting
 		if e := r.Reply.Event; e != nil && e.Change != nil {
 			j.Change, j.Until = e.ID, e.Change.Until
 		}

@@ -3,6 +3,8 @@ package ctl
 import (
 	"errors"
 	"fmt"
+	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +21,7 @@ type options struct {
 	keyring saved.Keyring
 
 	addrs, tokens, apps []string
+	only                []netip.Addr
 	ca                  string
 	all, saved, oneApp  bool
 	timeout             time.Duration
@@ -51,6 +54,13 @@ another or several. One app's pools of the same name add up.`,
 	flags.StringSliceVar(&o.addrs, "addr", nil, "an agent's `address`, with TLS unless it is local or ws://; repeat for a fleet ($"+addrEnv+")")
 	flags.StringArrayVar(&o.tokens, "token", nil, "the `token`, or one for each --addr ($"+tokenEnv+")")
 	flags.StringVar(&o.ca, "ca", "", "use TLS, and trust the CA in this PEM `file`")
+	flags.Func("only", "of a DNS name's addresses, only this `IP`; repeat for more", func(text string) error {
+		ip, err := netip.ParseAddr(strings.TrimSpace(text))
+		if o.only = append(o.only, ip); err != nil {
+			return fmt.Errorf("%q is not an IP address; the list command shows them", text)
+		}
+		return nil
+	})
 	flags.StringArrayVar(&o.apps, "app", nil, "local agents with this `name` or process ID")
 	flags.BoolVar(&o.all, "all", false, "every agent on this machine")
 	flags.BoolVar(&o.saved, "saved", false, "every saved connection")
@@ -69,9 +79,9 @@ another or several. One app's pools of the same name add up.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts())
+	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts(), o.mute(), o.unmute())
 	group("Find the cause:", o.diagnose(), o.graph(), o.workers(), o.tasks(), o.errors(), o.times(), o.jobs(), o.process())
-	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.limit(), o.pause(), o.resume(), o.renew(), o.cancel(), o.changes(), o.keep(), o.undo())
+	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.limit(), o.pause(), o.resume(), o.renew(), o.cancel(), o.changes(), o.drift(), o.keep(), o.undo())
 	group("Save:", o.record(), o.export(), o.connections())
 	return root
 }

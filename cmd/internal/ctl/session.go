@@ -127,7 +127,10 @@ func (s *session) open(ctx context.Context, n needs, args []string) error {
 // dial follows the targets with a new monitor, and waits for what they have to send.
 func (s *session) dial(ctx context.Context, targets []target, n needs, focus string) error {
 	brief := n.brief && focus == "" && (!n.tasksInJSON || !s.json)
-	options := viewer.Options{History: n.history, Pool: focus, NoTasks: brief, By: viewerName(), Timeout: s.timeout}
+	if s.only != nil && (len(targets) == 0 || slices.ContainsFunc(targets, func(t target) bool { return t.Name() == "" })) {
+		return cli.Usagef("--only chooses among the addresses of a DNS name, so every agent has to be given by one")
+	}
+	options := viewer.Options{History: n.history, Pool: focus, NoTasks: brief, By: viewerName(), Timeout: s.timeout, Only: s.only}
 	if n.history == recentHistory {
 		options.Step = time.Second // current figures need only the two ends of their window
 	}
@@ -218,6 +221,21 @@ func (s *session) connect(targets []target, lasting bool) error {
 		return s.FollowLocal()
 	}
 	return s.FollowLocal(names...)
+}
+
+// flagsFor returns those that choose just some instances.
+func (s *session) flagsFor(ids []viewer.ID) string {
+	var flags []string
+	for _, id := range ids {
+		in, _ := s.Instance(id)
+		if !slices.Contains(flags, s.flags[in.Origin]) {
+			flags = append(flags, s.flags[in.Origin])
+		}
+		if slices.ContainsFunc(s.Instances(), func(other viewer.Instance) bool { return other.Origin == in.Origin && other.ID != id }) {
+			flags = append(flags, "--only "+in.IP.String())
+		}
+	}
+	return strings.Join(flags, " ")
 }
 
 func (s *session) tokenHint() string {

@@ -190,7 +190,7 @@ gauges in that time.`,
 			}
 		}
 		return show(s, each(points, pointToJSON), func(sheet *view.Sheet) {
-			sheet.Table(view.History(points))
+			sheet.Table(view.History(points, viewer.Only(s.Marks(p), viewer.Event.IsRestart)))
 			events := viewer.Only(s.Events(p.Name, p.Scope...), func(e viewer.Event) bool { return !e.Time.Before(r.From) })
 			if len(events) > 0 {
 				sheet.Gap()

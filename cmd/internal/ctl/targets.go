@@ -44,6 +44,9 @@ func (o *options) suggest(command, pool string) string {
 	for _, app := range o.apps {
 		words = append(words, "--app", app)
 	}
+	for _, ip := range o.only {
+		words = append(words, "--only", ip.String())
+	}
 	if o.ca != "" {
 		words = append(words, "--ca", o.ca)
 	}

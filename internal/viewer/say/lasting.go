@@ -73,11 +73,53 @@ func lostRollout(r viewer.Rollout, now time.Time) EventRow {
 	return row
 }
 
-// A DriftRow is one setting that differs from the code.
-type DriftRow struct{ Setting, Code, Live, Note string }
+// A DriftBlock is one way in which a pool differs from its code, or with no rows a remark.
+type DriftBlock struct {
+	Title string
+	Rows  []DriftRow
+	Go    string // see [GoCode]
+}
 
-// DriftRows has a row for each setting, and for each task name's limit.
-func DriftRows(d viewer.Drift) (rows []DriftRow) {
+// A DriftRow is a setting, or a task name's limit.
+type DriftRow struct{ Setting, Code, Live string }
+
+// Drifts says how some pools differ from their code, given their events. There is always a block.
+func Drifts(pools []viewer.Pool, events []viewer.Event) (blocks []DriftBlock) {
+	silent := map[string]bool{}
+	for i := range pools {
+		p := &pools[i]
+		drifts, unknown := p.Drifts(events)
+		for _, d := range drifts {
+			blocks = append(blocks, DriftBlock{driftTitle(p, d), driftRows(d), GoCode(p, d)})
+		}
+		for _, label := range unknown {
+			silent[label] = true
+		}
+	}
+	switch {
+	case len(silent) > 0:
+		return append(blocks, DriftBlock{Title: "Unknown for " + listed(slices.Sorted(maps.Keys(silent)), "and") + ", whose agent is too old to say what the code gave."})
+	case blocks == nil:
+		return []DriftBlock{{Title: "Every setting is as the code gave it."}}
+	}
+	return blocks
+}
+
+// Drifted says which of some pools differ from their code, or is empty.
+func Drifted(pools []viewer.Pool) string {
+	var labels []string
+	for i := range pools {
+		if pools[i].Drifted() {
+			labels = append(labels, pools[i].Label)
+		}
+	}
+	if labels == nil {
+		return ""
+	}
+	return "Different from the code: " + listed(labels, "and") + "."
+}
+
+func driftRows(d viewer.Drift) (rows []DriftRow) {
 	for _, part := range protocol.Diff(d.Code, d.Live).Parts() {
 		s := part.Settings()[0]
 		row := DriftRow{Setting: s.Word, Code: s.Format(d.Code), Live: s.Format(d.Live)}
@@ -85,15 +127,15 @@ func DriftRows(d viewer.Drift) (rows []DriftRow) {
 			row = DriftRow{Setting: fmt.Sprintf("limit of %q", protocol.Task{Name: name}.Label()), Code: protocol.FormatLimit(d.Code.NameLimits.Of(name)), Live: protocol.FormatLimit(workers)}
 		}
 		if part.Without(d.OnTrial).IsZero() {
-			row.Note = "on trial"
+			row.Live += ", on trial"
 		}
 		rows = append(rows, row)
 	}
 	return rows
 }
 
-// DriftTitle names the pool, and the instances that have a drift.
-func DriftTitle(p *viewer.Pool, d viewer.Drift) string {
+// driftTitle names the pool, and the instances that have a drift.
+func driftTitle(p *viewer.Pool, d viewer.Drift) string {
 	const mostNamed = 3
 	title := p.Label
 	switch n := len(d.Instances); {
@@ -107,11 +149,6 @@ func DriftTitle(p *viewer.Pool, d viewer.Drift) string {
 		title += ", when last seen"
 	}
 	return title
-}
-
-// DriftUnknown is for the instances of a pool that do not say what their code gave.
-func DriftUnknown(p *viewer.Pool, instances []string) string {
-	return fmt.Sprintf("%s: unknown on %s, whose agent is too old to say what the code gave.", p.Label, listed(instances, "and"))
 }
 
 // GoCode gives the code that would make a drift's live settings the pool's own. It is
@@ -148,7 +185,7 @@ func GoCode(p *viewer.Pool, d viewer.Drift) string {
 		lines = append(lines, fmt.Sprintf("err = p.LimitName(%q, %d)", name, limits[name]))
 	}
 	code, _ := format.Source([]byte(strings.Join(lines, "\n"))) // what a strange agent sends may be no Go, and then there is none
-	return string(code)
+	return strings.ReplaceAll(string(code), "\t", "    ")
 }
 
 // goName turns "maxWorkers" and "caller-runs" into the names that package pool has for them.

@@ -53,6 +53,16 @@ func (m *model) act(key string) tea.Cmd {
 			return m.propose(change.Keep(m.recent...), nil)
 		}
 		return m.propose(change.Newest(p, m.events, protocol.OpKeep))
+	case "A":
+		if !viewer.Rollout(m.events).Lost() {
+			return m.propose(change.Plan{}, fmt.Errorf("%q has lost no change that this viewer knows of", p.Label))
+		}
+		return m.propose(change.Again(m.events...), nil)
+	case "M":
+		m.prompt = &prompt{label: "Mute the alerts of " + p.Label + " for, such as 30m, or off: ", accept: func(text string) tea.Cmd {
+			length, err := protocol.ParseDuration(text)
+			return m.propose(change.Mute(p, length), err)
+		}}
 	case "n":
 		return m.propose(change.Renew(p), nil)
 	case "r":

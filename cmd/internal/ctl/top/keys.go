@@ -22,6 +22,8 @@ var keyHelp = [][2]string{
 	{"X", "cancel the running tasks of a name"},
 	{"n", "renew the workers"},
 	{"u  K", "undo the change on show, or else the newest; keep the trial on show"},
+	{"A", "make the changes again that a restart has undone"},
+	{"M", "mute the pool's alerts for a time, or unmute them"},
 	{"x  Space", "on the workers tab: cancel a task; look again"},
 	{"q", "quit"},
 }
@@ -65,7 +67,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		m.zoom = max(0, m.zoom-1)
 	case "-":
 		m.zoom = min(len(chartLengths)-1, m.zoom+1)
-	case "a", "r", "c", "s", "n", "u", "K", "x", "l", "P", "X":
+	case "a", "r", "c", "s", "n", "u", "K", "x", "l", "P", "X", "A", "M":
 		return m.act(name)
 	default:
 		if m.open {

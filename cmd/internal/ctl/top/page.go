@@ -8,6 +8,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
 var tabs = []string{"charts", "figures", "tasks", workersTab, "jobs", "log", "instances", "map"}
@@ -96,9 +97,9 @@ func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 		s.Jobs(p.AllJobs())
 	case "log":
 		if len(m.events) == 0 {
-			s.Text(view.Plain.Of("There has been no change or alert."))
+			s.Text(view.Plain.Of(say.EmptyLog(m.Monitor.Instances())))
 		}
-		for _, e := range m.events {
+		for _, e := range viewer.FiringFirst(m.events) {
 			s.Event(e, now, len(p.Members) > 1)
 		}
 	case "map":

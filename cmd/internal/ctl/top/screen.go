@@ -157,8 +157,13 @@ func (m *model) summary(s *view.Sheet, p *viewer.Pool) {
 			keys = " (K keeps, u undoes)"
 		} else if slices.ContainsFunc(m.recent, viewer.Event.CanUndo) {
 			keys = " (u undoes)"
+		} else if slices.ContainsFunc(m.recent, viewer.Event.CanRepeat) {
+			keys = " (A makes it again)"
 		}
 		s.Text(view.Plain.Of(row.What+": "), view.Status(row.Status), view.Faint.Of(keys))
+	}
+	if mutes := say.Mutes([]viewer.Pool{*p}); mutes != "" {
+		s.Text(view.Faint.Of(mutes))
 	}
 	s.Diagnosis(p)
 	s.Outliers(p)

@@ -14,8 +14,17 @@ import (
 )
 
 // History is a table with a row for each point of a pool's past.
-func History(points []viewer.Point) Table {
+func History(points []viewer.Point, restarts []viewer.Event) Table {
+	afterRestart := map[time.Time]bool{}
+	for _, e := range restarts {
+		if i := slices.IndexFunc(points, func(p viewer.Point) bool { return p.Time.After(e.Time) }); i > 0 {
+			afterRestart[points[i].Time] = true
+		}
+	}
 	when := text("TIME", 0, func(p viewer.Point) string {
+		if afterRestart[p.Time] {
+			return say.Clock(p.Time) + " (after a restart)"
+		}
 		if p.Gap {
 			return say.Clock(p.Time) + " (after a gap)"
 		}
@@ -150,11 +159,16 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, lengt
 		}
 	}
 	axis := []rune(strings.Repeat("─", width))
-	for _, e := range m.Changes(pool) {
-		if e.Time.After(from) && !e.Time.After(to) {
-			axis[cell(e.Time)] = '▲'
+	legend := "▲ a change"
+	for _, e := range m.Marks(pool) {
+		switch at := cell(e.Time); {
+		case !e.Time.After(from) || e.Time.After(to):
+		case e.IsRestart():
+			axis[at], legend = 'R', "R a restart ▲ a change"
+		case axis[at] != 'R':
+			axis[at] = '▲'
 		}
 	}
-	s.Line(Faint.Of(fmt.Sprintf("%22s └", "▲ a change")), Plain.Of(string(axis)))
+	s.Line(Faint.Of(fmt.Sprintf("%22s └", legend)), Plain.Of(string(axis)))
 	s.Line(Faint.Of(fmt.Sprintf("%*s%s%*s", margin, "", say.Clock(from), max(0, width-len(time.TimeOnly)), say.Clock(to))))
 }

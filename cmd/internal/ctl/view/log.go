@@ -11,7 +11,9 @@ import (
 // Event adds one entry of the log. In a fleet it names the instance.
 func (s *Sheet) Event(e viewer.Event, now time.Time, fleet bool) {
 	where := e.Pool
-	if fleet {
+	if e.IsRestart() {
+		where = e.Label
+	} else if fleet {
 		where += " on " + e.Label
 	}
 	row := say.Event(e, now)
@@ -29,12 +31,13 @@ func (s *Sheet) Event(e viewer.Event, now time.Time, fleet bool) {
 	s.Text(line...)
 	for _, detail := range []string{row.Note, row.Before, row.After} {
 		if detail != "" {
-			s.indented(Plain.Of(detail))
+			s.Indented(Plain.Of(detail))
 		}
 	}
 }
 
-func (s *Sheet) indented(parts ...Styled) {
+// Indented adds a paragraph below an entry of the log.
+func (s *Sheet) Indented(parts ...Styled) {
 	const indent = "         "
 	inner := Sheet{Width: max(0, s.Width-len(indent)), Color: s.Color}
 	inner.Text(parts...)
