@@ -33,6 +33,16 @@ type incident struct {
 
 func (in *incident) isControl() bool { return in.culprit == "" && in.verdict == "" }
 
+// isLoad reports whether it is one of the [loads], for which no number of workers is given.
+func (in *incident) isLoad() bool { return in.sizes.workers == 0 }
+
+func (in *incident) beginAt(ctx context.Context, onset time.Time, s *shop) error {
+	if in.begin == nil || !sleep(ctx, time.Until(onset)) {
+		return nil
+	}
+	return in.begin(ctx, s)
+}
+
 // A scale makes a shop and its traffic larger or smaller together.
 type scale float64
 
@@ -50,13 +60,16 @@ func (k scale) of(n int) int { return int(math.Round(float64(k) * float64(n))) }
 const usualDeadline, usualPatience = time.Second, 2 * time.Second
 
 func incidents(k scale) []incident {
-	all := []incident{
+	return k.apply([]incident{
 		tooFewConnections(), rowLock("short-lock", usualDeadline), rowLock("long-lock", time.Minute),
 		failingDependency(), noisyTenant(), retryStorm(), fanOut(), control(),
-	}
+	})
+}
+
+func (k scale) apply(all []incident) []incident {
 	for i := range all {
 		in := &all[i]
-		in.sizes = sizes{k.of(in.sizes.workers), k.of(in.sizes.queue), k.of(in.sizes.connections)}
+		in.sizes = sizes{k.of(in.sizes.workers), k.of(in.sizes.queue), k.of(in.sizes.connections), k.of(in.sizes.cores), false}
 		for j := range in.streams {
 			s := &in.streams[j]
 			s.before, s.after, s.burst = float64(k)*s.before, float64(k)*s.after, k.of(s.burst)
@@ -106,7 +119,7 @@ func rowLock(name string, deadline time.Duration) incident {
 		sizes:     sizes{workers: 24, queue: 200, connections: 6},
 		deadlines: map[string]time.Duration{products: usualDeadline, checkout: deadline},
 		streams:   []stream{steady(products, 20), buyers},
-		begin:     func(ctx context.Context, s *shop) error { return s.lockStock(ctx) },
+		begin:     func(ctx context.Context, s *shop) error { return s.lock(ctx, "SELECT FROM "+s.stock+" FOR UPDATE") },
 		culprit:   checkout,
 		savable:   "the product pages, which never touch the row; no checkout can succeed",
 		cure:      confine(checkout),

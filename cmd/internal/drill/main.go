@@ -1,6 +1,7 @@
 // Command drill stages incidents in a small HTTP service on PostgreSQL, and
 // presses whatever button Lifeguard offers. It fails unless the verdict names
 // the culprit in time, and the advice saves what can be saved and does no harm.
+// It also fails unless an adaptive pool does nearly as well as the best fixed size.
 package main
 
 import (
@@ -32,12 +33,13 @@ func newCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "drill [INCIDENT...]",
 		Short: "Stage incidents, follow the advice, and check that it helps",
-		Long:  "Stage incidents, follow the advice, and check that it helps.\n\nThe incidents are " + namesOf(incidents(1)) + ".",
+		Long: "Stage incidents, follow the advice, and check that it helps.\n\nThe incidents are " + namesOf(incidents(1)) +
+			".\nAn adaptive pool is compared with fixed sizes in " + namesOf(loads(1)) + ".",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if o.atOnce < 1 {
 				return cli.Usagef("--at-once must be at least 1")
 			}
-			chosen, err := choose(incidents(scaleOf(o.seed)), names)
+			chosen, err := choose(append(incidents(scaleOf(o.seed)), loads(scaleOf(o.seed))...), names)
 			if err != nil {
 				return err
 			}
@@ -80,11 +82,34 @@ func drill(ctx context.Context, out io.Writer, chosen []incident, o options) (er
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
 
+	fmt.Fprintf(out, "Seed %d, scale %.2f.\n", o.seed, scaleOf(o.seed))
+	staged := slices.DeleteFunc(slices.Clone(chosen), func(in incident) bool { return in.isLoad() })
+	compared := slices.DeleteFunc(slices.Clone(chosen), func(in incident) bool { return !in.isLoad() })
+	missed, err := stageAll(ctx, out, server.URL(), staged, o)
+	if err != nil {
+		return err
+	}
+	short, err := compareSizes(ctx, out, server.URL(), compared, o.seed)
+	if err != nil {
+		return err
+	}
+	if missed += short; missed > 0 {
+		return fmt.Errorf("%d of %s missed", missed, human.Count(len(chosen), "incident"))
+	}
+	fmt.Fprintln(out, "PASS")
+	return nil
+}
+
+// stageAll returns how many of the incidents missed.
+func stageAll(ctx context.Context, out io.Writer, databaseURL string, chosen []incident, o options) (missed int, err error) {
+	if len(chosen) == 0 {
+		return 0, nil
+	}
 	how, tending := followAdvice, "a newcomer presses whatever is offered"
 	if o.knownCure {
 		how, tending = applyKnownCure, "the known cure is applied after "+human.Duration(verdictDue)
 	}
-	fmt.Fprintf(out, "Seed %d, scale %.2f. Each incident takes a minute, and %d run at once.\n", o.seed, scaleOf(o.seed), min(o.atOnce, len(chosen)))
+	fmt.Fprintf(out, "Each incident takes a minute, and %d run at once.\n", min(o.atOnce, len(chosen)))
 	fmt.Fprintf(out, "Two shops get the same requests. One is left alone; in the other, %s.\n", tending)
 
 	var results []result
@@ -92,20 +117,16 @@ func drill(ctx context.Context, out io.Writer, chosen []incident, o options) (er
 		staged, errs := make([]result, len(wave)), make([]error, len(wave))
 		var shops sync.WaitGroup
 		for i := range wave {
-			shops.Go(func() { staged[i], errs[i] = stageTwice(ctx, server.URL(), &wave[i], o.seed, how) })
+			shops.Go(func() { staged[i], errs[i] = stageTwice(ctx, databaseURL, &wave[i], o.seed, how) })
 		}
 		shops.Wait()
 		if err := errors.Join(errs...); err != nil {
-			return err
+			return 0, err
 		}
 		for _, r := range staged {
 			r.tell(out)
 		}
 		results = append(results, staged...)
 	}
-	if missed := summarize(out, results); missed > 0 {
-		return fmt.Errorf("%d of %s missed", missed, human.Count(len(results), "incident"))
-	}
-	fmt.Fprintln(out, "PASS")
-	return nil
+	return summarize(out, results), nil
 }

@@ -21,11 +21,15 @@ func (r *result) tell(out io.Writer) {
 	fmt.Fprintf(out, "  Savable requests served, in %% for each %s from the onset:\n", human.Duration(harmStep))
 	r.alone.chart(out, "left alone")
 	r.tended.chart(out, "tended")
-	if late := max(r.alone.late, r.tended.late); late > mostLateness {
-		fmt.Fprintf(out, "  The machine was too busy to trust this: a request was sent %s late.\n", human.Duration(late))
-	}
+	tellIfLate(out, max(r.alone.late, r.tended.late))
 	for _, miss := range r.misses() {
 		fmt.Fprintf(out, "  MISS: %s.\n", miss)
+	}
+}
+
+func tellIfLate(out io.Writer, late time.Duration) {
+	if late > mostLateness {
+		fmt.Fprintf(out, "  The machine was too busy to trust this: a request was sent %s late.\n", human.Duration(late))
 	}
 }
 

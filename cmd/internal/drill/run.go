@@ -61,11 +61,7 @@ func stage(ctx context.Context, databaseURL string, in *incident, seed uint64, h
 	)
 	parts.Go(func() { r.late = offer(lasting, s.server.URL, onset, r.requests) })
 	parts.Go(func() { r.newcomer.watch(lasting) })
-	parts.Go(func() {
-		if in.begin != nil && sleep(lasting, time.Until(onset)) {
-			beginErr = in.begin(lasting, s)
-		}
-	})
+	parts.Go(func() { beginErr = in.beginAt(lasting, onset, s) })
 	parts.Go(func() {
 		if how == applyKnownCure && in.cure != nil && sleep(lasting, time.Until(onset.Add(verdictDue))) {
 			cureErr = in.cure(s)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -32,6 +33,7 @@ const (
 	quotes    = "GET /quotes"
 	exports   = "GET /exports"
 	dashboard = "GET /dashboard"
+	search    = "GET /search"
 )
 
 // The names of its pools.
@@ -51,7 +53,12 @@ const (
 )
 
 // sizes are what a shop's code gives its pools.
-type sizes struct{ workers, queue, connections int }
+type sizes struct {
+	workers, queue, connections int
+
+	cores    int // searches that its database runs at once at full speed; 0 is any number
+	adaptive bool
+}
 
 // A shop is an HTTP service on PostgreSQL, with an agent that has its defaults.
 type shop struct {
@@ -60,6 +67,10 @@ type shop struct {
 	agent   *agent.Agent
 	server  *httptest.Server
 	stock   string // its table
+
+	cores        int
+	searches     atomic.Int64 // in the database
+	searchIsSlow atomic.Bool
 
 	// The carrier is another company's service, which gives quotes.
 	carrier       *httptest.Server
@@ -72,7 +83,7 @@ type shop struct {
 
 // openShop starts a shop whose requests have the given deadlines, by route.
 func openShop(ctx context.Context, databaseURL string, z sizes, deadlines map[string]time.Duration) (_ *shop, err error) {
-	s := &shop{stock: "stock_" + rand.Text(), carrierClient: newClient()}
+	s := &shop{stock: "stock_" + rand.Text(), cores: z.cores, carrierClient: newClient()}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.close())
@@ -91,6 +102,9 @@ func openShop(ctx context.Context, databaseURL string, z sizes, deadlines map[st
 	s.db.SetMaxIdleConns(z.connections)
 
 	config := pool.Fixed(z.workers, z.queue)
+	if z.adaptive {
+		config = pool.Adaptive(z.workers, z.queue)
+	}
 	config.OnError = func(error) {}
 	if s.workers, err = pool.New(workersName, config); err != nil {
 		return nil, err
@@ -125,6 +139,7 @@ func (s *shop) routes(deadlines map[string]time.Duration) http.Handler {
 		checkout:  s.takeFromStock,
 		quotes:    s.askCarrier,
 		dashboard: s.fillPanels,
+		search:    s.searchStock,
 	} {
 		pooled := poolhttp.Handler(s.workers, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if err := cmp.Or(work(r.Context()), r.Context().Err()); err != nil {
@@ -156,11 +171,31 @@ func (s *shop) takeFromStock(ctx context.Context) error {
 	return err
 }
 
-// lockStock holds the stock's row until ctx ends, as a forgotten transaction does.
-func (s *shop) lockStock(ctx context.Context) error {
+// searchStock takes longer, and more than in proportion, once the database has more searches
+// than cores. The database goes on with one whose caller has left.
+func (s *shop) searchStock(ctx context.Context) error {
+	const thrashing, slow = 1.5, 5
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	takes, atOnce := queryTime.Seconds(), s.searches.Add(1)
+	if s.cores > 0 {
+		takes *= math.Pow(max(1, float64(atOnce)/float64(s.cores)), thrashing)
+	}
+	if s.searchIsSlow.Load() {
+		takes *= slow
+	}
+	_, err = conn.ExecContext(context.WithoutCancel(ctx), "SELECT pg_sleep($1) FROM "+s.stock, takes)
+	s.searches.Add(-1)
+	return errors.Join(err, conn.Close())
+}
+
+// lock holds what a statement locks until ctx ends, as a forgotten transaction does.
+func (s *shop) lock(ctx context.Context, statement string) error {
 	tx, err := s.admin.BeginTx(ctx, nil)
 	if err == nil {
-		_, err = tx.ExecContext(ctx, "SELECT FROM "+s.stock+" FOR UPDATE")
+		_, err = tx.ExecContext(ctx, statement)
 	}
 	return err
 }
