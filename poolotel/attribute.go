@@ -13,6 +13,7 @@ const (
 	poolKey     attribute.Key = "lifeguard.pool.name"
 	stateKey    attribute.Key = "lifeguard.pool.state"
 	choiceKey   attribute.Key = "lifeguard.setting.value"
+	reasonKey   attribute.Key = "lifeguard.limit.reason"
 	taskKey     attribute.Key = "lifeguard.task.name"
 	outcomeKey  attribute.Key = "lifeguard.task.outcome"
 	priorityKey attribute.Key = "lifeguard.task.priority"

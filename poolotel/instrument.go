@@ -67,6 +67,10 @@ var instruments = append([]instrument{
 	{gauge, "longest_running", seconds, "How long the oldest running task has run.", ofPool(func(s *sample) float64 { return s.LongestRunning.Seconds() })},
 	{gauge, "state", "", "1 for the state that the pool is in, else 0.", statePoints},
 
+	{gauge, "adaptive_limit_workers", workers, "Tasks that an adaptive pool lets work at once.", ifAdaptive(ofPool(func(s *sample) int { return s.Adaptive.Limit }))},
+	{gauge, "adaptive_move", "", "1 for the reason why an adaptive pool last moved its limit, else 0.", ifAdaptive(reasonPoints)},
+	{gauge, "adaptive_move_age", seconds, "The time since that move.", ifAdaptive(ofPool(func(s *sample) float64 { return convert.Adaptive(s.Adaptive).Age.Seconds() }))},
+
 	{counter, "tasks", tasks, "Tasks by how they ended. The outcomes do not overlap.", outcomePoints},
 	{counter, "accepted_tasks", tasks, "Submits that returned no error, and further runs of periodic tasks.", ofPool(func(s *sample) uint64 { return s.Accepted })},
 	{counter, "busy", seconds, "Worker time, which grows while tasks run.", ofPool(func(s *sample) float64 { return s.BusySeconds })},
@@ -106,6 +110,20 @@ func oneIf(b bool) float64 {
 func statePoints(s *sample, emit emit) {
 	for state := pool.Running; state <= pool.Terminated; state++ {
 		emit(oneIf(state == s.State), stateKey.String(state.String()))
+	}
+}
+
+func ifAdaptive(points func(*sample, emit)) func(*sample, emit) {
+	return func(s *sample, emit emit) {
+		if s.settings.Adaptive {
+			points(s, emit)
+		}
+	}
+}
+
+func reasonPoints(s *sample, emit emit) {
+	for _, reason := range protocol.LimitReasons() {
+		emit(oneIf(string(reason) == s.Adaptive.Reason.String()), reasonKey.String(string(reason)))
 	}
 }
 

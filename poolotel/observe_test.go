@@ -295,3 +295,14 @@ func BenchmarkCollect(b *testing.B) {
 		must(b, reader.Collect(b.Context(), &data))
 	}
 }
+
+func TestAnAdaptivePoolHasItsLimitAndLatestMove(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPool(t, "orders", pool.Adaptive(100, 5))
+		must(t, p.ResizePool(0, 1))
+		time.Sleep(time.Minute)
+		collect(t, observe(t, p)).want(t, points{
+			"adaptive_limit_workers orders": 1, "adaptive_move capped orders": 1, "adaptive_move room orders": 0, "adaptive_move_age orders": 60,
+		})
+	})
+}

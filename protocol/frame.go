@@ -84,6 +84,7 @@ type Pool struct {
 	Settings   Settings      `json:"settings"`
 	Coded      *Patch        `json:"coded,omitempty"` // the code's values of the settings that differ from them
 	Limits     Limits        `json:"limits"`
+	Adaptive   Adaptive      `json:"adaptive,omitzero"`
 	WaitsFor   []Dependency  `json:"waitsFor,omitempty"`
 	Locked     []SettingKey  `json:"locked,omitempty"`    // settings that viewers may not change
 	MutedUntil time.Time     `json:"mutedUntil,omitzero"` // while its alerts are muted

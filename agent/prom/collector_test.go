@@ -381,3 +381,23 @@ func BenchmarkGather(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyAnAdaptivePoolHasALimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPool(t, "api", pool.Adaptive(100, 5))
+		if err := p.ResizePool(0, 1); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Minute)
+		got := scrape(t, registry(prom.NewCollector(p)))
+		got.want(t, 1, "adaptive_limit_workers")
+		got.want(t, 1, "adaptive_move", "reason", "capped")
+		got.want(t, 0, "adaptive_move", "reason", "room")
+		got.want(t, 60, "adaptive_move_age_seconds")
+
+		fixed := prom.NewCollector(newPool(t, "fixed", pool.Fixed(2, 5)))
+		if n := testutil.CollectAndCount(fixed, "lifeguard_pool_adaptive_limit_workers", "lifeguard_pool_adaptive_move"); n != 0 {
+			t.Errorf("a fixed pool has %d series of a limit", n)
+		}
+	})
+}

@@ -92,7 +92,13 @@ var (
 	namedRunDesc     = describe("named_run_seconds_total", "Worker time by task name, which grows while tasks run.", "task")
 	namedRunningDesc = describe("named_running_tasks", "Tasks that are running, by name.", "task")
 
-	otherDescs = []*prometheus.Desc{upDesc, stateDesc, verdictDesc, tasksDesc, waitDesc, runDesc, namedTasksDesc, namedRunDesc, namedRunningDesc}
+	limitDesc   = describe("adaptive_limit_workers", "Tasks that an adaptive pool lets work at once.")
+	moveDesc    = describe("adaptive_move", "1 for the reason why an adaptive pool last moved its limit, else 0.", "reason")
+	moveAgeDesc = describe("adaptive_move_age_seconds", "The time since that move.")
+
+	otherDescs = []*prometheus.Desc{
+		upDesc, stateDesc, verdictDesc, tasksDesc, waitDesc, runDesc, namedTasksDesc, namedRunDesc, namedRunningDesc, limitDesc, moveDesc, moveAgeDesc,
+	}
 
 	states   = []protocol.State{protocol.Running, protocol.Draining, protocol.Stopping, protocol.Terminated}
 	verdicts = protocol.Verdicts()
@@ -146,6 +152,13 @@ func (out series) figures(p *protocol.Pool) {
 		}
 	}
 	out.named(p)
+	if a := p.Adaptive; a.Limit > 0 {
+		out.send(limitDesc, gauge, float64(a.Limit))
+		out.send(moveAgeDesc, gauge, a.Age.Seconds())
+		for _, reason := range protocol.LimitReasons() {
+			out.flag(moveDesc, reason == a.Reason, string(reason))
+		}
+	}
 }
 
 func (out series) setting(m settingMetric, in protocol.Settings) {

@@ -6,6 +6,7 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -36,6 +37,16 @@ func Outcomes(o pool.Outcomes) (wire protocol.Outcomes) {
 		to.Field(f.wire).SetUint(from.Field(f.pool).Uint())
 	}
 	return wire
+}
+
+// Adaptive returns a in its wire form.
+func Adaptive(a pool.AdaptiveStats) protocol.Adaptive {
+	if a.Limit == 0 {
+		return protocol.Adaptive{}
+	}
+	return protocol.Adaptive{
+		Limit: a.Limit, Settled: a.Settled, Previous: a.Previous, Reason: protocol.LimitReason(a.Reason.String()), Age: a.Age.Truncate(time.Second),
+	}
 }
 
 // Settings returns s in its wire form, where a choice is a word.

@@ -61,3 +61,14 @@ func TestSettingsGoThereAndBackWithEveryChoice(t *testing.T) {
 		t.Errorf("a choice that does not exist: %v", err)
 	}
 }
+
+func TestEveryReasonOfALimitHasItsWords(t *testing.T) {
+	sameFields[pool.AdaptiveStats, protocol.Adaptive](t)
+	var sent []protocol.LimitReason
+	for r := pool.LimitStarted; !strings.ContainsAny(r.String(), "0123456789"); r++ { // one with no name is a number
+		sent = append(sent, Adaptive(pool.AdaptiveStats{Limit: 1, Reason: r}).Reason)
+	}
+	if known := protocol.LimitReasons(); !slices.Equal(sent, known) {
+		t.Errorf("a pool gives the reasons %q, and the protocol knows %q", sent, known)
+	}
+}

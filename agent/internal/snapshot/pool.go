@@ -18,6 +18,7 @@ func Figures(name string, st *pool.Stats) protocol.Pool {
 		Ordered:  st.Ordered,
 		State:    protocol.State(st.State.String()),
 		Settings: settings,
+		Adaptive: convert.Adaptive(st.Adaptive),
 		Gauges: protocol.Gauges{
 			Workers:        st.Workers,
 			Active:         st.Active - st.Waiting,

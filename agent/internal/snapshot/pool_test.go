@@ -68,3 +68,13 @@ func TestDefaultLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestTasksBehindAnAdaptiveLimitAreABacklogAndNotHeldBack(t *testing.T) {
+	st := pool.Stats{
+		Settings: pool.Settings{MaxWorkers: 100, QueueCapacity: 50, Adaptive: true}, Adaptive: pool.AdaptiveStats{Limit: 8},
+		Workers: 8, Active: 8, Queued: 20, Priorities: []pool.PriorityStats{{Priority: pool.Low}},
+	}
+	if p := Figures("api", &st); p.Held != 0 || p.Seats() != 8 {
+		t.Errorf("%d tasks are held back, with %d seats; want 0 and 8", p.Held, p.Seats())
+	}
+}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -28,8 +29,8 @@ func withSharing(s, from protocol.Settings) protocol.Settings {
 // heldBack counts the tasks that wait though a worker is to be had. In a pool
 // that is shared, only a limit or an order does that.
 func heldBack(st *pool.Stats, limits protocol.NameLimits) int {
-	seats := st.Settings.MaxWorkers
-	if st.Settings.Growth == pool.QueueFirst && st.Queued < st.Settings.QueueCapacity {
+	seats := cmp.Or(st.Adaptive.Limit, st.Settings.MaxWorkers)
+	if st.Settings.Growth == pool.QueueFirst && !st.Settings.Adaptive && st.Queued < st.Settings.QueueCapacity {
 		seats = min(seats, max(1, st.Settings.CoreWorkers, st.Workers-st.Waiting))
 	}
 	if shared := len(st.Priorities) > 0 || limits != ""; !shared || st.Paused || st.Active-st.Waiting >= seats {
