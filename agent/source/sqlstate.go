@@ -22,14 +22,12 @@ type hiddenState struct {
 // false if they are not those that it knows, as a later Go may have it.
 func peek(db *sql.DB) (state hiddenState, ok bool) {
 	fields := reflect.ValueOf(db).Elem()
-	mu, closed, idle := field(fields, "mu"), field(fields, "closed"), field(fields, "maxIdleCount")
+	lock, closed, idle := lockOf(fields), field(fields, "closed"), field(fields, "maxIdleCount")
 	requests := field(field(fields, "connRequests"), "s")
-	if !mu.IsValid() || mu.Type() != reflect.TypeFor[sync.Mutex]() ||
-		closed.Kind() != reflect.Bool || idle.Kind() != reflect.Int || requests.Kind() != reflect.Slice {
+	if lock == nil || closed.Kind() != reflect.Bool || idle.Kind() != reflect.Int || requests.Kind() != reflect.Slice {
 		return state, false
 	}
 
-	lock := (*sync.Mutex)(mu.Addr().UnsafePointer())
 	lock.Lock()
 	defer lock.Unlock()
 	state = hiddenState{idleLimit: max(0, int(idle.Int())), closed: closed.Bool()}
@@ -40,6 +38,41 @@ func peek(db *sql.DB) (state hiddenState, ok bool) {
 		state.waiting = requests.Len()
 	}
 	return state, true
+}
+
+// A loan is one use of a connection: the connection, and when it last came back.
+type loan struct {
+	connection uintptr
+	wall       uint64
+	ext        int64
+}
+
+// loansOf reads the connections that are in use as peek does, and returns none where that would fail.
+func loansOf(db *sql.DB) (loans []loan) {
+	fields := reflect.ValueOf(db).Elem()
+	lock, open := lockOf(fields), field(fields, "dep")
+	if lock == nil || open.Kind() != reflect.Map || open.Type().Key().Kind() != reflect.Interface {
+		return nil
+	}
+
+	lock.Lock()
+	defer lock.Unlock()
+	for _, key := range open.MapKeys() { // statements are among them, and have neither field
+		conn := reflect.Indirect(key.Elem())
+		inUse, returned := field(conn, "inUse"), field(conn, "returnedAt")
+		if wall, ext := field(returned, "wall"), field(returned, "ext"); inUse.Kind() == reflect.Bool && inUse.Bool() && conn.CanAddr() && wall.CanUint() && ext.CanInt() {
+			loans = append(loans, loan{conn.UnsafeAddr(), wall.Uint(), ext.Int()})
+		}
+	}
+	return loans
+}
+
+func lockOf(db reflect.Value) *sync.Mutex {
+	mu := field(db, "mu")
+	if !mu.IsValid() || mu.Type() != reflect.TypeFor[sync.Mutex]() {
+		return nil
+	}
+	return (*sync.Mutex)(mu.Addr().UnsafePointer())
 }
 
 func field(of reflect.Value, name string) reflect.Value {

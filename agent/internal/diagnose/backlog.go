@@ -40,6 +40,14 @@ func (e *evidence) pressed() bool {
 	return e.brief.leastWaiting > 0 || e.brief.lost() > lossShare*e.brief.arrivals()
 }
 
+// worksOffBatch reports whether the backlog came at once, or is topped up by a
+// submitter that waits for room. Such work takes all that it is given.
+func (e *evidence) worksOffBatch() bool {
+	w := e.brief
+	toppedUp := w.rate(w.blocked) >= backlogShare && e.pool.Blocked < fewTasks
+	return reaches(e.backlogFor, briefly) && (toppedUp || e.backlog() > max(fewTasks*e.workers(), soonHorizon*w.rate(w.arrivals())) && w.lost() == 0 && e.backlog() > drainHorizon*w.rate(w.growth))
+}
+
 // losses describes the tasks that the history shows no worker ran.
 type losses struct {
 	slots   int

@@ -7,8 +7,9 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 )
 
-// Successes that rise by less than leastGain have not risen.
-const leastGain = 0.05
+// Successes that rise by less than leastGain have not risen. A change is not taken
+// back while they may well have risen clearGain times.
+const leastGain, clearGain = 0.05, 1.25
 
 // An outcome is what the figures so far say of a change.
 type outcome int
@@ -18,6 +19,7 @@ const (
 	promising         // it seems to help, though that may be luck
 	helped
 	failed
+	unproven // it was measured for as long as it can be, and gained less than it should if anything
 )
 
 // A comparison sets the successes a second after a change against those before.
@@ -48,7 +50,7 @@ func (c comparison) rose() bool { return c.is > (1+leastGain)*c.was+c.chance }
 // level reports whether the successes are no higher, or only by a little of what luck allows.
 func (c comparison) level() bool {
 	const benefitOfDoubt = 0.2
-	return c.final || c.is <= (1+leastGain)*c.was+benefitOfDoubt*c.chance
+	return c.is <= (1+leastGain)*c.was+benefitOfDoubt*c.chance
 }
 
 // hopeless reports whether next to nothing succeeds even now.
@@ -68,13 +70,16 @@ func (c comparison) keepsUp() bool {
 // load has eased, no more are busy than before, and nothing is held against them.
 func (c comparison) ofMoreWorkers() outcome {
 	promised := c.was * ratio(c.after.rate(c.after.active), c.before.rate(c.before.active))
+	fallsShort := c.is < min(promised-c.chance, (c.was+promised)/2)
 	switch {
 	case c.rose(), c.keepsUp() && c.after.covers(2*shortestMeasure):
 		return helped
 	case c.keepsUp():
 		return promising
-	case c.hopeless(), c.level() && c.is < min(promised-c.chance, (c.was+promised)/2):
+	case c.hopeless(), fallsShort && (c.level() && c.is+c.chance/2 < clearGain*c.was || c.final && c.is < clearGain*c.was):
 		return failed
+	case fallsShort && c.final:
+		return unproven
 	case c.is >= min((c.was+promised)/2, (1-leastGain)*promised):
 		return promising
 	}
@@ -83,12 +88,11 @@ func (c comparison) ofMoreWorkers() outcome {
 
 // ofAnotherQueue wants more successes, a larger share of them, or an end to the losses.
 func (c comparison) ofAnotherQueue() outcome {
-	const clearGain = 1.25
 	share := func(w window) float64 { return ratio(w.done(), w.wanted()) }
 	switch {
 	case c.rose(), c.after.wanted() == 0, share(c.after) >= min(clearGain*share(c.before)+leastGain, 1-lossShare):
 		return helped
-	case c.hopeless(), c.level() && c.is+c.chance < clearGain*c.was:
+	case c.hopeless(), (c.final || c.level()) && c.is+c.chance < clearGain*c.was:
 		return failed
 	}
 	return inDoubt

@@ -1,6 +1,9 @@
 package diagnose
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// calmFade is what the weight of a calm slot keeps at each later one: about two minutes' worth.
@@ -12,6 +15,9 @@ const (
 	// Tasks that take this many times their usual time, by so many standard
 	// errors, are held by something.
 	draggingRatio, draggingSigmas = 3, 4
+
+	// Successes that take this many times their usual time are slow ones.
+	slowSuccess = 2
 
 	// Tasks suffer if this share of them is lost or runs out of time.
 	harmedShare = 0.05
@@ -29,10 +35,17 @@ type demand struct {
 	slowdown  float64 // takes over run
 	bystander bool    // it does not use what others are in line for
 	isCertain bool    // the slowdown is more than a few long tasks
+
+	sinceSuccess float64 // since the start of the last task that is known to have succeeded
+	illFor       float64 // for how long its tasks have not come back, or not succeeded
 }
 
 // need is the number of workers that would serve the tasks, if nothing were in their way.
 func (d demand) need() float64 { return d.rate * d.run }
+
+func (d demand) isAmong(list []demand) bool {
+	return slices.ContainsFunc(list, func(o demand) bool { return o.taskGroup == d.taskGroup })
+}
 
 // drags reports whether the tasks keep what they hold for far longer than they should.
 func (d demand) drags() bool {
@@ -95,6 +108,7 @@ func (e *evidence) demands(line *Dependency) []demand {
 		if d.run = usual.mean(); usual.n == 0 || line != nil && !e.knowsItsMix() && d.takes > 0 && d.takes < d.run {
 			d.run = d.takes
 		}
+		d.sinceSuccess, d.illFor = e.now-g.succeededAt+e.latest().seconds+2*d.run, e.illFor(g)
 		if tasks := g.recent.finished + float64(g.running); d.run > 0 && usual.n >= fewestRuns {
 			d.slowdown = d.takes / d.run
 			d.isCertain = tasks >= fewTasks && d.slowdown-1 >= draggingSigmas*math.Sqrt(usual.spread()*(1/tasks+1/usual.n))
@@ -102,6 +116,13 @@ func (e *evidence) demands(line *Dependency) []demand {
 		all[i] = d
 	}
 	return all
+}
+
+func (e *evidence) illFor(g *taskGroup) float64 {
+	if g.calmSuccesses < 1 {
+		return g.longestRunning
+	}
+	return max(g.longestRunning, e.now-g.succeededAt-2*e.calmSeconds/g.calmSuccesses)
 }
 
 // passesFreely reports whether a name's tasks succeed as often and as soon as ever.
@@ -114,9 +135,8 @@ func (e *evidence) passesFreely(d demand) bool {
 // getsNowhere reports whether tasks that hold on for long have stopped succeeding,
 // as behind a row lock. Those that are only slow succeeded slowly before they were too late.
 func (d demand) getsNowhere() bool {
-	const slower = 2
 	failing := d.recent.succeeded <= largeShare*(d.recent.failed+float64(d.running))
-	return failing && (d.totals.succeeded == 0 && d.totals.finished > 0 || d.drags() && d.successes.mean() < max(slower*d.run, d.takes/slower))
+	return failing && (d.totals.succeeded == 0 && d.totals.finished > 0 || d.drags() && d.successes.mean() < max(slowSuccess*d.run, d.takes/slowSuccess))
 }
 
 // harmed is the share of the tasks that were lost or ran out of time.

@@ -30,11 +30,11 @@ type Dependency struct {
 	Doctor  *Doctor // of the Source, if it has one
 }
 
-// SeeDependencies takes whom the pool waits for, the longest wait first, and the
-// pools that wait for it. The doctors read each other's evidence, so no two of
-// them may be used at once.
-func (d *Doctor) SeeDependencies(on []Dependency, callers []*Doctor) {
-	d.evidence.dependencies, d.evidence.callers = on, callers
+// SeeDependencies takes whom the pool waits for, the longest wait first, the
+// pools that wait for it, and all that there are. The doctors read each other's
+// evidence, so no two of them may be used at once.
+func (d *Doctor) SeeDependencies(on []Dependency, callers, everyone []*Doctor) {
+	d.evidence.dependencies, d.evidence.callers, d.evidence.everyone = on, callers, everyone
 }
 
 // NeedsStacks reports whether the pool shows trouble that stacks might explain.
@@ -137,9 +137,14 @@ func (e *evidence) isHeldUpBy(d *Dependency, part float64) bool {
 	case !d.Contended || d.Workers < part*fewestWaiters:
 		return false
 	case callee != nil: // its own count of its waiters is a second witness
-		return d.Share >= part*inLineShare && (d.Counts > 1 || reaches(callee.backlogFor, briefly))
+		return d.Share >= part*inLineShare && (d.Counts > 1 || reaches(callee.backlogFor, briefly)) && callee.mayHaveLine()
 	}
 	return d.Share >= part*mostShare && d.Counts >= fewestCounts
+}
+
+// mayHaveLine goes by the pool's own figures, which are newer than any stacks.
+func (e *evidence) mayHaveLine() bool {
+	return e.last(instant).backlogged > 0 || !e.pool.Reports(protocol.FigureQueued)
 }
 
 // inLine is the share of a pool's tasks that stand in a line that does not clear.
@@ -180,7 +185,7 @@ func (e *evidence) heldCallers() (held []*evidence) {
 func (d *Dependency) hasSlowedDown(draggers, all []demand) bool {
 	var slow, rest float64
 	for _, name := range all {
-		drags := slices.ContainsFunc(draggers, func(g demand) bool { return g.taskGroup == name.taskGroup })
+		drags := name.isAmong(draggers)
 		if drags && !name.getsNowhere() && name.recent.succeeded >= 1 {
 			slow += name.calmRate
 		} else if drags || d.ByName[name.name] > 0 {

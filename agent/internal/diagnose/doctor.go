@@ -62,7 +62,7 @@ func New() *Doctor {
 func NeedsWorkers(p *protocol.Pool) bool { return p.LongestRunning.Seconds() >= longRun }
 
 // SeeWorkers takes the pool's workers, ahead of a sample for which
-// [NeedsWorkers] holds. Once a second is enough.
+// [NeedsWorkers] holds, or a source's connections that are in use. Once a second is enough.
 func (d *Doctor) SeeWorkers(workers []protocol.Worker) {
 	d.evidence.longTasks, d.evidence.ignoreCancel = longTasksOf(workers), cancelledOf(workers)
 }
@@ -109,6 +109,9 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		return d.diagnosis
 	}
 
+	if cure := d.diagnosis.Cure; cure.Cancel.OlderThan > 0 && cure.Patch.IsZero() && !e.stillRuns(cure) {
+		d.WithdrawOffer()
+	}
 	next := d.choose(at)
 	since := d.diagnosis.Since
 	if next != d.inForce {

@@ -38,6 +38,7 @@ type evidence struct {
 
 	dependencies []Dependency
 	callers      []*Doctor
+	everyone     []*Doctor
 	holdup       *Dependency // the one that sets the pool's pace
 	hog          *hog
 	keyHog       *keyHog
@@ -47,6 +48,7 @@ type evidence struct {
 	quiet      quiet
 	standstill standstill
 	backlogFor float64 // since the backlog was last seen empty
+	oldestHold float64 // of a source, as of the latest slot
 	lastRun    float64 // mean run time in the last slot that had one
 	resized    float64 // when the number of workers allowed last changed
 }
@@ -70,7 +72,7 @@ func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process)
 		e.learnChange(e.pool.Settings, p.Settings)
 	}
 	e.pool, e.proc = *p, *proc
-	if !NeedsWorkers(p) {
+	if !NeedsWorkers(p) && !untimed(p) {
 		e.longTasks = nil
 	}
 	closed := e.add(at, p, proc)
@@ -92,6 +94,7 @@ func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process)
 	e.learnGroups(slot.flow)
 	e.confirmSlowdowns()
 	e.learnJobs()
+	e.learnHolds()
 	e.learnCPU(slot)
 	e.learnOverflows(slot)
 	e.learnHoldup()

@@ -12,7 +12,8 @@ import (
 // in that next to nothing beside its tasks succeeds or fails.
 //
 // The other way round, a task that is cancelled late looks like a time-out. That
-// it only lost a race shows in that the task which called it went on.
+// it only lost a race shows in that the task which called it went on, and that it
+// was no longer wanted in that its answer was not yet due.
 
 const (
 	nextToNothing = 0.02
@@ -54,6 +55,14 @@ func (g *taskGroup) corrected(own flow) flow {
 	return own
 }
 
+// isCancelledBeforeDue reports whether g's tasks are cut short no later than
+// they usually end, while many succeed in their usual time. Their callers have
+// changed their minds, as with each key in a type-ahead.
+func (g *taskGroup) isCancelledBeforeDue(slot flow) bool {
+	w, due := g.recent.plus(slot), suspectRatio*g.runTime.usual.mean()
+	return w.succeeded >= smallShare*w.finished && w.run.interrupted.mean() < due && w.run.succeeded.mean() < due
+}
+
 // callersGoOn reports whether the tasks come from other pools' tasks, of which
 // far fewer are interrupted than of these.
 func (e *evidence) callersGoOn() bool {
@@ -85,7 +94,8 @@ func (e *evidence) learnGivenUp(slot *window) {
 			g.calmSuccesses /= 2 // it is not missed, and soon the stand-in will be the usual
 		}
 		usedToSucceed := g.calmSuccesses >= max(fewTasks, largeShare*g.calmTasks)
-		g.outrun = callersGoOn && e.all.recent.succeeded >= largeShare*e.all.recent.finished && strings.Contains(t.LastError, context.Canceled.Error())
+		g.outrun = (callersGoOn && e.all.recent.succeeded >= largeShare*e.all.recent.finished || !e.pressed() && g.isCancelledBeforeDue(own)) &&
+			strings.Contains(t.LastError, context.Canceled.Error())
 		if g.givenUp = e.all.givenUp || g.ends.allCancelled() && usedToSucceed && !g.outrun; !e.all.givenUp && (g.givenUp || g.outrun) {
 			slot.flow = slot.minus(own).plus(g.corrected(own))
 		}

@@ -15,6 +15,7 @@ const (
 type taskGroup struct {
 	name    string
 	other   bool // it stands for all names past the pool's cap
+	listens bool // its name says that its tasks wait on purpose
 	running int
 
 	longestRunning float64
@@ -105,7 +106,7 @@ func (e *evidence) moveGroup(i int, t *protocol.Task) *taskGroup {
 		j++
 	}
 	if j == len(e.named) {
-		e.named = append(e.named, taskGroup{name: t.Name, other: t.Other})
+		e.named = append(e.named, taskGroup{name: t.Name, other: t.Other, listens: listenerWords.MatchString(t.Name)})
 	}
 	if j != i {
 		e.named[i], e.named[j] = e.named[j], e.named[i]

@@ -37,7 +37,9 @@ type hog struct {
 	of       *Dependency // what it holds; nil for the pool's workers
 	capacity float64     // how many of those there are
 	victims  victims
-	limit    int // that leaves the victims what they need
+	luck     float64 // the chance that it holds so much though all names hang alike
+	isBatch  bool    // it would use all that it was given
+	limit    int     // that leaves the victims what they need
 
 	since, seen float64
 }
@@ -50,7 +52,8 @@ type victims struct {
 	share  float64    // of what the hog holds
 	rate   float64
 	inLine float64
-	calm   timing // tasks a second, and the workers that they keep busy
+	missed float64 // tasks that would usually have come and gone since one last did
+	calm   timing  // tasks a second, and the workers that they keep busy
 }
 
 func (v *victims) add(d demand) {
@@ -67,7 +70,7 @@ func (v *victims) delay(seconds float64) float64 {
 }
 
 func (v *victims) lose(seconds, part float64) bool {
-	starved := v.rate*seconds >= fewTasks && v.succeeded < largeShare*v.rate*seconds && v.failed <= v.timedOut().n+1
+	starved := (v.missed >= 2*fewTasks || v.rate*seconds >= fewTasks && v.succeeded < largeShare*v.rate*seconds) && v.failed <= v.timedOut().n+1
 	return starved || v.wanted() > 1 && v.harmed() >= part*harmedShare
 }
 
@@ -127,7 +130,7 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	if next < 0 {
 		return nil
 	}
-	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands)}
+	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands), luck: luckOf(guilty, demands), isBatch: e.worksOffBatch()}
 	if trial := e.remedies.limits.latest; trial != nil && trial.failure == "" && trial.name != h.name && (!h.drags() || !h.getsNowhere()) {
 		return nil // it may only be catching up
 	}
@@ -150,7 +153,10 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 
-	if line == nil && e.isHeldElsewhere() && !h.victims.lose(e.recentSeconds, part) {
+	if h.isBatch && !h.drags() && line == nil && h.victims.harmed() < harmedShare && (e.clears(e.brief, drainHorizon) || e.pool.OldestQueued.Seconds() < longWait) {
+		return nil // the rest only wait, and not for long
+	}
+	if line == nil && (e.isHeldElsewhere() && !h.victims.lose(e.recentSeconds, part) || e.waitsBehindAnothersHog()) {
 		return nil // it is a victim itself, and a limit would cost it more than a wait costs the rest
 	}
 
@@ -161,7 +167,7 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	if h.getsNowhere() { // more would be of no use to it
 		room = min(room, 2*withSwings(h.need()))
 	}
-	if line != nil && !h.drags() { // a sound name does not give up a connection that the rest would seldom use
+	if line != nil && !h.drags() && !h.isBatch { // a sound name does not give up a connection that the rest would seldom use
 		room = math.Round(room)
 	}
 	h.limit = int(max(1, math.Floor(room/float64(len(guilty)))))
@@ -170,6 +176,10 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	}
 	h.taskGroup, h.victims.first = copyOf(h.taskGroup), copyOf(h.victims.first) // the groups move about
 	return &h
+}
+
+func (e *evidence) waitsBehindAnothersHog() bool {
+	return slices.ContainsFunc(e.neighbours(), (*evidence).hogOutranksHoldup)
 }
 
 func copyOf(g *taskGroup) *taskGroup {
@@ -212,6 +222,9 @@ func (e *evidence) floods(d demand, all []demand) bool {
 			rest.add(other)
 		}
 	}
+	if len(all) == 1 && e.worksOffBatch() {
+		return true
+	}
 	if !e.knowsItsMix() {
 		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Settings.MaxWorkers) && !d.getsNowhere()
 		return d.takes >= longerRatio*ratio(rest.need, rest.rate) && rest.rate > 0 && d.held >= rest.need && !isModest
@@ -240,6 +253,8 @@ func (h *hog) spares(d demand) bool {
 	const farLess = 2.5
 	ownFailures, delayedToo := d.recent.failed-d.recent.timedOut().n, d.takes-d.run > (h.takes-h.run)/farLess
 	switch {
+	case !h.isShownSound(d):
+		return false
 	case ownFailures > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
 		return false // no worker would make them succeed
 	case h.of == nil && h.drags() && d.slowdown >= suspectRatio && (d.runTime.streak.confirmed || delayedToo):
@@ -254,17 +269,39 @@ func (h *hog) spares(d demand) bool {
 	return d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
 }
 
+// isShownSound reports whether tasks that a hog keeps out would succeed if they got in.
+// On a locked table they would hang too, and which name holds the seats is luck.
+// So they must have succeeded since its tasks began to hang, or hold too little for luck.
+func (h *hog) isShownSound(d demand) bool {
+	const seldom = 0.005
+	hangs := h.drags() && h.successes.mean() < slowSuccess*h.run
+	return !hangs || d.sinceSuccess < max(h.illFor, instant+2*d.run) || d.held < mostShare && h.luck < seldom
+}
+
+// luckOf is how likely the guilty are to hold what they do, if all tasks hang alike.
+func luckOf(guilty, all []demand) float64 {
+	var theirs, others, held float64
+	for _, d := range all {
+		if d.isAmong(guilty) {
+			theirs, held = theirs+d.calmRate, held+d.held
+		} else if !d.bystander {
+			others += d.calmRate
+		}
+	}
+	return math.Pow(ratio(theirs, theirs+others), held)
+}
+
 // victimsOf leaves out those who stand in the same line as a hog of the workers: its limit would not shorten that.
 func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 	var most float64
 	for _, d := range demands {
-		isGuilty := slices.ContainsFunc(guilty, func(g demand) bool { return g.taskGroup == d.taskGroup })
-		if isGuilty || !h.spares(d) || h.of == nil && e.line() != nil && e.line().ByName[d.name] > 0 || e.pool.Settings.NameLimits.Of(d.name) != protocol.NoLimit {
+		if d.isAmong(guilty) || !h.spares(d) || h.of == nil && e.line() != nil && e.line().ByName[d.name] > 0 || e.pool.Settings.NameLimits.Of(d.name) != protocol.NoLimit {
 			continue
 		}
 		if e.knowsItsMix() { // what piles up is the hog's
 			d.rate = max(d.calmRate, ratio(d.recent.finished+d.recent.lost(), e.recentSeconds))
 		}
+		v.missed += d.calmRate * min(e.now-d.succeededAt, e.backlogFor)
 		if v.add(d); d.rate > most {
 			v.first, most = d.taskGroup, d.rate
 		}

@@ -161,6 +161,11 @@ func (e *evidence) adviseOnHog() (string, protocol.Cure) {
 	switch {
 	case h.drags() || h.getsNowhere():
 		advice += " Then find what they wait for, such as a lock. More workers or connections would be held in the same way."
+		if s := e.suspect(h.illFor); s != nil {
+			advice += " " + s.words()
+		}
+	case h.isBatch:
+		advice += " The batch will take longer."
 	case h.recent.finished >= 1:
 		advice += fmt.Sprintf(" If all of them are wanted, they need about %.0f workers of their own.", withSwings(h.need()))
 	}
@@ -184,6 +189,9 @@ func (e *evidence) mayCancel(g *taskGroup, limited bool) bool {
 func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 	leaking := e.leaking()
 	switch {
+	case e.deadLockFor() > 0:
+		d.Culprit, d.Fix = e.holdup.root(), protocol.Patch{}
+		d.Advice, d.Cure = e.adviseOnDeadLock()
 	case leaking != nil:
 		d.Culprit = e.culprit(leaking)
 		oldest := slices.Max(e.longTasks[leaking.name])
@@ -212,6 +220,16 @@ func (e *evidence) leaking() *taskGroup {
 		}
 	}
 	return nil
+}
+
+// stillRuns reports whether a cure's cancel would find a task.
+func (e *evidence) stillRuns(cure protocol.Cure) bool {
+	for _, doctor := range e.everyone {
+		if doctor.evidence.pool.Name == cure.Pool {
+			e = &doctor.evidence
+		}
+	}
+	return e.group(cure.Cancel.Name).longestRunning >= cure.Cancel.OlderThan.Seconds()
 }
 
 // cancelledOf counts, by name, the long tasks that go on though they were cancelled.

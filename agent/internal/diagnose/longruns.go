@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -8,6 +9,15 @@ import (
 
 // longRun is the least that a task runs before it can count as hung.
 const longRun = sustained
+
+// listenerWords mark the names of long polls and streams. No figure tells those
+// from a hang if they mostly end early, and then for once all wait.
+var listenerWords = regexp.MustCompile(`(^|[^a-zA-Z])((?i:(long)?poll(ing)?|stream|watch|subscribe|listen|sse|ws|websocket)([^a-z]|$))|[a-z](Poll|Stream|Watch)([^a-z]|$)`)
+
+// waitsOnPurpose excuses a listener's long tasks for as long as they keep no other waiting.
+func (e *evidence) waitsOnPurpose(g *taskGroup) bool {
+	return g.listens && !e.pressed() && e.holdup == nil
+}
 
 // longTasksOf leaves out the tasks that wait for their own pool: they hold no
 // seat, and the tasks that they wait for are listed themselves.

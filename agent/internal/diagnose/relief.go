@@ -23,19 +23,14 @@ func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 	for _, c := range e.heldCallers() {
 		w := c.last(2 * briefly)
 		arrivals, served, inLine = arrivals+w.rate(w.arrivals()), served+w.rate(w.finished-w.timedOut().n), inLine+c.holdup.Workers
-		var nowhere float64
 		for _, name := range c.demands(c.line()) {
-			if !name.bystander {
+			if need += name.rate * max(name.run, name.takes); !name.bystander {
 				users += name.rate
 			}
-			if need += name.rate * max(name.run, name.takes); name.getsNowhere() {
-				nowhere += name.held
-			}
 		}
-		if c.holdup.Sampled && nowhere >= mostShare*size {
-			d.Advice = fmt.Sprintf("The %s are held by tasks that do not finish, and more would be held in the same way. Look for a lock or a query that hangs.", seats)
-			return d
-		}
+	}
+	if d.Advice = e.whyMoreWouldBeHeld(); d.Advice != "" {
+		return d
 	}
 	if size == 0 || size == protocol.Unbounded {
 		d.Advice = "Find what holds up the code that takes work from it, or run more of that code."

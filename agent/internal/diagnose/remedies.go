@@ -104,7 +104,7 @@ func (e *evidence) learnAttempt(from, to protocol.Settings) {
 		next.before = e.last(max(shortestMeasure, e.backlogFor))
 	}
 	if held := e.heldCallers(); len(held) > 0 && next.remedy == moreWorkers {
-		next.callers, next.before = held, e.last(shortestMeasure).withTasksOf(held)
+		next.callers, next.before = held, next.before.withTasksOf(held)
 	}
 	// No setting is advised against tasks that hang or fail, so a change made
 	// then says nothing about the advice.
@@ -188,6 +188,9 @@ func (e *evidence) conclude(a *attempt) {
 	case a.outcome == failed:
 		a.failure = "did not help: " + c.String()
 		r.record(setback{a.remedy, a.from, a.to, a.failure, max(c.was, c.is)})
+	case a.outcome == unproven: // it stays, but is not repeated
+		r.attempt = nil
+		r.record(setback{a.remedy, a.from, a.to, "gained little: " + c.String(), c.is})
 	case c.final:
 		r.attempt = nil
 	}

@@ -52,9 +52,13 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 		Summary: fmt.Sprintf("%d of %s %s %s%s.", waiting, human.Count(workers, "worker"), waitOrWaits(waiting), h.words(), e.andSuffering()),
 		Culprit: h.root(),
 	}
+	if e.deadLockFor() > 0 {
+		d.Advice, d.Cure = e.adviseOnDeadLock()
+		return d
+	}
 	d.Advice, d.Cure = e.adviseOnHoldup(d.Culprit)
 
-	if e.isHeldElsewhere() {
+	if e.isHeldElsewhere() && h.callee().whyMoreWouldBeHeld() == "" {
 		d.Advice = h.callee().withOtherHolders(d.Advice)
 	}
 
@@ -145,7 +149,7 @@ func (e *evidence) adviseOnHoldup(root protocol.Culprit) (string, protocol.Cure)
 
 	there := h.Doctor.diagnosis
 	if callee.verdict == protocol.Healthy {
-		if callee.holdup != nil || callee.inLine() == 0 && !h.Sampled {
+		if callee.holdup != nil || callee.inLine() == 0 && (!h.Sampled || callee.pool.Reports(protocol.FigureQueued)) {
 			return fmt.Sprintf("Look at %s. %s", quoted(h.Source), notHere), protocol.Cure{}
 		}
 		if holder := callee.holder(); holder != nil {

@@ -51,14 +51,15 @@ func (e *evidence) holder() *evidence {
 }
 
 // hogOutranksHoldup reports whether a hog holds what the workers are in line
-// for. A sound flood is no reason to limit anybody while there can be more of that.
+// for. A sound flood is no reason to limit anybody while there can be more of that,
+// but a batch would take that too.
 func (e *evidence) hogOutranksHoldup() bool {
 	h := e.hog
 	if h == nil || h.of == nil {
 		return false
 	}
 	callee := h.of.callee()
-	return h.drags() || h.getsNowhere() || callee == nil || !callee.canGrow()
+	return h.drags() || h.getsNowhere() || h.isBatch || callee == nil || !callee.canGrow()
 }
 
 func explainHogged(e *evidence) protocol.Diagnosis {
@@ -89,6 +90,8 @@ func (h *hog) words() string {
 	switch {
 	case h.drags():
 		why = fmt.Sprintf("each for %s instead of %s", duration(h.takes), duration(h.run))
+	case h.isBatch && h.recent.finished >= 1:
+		why = "a batch, at " + duration(h.takes) + " each"
 	case h.recent.finished < 1:
 		why = "the oldest for " + duration(h.longestRunning)
 	case h.calmRate > 0:

@@ -105,7 +105,7 @@ func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 	} else if r.settled {
 		times = min(times, overdueRatio*max(1, math.Sqrt(r.usual.spread())))
 	}
-	if r.usual.n == 0 {
+	if r.usual.n == 0 || e.waitsOnPurpose(g) {
 		return math.Inf(1)
 	}
 	run := r.usual.mean()

@@ -36,10 +36,15 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized
-	if s.last != e.now || g.givenUp || !risen(r, newBacklog) || !s.lasting() {
+	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() {
 		return false
 	}
 	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
+		return false
+	}
+	// When the load jumps, its long tasks start together and so end together, after
+	// a time of only quick ones. Taken over the whole backlog they are no slower.
+	if s.first > e.now-e.backlogFor+instant && (g == &e.all || len(e.named) == 1) && !s.confirmed && e.last(e.backlogFor).run.all().mean() < slowRatioPressed*r.usual.mean() {
 		return false
 	}
 	extraWorkers := (s.recent.mean() - r.usual.mean()) * ratio(s.n, s.last-s.first)

@@ -37,6 +37,8 @@ func (r rule) orUntimed() rule {
 		return r // counts are enough for the one, and its callers' figures for the other
 	case protocol.Stuck:
 		standIn = rule{begins: untimedStuck, lasts: untimedStuck, explain: explainUntimedStuck}
+	case protocol.HungWorkers:
+		standIn = rule{begins: keptForGood, lasts: stillKeptForGood, explain: explainKept}
 	case protocol.Undersized:
 		standIn = rule{begins: keepsWaiting, lasts: stillKeepsWaiting, explain: explainWaiting}
 	case protocol.Healthy:
@@ -96,8 +98,7 @@ func explainUntimedStuck(e *evidence) protocol.Diagnosis {
 }
 
 func keepsWaiting(e *evidence) bool {
-	// A long standstill is on its way to being stuck.
-	if e.standstill.seconds >= max(briefly, stuckRatio*e.standstill.previous) && e.pool.Reports(protocol.FigureWaits) {
+	if e.standsStill() {
 		return false
 	}
 	standing := reaches(e.backlogFor, sustained) && e.long.covers(sustained) && !e.draining(e.long)
@@ -147,6 +148,8 @@ func explainWaiting(e *evidence) protocol.Diagnosis {
 	size := e.pool.Settings.MaxWorkers
 	n := e.allowed(protocol.SettingMax, blindRaise*float64(size))
 	switch {
+	case e.whyMoreWouldBeHeld() != "":
+		d.Advice = e.whyMoreWouldBeHeld()
 	case size == 0 || size == protocol.Unbounded:
 		d.Advice = "Find what holds up the code that takes work from it, or run more of that code."
 	case n <= size:

@@ -20,7 +20,7 @@ const (
 	recheckRounds = 5
 )
 
-// A suspect is the tried pool, as the judge of one of its neighbours sees it.
+// A suspect is the tried pool, as the judge of any pool sees it.
 type suspect struct {
 	meter    *Meter
 	settings protocol.Settings // from before the trial
@@ -36,8 +36,9 @@ type onset struct {
 // isInnocent reports whether the trial cannot be behind harm to a neighbour that
 // began at o. Either the tried pool has done nothing at all, or it goes on as it
 // did while the neighbour was well. Had they run short of something that they
-// share, it would have become busier, slower or less successful.
-func (s *suspect) isInnocent(o onset, neighboursLoad float64) bool {
+// share, it would have become busier, slower or less successful. If the harm is
+// to the tried pool itself, it is enough that it asks no more than it did.
+func (s *suspect) isInnocent(o onset, load float64, toNeighbour bool) bool {
 	now, settings := s.meter.latest, s.meter.settings
 	earlier, since := between(s.start, o.tried, shortest, nil).sum(), between(o.tried, now, shortest, nil).sum()
 	holdsBack := settings.Narrows(s.settings) || settings.Paused || len(settings.NameLimits.Tightened(s.settings.NameLimits)) > 0
@@ -46,24 +47,25 @@ func (s *suspect) isInnocent(o onset, neighboursLoad float64) bool {
 		return false // nothing is known of what it does
 	case holdsBack && (now.backlog > 0 || since.ended > since.ran):
 		return false // the neighbour may be waiting for those tasks
-	case now.busy == s.start.busy:
+	case now.busy == s.start.busy && toNeighbour:
 		return true
 	}
-	return o.calmRounds >= bearingRounds && neighboursLoad < surge &&
-		busyWorkers(o.tried, now) <= shift*busyWorkers(s.start, o.tried) &&
-		since.meanRun() <= shift*earlier.meanRun() &&
-		since.share() >= tolerance*earlier.share()
+	asBefore := o.calmRounds >= bearingRounds && busyWorkers(o.tried, now) <= shift*busyWorkers(s.start, o.tried) && since.meanRun() <= shift*earlier.meanRun()
+	if toNeighbour {
+		return asBefore && load < surge && since.share() >= tolerance*earlier.share()
+	}
+	return asBefore && since.offered/since.seconds <= shift*earlier.offered/earlier.seconds
 }
 
 func busyWorkers(from, to point) float64 { return (to.busy - from.busy) / to.at.Sub(from.at).Seconds() }
 
-// A Recheck finds out whether undoing a trial has cured the neighbour that it was blamed for.
+// A Recheck finds out whether undoing a trial has cured the pool that it was blamed for.
 type Recheck struct {
 	judge  *poolJudge
 	undone time.Time
 }
 
-// Pool returns the neighbour's name.
+// Pool returns that pool's name.
 func (r *Recheck) Pool() string { return r.judge.meter.name }
 
 // Look is called with each sample once the trial has been undone, until it is done.

@@ -6,7 +6,7 @@
 // old share of the tasks that now arrive, but no more work than the pool is
 // known to manage. The first half excuses a fall in load, and the second a rise.
 // A pool that is paused, and a name that is limited, are meant to suffer and are
-// not judged. Nor is a trial blamed for a neighbour's trouble that it cannot have caused.
+// not judged. Nor is a trial blamed for trouble that it cannot have caused.
 //
 // A [Meter] keeps a pool's recent past. From it a [Judge] takes a baseline for
 // each task name, works out what to expect of each round of the trial, and adds

@@ -18,6 +18,7 @@ type Judge struct {
 func NewJudge(tried *Meter, to protocol.Settings, all []*Meter) *Judge {
 	own := newPoolJudge(tried)
 	j, s := &Judge{pools: []*poolJudge{own}}, &suspect{tried, tried.settings, tried.latest}
+	own.suspect, own.began.tried = s, s.start
 	for _, m := range all {
 		if m != tried {
 			neighbour := newPoolJudge(m)
@@ -46,8 +47,8 @@ func (j *Judge) Forget(m *Meter) {
 }
 
 // Harm looks at what the meters have seen since it was last called. Once harm
-// is clear, it says what it is, and the trial has to be undone. Harm to a
-// neighbour comes with a recheck.
+// is clear, it says what it is, and the trial has to be undone. It comes with
+// a recheck, unless the trial took room away from the pool that suffered.
 func (j *Judge) Harm() (harm string, recheck *Recheck, harmful bool) {
 	for _, p := range j.pools {
 		if harm, harmful = p.harm(); !harmful {
@@ -57,7 +58,10 @@ func (j *Judge) Harm() (harm string, recheck *Recheck, harmful bool) {
 		if p.neighbour {
 			return fmt.Sprintf("in pool %q %s", p.meter.name, harm), &Recheck{judge: p}, true
 		}
-		return harm, nil, true
+		if !p.meter.settings.Narrows(p.settings) {
+			recheck = &Recheck{judge: p}
+		}
+		return harm, recheck, true
 	}
 	return "", nil, false
 }

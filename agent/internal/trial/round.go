@@ -33,7 +33,7 @@ const (
 type poolJudge struct {
 	meter     *Meter
 	neighbour bool     // it is not the pool that is tried
-	suspect   *suspect // the one that is, while this is its neighbour
+	suspect   *suspect // the one that is, while the trial lasts
 	mayBeFed  bool     // a surge that begins now may be the tried pool's new output
 
 	settings  protocol.Settings // from before the trial, as are the two below
@@ -122,7 +122,7 @@ func (j *poolJudge) harm() (string, bool) {
 		if !s.add(e, succeeded, began) {
 			return false
 		}
-		if j.suspect != nil && j.suspect.isInnocent(s.onset, load) {
+		if j.suspect != nil && j.suspect.isInnocent(s.onset, load, j.neighbour) {
 			*s = shortfall{excused: true}
 		}
 		return !s.excused

@@ -74,3 +74,21 @@ func TestATrialIsAcquittedIfUndoingItDoesNotCureTheNeighbour(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOutageOfTheTriedPoolIsNotBlamedOnItsRaise(t *testing.T) {
+	for after, want := range map[time.Duration]protocol.ChangeStatus{25 * time.Second: protocol.OnTrial, time.Second: protocol.Undone} {
+		for seed := range *seeds {
+			withRig(t, pool.Fixed(4, 50), func(r *rig) {
+				load := r.load(seed, traffic{rate: 50, run: 200 * ms})
+				pass(15 * time.Second)
+				trial := r.set(sizeOf(16, 16), time.Hour)
+				pass(after)
+				load.Store(&traffic{rate: 50, run: 200 * ms, failing: 1})
+				pass(35 * time.Second)
+				if r.wantStatus(trial, want); want == protocol.Undone && !strings.Contains(r.change(trial).Note, "the cause probably lies elsewhere") {
+					r.Errorf("note = %q", r.change(trial).Note)
+				}
+			})
+		}
+	}
+}

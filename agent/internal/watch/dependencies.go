@@ -39,10 +39,12 @@ func (w *Watch) linkLocked(at time.Time, pools []*watched) {
 	}
 
 	var needsStacks bool
+	var all []*diagnose.Doctor
 	for _, p := range pools {
 		if !p.hasAnswered() {
 			continue
 		}
+		all = append(all, p.doctor)
 		for _, c := range p.callers.Latest {
 			if from := find(c.Pool); from != nil && from.service != nil {
 				// One task can wait in several goroutines.
@@ -65,7 +67,7 @@ func (w *Watch) linkLocked(at time.Time, pools []*watched) {
 		slices.SortFunc(on[p], func(a, b diagnose.Dependency) int {
 			return cmp.Or(cmp.Compare(b.Workers, a.Workers), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Call, b.Call))
 		})
-		p.doctor.SeeDependencies(on[p], callers[p])
+		p.doctor.SeeDependencies(on[p], callers[p], all)
 		p.waitsFor = forViewers(on[p])
 		if !needsStacks {
 			p.census.Forget(at)

@@ -147,8 +147,13 @@ func (p *watched) asOf(at time.Time) protocol.Pool {
 // examineLocked brings p's diagnosis up to date, and returns its sample if that is new.
 func (w *Watch) examineLocked(p *watched, at time.Time) *protocol.Pool {
 	s, earlier := p.asOf(at), p.diagnosis.Verdict
+	if p.passedOver++; p.unseen {
+		p.passedOver = 0
+	}
+	// In a process that is starved of CPU, or was suspended, the frames are as late as the source.
+	blocks := p.turn.Delay() >= longestSilence && 2*time.Duration(p.passedOver-1)*max(w.config.Interval, framePatience) >= longestSilence
 	switch {
-	case s.Age >= longestSilence && (p.failure != "" || p.turn.Delay() >= longestSilence):
+	case s.Age >= longestSilence && (p.failure != "" || blocks):
 		p.diagnosis = p.unresponsive(at)
 		w.alertLocked(p, p.alarms.Unanswered(at, p.diagnosis))
 		return nil

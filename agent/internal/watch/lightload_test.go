@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/agent/source"
 	"github.com/lifeguard-pools/lifeguard/pool"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -102,16 +103,16 @@ func TestTheWorkersOfferedForSlowTasksStayOnOffer(t *testing.T) {
 	})
 }
 
-func TestLeakedConnectionsAreNotBlamedOnThoseWhoWait(t *testing.T) {
+func TestLeakedConnectionsGetNoRaiseAndNoLimit(t *testing.T) {
 	withKiosk(t, sound, func(s *kiosk) {
 		s.clients.Go(func() {
-			for work(s.Context(), 500*time.Millisecond) == nil {
-				s.db.take(s.Context(), 0)
+			for work(s.Context(), 700*time.Millisecond) == nil {
+				s.clients.Go(func() { _ = s.db.do(work)(s.Context(), time.Hour) }) // it ends with the test
 			}
 		})
 		s.follow(2 * curedWithin)
-		d := s.diagnosis("web")
-		s.want(d.Culprit == thePool("db") && strings.Contains(d.Advice, "never given back") && strings.Contains(s.diagnosis("db").Advice, "never given back") && s.limitedNothing(), "the leak named, and no limit")
+		s.want(s.diagnosis("web").Culprit == thePool("db") && len(s.pressed) == 0 && !strings.Contains(s.told(), "undersized"), "the leak named, and nothing to press")
+		s.says("web", "never given back")
 	})
 }
 
@@ -131,15 +132,18 @@ func TestRoutesThatFailTogetherAreNotBlamedOnTheBusiest(t *testing.T) {
 	})
 }
 
-func TestABatchGetsNoWorkersThatWouldStarveItsDatabase(t *testing.T) {
-	withKiosk(t, sound, func(s *kiosk) {
-		backfill := s.pool("backfill", 30, 5000)
-		for range 5000 {
-			_ = backfill.Execute(s.Context(), func(ctx context.Context) error { return s.db.do(work)(ctx, time.Second) }) // there is room
-		}
-		s.follow(2 * curedWithin)
-		s.want(backfill.Settings().MaxWorkers == 30 && !strings.Contains(s.told(), "done sooner") && s.cures(time.Now(), s.streams...), "the shop served, and the batch left as it is")
-	})
+func TestABackfillThatTakesTheDatabaseIsLimited(t *testing.T) {
+	for name, c := range map[string]pool.Config{"queued at once": pool.Fixed(30, 5000), "fed as there is room": {CoreWorkers: 30, QueueCapacity: 10, Rejection: pool.Block}} {
+		t.Run(name, func(t *testing.T) {
+			withKiosk(t, sound, func(s *kiosk) {
+				backfill := newPool(s.T, "backfill", c)
+				s.add(source.Pool(backfill))
+				s.batch(backfill, 3000, route{name: "migrate", run: time.Second, step: s.db.do(work)})
+				s.want(s.cures(time.Now(), s.streams...), "the shop served")
+				s.want(len(s.pressed) == 1 && s.pressed[0].Patch.Limits()["migrate"] > 0, "one limit, on the backfill")
+			})
+		})
+	}
 }
 
 func TestMoreOfANameThatWasAlwaysSlowIsNoSlowdown(t *testing.T) {

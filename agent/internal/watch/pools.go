@@ -37,17 +37,18 @@ type watched struct {
 	workersListed time.Time
 
 	// Guarded by the watch's mu.
-	epoch     uint64
-	removed   bool
-	sample    protocol.Pool     // the latest, with any settings that the agent has given it since
-	sampled   time.Time         // or, if it has never answered, when it was added
-	unseen    bool              // the doctor and the alarms have yet to see the sample
-	workers   []protocol.Worker // likewise, if the doctor needs them
-	failure   string            // of the latest reading
-	diagnosis protocol.Diagnosis
-	alarms    *alert.Alarms
-	mute      mute
-	examined  protocol.Settings // as the doctors last saw them
+	epoch      uint64
+	removed    bool
+	sample     protocol.Pool     // the latest, with any settings that the agent has given it since
+	sampled    time.Time         // or, if it has never answered, when it was added
+	unseen     bool              // the doctor and the alarms have yet to see the sample
+	workers    []protocol.Worker // likewise, if the doctor needs them
+	failure    string            // of the latest reading
+	passedOver int               // frames in a row that had no new sample
+	diagnosis  protocol.Diagnosis
+	alarms     *alert.Alarms
+	mute       mute
+	examined   protocol.Settings // as the doctors last saw them
 
 	callers  waits.Callers
 	census   waits.Census

@@ -127,11 +127,18 @@ func (w *Watch) readInTurn(p *watched) (s protocol.Pool, err error) {
 // workersInTurn lists the workers for the doctor, if it needs a new list.
 func (p *watched) workersInTurn(at time.Time, s *protocol.Pool) []protocol.Worker {
 	const listEvery = time.Second
-	if p.service == nil || !diagnose.NeedsWorkers(s) || at.Sub(p.workersListed) < listEvery {
+	lender, lends := p.source.(interface{ Held() []time.Duration })
+	if !lends && (p.service == nil || !diagnose.NeedsWorkers(s)) || at.Sub(p.workersListed) < listEvery {
 		return nil
 	}
-	p.workersListed = at
-	return snapshot.Workers(p.service.Workers())
+	if p.workersListed = at; !lends {
+		return snapshot.Workers(p.service.Workers())
+	}
+	connections := []protocol.Worker{}
+	for _, age := range lender.Held() {
+		connections = append(connections, protocol.Worker{Running: age})
+	}
+	return connections
 }
 
 // failedInTurn logs the first of a run of failures. The error's text may be

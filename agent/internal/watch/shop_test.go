@@ -202,6 +202,19 @@ func (s *shop) send(p *pool.Pool, r route) *stream {
 	return st
 }
 
+// batch submits n of a route's tasks as fast as the pool takes them.
+func (s *shop) batch(p *pool.Pool, n int, r route) {
+	s.seed++
+	random := rand.New(rand.NewPCG(s.seed, 7))
+	s.clients.Go(func() {
+		for ; n > 0 && s.Context().Err() == nil; n-- {
+			run := time.Duration((0.5 + random.Float64()) * float64(r.run))
+			time.Sleep(time.Microsecond)                                                                                // so that they start in one order
+			_ = p.Execute(s.Context(), func(ctx context.Context) error { return r.step(ctx, run) }, pool.Named(r.name)) // the pool counts refusals
+		}
+	})
+}
+
 func (s *shop) diagnosis(pool string) protocol.Diagnosis {
 	d, _ := s.watch.Diagnosis(pool)
 	return d

@@ -257,3 +257,35 @@ func TestAShrinkIsUndoneOnlyIfItKeepsCallersWaiting(t *testing.T) {
 		})
 	}
 }
+
+func TestALeakIsToldFromTheDatabaseAlone(t *testing.T) {
+	for gap, waiting := range map[time.Duration]bool{time.Second: true, 40 * time.Second: false} {
+		withSQL(t, 10, func(r *sqlRig) {
+			r.arrive(5, time.Second, tenthOfASecond)
+			for range 8 {
+				r.use(time.Hour, time.Hour)
+				pass(gap)
+			}
+			if waiting {
+				r.use(time.Hour, time.Hour)
+				r.use(time.Hour, time.Hour)
+				r.arrive(20, time.Second, tenthOfASecond)
+			}
+			pass(namedWithin)
+			if d := r.shown("db").Diagnosis; d.Verdict != protocol.HungWorkers || !d.Fix.IsZero() || !strings.Contains(d.Advice, "never given back") {
+				r.Errorf("with one lost every %v: %+v", gap, d)
+			}
+		})
+	}
+}
+
+func TestConnectionsThatAreKeptOnPurposeAreNoLeak(t *testing.T) {
+	withSQL(t, 10, func(r *sqlRig) {
+		for range 6 {
+			r.use(time.Hour, time.Hour)
+		}
+		r.arrive(5, time.Second, tenthOfASecond)
+		pass(3 * time.Minute)
+		r.wantAlerts("")
+	})
+}

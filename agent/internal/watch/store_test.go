@@ -17,11 +17,12 @@ import (
 // A store is a pool of connections. Like a sql.DB it serves its waiters at
 // random, but from a seed, which a sql.DB cannot be given.
 type store struct {
-	mu         sync.Mutex
-	random     *rand.Rand
-	max, inUse int
-	line       []*waiter
-	waits      protocol.Timing
+	mu     sync.Mutex
+	random *rand.Rand
+	max    int
+	lent   map[*waiter]time.Time
+	line   []*waiter
+	waits  protocol.Timing
 }
 
 type waiter struct {
@@ -34,13 +35,13 @@ var waitsInStore = source.WaitsIn("github.com/lifeguard-pools/lifeguard/agent/in
 
 func (s *shop) newStore(connections int) *store {
 	s.seed++
-	return &store{random: rand.New(rand.NewPCG(s.seed, 11)), max: connections}
+	return &store{random: rand.New(rand.NewPCG(s.seed, 11)), max: connections, lent: map[*waiter]time.Time{}}
 }
 
 // database returns a store that is watched.
 func (s *shop) database(name string, connections int) *store {
 	db := s.newStore(connections)
-	s.add(asSQL{source.ResizableFunc(name, db.read, db.resize, waitsInStore).(resizable)})
+	s.add(asSQL{source.ResizableFunc(name, db.read, db.resize, waitsInStore).(resizable), db})
 	return db
 }
 
@@ -56,7 +57,10 @@ type resizable interface {
 	source.Tunable
 }
 
-type asSQL struct{ resizable }
+type asSQL struct {
+	resizable
+	*store
+}
 
 func (s asSQL) Sample() (protocol.Pool, error) {
 	p, err := s.resizable.Sample()
@@ -67,7 +71,16 @@ func (s asSQL) Sample() (protocol.Pool, error) {
 func (db *store) read() source.Figures {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	return source.Figures{Max: new(db.max), Workers: new(db.inUse), Active: new(db.inUse), Queued: new(len(db.line)), Waits: new(db.waits)}
+	return source.Figures{Max: new(db.max), Workers: new(len(db.lent)), Active: new(len(db.lent)), Queued: new(len(db.line)), Waits: new(db.waits)}
+}
+
+func (db *store) Held() (ages []time.Duration) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for _, since := range db.lent {
+		ages = append(ages, time.Since(since))
+	}
+	return ages
 }
 
 func (db *store) size() int { return *db.read().Max }
@@ -82,8 +95,10 @@ func (db *store) resize(size int) error {
 
 func (db *store) serveLocked() {
 	slices.SortFunc(db.line, func(a, b *waiter) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.run, b.run)) })
-	for ; db.inUse < db.max && len(db.line) > 0; db.inUse++ {
-		close(db.leaveLocked(db.random.IntN(len(db.line))).served)
+	for len(db.lent) < db.max && len(db.line) > 0 {
+		w := db.leaveLocked(db.random.IntN(len(db.line)))
+		db.lent[w] = time.Now()
+		close(w.served)
 	}
 }
 
@@ -95,14 +110,13 @@ func (db *store) leaveLocked(i int) *waiter {
 }
 
 // take waits for a connection, and reports whether it got one.
-func (db *store) take(ctx context.Context, run time.Duration) bool {
+func (db *store) take(ctx context.Context, w *waiter) bool {
 	db.mu.Lock()
-	if db.inUse < db.max {
+	if len(db.lent) < db.max {
 		defer db.mu.Unlock()
-		db.inUse++
+		db.lent[w] = time.Now()
 		return true
 	}
-	w := &waiter{time.Now(), run, make(chan struct{})}
 	db.line = append(db.line, w)
 	db.mu.Unlock()
 	select {
@@ -118,20 +132,21 @@ func (db *store) take(ctx context.Context, run time.Duration) bool {
 	return i < 0
 }
 
-func (db *store) giveBack() {
+func (db *store) giveBack(w *waiter) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	db.inUse--
+	delete(db.lent, w)
 	db.serveLocked()
 }
 
 // do holds a connection for a step.
 func (db *store) do(statement step) step {
 	return func(ctx context.Context, run time.Duration) error {
-		if !db.take(ctx, run) {
+		w := &waiter{time.Now(), run, make(chan struct{})}
+		if !db.take(ctx, w) {
 			return ctx.Err()
 		}
-		defer db.giveBack()
+		defer db.giveBack(w)
 		return statement(ctx, run)
 	}
 }

@@ -1,0 +1,95 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// A source whose connections have leaked, or hang on a lock, has a line as one
+// that is too small does. The difference is in whether they come back.
+
+// Connections that nobody waits for yet are a leak once they have been out for this long.
+const lostAfter = 60.0
+
+// learnHolds notes the long holds of a source that end, which shows that they are only long.
+func (e *evidence) learnHolds() {
+	if !untimed(&e.pool) {
+		return
+	}
+	var oldest, ended float64
+	if ages := e.longTasks[""]; len(ages) > 0 {
+		oldest = slices.Max(ages)
+	}
+	if oldest < e.oldestHold {
+		ended = e.oldestHold
+	}
+	e.all.longRuns.add(e.now, ended, oldest)
+	e.oldestHold = oldest
+}
+
+// kept returns the ages of a source's connections that have been out for over
+// least, and for longer than those that come back, if they are this share of its size.
+func (e *evidence) kept(least, share float64) []float64 {
+	least = max(least, outlastRatio*e.all.longRuns.longest())
+	ages := slices.DeleteFunc(slices.Clone(e.longTasks[""]), func(age float64) bool { return age < least })
+	if !untimed(&e.pool) || float64(len(ages)) < max(1, share*float64(e.pool.Settings.MaxWorkers)) {
+		return nil
+	}
+	return ages
+}
+
+// isDrainingAway reports whether most connections have gone one after another.
+// Those that the application keeps for itself are taken together.
+func (e *evidence) isDrainingAway() bool {
+	ages := e.kept(lostAfter, mostShare)
+	slices.Sort(ages)
+	return len(slices.CompactFunc(ages, func(a, b float64) bool { return max(a-b, b-a) < briefly })) >= fewTasks
+}
+
+// isHeldInVain reports whether most of the pool is held by callers' tasks that have stopped succeeding.
+func (e *evidence) isHeldInVain() bool {
+	var held float64
+	for _, c := range e.heldCallers() {
+		for _, name := range c.demands(c.line()) {
+			if c.line() != nil && name.getsNowhere() {
+				held += name.held
+			}
+		}
+	}
+	return held > 0 && held >= mostShare*float64(e.pool.Settings.MaxWorkers)
+}
+
+// standsStill reports whether no wait has ended for so long that the source is on its way to being stuck.
+func (e *evidence) standsStill() bool {
+	return e.standstill.seconds >= max(briefly, stuckRatio*e.standstill.previous) && e.pool.Reports(protocol.FigureWaits)
+}
+
+func keptForGood(e *evidence) bool {
+	return e.isDrainingAway() || e.holder() == nil && keepsWaiting(e) && (e.kept(longRun, mostShare) != nil || e.isHeldInVain())
+}
+
+func stillKeptForGood(e *evidence) bool {
+	return e.isDrainingAway() || stillKeepsWaiting(e) && (e.kept(longRun, staying*mostShare) != nil || e.holder() == nil && e.isHeldInVain())
+}
+
+// whyMoreWouldBeHeld is the advice for a pool that a raise would not help for long, or else "".
+func (e *evidence) whyMoreWouldBeHeld() string {
+	switch {
+	case e.isHeldInVain():
+		return fmt.Sprintf("The %ss are held by tasks that do not finish, and more would be held in the same way. Look for a lock or a query that hangs.", e.seat())
+	case e.kept(longRun, staying*mostShare) != nil || untimed(&e.pool) && e.standsStill():
+		return fmt.Sprintf("Look for %ss that are never given back, as by rows or a transaction that is left open, and for a lock or a query that hangs. "+
+			"More of them would go the same way.", e.seat())
+	}
+	return ""
+}
+
+func explainKept(e *evidence) protocol.Diagnosis {
+	summary := e.occupancy() + e.waiters()
+	if ages := e.kept(longRun, 0); ages != nil {
+		summary += fmt.Sprintf("; %d of them %s out for %s or more, the oldest for %s", len(ages), isOrAre(len(ages)), duration(slices.Min(ages)), duration(slices.Max(ages)))
+	}
+	return protocol.Diagnosis{Summary: summary + ".", Advice: e.whyMoreWouldBeHeld()}
+}
