@@ -61,7 +61,7 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 	p := &pages{content: kit.Stack(), charted: &chartRange{changed: with.redraw}}
 	p.overview, p.pool = overview.New(to, changer), pool.New(to, changer, p.charted)
 	p.workers = workers.New(workers.Intents{Navigator: to, Changer: changer, Look: with.look, Copy: with.copyStacks})
-	p.tasks = tasks.New(changer)
+	p.tasks = tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: p.charted, Copy: with.copyStacks})
 	log := eventlog.New(to, changer)
 
 	p.blank, p.processes = blankPage(blank.New(links, with.openRecording)), processesPage(process.NewList(to))
@@ -77,6 +77,8 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 		intent.Instances: membersPage(members.New(to)),
 		intent.Workers:   workersPage(p.workers),
 		intent.Tasks:     tasksPage(p.tasks),
+		intent.Times:     timesPage(p.tasks, p.charted),
+		intent.Errors:    errorsPage(p.tasks),
 		intent.Jobs:      jobsPage(jobs.New()),
 		intent.Log:       logPage(log, func(viewer.Event) bool { return true }, "This pool has had no changes and no alerts."),
 	}
@@ -158,4 +160,15 @@ func (r *chartRange) Reset()                     { r.Timeline = timeline.Timelin
 func (r *chartRange) frame(s *scene.Scene, ids []viewer.ID, onset time.Time, stale bool) chartgrid.Frame {
 	from, to := r.Fit(s.Monitor.Oldest(ids...), s.Now, onset)
 	return chartgrid.Frame{From: from, To: to, Paused: r.Paused(), Stale: stale, Events: s.Events()}
+}
+
+// poolFrame is that of the open pool, with its changes.
+func (r *chartRange) poolFrame(s *scene.Scene) chartgrid.Frame {
+	var onset time.Time
+	if s.Pool.InTrouble() {
+		onset = s.Pool.Diagnosis.Since
+	}
+	frame := r.frame(s, s.Pool.Scope, onset, s.Pool.Load().Stale)
+	frame.Events = s.Monitor.Changes(s.Pool)
+	return frame
 }

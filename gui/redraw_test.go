@@ -37,9 +37,10 @@ func BenchmarkRedraw(b *testing.B) {
 			for _, page := range []struct {
 				name string
 				at   intent.Section
-			}{{"overview", intent.Overview}, {"pool", intent.Pool}, {"process", intent.Process}} {
+				tab  intent.Tab
+			}{{name: "overview", at: intent.Overview}, {name: "pool", at: intent.Pool}, {"heat maps", intent.Pool, intent.Times}, {name: "process", at: intent.Process}} {
 				b.Run(page.name, func(b *testing.B) {
-					f.navigator.GoTo(scene.Location{All: true, Section: page.at, Pool: viewer.PoolKey{App: "shop", Name: "pool-001"}})
+					f.navigator.GoTo(scene.Location{All: true, Section: page.at, Tab: page.tab, Pool: viewer.PoolKey{App: "shop", Name: "pool-001"}})
 					for b.Loop() {
 						b.StopTimer()
 						sample(f, agents)

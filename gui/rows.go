@@ -70,12 +70,7 @@ func poolPage(p *pool.Page, r *chartRange) *page {
 	return &page{
 		content: p.Content, leave: p.Leave,
 		plot: func(s *scene.Scene) {
-			var onset time.Time
-			if s.Pool.InTrouble() {
-				onset = s.Pool.Diagnosis.Since
-			}
-			frame := r.frame(s, s.Pool.Scope, onset, s.Pool.Load().Stale)
-			frame.Events = s.Monitor.Changes(s.Pool)
+			frame := r.poolFrame(s)
 			p.Plot(frame, s.Monitor.Series(s.Pool.Name, p.Charts.Range(frame), s.Pool.Scope...), s.Pool)
 		},
 		show: func(s *scene.Scene) {
@@ -96,7 +91,22 @@ func workersPage(p *workers.Page) *page {
 
 func tasksPage(p *tasks.Page) *page {
 	return &page{content: p.Content, show: func(s *scene.Scene) {
-		p.Show(tasks.View{Pool: s.Pool, Costs: s.Monitor.Costs(s.Pool.Name, s.Pool.Scope...), Fleet: s.Fleet()})
+		p.Show(tasks.View{Tab: s.Tab(), Pool: s.Pool, Costs: s.Monitor.Costs(s.Pool.Name, s.Pool.Scope...), Fleet: s.Fleet()})
+	}}
+}
+
+func timesPage(p *tasks.Page, r *chartRange) *page {
+	times := tasksPage(p)
+	times.leave, times.plot = p.Heatmaps.ForgetCursor, func(s *scene.Scene) {
+		frame := r.poolFrame(s)
+		p.Plot(frame, s.Monitor.Heatmaps(s.Pool.Name, p.Heatmaps.Range(frame), tasks.HeatRows, s.Pool.Scope...), s.Pool)
+	}
+	return times
+}
+
+func errorsPage(p *tasks.Page) *page {
+	return &page{content: p.Content, show: func(s *scene.Scene) {
+		p.Show(tasks.View{Tab: s.Tab(), Pool: s.Pool, Errors: s.Monitor.Errors(s.Pool.Name, s.Pool.Scope...), Now: s.Now})
 	}}
 }
 

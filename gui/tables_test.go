@@ -65,6 +65,7 @@ func TestEveryVerdictIsShownWithTheWayToItsEvidence(t *testing.T) {
 	signs := map[protocol.Evidence][2]string{
 		protocol.EvidenceStacks: {"Show the stacks", "STACKS, MOST SHARED FIRST"},
 		protocol.EvidenceTasks:  {"Show the cost by task", "SHARE OF WORKER TIME"},
+		protocol.EvidenceErrors: {"Show the errors", "NOW/S"},
 	}
 	for _, v := range append(protocol.Verdicts(), protocol.Verdict("from-a-newer-agent").Info()) {
 		edit(a, func(p *protocol.Pool) { p.Diagnosis = protocol.Diagnosis{Verdict: v.Verdict, Summary: v.Meaning} })

@@ -34,7 +34,7 @@ var verdicts = []VerdictInfo{
 		"one task name or key holds most of the workers or the queue, and others suffer"},
 	{StaleWork, "Stale work", SeverityCritical, EvidenceTasks, AlertVerdict,
 		"tasks wait so long that their deadlines pass"},
-	{Failing, "Failing", SeverityCritical, EvidenceTasks, AlertVerdict,
+	{Failing, "Failing", SeverityCritical, EvidenceErrors, AlertVerdict,
 		"most tasks fail, or far more than usual, in the pool or under one name"},
 	{Unresponsive, "Unresponsive", SeverityWarning, EvidenceCharts, AlertVerdict,
 		"the source of the figures blocks or panics, so the agent cannot tell how the pool is"},
@@ -79,7 +79,8 @@ type Evidence int
 const (
 	EvidenceCharts Evidence = iota // nothing beyond the pool's own figures
 	EvidenceStacks                 // the workers and their stacks
-	EvidenceTasks                  // the cost and the failures by task name
+	EvidenceTasks                  // the cost by task name
+	EvidenceErrors                 // the commonest errors, and the latest panic
 )
 
 // Verdicts lists the verdicts of this version. Of those that fit a pool, it

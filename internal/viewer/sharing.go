@@ -56,11 +56,13 @@ func addPriorities(sum, more []protocol.Priority) []protocol.Priority {
 		}
 		sum[i].Queued, sum[i].Wait = sum[i].Queued+int(gauge(at.Queued)), sum[i].Wait.Add(at.Wait)
 	}
-	lowestFirst := []string{"low", "normal", "high"}
-	slices.SortStableFunc(sum, func(a, b protocol.Priority) int {
-		return slices.Index(lowestFirst, b.Priority) - slices.Index(lowestFirst, a.Priority)
-	})
+	slices.SortStableFunc(sum, func(a, b protocol.Priority) int { return PriorityRank(b.Priority) - PriorityRank(a.Priority) })
 	return sum
+}
+
+// PriorityRank is greater for a higher priority.
+func PriorityRank(priority string) int {
+	return slices.Index([]string{"low", "normal", "high"}, priority)
 }
 
 // addKeys adds up the keys that members list. Each lists only its own

@@ -108,7 +108,9 @@ func (s *session) nextStep(p *viewer.Pool, named bool) string {
 	case protocol.EvidenceStacks:
 		return "For the stacks: " + s.suggest("workers", name)
 	case protocol.EvidenceTasks:
-		return "For the cost and errors by name: " + s.suggest("tasks", name)
+		return "For the cost by name: " + s.suggest("tasks", name)
+	case protocol.EvidenceErrors:
+		return "For the errors: " + s.suggest("errors", name)
 	}
 	return ""
 }

@@ -56,10 +56,17 @@ func (pt *Painter) Chart(p *plot.Plot, w, h int, look Look) *image.RGBA {
 	}
 	look.Font.setScale(look.Scale)
 	lo, hi := p.Extent()
-	pt.ruler = p.Axis.Ruler(lo, hi, min(max(pt.area.Dy()/pt.px(24), 1), 6))
+	steps, heat := max(pt.area.Dy()/pt.px(24), 1), p.Heat.Map
+	if pt.ruler = p.Axis.Ruler(lo, hi, min(steps, 6)); heat != nil && heat.Rows() > 0 {
+		pt.ruler = plot.HeatRuler(heat, steps)
+	}
 	pt.axes(look)
 	pt.gaps(look)
-	pt.series()
+	if heat != nil {
+		pt.heat(heat, p.Heat.Color)
+	} else {
+		pt.series()
+	}
 	pt.marks(look)
 	pt.cursor(look)
 	return pt.surface.RGBA

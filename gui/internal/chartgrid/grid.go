@@ -1,4 +1,4 @@
-// Package chartgrid shows four charts of the same points, with one cursor. The
+// Package chartgrid shows charts of the same points, with one cursor. The
 // legends are the read-out: they give the values under the cursor, or else the
 // latest.
 package chartgrid
@@ -25,7 +25,7 @@ type Frame struct {
 	Events   []viewer.Event
 }
 
-// A Grid is four charts.
+// A Grid is charts in rows of two.
 type Grid[P any] struct {
 	Content  *fyne.Container
 	cards    []*card[P]
@@ -52,15 +52,15 @@ type card[P any] struct {
 }
 
 // New returns empty charts. stamp gives a point's time, and whether a gap comes before it.
-func New[P any](specs [4]plot.Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
+func New[P any](specs []plot.Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
 	g := &Grid[P]{Content: kit.Stack(), stamp: stamp}
 	g.gestures = kit.Gestures{Point: g.point, Zoom: r.Zoom, Scroll: r.Scroll, Reset: r.Reset}
 	g.Replace(specs)
 	return g
 }
 
-// Replace puts other charts, still empty, in place of the four.
-func (g *Grid[P]) Replace(specs [4]plot.Spec[P]) {
+// Replace puts other charts, still empty, in place of those that it has.
+func (g *Grid[P]) Replace(specs []plot.Spec[P]) {
 	g.cards, g.times = nil, nil
 	var cells []fyne.CanvasObject
 	for _, spec := range specs {
@@ -69,8 +69,11 @@ func (g *Grid[P]) Replace(specs [4]plot.Spec[P]) {
 		var legend []fyne.CanvasObject
 		for _, line := range spec.Lines {
 			value := kit.NewText("", kit.Strong)
-			name := kit.Row(4, kit.NewGlyph(keyShapes[line.Style], tone(line.Tone), 11), kit.Grow(kit.NewText(line.Name, kit.Tiny)))
-			key := kit.Column(0, name, kit.Inset(0, 0, 0, 15, value))
+			name := kit.NewText(line.Name, kit.Tiny)
+			key := kit.Column(0, name, value)
+			if spec.Heat == "" {
+				key = kit.Column(0, kit.Row(4, kit.NewGlyph(keyShapes[line.Style], tone(line.Tone), 11), kit.Grow(name)), kit.Inset(0, 0, 0, 15, value))
+			}
 			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, kit.ShareUpTo(90, key))
 		}
 		g.cards = append(g.cards, c)
@@ -83,7 +86,11 @@ func (g *Grid[P]) Replace(specs [4]plot.Spec[P]) {
 			kit.Grow(body),
 		)))))
 	}
-	g.Content.Objects = []fyne.CanvasObject{kit.Column(kit.Gutter, kit.Grow(kit.Split(kit.Gutter, cells[:2]...)), kit.Grow(kit.Split(kit.Gutter, cells[2:]...)))}
+	var rows []fyne.CanvasObject
+	for pair := range slices.Chunk(cells, 2) {
+		rows = append(rows, kit.Grow(kit.Split(kit.Gutter, pair...)))
+	}
+	g.Content.Objects = []fyne.CanvasObject{kit.Column(kit.Gutter, rows...)}
 	kit.Settle(g.Content)
 }
 
@@ -94,8 +101,13 @@ func (g *Grid[P]) Range(f Frame) viewer.Range {
 	return viewer.Range{From: f.From, To: f.To, Points: min(max(seconds, 30), max(room, 120))}
 }
 
-// SetNote changes the words in the corner of one of the four.
+// SetNote changes the words in the corner of one chart.
 func (g *Grid[P]) SetNote(i int, note string) { g.cards[i].spec.Note = note }
+
+// SetHeat gives one chart its heat map, for the next Plot.
+func (g *Grid[P]) SetHeat(i int, h *viewer.Heatmap) {
+	g.cards[i].chart.Plot.Heat = plot.Heat{Map: h, Color: kit.Color(tone(g.cards[i].spec.Heat))}
+}
 
 // Plot draws points. The legends give present for now, or if it is nil the last point.
 func (g *Grid[P]) Plot(f Frame, points []P, present *P) {

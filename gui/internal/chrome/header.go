@@ -78,7 +78,7 @@ func (h *Header) Show(s *scene.Scene, t *timeline.Timeline) {
 		}
 		h.tabs.SetLabel(i, label)
 	}
-	h.tabs.Select(int(s.Tab()))
+	h.tabs.Select(int(s.Tab().Main()))
 
 	if kit.Show(h.rangeControls, t != nil); t == nil {
 		return

@@ -32,9 +32,19 @@ const (
 	Instances
 	Workers
 	Tasks
+	Times
+	Errors
 	Jobs
 	Log
 )
+
+// Main returns the tab that t is a side of, or else t.
+func (t Tab) Main() Tab {
+	if t == Times || t == Errors {
+		return Tasks
+	}
+	return t
+}
 
 // A Navigator takes the user somewhere else.
 type Navigator interface {

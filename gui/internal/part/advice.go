@@ -52,7 +52,9 @@ type offer struct {
 	tab       intent.Tab
 }
 
-var evidenceTabs = map[protocol.Evidence]intent.Tab{protocol.EvidenceStacks: intent.Workers, protocol.EvidenceTasks: intent.Tasks}
+var evidenceTabs = map[protocol.Evidence]intent.Tab{
+	protocol.EvidenceStacks: intent.Workers, protocol.EvidenceTasks: intent.Tasks, protocol.EvidenceErrors: intent.Errors,
+}
 
 // NewAdviceButtons returns the buttons, with nothing to offer yet.
 func NewAdviceButtons(to intent.Navigator, changer intent.Changer) *AdviceButtons {

@@ -87,7 +87,7 @@ func (s *Scene) Has(t intent.Tab) bool {
 	return s.Pool != nil &&
 		(t != intent.Jobs || s.Pool.Scheduler) &&
 		(t != intent.Instances || s.Fleet()) &&
-		(t != intent.Tasks || s.Pool.Reports(protocol.FigureTasks)) &&
+		(t.Main() != intent.Tasks || s.Pool.Reports(protocol.FigureTasks)) &&
 		(t != intent.Workers || s.Pool.Supports(protocol.OpWorkers))
 }
 

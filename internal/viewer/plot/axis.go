@@ -67,8 +67,13 @@ func decadeRuler(lo, hi float64, steps int) Ruler {
 	if hi <= 0 {
 		lo, hi = 1e-3, 1
 	}
-	r := Ruler{log: true, hi: max(math.Ceil(math.Log10(hi)), -6)}
-	r.lo = min(max(math.Floor(math.Log10(lo)), r.hi-mostDecades, -9), r.hi-1)
+	top := max(math.Ceil(math.Log10(hi)), -6)
+	return logRuler(min(max(math.Floor(math.Log10(lo)), top-mostDecades, -9), top-1), top, steps)
+}
+
+// logRuler spans the powers of ten from lo to hi.
+func logRuler(lo, hi float64, steps int) Ruler {
+	r := Ruler{log: true, lo: lo, hi: hi}
 	stride := math.Ceil((r.hi - r.lo) / float64(steps))
 	for e := r.hi; e >= r.lo; e -= stride {
 		r.Ticks = append(r.Ticks, math.Pow(10, e))

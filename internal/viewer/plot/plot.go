@@ -4,6 +4,8 @@ import (
 	"image/color"
 	"math"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 
 // A Plot is what one chart shows.
@@ -13,8 +15,15 @@ type Plot struct {
 	Gaps     []bool  // Gaps[i]: nothing is known between samples i-1 and i
 	Series   []Series
 	Axis     Axis
+	Heat     Heat
 	Marks    []Mark
 	Cursor   time.Time // zero: none
+}
+
+// A Heat is drawn in place of its plot's series, if it has a Map.
+type Heat struct {
+	Map   *viewer.Heatmap
+	Color color.NRGBA
 }
 
 // A Series has a value for each of its plot's Times. One that is negative,

@@ -17,6 +17,7 @@ type Spec[P any] struct {
 	Title, Note string
 	Axis        Axis
 	Lines       []Line[P]
+	Heat        Tone   // if set, it is a heat map, and its lines are only read out
 	IfNoLines   string // is shown in place of the chart
 }
 

@@ -183,6 +183,8 @@ func NextStep(p *viewer.Pool) (label string, view protocol.Evidence) {
 		return "Show the stacks", view
 	case view == protocol.EvidenceTasks:
 		return "Show the cost by task", view
+	case view == protocol.EvidenceErrors:
+		return "Show the errors", view
 	}
 	return "", protocol.EvidenceCharts
 }

@@ -38,7 +38,7 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
 	p := &Page{
-		Charts:   chartgrid.New(plot.PoolCharts(new(protocol.Pool)), func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Charts:   chartgrid.New(new(plot.PoolCharts(new(protocol.Pool)))[:], func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
 		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: part.NewChangeStrip(changer),
 	}
 	p.Content = kit.Split(kit.Gutter,
@@ -51,7 +51,7 @@ func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
 func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
 	if kind := fmt.Sprint(of.Kind, of.Lacks.Figures); kind != p.charted {
 		p.charted = kind
-		p.Charts.Replace(plot.PoolCharts(&of.Pool))
+		p.Charts.Replace(new(plot.PoolCharts(&of.Pool))[:])
 	}
 	// The newest step is still filling. Its rates would jump about, and the axis with them.
 	if n := len(points); n > 2 && !points[n-1].Gap && points[n-1].Time.Sub(points[n-2].Time) < points[n-2].Time.Sub(points[n-3].Time)*2/3 {

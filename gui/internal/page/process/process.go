@@ -36,7 +36,7 @@ func New(r intent.Range) *Page {
 	p := &Page{
 		tasks: kit.NewTile("TASKS"), workers: kit.NewTile("WORKERS"), goroutines: kit.NewTile("GOROUTINES"), threads: kit.NewTile("OS THREADS"),
 		cores: kit.NewTile("CORES IN USE"), host: kit.NewTile("WHOLE HOST"),
-		Charts: chartgrid.New(plot.ProcessCharts, func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Charts: chartgrid.New(plot.ProcessCharts[:], func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }, r),
 	}
 	chain := []fyne.CanvasObject{kit.Grow(p.tasks.Content)}
 	for _, t := range []*kit.Tile{p.workers, p.goroutines, p.threads, p.cores, p.host} {

@@ -1,6 +1,8 @@
 package tasks
 
 import (
+	"time"
+
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
@@ -10,18 +12,33 @@ import (
 )
 
 const (
-	sharingRowHeight = 30
-	sharingHeight    = 5.7 * sharingRowHeight // a header and four rows; half a row shows that there are more
+	smallRowHeight = 30
+	sharingHeight  = 5.7 * smallRowHeight // a header and four rows; half a row shows that there are more
 )
 
 var (
 	keyCols = kit.Cols{
-		{Title: "HEAVIEST KEYS", Share: 1}, {Title: "SHARE OF BUSY WORKERS", Width: 150},
-		{Title: "RUNNING", Width: 58, Right: true}, {Title: "QUEUED", Width: 52, Right: true},
+		{Title: "HEAVIEST KEYS", Share: 1}, {Title: "SHARE OF BUSY WORKERS", Width: 156, Minor: true},
+		{Title: "RUNNING", Width: 62, Right: true}, {Title: "QUEUED", Width: 56, Right: true},
 	}
 	priorityCols = kit.Cols{
-		{Title: "PRIORITY", Share: 1}, {Title: "QUEUED", Width: 52, Right: true},
-		{Title: "WAIT: P50", Width: 64, Right: true}, {Title: "P99", Width: 64, Right: true},
+		{Title: "PRIORITY", Share: 1}, {Title: "QUEUED", Width: 56, Right: true},
+		{Title: "WAIT: P50", Width: 68, Right: true}, {Title: "P99", Width: 64, Right: true},
+	}
+)
+
+var (
+	keyOrders = []kit.Order[say.KeyRow]{
+		part.ByName(func(r say.KeyRow) string { return r.Key }),
+		part.ByFigure(func(r say.KeyRow) (float64, bool) { return r.Part, true }),
+		part.ByFigure(func(r say.KeyRow) (int, bool) { return r.Of.Running, true }),
+		part.ByFigure(func(r say.KeyRow) (int, bool) { return r.Of.Queued, true }),
+	}
+	priorityOrders = []kit.Order[say.PriorityRow]{
+		part.ByFigure(func(r say.PriorityRow) (int, bool) { return viewer.PriorityRank(r.Of.Priority), true }),
+		part.ByFigure(func(r say.PriorityRow) (int, bool) { return r.Of.Queued, true }),
+		part.ByFigure(func(r say.PriorityRow) (time.Duration, bool) { return r.Of.Wait.P50, r.Of.Wait.Known }),
+		part.ByFigure(func(r say.PriorityRow) (time.Duration, bool) { return r.Of.Wait.P99, r.Of.Wait.Known }),
 	}
 )
 
@@ -37,8 +54,8 @@ type sharing struct {
 
 func newSharing() *sharing {
 	s := new(sharing)
-	s.keys = kit.NewTable(kit.TableSpec[say.KeyRow]{Cols: keyCols, NewRow: s.newKeyRow, Height: kit.Even[say.KeyRow](sharingRowHeight)})
-	s.priorities = kit.NewTable(kit.TableSpec[say.PriorityRow]{Cols: priorityCols, NewRow: s.newPriorityRow, Height: kit.Even[say.PriorityRow](sharingRowHeight)})
+	s.keys = kit.NewTable(kit.TableSpec[say.KeyRow]{Cols: keyCols, Orders: keyOrders, NewRow: s.newKeyRow, Height: kit.Even[say.KeyRow](smallRowHeight)})
+	s.priorities = kit.NewTable(kit.TableSpec[say.PriorityRow]{Cols: priorityCols, Orders: priorityOrders, NewRow: s.newPriorityRow, Height: kit.Even[say.PriorityRow](smallRowHeight)})
 	s.keyCard, s.priorityCard = s.keys.Card(), s.priorities.Card()
 	s.content = kit.Sized(0, sharingHeight, kit.Split(kit.Gutter, kit.Share(4, s.keyCard), kit.Share(3, s.priorityCard)))
 	s.forget()

@@ -1,5 +1,5 @@
-// Package tasks is the page that shows what each task name costs a pool, and
-// how its keys and priorities share it.
+// Package tasks is the page about a pool's task names: what each costs, how
+// long its tasks take, and why they fail.
 package tasks
 
 import (
@@ -7,154 +7,88 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
-	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
-
-// Each row has room for notes, so that none moves as they come and go.
-const notesHeight = 20
-
-var cols = kit.Cols{
-	{Title: "TASK", Share: 1}, {Title: "SHARE OF WORKER TIME", Width: 142}, {Title: "RUNNING", Width: 58, Right: true},
-	{Title: "DONE", Width: 46, Right: true}, {Title: "FAILED", Width: 44, Right: true}, {Title: "LOST", Width: 44, Right: true},
-	{Title: "WAIT", Width: 64, Right: true},
-	{Title: "RUN: DONE", Width: 68, Right: true}, {Title: "FAILED", Width: 64, Right: true}, {Title: "CUT OFF", Width: 64, Right: true},
-}
 
 // A View is what the page draws.
 type View struct {
-	Pool  *viewer.Pool
-	Costs []viewer.Cost
-	Fleet bool
+	Tab    intent.Tab // Tasks, Times or Errors
+	Pool   *viewer.Pool
+	Costs  []viewer.Cost // for Tasks and Times
+	Errors viewer.Errors // for Errors
+	Fleet  bool
+	Now    time.Time
+}
+
+// Intents are what the page asks for.
+type Intents struct {
+	intent.Navigator
+	intent.Changer
+	Range intent.Range
+	Copy  func(stack string)
 }
 
 // A Page shows a [View].
 type Page struct {
-	Content *fyne.Container
-	periods *kit.Tabs
-	times   [4]*kit.Tile
-	table   *kit.Table[row]
-	changer intent.Changer
-	sharing *sharing
-	view    View
-	period  int
+	Content        *fyne.Container
+	Heatmaps       *chartgrid.Grid[viewer.Point]
+	sides, periods *kit.Tabs
+	note           *kit.Text
+	costs          *costs
+	times          *times
+	errors         *failures
+	view           View
+	period         int
 }
 
-type row struct {
-	say.CostRow
-	total               protocol.Task
-	limit               string
-	canLimit, canCancel bool
-}
-
-// A task that has run for less than this will have ended before its note is read.
-const longRun = time.Second
-
-// The periods that the table can cover.
+// The periods that a table can cover.
 const (
 	recently = iota
 	sinceTheStart
 )
 
 // New returns an empty page.
-func New(changer intent.Changer) *Page {
-	p := &Page{times: [...]*kit.Tile{kit.NewTile("P99 WAIT"), kit.NewTile("P99 RUN, DONE"), kit.NewTile("P99 RUN, FAILED"), kit.NewTile("P99 RUN, CUT OFF BY CONTEXT")}}
-	p.changer, p.sharing = changer, newSharing()
+func New(ask Intents) *Page {
+	p := &Page{note: kit.NewText("", kit.Small.Right()), costs: newCosts(ask), times: newTimes(ask.Range), errors: newFailures(ask.Copy)}
+	p.Heatmaps = p.times.maps
+	p.sides = kit.NewTabs([]string{"Costs", "Times", "Errors"}, func(i int) { ask.OpenTab(p.view.Pool.Key, intent.Tasks+intent.Tab(i)) })
 	p.periods = kit.NewTabs([]string{recently: "Last " + human.Duration(viewer.Window), sinceTheStart: "Since the start"}, func(i int) {
 		p.period = i
 		p.Show(p.view)
 		kit.Settle(p.Content)
 	})
-	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, NewRow: p.newRow, Height: kit.Even[row](part.RowHeight + notesHeight), Key: func(r row) any { return r.Name }})
-	note := kit.NewText("Times are means of the tasks that have ended. Those that are cut off would make one mean look healthy.", kit.Small)
-	p.Content = kit.Column(kit.Gutter, kit.Tiles(p.times[:]...), kit.Row(12, p.periods.Container, kit.Grow(note)), kit.Grow(p.table.Card()), p.sharing.content)
+	p.Content = kit.Column(kit.Gutter,
+		kit.Row(12, p.sides.Container, kit.Grow(p.note), p.periods.Container),
+		kit.Grow(kit.Stack(p.costs.content, p.times.content, p.errors.content)))
 	return p
 }
 
 // Forget is for before the page shows another pool.
-func (p *Page) Forget() { p.sharing.forget() }
+func (p *Page) Forget() { p.costs.sharing.forget() }
 
 // Show draws v.
 func (p *Page) Show(v View) {
 	p.view = v
-	f := &v.Pool.Current
-	for i, times := range []viewer.Percentiles{f.Wait, f.RunSucceeded, f.RunFailed, f.RunInterrupted} {
-		figure := protocol.FigureRun
-		if i == 0 {
-			figure = protocol.FigureWait
-		}
-		note := "not known"
-		switch {
-		case times.Known:
-			note = say.Dotted("p50 "+human.Duration(times.P50), "p95 "+human.Duration(times.P95))
-		case f.Measured(figure):
-			note = "none in the last " + human.Duration(viewer.Window)
-		}
-		p.times[i].Set(part.FigureTone(v.Pool.Load().Stale || !times.Known), say.P99(times), note)
-	}
+	p.sides.Select(int(v.Tab - intent.Tasks))
 	p.periods.Select(p.period)
-	rows := make([]row, len(v.Costs))
-	limits, _ := protocol.SettingNameLimits.Setting()
-	canLimit := v.Pool.Cannot(protocol.OpSet) == nil && v.Pool.CanSet(limits) && !v.Pool.Ordered
-	canCancel := v.Pool.Cannot(protocol.OpCancelTasks) == nil
-	for i := range v.Costs {
-		c := &v.Costs[i]
-		rows[i] = row{say.Cost(c, p.period == sinceTheStart), c.Total, say.Limit(v.Pool, c), canLimit && c.HasName(), canCancel && c.HasName()}
-	}
-	p.sharing.show(v.Pool)
-	p.table.Set(rows, say.NoCosts(v.Pool))
-}
-
-// notes returns what is too long for a column.
-func (r row) notes() string {
-	var limit, longest, lastError string
-	if r.limit != "" {
-		limit = "Worker limit: " + r.limit
-	}
-	if r.total.LongestRunning >= longRun {
-		longest = "The oldest has run for " + r.Longest
-	}
-	if r.LastError != "" {
-		lastError = "Latest error: " + r.LastError
-	}
-	return say.Dotted(limit, longest, lastError)
-}
-
-func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
-	name, share, notes := kit.NewText("", kit.Strong.Name()), kit.NewGauge(), kit.NewText("", kit.Small)
-	cells, figures := []fyne.CanvasObject{name, share.Content}, make([]*kit.Text, len(cols)-2)
-	for i := range figures {
-		figures[i] = kit.NewText("", kit.Body.Right())
-		cells = append(cells, figures[i])
-	}
-	var shown row
-	limit := kit.NewLink("Limit…", func() { p.changer.LimitTasks(p.view.Pool, shown.total.Name, p.view.Fleet) })
-	cancel := kit.NewLink("Cancel…", func() { p.changer.CancelTasks(p.view.Pool, shown.total.Name) })
-	below := kit.Inset(0, 7, 0, 14, kit.Row(2, kit.Grow(notes), limit, cancel))
-	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-8, cols.Cells(cells...)), below)), func(r row) {
-		shown = r
-		kit.Show(limit, r.canLimit)
-		kit.Show(cancel, r.canCancel)
-		stale, busy := p.view.Pool.Load().Stale, ""
-		if r.Busy != "" && r.Busy != human.Unknown {
-			busy = r.Busy + " busy"
-		}
-		name.Set(r.Name)
-		share.Text.SetIn(part.FigureTone(stale), say.Dotted(r.Share, busy))
-		share.Meter.Set(r.Part, 1, kit.Blue)
-		for i, text := range []string{r.Running, r.Done, r.Failed, r.Lost, r.Wait, r.RunDone, r.RunFailed, r.RunCut} {
-			const failed, lost = 2, 3
-			tone := part.FigureTone(stale || text == human.Unknown)
-			if i == failed || i == lost {
-				tone = part.AlarmTone(text != "0" && text != human.Unknown, stale)
-			}
-			figures[i].SetIn(tone, text)
-		}
-		notes.Set(r.notes())
+	kit.Show(p.periods.Container, v.Tab != intent.Errors)
+	kit.Show(p.costs.content, v.Tab == intent.Tasks)
+	kit.Show(p.times.content, v.Tab == intent.Times)
+	kit.Show(p.errors.content, v.Tab == intent.Errors)
+	switch total := p.period == sinceTheStart; {
+	case v.Tab == intent.Errors:
+		p.note.Set(say.ErrorsNote(v.Errors))
+		p.errors.show(v)
+	case v.Tab == intent.Times:
+		p.note.Set(say.PercentilesNote(v.Pool))
+		p.times.show(v, total)
+	default:
+		p.note.Set("Times by name are means of ended tasks.")
+		p.costs.show(v, total)
 	}
 }

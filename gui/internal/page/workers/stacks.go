@@ -1,8 +1,6 @@
 package workers
 
 import (
-	"fmt"
-	"path"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -41,7 +39,7 @@ func (r stackRow) height() float32 {
 	case r.last:
 		return 28
 	}
-	return 20
+	return part.CallHeight
 }
 
 func newStackTable() *kit.Table[stackRow] {
@@ -50,9 +48,8 @@ func newStackTable() *kit.Table[stackRow] {
 
 func newStackRow() (fyne.CanvasObject, func(stackRow)) {
 	number, names := kit.NewText("", kit.Strong), kit.NewText("", kit.Small)
-	function, where := kit.NewText("", kit.Code.Name()), kit.NewText("", kit.Small.In(kit.Faint).Right().Name())
 	heading := kit.Inset(0, 0, 6, 0, kit.Stack(kit.NewBox(kit.Ground, kit.Clear, 0), kit.Pad(14, 0, kit.Row(10, number, kit.Grow(names)))))
-	call := kit.Column(0, kit.Fixed(20, kit.Pad(14, 0, kit.Row(14, kit.Grow(function), kit.AtMost(190, where)))))
+	call, fillCall := part.NewCallRow()
 	return kit.Stack(heading, call), func(r stackRow) {
 		kit.Show(heading, r.call == nil)
 		kit.Show(call, r.call != nil)
@@ -61,7 +58,6 @@ func newStackRow() (fyne.CanvasObject, func(stackRow)) {
 			names.Set(strings.Join(r.stack.Workers[:min(len(r.stack.Workers), mostSharers)], ", "))
 			return
 		}
-		function.SetIn(part.FigureTone(say.Plumbing(r.call.Func)), path.Base(r.call.Func))
-		where.Set(fmt.Sprintf("%s:%d", path.Base(r.call.File), r.call.Line))
+		fillCall(*r.call)
 	}
 }
