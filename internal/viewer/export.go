@@ -23,9 +23,8 @@ func (p *Replay) WholeSeries(ctx context.Context, pool string, r Range, ids ...I
 	if !r.To.IsZero() && r.To.Before(to) {
 		to = r.To
 	}
-	reading := &Replay{Monitor: New(Options{}), reader: p.reader, history: glanceHistory}
+	reading := p.another(glanceHistory)
 	defer reading.Monitor.Close()
-	reading.replay = true
 	if err := reading.Seek(from); err != nil {
 		return nil, err
 	}

@@ -72,6 +72,21 @@ func OpenReplayWith(path string, history time.Duration) (*Replay, error) {
 	return p, nil
 }
 
+// Recall returns a monitor that shows the present position with all the past
+// that one can hold, which is more than a replay loads.
+func (p *Replay) Recall() (*Monitor, error) {
+	reading := p.another(Retention)
+	defer reading.Monitor.Close()
+	return reading.Monitor, reading.Seek(p.Position())
+}
+
+// another returns a second replay of the same file. Only its monitor is to be closed.
+func (p *Replay) another(history time.Duration) *Replay {
+	reading := &Replay{Monitor: New(Options{}), reader: p.reader, history: history}
+	reading.replay = true
+	return reading
+}
+
 // Span returns the times of the recording's first frame and its last.
 func (p *Replay) Span() (from, to time.Time) { return p.reader.Span() }
 

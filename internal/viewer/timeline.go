@@ -25,6 +25,7 @@ type timeline struct {
 	pools   map[string]*history[poolSample]
 	process history[processSample]
 	events  eventLog
+	spells  spellLog
 	curedOn map[string]string // by pool: the other pool that its advice was last for
 
 	// Intervals are made between neighbours in two chains, live and past, which
@@ -70,6 +71,7 @@ func (t *timeline) addLive(f *protocol.Frame, in ingest) {
 	if t.latest = f; !timed(f) {
 		return
 	}
+	t.spells.note(f)
 	prev := t.live
 	switch {
 	case prev == nil:
@@ -111,6 +113,7 @@ func (t *timeline) addPast(f *protocol.Frame, in ingest) {
 		t.link(t.past, f, in)
 	}
 	t.past = f
+	t.spells.note(f)
 	if t.firstLive.Time.Sub(f.Time) <= 2*max(Window, t.hello.Interval) {
 		t.remember(f)
 	}

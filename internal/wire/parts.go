@@ -11,7 +11,7 @@ import (
 )
 
 // An encoded frame is laid out so that it can be cut up without being decoded:
-// a tab comes before each pool, and a pool's tasks come last in it. Neither mark
+// a tab comes before each pool, and its tasks come last, with their errors. Neither mark
 // can be in a JSON string, where tabs and quotes are escaped.
 const (
 	poolMark  = "\t"
@@ -40,8 +40,10 @@ func encodeFrame(opening string, f *protocol.Frame) ([][]byte, error) {
 		pool.Reset()
 		if err := encoder.Encode(struct {
 			*protocol.Pool
-			Tasks []protocol.Task `json:"tasks,omitempty"`
-		}{p, p.Tasks}); err != nil {
+			Tasks  []protocol.Task       `json:"tasks,omitempty"`
+			Errors []protocol.ErrorCount `json:"errors,omitempty"`
+			Panic  *protocol.Panic       `json:"panic,omitempty"`
+		}{p, p.Tasks, p.Errors, p.Panic}); err != nil {
 			return nil, err
 		}
 		if len(head)+pool.Len()+len(moreClosing) > protocol.MaxMessageSize {
@@ -141,7 +143,7 @@ func (f Focus) Live(whole *protocol.Frame) *protocol.Frame {
 	frame.Pools = slices.Clone(whole.Pools)
 	for i := range frame.Pools {
 		if p := &frame.Pools[i]; f.NoTasks || p.Name != f.Pool {
-			p.Tasks = nil
+			p.Tasks, p.Errors, p.Panic = nil, nil, nil
 		}
 	}
 	return &frame

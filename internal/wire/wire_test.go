@@ -237,6 +237,7 @@ func awkward() *protocol.Frame {
 	for i, name := range []string{"a", `a",`, "\t", `,"tasks":[`, `],"more":true}}`, "ab"} {
 		p := &f.Pools[i*29]
 		p.Name, p.Tasks[0].Name, p.Diagnosis.Summary = name, "a", name
+		p.Errors, p.Panic = []protocol.ErrorCount{{Task: "a", Text: name, Count: 1}}, &protocol.Panic{Task: "a", Text: name}
 	}
 	return f
 }
@@ -266,7 +267,7 @@ func TestAFocusKeepsWhatItAsksForAndNoMore(t *testing.T) {
 			p := &live.Pools[i]
 			chosen := focus.Pool == "" || focus.Pool == p.Name
 			if focus.NoTasks || !chosen {
-				p.Tasks = nil
+				p.Tasks, p.Errors, p.Panic = nil, nil, nil
 			}
 			if chosen {
 				past.Pools = append(past.Pools, *p)

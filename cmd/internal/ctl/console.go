@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -60,7 +61,38 @@ func show[T any](s *session, value T, fill func(*view.Sheet)) error {
 	if s.json {
 		return printJSON(s.out, value, "  ")
 	}
-	return write(s.out, fill)
+	return s.writeSorted(fill)
+}
+
+// writeSorted prints a result with its tables as --sort asks, or nothing if that is not understood.
+func (s *session) writeSorted(fill func(*view.Sheet)) error {
+	sorting := s.sorting
+	err := write(s.out, func(sheet *view.Sheet) {
+		sheet.Sorting = &sorting
+		if fill(sheet); sorting.Err() != nil {
+			sheet.Lines = nil
+		}
+	})
+	if sorting.Err() != nil {
+		return cli.Usagef("--sort: %w", sorting.Err())
+	}
+	return err
+}
+
+// sortable gives cmd, which prints tables, the flags to sort them.
+func (o *options) sortable(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&o.sorting.Column, "sort", "", "sort by this `column`: names from A to Z, figures from the largest")
+	cmd.Flags().BoolVar(&o.sorting.Reverse, "reverse", false, "sort the other way")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		switch sorted := o.sorting.Column != ""; {
+		case sorted && o.json:
+			return errors.New("--sort is for tables; sort JSON with a tool such as jq")
+		case !sorted && o.sorting.Reverse:
+			return errors.New("--reverse needs --sort")
+		}
+		return nil
+	}
+	return cmd
 }
 
 // unescaped are the controls that JSON allows as they are, and a terminal obeys.

@@ -30,7 +30,7 @@ and the Go that would make it the code's own.`,
 		Example: `  lifeguardctl drift
   lifeguardctl drift orders --all --json`,
 		Args: arguments(0, 1), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: noHistory}, func(_ context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: noHistory, brief: true}, func(_ context.Context, s *session, args []string) error {
 			pools, err := s.pools(args)
 			if err != nil {
 				return err

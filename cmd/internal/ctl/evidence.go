@@ -20,7 +20,7 @@ ids, addresses, paths or quoted values count as one.`,
 		Example: `  lifeguardctl errors orders
   lifeguardctl errors orders --replay incident.lifeguard --at 14:03:20`,
 		Args: arguments(1, 1), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: recentHistory}, func(_ context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: recentHistory, focused: true}, func(_ context.Context, s *session, args []string) error {
 			p, err := s.onePool(args)
 			if err != nil {
 				return err

@@ -36,7 +36,7 @@ func (o *options) unmute() *cobra.Command {
 
 func (o *options) muting(length *time.Duration, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), o.completePool
-	cmd.RunE = o.run(needs{history: noHistory}, func(ctx context.Context, s *session, args []string) error {
+	cmd.RunE = o.run(needs{history: noHistory, brief: true}, func(ctx context.Context, s *session, args []string) error {
 		return s.changeEach(ctx, args, func(p *viewer.Pool) change.Plan { return change.Mute(p, *length) })
 	})
 	return o.changing(cmd)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -347,4 +348,50 @@ func TestATaskThatIgnoresItsCancelIsMarked(t *testing.T) {
 	id := decode[[]protocol.Workers](run(t, "workers orders --json").exits(0))[0].Workers[0].TaskID
 	run(t, "cancel orders", fmt.Sprint(id)).exits(0).prints("once it notices")
 	run(t, "workers orders").exits(0).prints("cancel requested", "Stacks taken at")
+}
+
+func TestSortingATable(t *testing.T) {
+	isolate(t)
+	pools := tenants(t, 11, 1)
+	for range 2 {
+		check(t, pools[9].Do(t.Context(), func(context.Context) error { return nil }))
+	}
+	serve(t, agent.Config{}, pools...)
+	order := func(line string) string {
+		return strings.Join(regexp.MustCompile(`(?m)^tenant-(?:2|9|10)\b`).FindAllString(run(t, line).exits(0).out.String(), -1), " ")
+	}
+	eventually(t, "the tasks to be counted", func() bool { return order("stats --sort Completed") == "tenant-9 tenant-2 tenant-10" })
+	for line, want := range map[string]string{"stats": "tenant-2 tenant-9 tenant-10", "stats --sort name --reverse": "tenant-10 tenant-9 tenant-2"} {
+		if got := order(line); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+	if i := run(t, "stats --sort co").exits(2).says(`"co" does not name one column`, "wait-p99"); i.out.String() != "" {
+		t.Errorf("it printed:\n%s", &i.out)
+	}
+	run(t, "stats --sort pool --json").exits(2)
+}
+
+func TestReportIsWrittenLiveAndFromARecording(t *testing.T) {
+	shop(t)
+	t.Chdir(t.TempDir())
+	run(t, "resize orders --max 8").exits(0)
+	run(t, "record a.lifeguard --duration 100ms").exits(0)
+	for line, want := range map[string]string{
+		"report a.html": "<td>max 4 → 8</td>",
+		"report ORDERS b.MD --replay a.lifeguard": "| orders | max 4 → 8 | applied |",
+	} {
+		run(t, line).exits(0).prints("Wrote")
+		content, err := os.ReadFile(regexp.MustCompile(`\w+\.\w+`).FindString(line))
+		if check(t, err); !strings.Contains(string(content), want) {
+			t.Errorf("%s: %q is missing from:\n%s", line, want, content)
+		}
+	}
+	run(t, "report -").exits(0).prints("# Report on shop")
+	run(t, "report a.html").exits(1).says("a.html exists already")
+	run(t, "report orders").exits(2).says("ends in .html, or in .md")
+	run(t, "report mail c.html").exits(1).says(`no pool is named "mail"`)
+	if _, err := os.Stat("c.html"); err == nil {
+		t.Error("a report that failed left a file")
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -27,8 +28,9 @@ type options struct {
 	timeout             time.Duration
 	json                bool
 
-	replay, at  string // commands that read
-	yes, dryRun bool   // commands that change
+	sorting     view.Sorting // commands that print tables
+	replay, at  string       // commands that read
+	yes, dryRun bool         // commands that change
 	trial       time.Duration
 }
 
@@ -79,10 +81,10 @@ another or several. One app's pools of the same name add up.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Watch:", o.list(), o.stats(), o.top(), o.history(), o.alerts(), o.mute(), o.unmute())
-	group("Find the cause:", o.diagnose(), o.graph(), o.workers(), o.tasks(), o.errors(), o.times(), o.jobs(), o.process())
+	group("Watch:", o.sortable(o.list()), o.sortable(o.stats()), o.top(), o.history(), o.alerts(), o.mute(), o.unmute())
+	group("Find the cause:", o.diagnose(), o.graph(), o.workers(), o.sortable(o.tasks()), o.sortable(o.errors()), o.times(), o.sortable(o.jobs()), o.process())
 	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.limit(), o.pause(), o.resume(), o.renew(), o.cancel(), o.changes(), o.drift(), o.keep(), o.undo())
-	group("Save:", o.record(), o.export(), o.connections())
+	group("Save:", o.report(), o.record(), o.export(), o.connections())
 	return root
 }
 

@@ -1,10 +1,10 @@
 package ctl
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -97,14 +97,14 @@ func (o *options) export() *cobra.Command {
 				return err
 			}
 		}
-		if len(args) == 1 || args[1] == "-" {
+		if len(args) == 1 || args[1] == standardOutput {
 			return viewer.WriteCSV(s.out, p.Name, points)
 		}
-		file, err := os.OpenFile(args[1], os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err != nil {
+		var content bytes.Buffer
+		if err := viewer.WriteCSV(&content, p.Name, points); err != nil {
 			return err
 		}
-		if err := errors.Join(viewer.WriteCSV(file, p.Name, points), file.Close()); err != nil {
+		if err := create(args[1], &content); err != nil {
 			return err
 		}
 		s.note(fmt.Sprintf("Wrote %s to %s", human.Count(len(points), "row"), args[1]))

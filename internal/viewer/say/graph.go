@@ -1,7 +1,6 @@
 package say
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -22,19 +21,12 @@ const Bottleneck = "bottleneck"
 
 // Cause says what holds up whom: "db holds up api and render."
 func Cause(c *viewer.Cause) string {
-	const mostNamed, longestName = 3, 40
-	var names []string
-	for _, name := range c.HeldUp {
-		names = append(names, Shortened(protocol.OneLine(name), longestName))
-	}
-	if len(names) > mostNamed {
-		names = append(names[:mostNamed-1], fmt.Sprintf("%d more pools", len(names)-mostNamed+1))
-	}
+	const longestName = 40
 	culprit := Shortened(nodeName(c.NodeKey), longestName)
 	if c.Hog != "" {
 		culprit = `"` + Shortened(protocol.OneLine(c.Hog), longestName) + `" in ` + culprit
 	}
-	return culprit + " holds up " + listed(names, "and") + "."
+	return culprit + " holds up " + Some(c.HeldUp, "pool") + "."
 }
 
 // HeldUpBy names what holds up a pool, if its [viewer.Cause] is not itself.

@@ -71,6 +71,22 @@ func Shortened(name string, most int) string {
 // Dotted joins the parts that are not empty.
 func Dotted(parts ...string) string { return joined(" · ", parts...) }
 
+// All joins one or more items as a sentence does.
+func All(items []string) string { return listed(items, "and") }
+
+// Some is [All] for names, of which there may be many: "a, b and 7 more pools".
+func Some(names []string, noun string) string {
+	const mostNamed, longestName = 3, 40
+	var named []string
+	for _, name := range names[:min(len(names), mostNamed)] {
+		named = append(named, Shortened(protocol.OneLine(name), longestName))
+	}
+	if len(names) > mostNamed {
+		named[mostNamed-1] = human.Count(len(names)-mostNamed+1, "more "+noun)
+	}
+	return All(named)
+}
+
 // listed joins one or more items as a sentence does: "a, b and c".
 func listed(items []string, conjunction string) string {
 	last := len(items) - 1

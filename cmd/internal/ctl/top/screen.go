@@ -11,6 +11,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
@@ -120,7 +121,7 @@ func (m *model) list(room int) []string {
 	rows := min(len(m.pools), max(1, room-2-min(verdictLines, room/3)))
 	first := min(max(0, row-rows/2), len(m.pools)-rows)
 	table := view.Pools(m.pools[first:first+rows], view.Column[viewer.Pool]{Title: "LAST MINUTE", Spare: 7, Cell: func(p viewer.Pool) view.Styled {
-		return view.Accent.Of(view.Sparkline(m.Monitor.Sparkline(p.Name, 15, p.Scope...)))
+		return view.Accent.Of(plot.Sparkline(m.Monitor.Sparkline(p.Name, 15, p.Scope...)))
 	}})
 	table.Selected = row - first + 1
 	s.Table(table)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -33,38 +34,6 @@ func History(points []viewer.Point, restarts []viewer.Event) Table {
 	return NewTable(points, append([]Column[viewer.Point]{when},
 		loadColumns(func(p viewer.Point) viewer.Load { return p.Load() })...)...)
 }
-
-var eighths = []rune(" ▁▂▃▄▅▆▇█")
-
-// bars draws one row, counted from the bottom, of bars that reach the top of
-// rows at ceiling. Any value above 0 shows, and NaN, for unknown, is a dot.
-func bars(values []float64, ceiling float64, row, rows int) string {
-	var b strings.Builder
-	for _, v := range values {
-		if math.IsNaN(v) && row == 0 {
-			b.WriteRune('·')
-			continue
-		}
-		height := 0
-		if v > 0 {
-			height = max(1, int(math.Round(min(1, v/ceiling)*float64(8*rows))))
-		}
-		b.WriteRune(eighths[min(8, max(0, height-8*row))])
-	}
-	return b.String()
-}
-
-func peak(values []float64) (highest float64) {
-	for _, v := range values {
-		if v > highest { // which NaN never is
-			highest = v
-		}
-	}
-	return highest
-}
-
-// Sparkline draws values on one line, from 0 to the highest.
-func Sparkline(values []float64) string { return bars(values, peak(values), 0, 1) }
 
 type chart struct {
 	title  string
@@ -124,13 +93,13 @@ func (c chart) plot(points []viewer.Point, width int, cell func(time.Time) int) 
 			first = min(first, cell(points[i-1].Time)+1)
 		}
 		for x := first; x <= cell(p.Time); x++ {
-			values[x] = peak([]float64{values[x], value})
+			values[x] = plot.Peak([]float64{values[x], value})
 		}
 		if c.limit != nil && c.limit(p) != protocol.Unbounded {
 			ceiling = max(ceiling, float64(c.limit(p)))
 		}
 	}
-	return values, max(ceiling, peak(values)), latest
+	return values, max(ceiling, plot.Peak(values)), latest
 }
 
 // Charts fills height lines with a length of a pool's time up to to, on one axis
@@ -155,7 +124,7 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, lengt
 			Faint.Of(fmt.Sprintf("%22s │", "")),
 		}
 		for row := range rows {
-			s.Line(labels[min(row, 2)], c.tone.Of(bars(values, ceiling, rows-1-row, rows)))
+			s.Line(labels[min(row, 2)], c.tone.Of(plot.Bars(values, ceiling, rows-1-row, rows)))
 		}
 	}
 	axis := []rune(strings.Repeat("─", width))

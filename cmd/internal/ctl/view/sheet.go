@@ -52,9 +52,10 @@ func (t Tone) Of(text string) Styled { return Styled{text, t} }
 
 // A Sheet collects lines that are safe to print.
 type Sheet struct {
-	Width int // in cells; 0 means that lines may be any length
-	Color bool
-	Lines []string
+	Width   int // in cells; 0 means that lines may be any length
+	Color   bool
+	Sorting *Sorting // nil leaves rows as they are
+	Lines   []string
 }
 
 // Line adds one line, cut to the sheet's width. With no parts it is blank.

@@ -56,7 +56,7 @@ func NewTable[T any](rows []T, columns ...Column[T]) Table {
 // Table adds t's titles and rows, with as many columns as fit.
 func (s *Sheet) Table(t Table) {
 	columns := fit(t.columns, s.Width)
-	for row := range t.rows + 1 {
+	for _, row := range append([]int{0}, s.Sorting.order(t)...) {
 		var line []Styled
 		for i, c := range columns {
 			cell := c.cells[row]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -52,7 +53,7 @@ func (s *Sheet) heatmap(title string, tone Tone, h *viewer.Heatmap, r viewer.Ran
 		rates := slices.Repeat([]float64{math.NaN()}, width)
 		for _, c := range h.Columns {
 			for x := max(0, int(cell(c.From))); x < min(width, int(math.Ceil(cell(c.To)))); x++ {
-				rates[x] = peak([]float64{rates[x], c.Rates[row]})
+				rates[x] = plot.Peak([]float64{rates[x], c.Rates[row]})
 			}
 		}
 		var line strings.Builder

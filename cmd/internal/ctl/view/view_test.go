@@ -1,6 +1,10 @@
 package view
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+)
 
 func TestTableGivesWayAsTheSheetNarrows(t *testing.T) {
 	type row struct{ name, count, note string }
@@ -21,10 +25,19 @@ func TestTableGivesWayAsTheSheetNarrows(t *testing.T) {
 	}
 }
 
-func TestSparklineStartsAtZeroAndHidesNothing(t *testing.T) {
-	for want, values := range map[string][]float64{" ▁▄█": {0, 0.01, 50, 100}, "  ": {0, 0}, "██": {7, 7}} {
-		if got := Sparkline(values); got != want {
-			t.Errorf("%v: got %q, want %q", values, got, want)
+func TestCellsSortByWhatTheyMean(t *testing.T) {
+	for _, largestFirst := range [][]string{
+		{"∞", "3M", "1.2k", "~999", "10", "9/200", "4+20", "0.25", "0", "–"},
+		{"1 h 5 min", "59 min", "2 min 30 s", "2 min", "in 45 s", "1.2 s", "850 ms", "900 µs", "40 ns", "–"},
+	} {
+		reversed := slices.Clone(largestFirst)
+		slices.Reverse(reversed)
+		s := Sheet{Sorting: &Sorting{Column: "Wait_p"}}
+		s.Table(NewTable(reversed, figure("WAIT P99", 0, func(cell string) string { return cell })))
+		for i, want := range largestFirst {
+			if got := strings.TrimSpace(s.Lines[i+1]); got != want {
+				t.Errorf("row %d is %q, want %q", i, got, want)
+			}
 		}
 	}
 }
