@@ -31,6 +31,7 @@ func (w *Window) menus() []actionGroup {
 	control := func(label string, key fyne.KeyName, op protocol.Op, work func()) action {
 		return action{label: label, key: key, enabled: can(op), run: func() {
 			meant := now().Subject()
+			w.pages.pool.Unfold()
 			if w.navigator.OpenTab(now().At.Pool, intent.Charts); hasPool() && now().Subject() == meant {
 				work()
 			}

@@ -29,7 +29,7 @@ type Incident struct {
 
 const (
 	incidentHeight = 47
-	mostIncidents  = 9.5 // what the smallest window has room for; half a row shows that there are more
+	mostIncidents  = 8.5 // what the smallest window has room for; half a row shows that there are more
 )
 
 // offer lets the user stage an incident, and opens its pool.

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -121,4 +122,35 @@ func TestAFleetsVerdictNamesItsInstanceAndHidesNoOtherTrouble(t *testing.T) {
 	f.shows("On 1 of 3 instances, with 1 more undersized. On shop-1: Its evidence.")
 	f.tap("orders")
 	f.shows("on 1 of 3 instances, with 1 more undersized", "On shop-1: Its evidence.")
+}
+
+func TestInstancesAreGroupedByAppWithTheSickOneFirstAndNamed(t *testing.T) {
+	orders := agenttest.Pool("orders", 2, 4, 10)
+	sick := app(t, "shop-3", orders)
+	f := open(t, Options{}, app(t, "shop-10", orders), app(t, "billing", orders), sick, app(t, "shop-2", orders))
+	advise(sick, 9)
+	f.reads("billing", "shop", "×3", "shop-3", "undersized", "shop-2")
+	f.shows("shop-3: undersized")
+	f.tap("shop")
+	f.shows("3 live")
+	f.lacks("orders (billing)")
+	f.tap("orders")
+	f.tap("Instances")
+	if got := f.rows("INSTANCE", "shop-"); got != "3 2 10" {
+		t.Errorf("the instances are %s, want the sick one and then by number", got)
+	}
+}
+
+func TestSickInstanceIsComparedWithAWellOneOrWithAnotherPool(t *testing.T) {
+	orders, mail := agenttest.Pool("orders", 2, 4, 100), agenttest.Pool("mail", 2, 4, 100)
+	well, sick := app(t, "shop-1", orders, mail), app(t, "shop-2", orders, mail)
+	f := openOrders(t, well, sick)
+	well.Step(func(f *protocol.Frame) { f.Pools[0].Queued, f.Pools[1].Queued = 3, 17 })
+	edit(sick, func(p *protocol.Pool) { p.Queued, p.Diagnosis = 71, undersized(9) })
+	f.catchUp(well)
+	f.catchUp(sick)
+	f.tap("Compare")
+	f.reads("shop-2", "71", "shop-1", "3")
+	all[*kit.Choice](f)[1].SetSelected("mail, added up")
+	f.reads("shop-2", "71", "mail, added up", "17")
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -88,12 +87,14 @@ func TestTrialIsKeptAndUndoneByKeyboard(t *testing.T) {
 	f.key(fyne.KeyReturn)
 	f.tabTo("Keep")
 	f.key(fyne.KeySpace)
+	f.shows("orders: keep")
+	f.revise(a, func(c *protocol.Change) { c.Status = protocol.Applied })
 	f.until("Keep to go, and the keyboard with it", func() bool { return f.win.Canvas().Focused() == nil })
 	f.press(fyne.Key3)
 	f.tabTo("WHEN")
 	f.key(fyne.KeyRight)
 	f.key(fyne.KeyReturn)
-	f.sent(a, "set orders max 9 for "+(5*time.Minute).String()+"; keep orders #1; undo orders #1")
+	f.sent(a, "set orders max 9 for 5m0s; keep orders #1; undo orders #1")
 }
 
 func TestCutNameHasATooltip(t *testing.T) {
@@ -140,4 +141,31 @@ func TestSavingReplacesAFileOnlyWithConsent(t *testing.T) {
 	f.key(fyne.KeyReturn)
 	f.tap("Replace")
 	f.shows("rows to " + path)
+}
+
+func TestControlsFoldAwayInTheSmallestWindowAndComeWhenCalled(t *testing.T) {
+	a := shop(t)
+	f := openOrders(t, a)
+	f.win.Resize(fyne.NewSize(leastWidth, leastHeight))
+	f.refresh()
+	f.lacks("Resize queue")
+	f.setMax("9")
+	f.sent(a, "set orders max 9")
+	f.tap("Hide controls")
+	f.lacks("Resize queue")
+}
+
+func TestMinimisedWindowDrawsNothingButStillNotifies(t *testing.T) {
+	a := shop(t)
+	f := openOrders(t, a)
+	f.SetUnseen(true)
+	advise(a, 9)
+	a.Emit(protocol.Event{Pool: "orders", Alert: &protocol.Alert{Kind: protocol.AlertStall, Summary: "slow"}})
+	notifications := f.app.(*desktopApp).notifications
+	f.until("the notification", func() bool { return len(notifications) > 0 })
+	f.catchUp(a)
+	f.lacks("undersized")
+	if f.SetUnseen(false); !f.screen().Has("undersized") {
+		t.Errorf("restored, the window shows old figures: %s", f.screen())
+	}
 }

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"runtime"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -77,6 +78,7 @@ func (m *menu) showHelp(dialogs *kit.Dialogs) {
 	row := func(keys, what string) fyne.CanvasObject {
 		return kit.Row(10, kit.Fixed(92, kit.NewText(keys, kit.Strong)), kit.Grow(kit.NewText(what, kit.Body.In(kit.Muted))))
 	}
+	heading := func(text string) fyne.CanvasObject { return kit.Inset(5, 0, 0, 0, kit.NewText(text, kit.Caption)) }
 	var shortcuts []fyne.CanvasObject
 	for _, group := range m.groups {
 		for _, a := range group.actions {
@@ -85,13 +87,16 @@ func (m *menu) showHelp(dialogs *kit.Dialogs) {
 			}
 		}
 	}
-	others := kit.Column(3,
-		row("Up, Down", "Previous or next pool"), row("PgUp, PgDn", "Previous or next app"),
-		row("Left, Right", "Back or forward in time"), row("+, -", "Zoom the charts"),
-		row("Space", "Pause, or play a recording"), row("Enter", "Apply what you typed"), row("Esc", "Cancel, or go to the overview"),
-		kit.Inset(14, 0, 2, 0, kit.NewText("ON A CHART", kit.Caption)),
-		row("Point", "Read all four at that moment"), row("Wheel", "Zoom"), row("Drag", "Scroll"), row("Double-click", "Back to the present"))
-	d := dialogs.Show("Keyboard and mouse", 660, kit.Split(20, kit.Grow(kit.Column(3, shortcuts...)), kit.Grow(others)))
+	// The first column is as long as the smallest window has room for.
+	const mostRows = 20
+	others := append(slices.Clone(shortcuts[min(mostRows, len(shortcuts)):]),
+		row("Up, Down", "Previous or next pool"), row("PgUp, PgDn", "Previous or next instance"),
+		row("Left, Right", "Back or forward in time"), row("+, -", "Zoom the charts"), row("Space", "Pause, or play a recording"),
+		row("Tab", "Next button, table or entry"), row("Enter", "Press it, or apply what you typed"), row("Esc", "Cancel, or go to the overview"),
+		heading("IN A TABLE"), row("Up, Down", "Rows; above them, titles to sort by"), row("Left, Right", "The row's buttons"),
+		heading("ON A CHART"), row("Wheel, drag", "Zoom, scroll"), row("Double-click", "Back to the present"))
+	d := dialogs.Show("Keyboard and mouse", 700, kit.Split(20,
+		kit.Grow(kit.Column(2, shortcuts[:min(mostRows, len(shortcuts))]...)), kit.Grow(kit.Column(2, others...))))
 	d.Dismiss.Set("Close", nil, true)
 	d.Settle()
 }

@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -9,6 +10,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/compare"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/eventlog"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/graph"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/jobs"
@@ -34,6 +36,7 @@ type pages struct {
 	pool     *pool.Page
 	workers  *workers.Page
 	tasks    *tasks.Page
+	compare  *compare.Page
 
 	blank     *page
 	sections  map[intent.Section]*page
@@ -45,7 +48,7 @@ type pages struct {
 type page struct {
 	content fyne.CanvasObject
 	show    func(*scene.Scene) // once a beat
-	plot    func(*scene.Scene) // with every sample; nil if it has no charts
+	plot    func(*scene.Scene) // before show, and at each step of a recording; nil if it has no charts
 	leave   func()             // may be nil
 }
 
@@ -59,9 +62,10 @@ type pageServices struct {
 
 func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, with pageServices) *pages {
 	p := &pages{content: kit.Stack(), charted: &chartRange{changed: with.redraw}}
-	p.overview, p.pool = overview.New(to, changer), pool.New(to, changer, p.charted)
+	p.overview, p.pool = overview.New(to, changer), pool.New(to, changer, p.charted, with.redraw)
 	p.workers = workers.New(workers.Intents{Navigator: to, Changer: changer, Look: with.look, Copy: with.copyStacks})
 	p.tasks = tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: p.charted, Copy: with.copyStacks})
+	p.compare = compare.New(p.charted, with.redraw)
 	log := eventlog.New(to, changer)
 
 	p.blank, p.processes = blankPage(blank.New(links, with.openRecording)), processesPage(process.NewList(to))
@@ -80,6 +84,7 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 		intent.Times:     timesPage(p.tasks, p.charted),
 		intent.Errors:    errorsPage(p.tasks),
 		intent.Jobs:      jobsPage(jobs.New()),
+		intent.Compare:   comparePage(p.compare, p.charted),
 		intent.Log:       logPage(log, func(viewer.Event) bool { return true }, "This pool has had no changes and no alerts."),
 	}
 	p.current = &page{content: kit.Blank()}
@@ -106,6 +111,7 @@ func (p *pages) turnTo(s *scene.Scene) (turned bool) {
 		p.pool.Forget()
 		p.workers.Forget()
 		p.tasks.Forget()
+		p.compare.Forget()
 	}
 	if next := p.choose(s); next != p.current {
 		if p.current.leave != nil {
@@ -134,14 +140,12 @@ func (p *pages) timeline() *timeline.Timeline {
 	return &p.charted.Timeline
 }
 
-// retheme lets the pool's page drop in unseen, since it has one of Fyne's own
-// icons, and Fyne recolours only those in the tree.
+// retheme lets the pages that have one of Fyne's own icons drop in unseen, since
+// Fyne recolours only those in the tree.
 func (p *pages) retheme() {
-	if p.current != p.tabs[intent.Charts] {
-		visitor := kit.Stack(p.pool.Content)
-		visitor.Hide()
-		p.content.Objects = []fyne.CanvasObject{p.current.content, visitor}
-	}
+	visitors := kit.Stack(slices.DeleteFunc([]fyne.CanvasObject{p.pool.Content, p.compare.Content}, func(o fyne.CanvasObject) bool { return o == p.current.content })...)
+	visitors.Hide()
+	p.content.Objects = []fyne.CanvasObject{p.current.content, visitors}
 }
 
 // A chartRange is the timeline that all charts share, as an [intent.Range].
@@ -164,11 +168,7 @@ func (r *chartRange) frame(s *scene.Scene, ids []viewer.ID, onset time.Time, sta
 
 // poolFrame is that of the open pool, with its changes.
 func (r *chartRange) poolFrame(s *scene.Scene) chartgrid.Frame {
-	var onset time.Time
-	if s.Pool.InTrouble() {
-		onset = s.Pool.Diagnosis.Since
-	}
-	frame := r.frame(s, s.Pool.Scope, onset, s.Pool.Load().Stale)
+	frame := r.frame(s, s.Pool.Scope, s.Onset(), s.Pool.Load().Stale)
 	frame.Events = s.Monitor.Changes(s.Pool)
 	return frame
 }

@@ -11,9 +11,21 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
+// However large the fleet, most of the time is left for input.
+const leastRest = 3
+
+// liveRest is the pause after a redraw. Between beats one only looks for news,
+// and should take no more than a hundredth of the time.
+func liveRest(took time.Duration) time.Duration {
+	return max(150*time.Millisecond, min(100*took, scene.BeatInterval*9/10), leastRest*took)
+}
+
+// replayRest is short, since a scrubber has to follow the hand.
+func replayRest(took time.Duration) time.Duration { return max(40*time.Millisecond, leastRest*took) }
+
 // follow redraws whenever m changes, and once a beat for the clocks on show. It
 // keeps one redraw pending at most, since Fyne's queue has no bound.
-func (w *Window) follow(m *viewer.Monitor, rest time.Duration) {
+func (w *Window) follow(m *viewer.Monitor, rest func(took time.Duration) time.Duration) {
 	w.unfollow()
 	w.unfollow = w.work.Repeat(func(ctx context.Context) {
 		select {
@@ -28,7 +40,7 @@ func (w *Window) follow(m *viewer.Monitor, rest time.Duration) {
 			took = time.Since(start)
 		})
 		if redrawn {
-			background.Sleep(ctx, max(rest, 3*took)) // however large the fleet, most of the time is left for input
+			background.Sleep(ctx, rest(took))
 		}
 	})
 }
@@ -51,18 +63,23 @@ func (w *Window) redraw() {
 	if w.work.Ended() {
 		return
 	}
+	if w.unseen {
+		w.attend()
+		return
+	}
 	s := w.read()
 	if w.pages.turnTo(s) {
 		w.beat.Hurry()
 		kit.Settle(w.root) // the charts ask for as many points as they have room for
 	}
-	w.pages.plot(s)
-	w.player.Show()
-	if !w.beat.Due(s, time.Now()) {
+	due := w.beat.Due(s, time.Now())
+	if due || s.Replay {
+		w.pages.plot(s)
+	}
+	if w.player.Show(); !due {
 		return
 	}
-	w.notifier.announce()
-	w.links.RememberWorking()
+	w.attend()
 	w.recorder.Show(s)
 	w.sidebar.Show(s)
 	w.header.Show(s, w.pages.timeline())
@@ -73,6 +90,20 @@ func (w *Window) redraw() {
 	w.menu.update()
 	w.root.Settle()
 	w.dialogs.Settle()
+}
+
+// attend does what must go on while nobody looks.
+func (w *Window) attend() {
+	w.notifier.announce()
+	w.links.RememberWorking()
+	w.recorder.StopIfFailed()
+}
+
+// SetUnseen tells the window that it is minimised, or is so no longer. Meanwhile
+// it draws nothing, but alerts and recording go on.
+func (w *Window) SetUnseen(unseen bool) {
+	w.unseen = unseen
+	w.refresh()
 }
 
 func (w *Window) read() *scene.Scene {

@@ -1,9 +1,11 @@
 package gui
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/page/compare"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/eventlog"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/graph"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/jobs"
@@ -57,7 +59,7 @@ func processPage(p *process.Page, r *chartRange) *page {
 }
 
 func processesPage(p *process.List) *page {
-	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Chosen) }}
+	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(viewer.ByApp(s.Chosen)) }}
 }
 
 func logPage(p *eventlog.Page, wanted func(viewer.Event) bool, ifEmpty string) *page {
@@ -80,7 +82,7 @@ func poolPage(p *pool.Page, r *chartRange) *page {
 }
 
 func membersPage(p *members.Page) *page {
-	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Pool.Members) }}
+	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Pool) }}
 }
 
 func workersPage(p *workers.Page) *page {
@@ -112,4 +114,20 @@ func errorsPage(p *tasks.Page) *page {
 
 func jobsPage(p *jobs.Page) *page {
 	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(jobs.View{Pool: s.Pool, Fleet: s.Fleet()}) }}
+}
+
+func comparePage(p *compare.Page, r *chartRange) *page {
+	return &page{
+		content: p.Content, leave: p.Charts.ForgetCursor,
+		plot: func(s *scene.Scene) {
+			pools, chosen := s.Pools, viewer.ID("")
+			if !s.Fleet() {
+				pools, chosen = s.Monitor.Pools(), s.At.Instance // its siblings are there to compare with, too
+			}
+			sides := p.Offer(viewer.Sides(s.Pool.Key, chosen, pools))
+			frame := r.frame(s, slices.Concat(sides[0].Scope, sides[1].Scope), s.Onset(), sides[0].Stale && sides[1].Stale)
+			p.Plot(frame, s.Monitor.Compare(sides, p.Charts.Range(frame)))
+		},
+		show: func(*scene.Scene) { p.Charts.ReadOut() },
+	}
 }

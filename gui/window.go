@@ -3,7 +3,6 @@ package gui
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -41,14 +40,8 @@ type Options struct {
 	OpenSaved func() (*saved.Connections, error)
 }
 
-// The least time between redraws. A scrubber has to follow the hand.
-const (
-	liveRest   = 150 * time.Millisecond
-	replayRest = 40 * time.Millisecond
-)
-
 // With its menu bar and a title bar, the smallest window fits a screen of 900 by 600.
-const leastWidth, leastHeight = 890, 530
+const leastWidth, leastHeight = 890, 540
 
 // A Window is the monitor. Its methods are for the UI goroutine, except where
 // they say otherwise.
@@ -61,6 +54,7 @@ type Window struct {
 	navigator *scene.Navigator
 	beat      scene.Beat
 	unfollow  func()
+	unseen    bool
 	notFound  error // why the pool of Options.Pool could not be opened
 
 	sender   *sender.Sender
@@ -141,7 +135,7 @@ func (w *Window) build(o Options) {
 	w.stage = kit.NewButton("Stage an incident", theme.WarningIcon(), func() { o.Demo.offer(w.dialogs, w.toast, w.navigator) })
 	kit.Show(w.stage, o.Demo != nil)
 	w.sidebar = chrome.NewSidebar(w.navigator, w.links, w.switchTheme, w.stage, w.recorder.Button)
-	w.header, w.banner = chrome.NewHeader(w.navigator, w.pages.charted, w.pages.overview.Filter), chrome.NewLinkBanner(w.links)
+	w.header, w.banner = chrome.NewHeader(w.navigator, w.pages.charted, w.pages.overview.Filter, w.pages.pool.Fold), chrome.NewLinkBanner(w.links)
 	// The banner comes and goes with the link. Below the page, it moves nothing on it.
 	start := kit.NewStart()
 	if c, ok := w.win.Canvas().(desktop.Canvas); ok {
@@ -150,6 +144,7 @@ func (w *Window) build(o Options) {
 	page := kit.Stack(start, kit.Inset(0, kit.Margin, kit.Margin, kit.Margin, w.pages.content), toastLayer)
 	main := kit.Column(0, w.header.Content, kit.Grow(page), w.banner.Content, w.player.Content)
 	w.root = kit.NewFrame(kit.Sized(leastWidth, leastHeight, kit.Split(0, kit.ShareUpTo(208, w.sidebar.Content), kit.Rule(), kit.Share(4.2, main))))
+	w.root.OnResized = w.beat.Hurry
 	w.menu = newMenu(w.dialogs, w.menus())
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
+	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
@@ -120,6 +121,10 @@ func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (er
 		}
 	})
 	w.Show()
+	if window := native(a.Driver().AllWindows()[0]); window != nil && screenshot == "" {
+		keepPlace(window, a.Preferences())
+		window.SetIconifyCallback(func(_ *glfw.Window, minimised bool) { w.SetUnseen(minimised) })
+	}
 	a.Run()
 	closed()
 	cancel()

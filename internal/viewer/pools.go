@@ -158,12 +158,24 @@ func (m *Member) Load() Load {
 func (p *Pool) InTrouble() bool { return !p.Stale && p.Diagnosis.Verdict.Unhealthy() }
 
 // Afflicted returns the members that have the pool's verdict. There is always one.
-func (p *Pool) Afflicted() []Member {
-	return p.membersThat(func(m *Member) bool { return m.Stale == p.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict })
+func (p *Pool) Afflicted() []Member { return p.membersThat(p.afflicts) }
+
+func (p *Pool) afflicts(m *Member) bool {
+	return m.Stale == p.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict
 }
 
 // Telling returns the member whose workers say most about the pool's verdict.
-func (p *Pool) Telling() *Member { return &p.Afflicted()[0] }
+func (p *Pool) Telling() *Member { return p.memberThat(p.afflicts) }
+
+// memberThat returns the first that matches, or nil. Members are too large to copy for a question.
+func (p *Pool) memberThat(match func(*Member) bool) *Member {
+	for i := range p.Members {
+		if match(&p.Members[i]) {
+			return &p.Members[i]
+		}
+	}
+	return nil
+}
 
 func (p *Pool) membersThat(match func(*Member) bool) (members []Member) {
 	for i := range p.Members {
@@ -219,7 +231,7 @@ func tooOld(what string) error {
 
 // CanSet reports whether a viewer may change a setting on any member.
 func (p *Pool) CanSet(s protocol.Setting) bool {
-	return p.membersThat(func(m *Member) bool { return m.Stale == p.Stale && m.CanSet(s) }) != nil
+	return p.memberThat(func(m *Member) bool { return m.Stale == p.Stale && m.CanSet(s) }) != nil
 }
 
 // ParsePatch is [protocol.ParsePatch] with the limits that apply.

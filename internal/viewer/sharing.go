@@ -107,7 +107,7 @@ func (p *Pool) TaskNames() (names []string) {
 // AnyPaused reports whether the pool is paused on some instance. What a viewer
 // then offers is to resume it.
 func (p *Pool) AnyPaused() bool {
-	return p.membersThat(func(m *Member) bool { return m.Stale == p.Stale && m.Settings.Paused }) != nil
+	return p.memberThat(func(m *Member) bool { return m.Stale == p.Stale && m.Settings.Paused }) != nil
 }
 
 // Limit returns a task name's limit, and whether every instance has that one.
@@ -116,5 +116,5 @@ func (p *Pool) Limit(name string) (workers int, everywhere bool) {
 	differs := func(m *Member) bool {
 		return m.Stale == p.Stale && m.Settings.NameLimits != p.Settings.NameLimits && m.Settings.NameLimits.Of(name) != workers
 	}
-	return workers, p.membersThat(differs) == nil
+	return workers, p.memberThat(differs) == nil
 }

@@ -72,7 +72,7 @@ func (g *Grid[P]) Replace(specs []plot.Spec[P]) {
 			name := kit.NewText(line.Name, kit.Tiny)
 			key := kit.Column(0, name, value)
 			if spec.Heat == "" {
-				key = kit.Column(0, kit.Row(4, kit.NewGlyph(keyShapes[line.Style], tone(line.Tone), 11), kit.Grow(name)), kit.Inset(0, 0, 0, 15, value))
+				key = kit.Column(0, kit.Row(4, kit.NewGlyph(keyShapes[line.Style], Tone(line.Tone), 11), kit.Grow(name)), kit.Inset(0, 0, 0, 15, value))
 			}
 			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, kit.ShareUpTo(90, key))
 		}
@@ -106,7 +106,7 @@ func (g *Grid[P]) SetNote(i int, note string) { g.cards[i].spec.Note = note }
 
 // SetHeat gives one chart its heat map, for the next Plot.
 func (g *Grid[P]) SetHeat(i int, h *viewer.Heatmap) {
-	g.cards[i].chart.Plot.Heat = plot.Heat{Map: h, Color: kit.Color(tone(g.cards[i].spec.Heat))}
+	g.cards[i].chart.Plot.Heat = plot.Heat{Map: h, Color: kit.Color(Tone(g.cards[i].spec.Heat))}
 }
 
 // Plot draws points. The legends give present for now, or if it is nil the last point.
@@ -134,7 +134,7 @@ func (g *Grid[P]) Plot(f Frame, points []P, present *P) {
 			if gapGrows {
 				values = append(values, plot.Unknown)
 			}
-			p.Series[i] = plot.Series{Values: values, Color: kit.Color(tone(line.Tone)), Style: line.Style}
+			p.Series[i] = plot.Series{Values: values, Color: kit.Color(Tone(line.Tone)), Style: line.Style}
 		}
 	}
 	g.point(g.share, !g.cursor.IsZero())
@@ -145,8 +145,8 @@ var keyShapes = map[plot.Style]kit.Shape{
 	plot.Dashed: kit.KeyDashed, plot.Dotted: kit.KeyDotted, plot.Stacked: kit.KeyBand,
 }
 
-// tone gives the theme's tone of the same name.
-func tone(t plot.Tone) kit.Tone {
+// Tone gives a line's colour its place in the theme.
+func Tone(t plot.Tone) kit.Tone {
 	if t == plot.Faint {
 		return kit.Faint // Fyne has its own name for it
 	}

@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,9 +18,16 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
+const (
+	headerHeight, twoLinesHeight = 54, 76
+
+	oneLineWidth = 1000 // has room for a pool's name, all its tabs and the charts' range
+)
+
 var (
 	tabTitles = []string{
 		intent.Charts: "Charts", intent.Instances: "Instances", intent.Workers: "Workers", intent.Tasks: "Tasks", intent.Jobs: "Jobs", intent.Log: "Log",
+		intent.Compare: "Compare",
 	}
 	rangeLengths = []time.Duration{timeline.Auto, time.Minute, 5 * time.Minute, 15 * time.Minute}
 	rangeTitles  = []string{"Auto", "1m", "5m", "15m"}
@@ -31,20 +39,26 @@ type Header struct {
 	title, detail *kit.Text
 	pill          *kit.Pill
 	tabs, lengths *kit.Tabs
+	secondLine    *fyne.Container
+	above, below  *fyne.Container // places for the tabs
 	pause         *kit.Button
 	rangeControls *fyne.Container
 	pool          viewer.PoolKey
 }
 
-// NewHeader returns an empty header, with a place at its end for the overview's filter.
-func NewHeader(to intent.Navigator, r intent.Range, filter fyne.CanvasObject) *Header {
+// NewHeader returns an empty header, with places at its end for the overview's filter,
+// and in a narrow window for the button that unfolds a pool's controls.
+func NewHeader(to intent.Navigator, r intent.Range, filter, fold fyne.CanvasObject) *Header {
 	h := &Header{title: kit.NewText("", kit.Title.Name()), detail: kit.NewText("", kit.Small), pill: kit.NewPill()}
 	h.tabs = kit.NewTabs(tabTitles, func(i int) { to.OpenTab(h.pool, intent.Tab(i)) })
 	h.lengths = kit.NewTabs(rangeTitles, func(i int) { r.SetLength(rangeLengths[i]) })
 	h.pause = kit.NewButton("", nil, r.TogglePause)
 	h.rangeControls = kit.Row(8, h.lengths.Container, kit.Fixed(92, h.pause))
-	h.Content = kit.Sized(1, 54, kit.Inset(4, kit.Margin, 0, kit.Margin+2, kit.Row(12,
-		kit.AtMost(420, h.title), h.pill.Content, h.tabs.Container, kit.Grow(h.detail), h.rangeControls, kit.Fixed(190, filter),
+	h.above, h.below = kit.Stack(), kit.Stack()
+	h.secondLine = kit.Sized(0, 38, kit.Inset(0, 0, 6, -8, kit.Row(0, h.below, kit.Spring(), fold))) // the first tab's word is flush with the title
+	h.Content = kit.Sized(1, headerHeight, kit.Inset(4, kit.Margin, 0, kit.Margin+2, kit.Column(0,
+		kit.Grow(kit.Row(12, kit.AtMost(420, h.title), h.pill.Content, h.above, kit.Grow(h.detail), h.rangeControls, kit.Fixed(190, filter))),
+		h.secondLine,
 	)))
 	return h
 }
@@ -71,7 +85,7 @@ func (h *Header) Show(s *scene.Scene, t *timeline.Timeline) {
 	h.pill.Set(status)
 
 	h.pool = s.At.Pool
-	kit.Show(h.tabs.Container, s.Pool != nil)
+	h.placeTabs(s.Pool != nil)
 	for i, label := range tabTitles {
 		if !s.Has(intent.Tab(i)) {
 			label = ""
@@ -92,11 +106,23 @@ func (h *Header) Show(s *scene.Scene, t *timeline.Timeline) {
 	}
 }
 
+// placeTabs goes by the width alone, so that the tabs do not jump from one to the next.
+func (h *Header) placeTabs(shown bool) {
+	place, other, height := h.above, h.below, float32(headerHeight)
+	if shown && h.Content.Size().Width < oneLineWidth {
+		place, other, height = h.below, h.above, twoLinesHeight
+	}
+	place.Objects, other.Objects = []fyne.CanvasObject{h.tabs.Container}, nil
+	kit.Show(h.above, shown && place == h.above)
+	kit.Show(h.secondLine, place == h.below)
+	kit.Resize(h.Content, 1, height)
+}
+
 func describeChosen(s *scene.Scene) (status kit.Status, detail string) {
 	in := &s.Chosen[0]
 	switch hello := &in.Hello; {
 	case s.Fleet():
-		status, detail = part.Status(say.Fleet(s.Chosen)), "An app's pools of the same name are added up"
+		status, detail = part.Status(say.Fleet(s.Chosen)), cmp.Or(say.SickOnes(s.Chosen), say.Apps(s.Chosen), "An app's pools of the same name are added up")
 	case in.Frame == nil:
 		status, detail = part.Status(say.Link(in)), in.Addr
 	default:

@@ -19,9 +19,13 @@ import (
 
 const (
 	navRowHeight = 28
-	navTextRoom  = 146
-	navNameRoom  = 110
-	mostAppRows  = 5.5 // half a row shows that there are more
+	navFurniture = 46  // of a row's width, what is not for its name and note
+	navNameRoom  = 110 // more of a name is not worth the loss of its note
+
+	appsShare = 0.24 // of the sidebar's height, the most that the apps take
+
+	// An app with more instances than this lists only those that are not well, unless it is chosen.
+	fewInstances = 3
 )
 
 // The Sidebar chooses the app, and the page or pool.
@@ -41,13 +45,15 @@ type choice struct {
 	key     any
 	name    string
 	status  kit.Status
-	noted   bool // the status is spelled out
+	note    string // beside the name
+	below   bool   // it belongs to the app above
 	current bool
 	open    func()
 }
 
 type navRow struct {
 	tap        *kit.Tap
+	indent     fyne.CanvasObject
 	glyph      *kit.Glyph
 	name, note *kit.Text
 	lit        kit.Tone // while it is the current one
@@ -55,7 +61,9 @@ type navRow struct {
 
 func newNavRow(shape kit.Shape, lit kit.Tone, action func()) *navRow {
 	r := &navRow{lit: lit, glyph: kit.NewGlyph(shape, kit.Muted, 14), name: kit.NewText("", kit.Body.Name()), note: kit.NewText("", kit.Tiny)}
-	r.tap = kit.NewTap(kit.Pad(8, 0, kit.Row(8, r.glyph, kit.Grow(r.name), r.note)), 6, action)
+	r.indent = kit.Blank()
+	r.indent.Hide()
+	r.tap = kit.NewTap(kit.Pad(8, 0, kit.Row(8, kit.Fixed(4, r.indent), r.glyph, kit.Grow(r.name), r.note)), 6, action)
 	return r
 }
 
@@ -68,7 +76,7 @@ func (r *navRow) set(name string, current bool, noteTone kit.Tone, note string) 
 	r.name.SetIn(ink, name)
 	r.note.SetIn(noteTone, note)
 	// The name comes first; the glyph has the gist of the note.
-	kit.Show(r.note, note != "" && min(r.name.MinSize().Width, navNameRoom)+r.note.MinSize().Width <= navTextRoom)
+	kit.Show(r.note, note != "" && min(r.name.MinSize().Width, navNameRoom)+r.note.MinSize().Width <= r.tap.Size().Width-navFurniture)
 }
 
 func newChoices(lit kit.Tone) *kit.Table[choice] {
@@ -78,12 +86,13 @@ func newChoices(lit kit.Tone) *kit.Table[choice] {
 			var open func()
 			row := newNavRow(kit.Ring, lit, func() { open() })
 			return row.tap, func(c choice) {
-				note := ""
-				if open = c.open; c.noted {
-					note = c.status.Word
+				tone := c.status.Tone
+				if open = c.open; c.note != c.status.Word {
+					tone = kit.Faint
 				}
+				kit.Show(row.indent, c.below)
 				row.glyph.Set(c.status.Shape, c.status.Tone)
-				row.set(c.name, c.current, c.status.Tone, note)
+				row.set(c.name, c.current, tone, c.note)
 			}
 		},
 	})
@@ -116,22 +125,16 @@ func NewSidebar(to intent.Navigator, links intent.Links, switchTheme func(), but
 
 // Show draws s.
 func (b *Sidebar) Show(s *scene.Scene) {
-	apps := make([]choice, len(s.Instances))
-	for i := range apps {
-		in := &s.Instances[i]
-		apps[i] = choice{
-			key: in.ID, name: in.Label, status: part.Status(say.Instance(in)), noted: in.Status != viewer.Live,
-			current: !s.Fleet() && in.ID == s.At.Instance, open: func() { b.to.OpenInstance(in.ID) },
-		}
-	}
+	apps := b.appChoices(s)
 	b.apps.Set(apps, "")
 	// All the rows below move with the list of apps.
 	if !kit.Pointed(b.Content) {
-		kit.Show(b.fleet.tap, len(apps) > 1)
+		kit.Show(b.fleet.tap, len(s.Instances) > 1)
 		kit.Show(b.appsBox, len(apps) > 0)
-		kit.Resize(b.appsBox, 1, min(float32(len(apps)), mostAppRows)*navRowHeight)
+		most := float32(int(b.Content.Size().Height*appsShare/navRowHeight)) - 0.5 // half a row shows that there are more
+		kit.Resize(b.appsBox, 1, min(float32(len(apps)), max(most, 1.5))*navRowHeight)
 	}
-	b.fleet.set("All instances", s.Fleet(), kit.Faint, say.Count(len(apps)))
+	b.fleet.set("All instances", s.Fleet() && s.At.App == "", kit.Faint, say.Count(len(s.Instances)))
 
 	kit.Show(b.pages, s.HasData())
 	b.showSections(s)
@@ -139,10 +142,43 @@ func (b *Sidebar) Show(s *scene.Scene) {
 	for i := range pools {
 		p := &s.Pools[i]
 		status := say.Pool(&p.Pool, p.Stale)
-		pools[i] = choice{key: p.Key, name: p.Label, status: part.Status(status), noted: status.Level != say.Good, current: p == s.Pool, open: func() { b.to.OpenPool(p.Key) }}
+		pools[i] = choice{key: p.Key, name: p.Label, status: part.Status(status), note: unlessGood(status), current: p == s.Pool, open: func() { b.to.OpenPool(p.Key) }}
 	}
 	b.poolsTitle.Set(strings.ToUpper(human.Count(len(pools), "pool")))
 	b.pools.Set(pools, "")
+}
+
+func unlessGood(s say.Status) string {
+	if s.Level == say.Good {
+		return ""
+	}
+	return s.Word
+}
+
+// appChoices lists the instances, below their application's own row if that tells them from others.
+func (b *Sidebar) appChoices(s *scene.Scene) (choices []choice) {
+	apps := viewer.Apps(s.Instances)
+	for _, app := range apps {
+		headed, whole := len(apps) > 1 && len(app.Instances) > 1 && app.Name != "", s.At.All && s.At.App == app.Name
+		if headed {
+			choices = append(choices, choice{
+				key: app.Name, name: app.Name, status: part.Status(say.App(app)), note: "×" + say.Count(len(app.Instances)),
+				current: whole, open: func() { b.to.OpenApp(app.Name) },
+			})
+		}
+		folded := headed && len(app.Instances) > fewInstances && !whole && (s.Fleet() || s.Chosen[0].App != app.Name)
+		for i := range app.Instances {
+			in := &app.Instances[i]
+			status := say.Instance(in)
+			if !folded || status.Level != say.Good {
+				choices = append(choices, choice{
+					key: in.ID, name: in.Label, status: part.Status(status), note: unlessGood(status), below: headed,
+					current: !s.Fleet() && in.ID == s.At.Instance, open: func() { b.to.OpenInstance(in.ID) },
+				})
+			}
+		}
+	}
+	return choices
 }
 
 func (b *Sidebar) showSections(s *scene.Scene) {

@@ -36,6 +36,7 @@ const (
 	Errors
 	Jobs
 	Log
+	Compare
 )
 
 // Main returns the tab that t is a side of, or else t.
@@ -55,6 +56,8 @@ type Navigator interface {
 	// OpenEvent shows an event's stacks, or else the charts of its pool.
 	OpenEvent(viewer.Event)
 	OpenInstance(viewer.ID)
+	// OpenApp chooses all the instances of an application.
+	OpenApp(name string)
 	OpenFleet()
 }
 

@@ -12,7 +12,15 @@ type Box struct {
 	widget.BaseWidget
 	fill, edge Tone
 	rect       canvas.Rectangle
+	rest       *tallBox // nil unless it has been tall
+	tall       bool
 }
+
+// A rounded rectangle costs several times as much a pixel as a plain one, which
+// tells on a desktop with no GPU. A tall box is rounded only at its head and foot.
+type tallBox struct{ foot, middle, left, right canvas.Rectangle }
+
+const leastTall = 100
 
 // NewBox returns a box. Its edge may be [Clear].
 func NewBox(fill, edge Tone, radius float32) *Box {
@@ -47,18 +55,40 @@ func (*Box) MinSize() fyne.Size { return fyne.Size{} }
 func (b *Box) CreateRenderer() fyne.WidgetRenderer { return render(b) }
 
 func (b *Box) parts() []fyne.CanvasObject {
-	if b.fill == Clear && b.edge == Clear {
+	switch {
+	case b.fill == Clear && b.edge == Clear:
 		return nil
+	case b.tall:
+		return []fyne.CanvasObject{&b.rect, &b.rest.foot, &b.rest.middle, &b.rest.left, &b.rest.right}
 	}
 	return []fyne.CanvasObject{&b.rect}
 }
 
-func (b *Box) arrange(size fyne.Size) { b.rect.Resize(size) }
+func (b *Box) arrange(size fyne.Size) {
+	if b.tall = size.Height >= leastTall && b.rect.CornerRadius > 0 && b.fill == Surface; !b.tall {
+		b.rect.Resize(size)
+		return
+	}
+	if b.rest == nil {
+		b.rest = new(tallBox)
+		b.paint()
+	}
+	w, h, r := size.Width, size.Height, b.rect.CornerRadius
+	place(&b.rect, 0, 0, w, 3*r)
+	place(&b.rest.foot, 0, h-3*r, w, 3*r)
+	place(&b.rest.middle, 0, r, w, h-2*r)
+	place(&b.rest.left, 0, r, 1, h-2*r)
+	place(&b.rest.right, w-1, r, 1, h-2*r)
+}
 
 func (b *Box) paint() {
 	b.rect.FillColor = Color(b.fill)
 	if b.edge != Clear {
 		b.rect.StrokeColor, b.rect.StrokeWidth = Color(b.edge), 1
+	}
+	if t := b.rest; t != nil {
+		t.foot.FillColor, t.foot.StrokeColor, t.foot.StrokeWidth, t.foot.CornerRadius = b.rect.FillColor, b.rect.StrokeColor, b.rect.StrokeWidth, b.rect.CornerRadius
+		t.middle.FillColor, t.left.FillColor, t.right.FillColor = b.rect.FillColor, b.rect.StrokeColor, b.rect.StrokeColor
 	}
 	canvas.Refresh(b)
 }

@@ -103,6 +103,7 @@ func (d *Dialog) Close() {
 		last := len(d.all.open) - 1
 		top := d.all.open[last]
 		d.all.open = d.all.open[:last]
+		d.all.canvas.Unfocus() // or an entry's caret would blink, unseen, for ever
 		top.popUp.Hide()
 		if top.OnClose != nil {
 			top.OnClose()

@@ -22,6 +22,8 @@ const (
 // cut, while the pointer is on it.
 type Frame struct {
 	Zone
+	OnResized func()
+
 	tip     *fyne.Container
 	tipText *Text
 	layers  *fyne.Container
@@ -53,9 +55,26 @@ func (f *Frame) Settle() {
 	Settle(f)
 	Settle(f)
 	f.showTip()
-	if focused, ok := keyboard.over.(fyne.Focusable); ok && ancestry(f) != nil && canvasOf(f).Focused() == focused && !contains(f, keyboard.over) {
-		canvasOf(f).Unfocus()
+	if ancestry(f) == nil {
+		return // a dialog has the keyboard
 	}
+	c := canvasOf(f)
+	switch focused := c.Focused().(type) {
+	case *Entry:
+		focused.restIfUnused()
+	case fyne.CanvasObject:
+		if focused == keyboard.over && !contains(f, focused) {
+			c.Unfocus()
+		}
+	}
+}
+
+// Resize implements [fyne.CanvasObject].
+func (f *Frame) Resize(size fyne.Size) {
+	if size != f.Size() && f.OnResized != nil {
+		f.OnResized()
+	}
+	f.Zone.Resize(size)
 }
 
 func (f *Frame) showTip() {

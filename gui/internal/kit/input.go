@@ -4,11 +4,21 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 )
 
-// An Entry is Fyne's, but passes Escape on to the window.
-type Entry struct{ widget.Entry }
+// blinkTime is how long the caret blinks after the last key. Fyne paints the whole
+// window a dozen times a second for it.
+const blinkTime = 10 * time.Second
+
+// An Entry is Fyne's, but passes Escape on to the window. While it has the
+// keyboard and is not used, a ring takes the place of its caret.
+type Entry struct {
+	widget.Entry
+	ring ring
+	used time.Time
+}
 
 // NewEntry returns an empty entry of one line, which calls submit on Enter.
 func NewEntry(placeholder string, submit func()) *Entry {
@@ -21,7 +31,7 @@ func NewEntry(placeholder string, submit func()) *Entry {
 
 // TypedKey implements [fyne.Focusable].
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeyEscape {
+	if e.wake(); key.Name == fyne.KeyEscape {
 		passOn(e, key)
 	} else {
 		e.Entry.TypedKey(key)
@@ -31,11 +41,42 @@ func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 // TypedRune implements [fyne.Focusable].
 func (e *Entry) TypedRune(r rune) {
 	pointer.clicked = time.Time{} // the next click is about what was typed
+	e.wake()
 	e.Entry.TypedRune(r)
+}
+
+// MouseDown implements [desktop.Mouseable].
+func (e *Entry) MouseDown(m *desktop.MouseEvent) {
+	e.wake()
+	e.Entry.MouseDown(m)
+}
+
+// CreateRenderer implements [fyne.Widget].
+func (e *Entry) CreateRenderer() fyne.WidgetRenderer { return e.ring.round(e.Entry.CreateRenderer()) }
+
+// FocusLost implements [fyne.Focusable].
+func (e *Entry) FocusLost() {
+	e.ring.on = false
+	e.Entry.FocusLost()
+}
+
+func (e *Entry) restIfUnused() {
+	if !e.ring.on && time.Since(e.used) >= blinkTime {
+		e.ring.on = true
+		e.Entry.FocusLost()
+	}
+}
+
+func (e *Entry) wake() {
+	if e.used = time.Now(); e.ring.on {
+		e.ring.on = false
+		e.Entry.FocusGained()
+	}
 }
 
 // FocusGained selects the text, so that typing replaces it.
 func (e *Entry) FocusGained() {
+	e.used = time.Now()
 	e.Entry.FocusGained()
 	scrollTo(e)
 	e.TypedShortcut(new(fyne.ShortcutSelectAll))

@@ -69,3 +69,31 @@ func TestTextStaysInItsBox(t *testing.T) {
 		}
 	}
 }
+
+func TestMinorColumnsGiveWayFromTheRight(t *testing.T) {
+	cols := Cols{{Share: 1}, {Width: 100, Minor: true}, {Width: 100}, {Width: 100, Minor: true}}
+	for row, want := range map[float32][]float32{600: {230, 100, 100, 100}, 400: {144, 100, 100, 0}, 300: {158, 0, 100, 0}, 135: {48, 0, 50, 0}} {
+		if got, _ := cols.Widths(row); !slices.Equal(got, want) {
+			t.Errorf("in a row of %v the widths are %v, want %v", row, got, want)
+		}
+	}
+}
+
+func TestCaretRestsWhileUnusedAndStopsWithItsDialog(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(Light)
+	dialogs, entry := NewDialogs(test.NewTempWindow(t, Blank())), NewEntry("", nil)
+	d := dialogs.Show("Name", 300, entry)
+	d.Focus(entry)
+	entry.used = entry.used.Add(-blinkTime)
+	if d.Settle(); !entry.ring.on {
+		t.Error("the caret of an unused entry still blinks")
+	}
+	if entry.TypedRune('a'); entry.ring.on || entry.Text != "a" {
+		t.Errorf("after a key the entry holds %q, and rests: %v", entry.Text, entry.ring.on)
+	}
+	entry.used = entry.used.Add(-blinkTime)
+	d.Settle()
+	if d.Close(); entry.ring.on {
+		t.Error("the entry was not told that it has lost the keyboard")
+	}
+}

@@ -40,9 +40,12 @@ type Tile struct {
 // NewTile returns a tile with no figure yet.
 func NewTile(title string) *Tile {
 	t := &Tile{value: NewText("", Figure), note: NewText("", Small)}
-	t.Content = Card(Pad(14, 10, Column(0, NewText(title, Caption), t.value, t.note)))
+	t.Content = Card(Inset(10, 6, 10, 12, Column(0, NewText(title, Caption), t.value, t.note)))
 	return t
 }
+
+// Wrap lets the note take a second line, where the tile is narrow.
+func (t *Tile) Wrap() { t.note.SetLines(2) }
 
 // Set changes the figure and its note.
 func (t *Tile) Set(tone Tone, value, note string) {

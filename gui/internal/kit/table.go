@@ -188,12 +188,14 @@ func (t *Table[R]) fill() {
 	// Row i keeps its widget while it is in view, so scrolling redraws little.
 	t.sheet.Objects = t.sheet.Objects[:0]
 	for i := first; i < first+len(t.slots); i++ {
+		t.sheet.Objects = append(t.sheet.Objects, t.slots[i%len(t.slots)].content) // from the top, as Tab is to go
+	}
+	for i := first; i < first+len(t.slots); i++ {
 		slot, shown := t.slots[i%len(t.slots)], i < end && !t.lines[i].gone
 		if Show(slot.content, shown); shown {
 			place(slot.content, 0, t.tops[i], view.Width, t.lines[i].height)
 			slot.fill(t.lines[i].row)
 		}
-		t.sheet.Objects = append(t.sheet.Objects, slot.content) // from the top, as Tab is to go
 	}
 	t.first, t.end = first, end
 	t.showCursor()

@@ -39,7 +39,7 @@ func (n *Named) Set(name string, s kit.Status) {
 // VitalCols are the columns of [Vitals].
 var VitalCols = kit.Cols{
 	{Title: "BUSY / MAX", Width: 80}, {Title: "QUEUED / CAP", Width: 92}, {Title: "DONE", Width: 54, Right: true},
-	{Title: "NOT DONE", Width: 64, Right: true}, {Title: "P99 WAIT", Width: 66, Right: true}, {Title: "P99 RUN", Width: 66, Right: true, Minor: true},
+	{Title: "NOT DONE", Width: 64, Right: true}, {Title: "P99 WAIT", Width: 66, Right: true, Minor: true}, {Title: "P99 RUN", Width: 66, Right: true, Minor: true},
 }
 
 // Vitals are the cells that sum up a pool, or one instance of it.

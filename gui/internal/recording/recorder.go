@@ -78,12 +78,16 @@ func (r *Recorder) stop() {
 	})
 }
 
-// Show brings the button up to date, and ends a recording that has failed.
-func (r *Recorder) Show(s *scene.Scene) {
-	r.scene = s
+// StopIfFailed ends a recording that cannot be written, and says why.
+func (r *Recorder) StopIfFailed() {
 	if r.active != nil && r.active.Progress().Err != nil {
 		r.stop()
 	}
+}
+
+// Show brings the button up to date.
+func (r *Recorder) Show(s *scene.Scene) {
+	r.scene = s
 	kit.Show(r.Button, r.active != nil || s.HasData() && !s.Replay)
 	if r.active == nil {
 		r.Button.Set("Record…", theme.MediaRecordIcon(), false)

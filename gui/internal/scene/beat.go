@@ -8,12 +8,13 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// BeatInterval is how often figures change. Faster is hard to read, and Fyne
-// keeps a texture of every string for a minute.
+// BeatInterval is how often figures and charts change. Faster is hard to read,
+// Fyne paints the whole window for any change, and it keeps a texture of every
+// string for a minute.
 const BeatInterval = time.Second
 
-// A Beat lets charts move with every sample and figures once an interval, but
-// shows a change of settings, verdict or link at once.
+// A Beat lets figures change once an interval, but shows a change of settings,
+// verdict or link at once.
 type Beat struct {
 	last  time.Time
 	hash  maphash.Hash

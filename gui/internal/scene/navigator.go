@@ -112,7 +112,7 @@ func (n *Navigator) OpenEvent(e viewer.Event) {
 // OpenInstance implements [intent.Navigator]. The open pool stays open if the instance has it.
 func (n *Navigator) OpenInstance(id viewer.ID) {
 	n.move(func(to *Location) {
-		to.Instance, to.All = id, false
+		to.Instance, to.All, to.App = id, false, ""
 		if to.Section == intent.Pool && !slices.ContainsFunc(n.scene.Monitor.Pools(id), func(p viewer.Pool) bool { return p.Key == to.Pool }) {
 			to.Section = intent.Overview
 		}
@@ -120,7 +120,16 @@ func (n *Navigator) OpenInstance(id viewer.ID) {
 }
 
 // OpenFleet implements [intent.Navigator].
-func (n *Navigator) OpenFleet() { n.move(func(to *Location) { to.All = true }) }
+func (n *Navigator) OpenFleet() { n.OpenApp("") }
+
+// OpenApp implements [intent.Navigator].
+func (n *Navigator) OpenApp(name string) {
+	n.move(func(to *Location) {
+		if to.All, to.App = true, name; to.Section == intent.Pool && name != "" && name != to.Pool.App {
+			to.Section = intent.Overview
+		}
+	})
+}
 
 // StepPool opens the next or the previous pool.
 func (n *Navigator) StepPool(by int) {
@@ -133,8 +142,8 @@ func (n *Navigator) StepPool(by int) {
 
 // StepInstance chooses the next or the previous instance.
 func (n *Navigator) StepInstance(by int) {
-	if all := n.scene.Instances; n.scene.Fleet() {
-		n.OpenInstance(all[0].ID)
+	if all := viewer.ByApp(n.scene.Instances); n.scene.Fleet() {
+		n.OpenInstance(viewer.ByApp(n.scene.Chosen)[0].ID)
 	} else if len(all) > 0 {
 		i := slices.IndexFunc(all, func(in viewer.Instance) bool { return in.ID == n.at.Instance })
 		n.OpenInstance(all[(i+by+len(all))%len(all)].ID)
@@ -143,7 +152,7 @@ func (n *Navigator) StepInstance(by int) {
 
 // StepTab opens the open pool's next tab.
 func (n *Navigator) StepTab() {
-	for t := n.scene.Tab() + 1; t <= intent.Log; t++ {
+	for t := n.scene.Tab() + 1; t <= intent.Compare; t++ {
 		if n.scene.Has(t) {
 			n.OpenTab(n.at.Pool, t)
 			return

@@ -14,7 +14,8 @@ import (
 // A Location is where the user is.
 type Location struct {
 	Instance viewer.ID
-	All      bool // all instances, added up
+	All      bool   // all instances, added up
+	App      string // with All, only those of this application
 	Section  intent.Section
 	Pool     viewer.PoolKey
 	Tab      intent.Tab
@@ -40,7 +41,9 @@ func read(m *viewer.Monitor, replay bool, at Location) *Scene {
 		return s
 	}
 	s.Chosen = s.Instances
-	if !at.All || len(s.Instances) == 1 {
+	if at.All && at.App != "" {
+		s.chooseApp()
+	} else if !at.All || len(s.Instances) == 1 {
 		i := slices.IndexFunc(s.Instances, func(in viewer.Instance) bool { return in.ID == at.Instance })
 		if i < 0 && !at.All && at.Instance != "" {
 			// Another instance's pool must not take the place of the one that the user is working on.
@@ -55,6 +58,17 @@ func read(m *viewer.Monitor, replay bool, at Location) *Scene {
 		s.Pool = &s.Pools[i]
 	}
 	return s
+}
+
+func (s *Scene) chooseApp() {
+	s.Chosen = slices.DeleteFunc(slices.Clone(s.Instances), func(in viewer.Instance) bool { return in.App != s.At.App })
+	for i := range s.Chosen {
+		s.IDs = append(s.IDs, s.Chosen[i].ID)
+	}
+	if len(s.Chosen) == 0 {
+		s.At, s.Chosen = Location{All: true}, s.Instances
+	}
+	s.At.Instance = s.Chosen[0].ID
 }
 
 func (s *Scene) indexOf(key viewer.PoolKey) int {
@@ -82,11 +96,20 @@ func (s *Scene) Events() []viewer.Event {
 	return s.Monitor.Events("", s.IDs...)
 }
 
+// Onset is when the open pool's trouble began, or zero if it has none.
+func (s *Scene) Onset() time.Time {
+	if s.Pool.InTrouble() {
+		return s.Pool.Diagnosis.Since
+	}
+	return time.Time{}
+}
+
 // Has reports whether the open pool has a tab.
 func (s *Scene) Has(t intent.Tab) bool {
 	return s.Pool != nil &&
 		(t != intent.Jobs || s.Pool.Scheduler) &&
 		(t != intent.Instances || s.Fleet()) &&
+		(t != intent.Compare || len(s.Pools) > 1 || len(s.Instances) > 1) &&
 		(t.Main() != intent.Tasks || s.Pool.Reports(protocol.FigureTasks)) &&
 		(t != intent.Workers || s.Pool.Supports(protocol.OpWorkers))
 }

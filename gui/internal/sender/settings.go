@@ -18,7 +18,7 @@ import (
 
 const (
 	settingHeight = 37
-	mostSettings  = 9.5 // what the smallest window has room for; half a row shows that there are more
+	mostSettings  = 8.5 // what the smallest window has room for; half a row shows that there are more
 )
 
 // A settingsForm changes any of a pool's settings in one step. It sends only

@@ -9,7 +9,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-// Instances is a table with a row for each agent.
+// Instances is a table with a row for each agent, by application and the sickest first.
 func Instances(instances []viewer.Instance) Table {
 	reached := func(cell func(viewer.Instance) string) func(viewer.Instance) string {
 		return func(in viewer.Instance) string {
@@ -19,7 +19,7 @@ func Instances(instances []viewer.Instance) Table {
 			return cell(in)
 		}
 	}
-	return NewTable(instances,
+	return NewTable(viewer.ByApp(instances),
 		prose("APP", 0, reached(func(in viewer.Instance) string { return in.Hello.Name })),
 		figure("PID", 0, reached(func(in viewer.Instance) string { return fmt.Sprint(in.Hello.PID) })),
 		prose("HOST", 2, reached(func(in viewer.Instance) string { return in.Hello.Host })),
@@ -47,8 +47,12 @@ func Instances(instances []viewer.Instance) Table {
 func (s *Sheet) Heading(m *viewer.Monitor) {
 	instances := m.Instances()
 	if len(instances) != 1 || instances[0].Frame == nil {
-		s.Line(Strong.Of(human.Count(len(instances), "instance")), Faint.Of(" at "+say.Clock(m.Now())))
-		s.Line(Plain.Of(say.FleetHealth(instances)))
+		s.Line(Strong.Of(human.Count(len(instances), "instance")), Faint.Of(say.Dotted(" at "+say.Clock(m.Now()), say.Apps(instances))))
+		health := []Styled{Plain.Of(say.FleetHealth(instances))}
+		if sick := say.SickOnes(instances); sick != "" {
+			health = append(health, Warning.Of(" · "+sick))
+		}
+		s.Line(health...)
 		return
 	}
 	in := &instances[0]

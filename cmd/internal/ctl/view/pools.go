@@ -28,7 +28,7 @@ func Pools(pools []viewer.Pool, further ...Column[viewer.Pool]) Table {
 
 // Members is a table with a row for each instance of a pool.
 func Members(p *viewer.Pool) Table {
-	return NewTable(p.Members, append([]Column[viewer.Member]{
+	return NewTable(p.Ranked(), append([]Column[viewer.Member]{
 		prose("INSTANCE", 0, func(m viewer.Member) string { return m.Label }),
 		statusColumn(func(m viewer.Member) say.Status { return say.Pool(&m.Pool, m.Stale) }),
 	}, loadColumns(func(m viewer.Member) viewer.Load { return m.Load() })...)...)

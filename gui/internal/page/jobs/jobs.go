@@ -14,8 +14,8 @@ import (
 )
 
 var cols = kit.Cols{
-	{Title: "JOB", Share: 1}, {Title: "SCHEDULE", Width: 130, Minor: true}, {Title: "NEXT RUN", Width: 140, Right: true}, {Title: "LATE BY", Width: 60, Right: true},
-	{Title: "RUNS", Width: 48, Right: true}, {Title: "FAILURES", Width: 60, Right: true}, {Title: "SKIPPED", Width: 56, Right: true}, {Title: "LAST ERROR", Share: 1.4},
+	{Title: "JOB", Share: 1.8}, {Title: "SCHEDULE", Width: 130, Minor: true}, {Title: "NEXT RUN", Width: 130, Right: true}, {Title: "LATE BY", Width: 60, Right: true},
+	{Title: "RUNS", Width: 48, Right: true, Minor: true}, {Title: "FAILURES", Width: 60, Right: true}, {Title: "SKIPPED", Width: 56, Right: true}, {Title: "LAST ERROR", Share: 2.2},
 }
 
 var orders = []kit.Order[viewer.Job]{

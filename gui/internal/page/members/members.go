@@ -14,7 +14,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-var cols = slices.Concat(kit.Cols{{Title: "INSTANCE", Share: 1}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "STANDS OUT", Share: 1}})
+var cols = slices.Concat(kit.Cols{{Title: "INSTANCE", Share: 1.7}, {Title: "VERDICT", Width: 96}}, part.VitalCols, kit.Cols{{Title: "STANDS OUT", Share: 2}})
 
 var orders = slices.Concat([]kit.Order[*viewer.Member]{
 	part.ByName(func(m *viewer.Member) string { return m.Label }),
@@ -36,17 +36,14 @@ func New(to intent.Navigator) *Page {
 	return &Page{Content: table.Card(), table: table}
 }
 
-// Show draws members.
-func (p *Page) Show(members []viewer.Member) {
-	var notable, rest []*viewer.Member
+// Show draws the members of a pool.
+func (p *Page) Show(pool *viewer.Pool) {
+	members := pool.Ranked()
+	rows := make([]*viewer.Member, len(members))
 	for i := range members {
-		if m := &members[i]; m.Stale || m.Diagnosis.Verdict.Unhealthy() || say.Difference(m) != "" {
-			notable = append(notable, m)
-		} else {
-			rest = append(rest, m)
-		}
+		rows[i] = &members[i]
 	}
-	p.table.Set(append(notable, rest...), "")
+	p.table.Set(rows, "")
 }
 
 func newRow(to intent.Navigator) (fyne.CanvasObject, func(*viewer.Member)) {

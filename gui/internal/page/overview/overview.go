@@ -23,7 +23,7 @@ const SparkPoints = 40
 const adviceHeight = 42
 
 var cols = slices.Concat(
-	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 108}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1, Minor: true}})
+	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 96}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1, Minor: true}})
 
 var orders = slices.Concat([]kit.Order[*viewer.Pool]{
 	part.ByName(func(p *viewer.Pool) string { return p.Label }),
@@ -124,7 +124,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 			return
 		}
 		text := say.Finding(row, buttons.Set(row, fleet, kit.Pointed(p.table), p.view.Now).Summary)
-		if fleet {
+		if len(row.Members) > 1 {
 			text = say.Sentence(say.Spread(row)) + " " + text
 		}
 		sentence.SetIn(part.FigureTone(row.Stale), text)

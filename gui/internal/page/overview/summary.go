@@ -22,7 +22,8 @@ type summary struct {
 
 func newSummary() *summary {
 	s := &summary{health: kit.NewTile("POOLS"), done: kit.NewTile("DONE"), notDone: kit.NewTile("NOT DONE"), queued: kit.NewTile("QUEUED"), cpu: kit.NewTile("CPU")}
-	s.content = kit.Tiles(s.health, s.done, s.notDone, s.queued, s.cpu)
+	s.content = kit.Split(kit.Gutter,
+		kit.Share(1.15, s.health.Content), kit.Grow(s.done.Content), kit.Share(1.2, s.notDone.Content), kit.Grow(s.queued.Content), kit.Share(0.7, s.cpu.Content))
 	return s
 }
 

@@ -16,6 +16,9 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
+// In a page narrower than this, the controls leave too little for the charts.
+const leastWithControls = 800
+
 // A View is what the page draws besides its charts.
 type View struct {
 	Pool    *viewer.Pool
@@ -30,17 +33,24 @@ type Page struct {
 	Content  *fyne.Container
 	Charts   *chartgrid.Grid[viewer.Point]
 	Controls *Controls
+	Fold     *kit.Button // for the header; it shows the controls, where they are folded away
+	unfolded bool
 	charted  string // the kind that the charts are for, and what it lacks
 	verdict  *verdictBanner
 	strip    *part.ChangeStrip
 }
 
 // New returns an empty page.
-func New(to intent.Navigator, changer intent.Changer, r intent.Range) *Page {
+func New(to intent.Navigator, changer intent.Changer, r intent.Range, redraw func()) *Page {
 	p := &Page{
 		Charts:   chartgrid.New(new(plot.PoolCharts(new(protocol.Pool)))[:], func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
 		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: part.NewChangeStrip(changer),
 	}
+	p.Fold = kit.NewButton("", nil, func() {
+		p.unfolded = !p.unfolded
+		redraw()
+	})
+	p.Fold.Hide()
 	p.Content = kit.Split(kit.Gutter,
 		kit.Grow(kit.Column(kit.Gutter, p.verdict.zone, p.strip.Zone, kit.Grow(p.Charts.Content))),
 		kit.Fixed(244, p.Controls.content))
@@ -62,12 +72,27 @@ func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
 
 // Show draws v.
 func (p *Page) Show(v View) {
+	p.fold()
 	// The strip lies below the banner, and would move with its height.
 	p.verdict.show(v, kit.Pointed(p.strip.Zone))
 	p.strip.Show(v.Pool.Name, v.Changes, v.Fleet, v.Now)
 	p.Charts.ReadOut()
 	p.Controls.show(v)
 }
+
+func (p *Page) fold() {
+	narrow := p.Content.Size().Width < leastWithControls
+	kit.Show(p.Fold, narrow)
+	kit.Show(p.Controls.content, p.unfolded || !narrow)
+	if p.unfolded {
+		p.Fold.Set("Hide controls", nil, false)
+	} else {
+		p.Fold.Set("Controls", nil, false)
+	}
+}
+
+// Unfold brings the controls into view.
+func (p *Page) Unfold() { p.unfolded = true }
 
 // TryAdvice presses the button that puts the advice on trial.
 func (p *Page) TryAdvice() { p.verdict.buttons.Try() }
@@ -77,6 +102,7 @@ func (p *Page) Leave() {
 	p.Charts.ForgetCursor()
 	p.verdict.buttons.Forget()
 	p.Controls.leave()
+	kit.Show(p.Fold, false)
 }
 
 // Forget drops all that was meant for the pool on show, before it shows another.

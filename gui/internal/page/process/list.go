@@ -16,8 +16,8 @@ import (
 )
 
 var listCols = kit.Cols{
-	{Title: "INSTANCE", Share: 1}, {Title: "STATE", Width: 108}, {Title: "POOLS", Width: 44, Right: true}, {Title: "CORES USED", Width: 84, Right: true},
-	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true, Minor: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.1},
+	{Title: "INSTANCE", Share: 1.7}, {Title: "STATE", Width: 96}, {Title: "POOLS", Width: 44, Right: true, Minor: true}, {Title: "CORES USED", Width: 84, Right: true},
+	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true, Minor: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.7},
 }
 
 var listOrders = []kit.Order[viewer.Instance]{

@@ -42,6 +42,9 @@ func New(r intent.Range) *Page {
 	for _, t := range []*kit.Tile{p.workers, p.goroutines, p.threads, p.cores, p.host} {
 		chain = append(chain, kit.NewGlyph(kit.Chevron, kit.Faint, 10), kit.Grow(t.Content))
 	}
+	for _, t := range []*kit.Tile{p.tasks, p.workers, p.goroutines, p.threads, p.cores, p.host} {
+		t.Wrap()
+	}
 	p.Content = kit.Column(kit.Gutter, kit.Split(1, chain...), kit.Grow(p.Charts.Content))
 	return p
 }

@@ -1,12 +1,14 @@
 package workers
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -55,7 +57,8 @@ func newStackRow() (fyne.CanvasObject, func(stackRow)) {
 		kit.Show(call, r.call != nil)
 		if r.call == nil {
 			number.Set(say.Sharers(r.stack))
-			names.Set(strings.Join(r.stack.Workers[:min(len(r.stack.Workers), mostSharers)], ", "))
+			sharers := slices.SortedFunc(slices.Values(r.stack.Workers), viewer.CompareNames)
+			names.Set(strings.Join(sharers[:min(len(sharers), mostSharers)], ", "))
 			return
 		}
 		fillCall(*r.call)

@@ -1,0 +1,82 @@
+package viewer
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An App is the instances of one application.
+type App struct {
+	Name      string     // empty for those that have yet to say
+	Instances []Instance // the sickest first, and then by name
+}
+
+// Sick reports whether the instance is known to have a pool in trouble now.
+func (i Instance) Sick() bool { return i.Status == Live && i.Verdict.Unhealthy() }
+
+// Apps groups instances by application, in the order of their names.
+func Apps(instances []Instance) (apps []App) {
+	sorted := make([]*Instance, len(instances))
+	for i := range instances {
+		sorted[i] = &instances[i]
+	}
+	slices.SortStableFunc(sorted, func(a, b *Instance) int {
+		if a.App != b.App {
+			return cmp.Or(trueFirst(a.App != "", b.App != ""), CompareNames(a.App, b.App))
+		}
+		return cmp.Or(b.harm()-a.harm(), CompareNames(a.Hello.Name, b.Hello.Name), CompareNames(a.Hello.Host, b.Hello.Host))
+	})
+	for _, in := range sorted {
+		if len(apps) == 0 || apps[len(apps)-1].Name != in.App {
+			apps = append(apps, App{Name: in.App})
+		}
+		last := &apps[len(apps)-1]
+		last.Instances = append(last.Instances, *in)
+	}
+	return apps
+}
+
+// harm ranks the sick by their verdicts, above all others.
+func (i Instance) harm() int {
+	if !i.Sick() {
+		return 0
+	}
+	return 1 + i.Verdict.Rank()
+}
+
+// ByApp returns instances in the order of [Apps].
+func ByApp(instances []Instance) (sorted []Instance) {
+	for _, app := range Apps(instances) {
+		sorted = append(sorted, app.Instances...)
+	}
+	return sorted
+}
+
+// SickOnes returns the instances that are sick, the sickest first.
+func SickOnes(instances []Instance) []Instance {
+	sick := slices.DeleteFunc(ByApp(instances), func(in Instance) bool { return !in.Sick() })
+	slices.SortStableFunc(sick, func(a, b Instance) int { return b.harm() - a.harm() })
+	return sick
+}
+
+// StandsOut reports whether the member is one to look at before the others.
+func (m *Member) StandsOut() bool {
+	return m.Stale || m.Diagnosis.Verdict.Unhealthy() || m.Outlier != "" || !m.Differs.IsZero()
+}
+
+// Ranked returns the pool's members: the sick, others that stand out, and the rest, each by label.
+func (p *Pool) Ranked() []Member {
+	sick := func(m *Member) bool { return !m.Stale && m.Diagnosis.Verdict.Unhealthy() }
+	order := make([]*Member, len(p.Members))
+	for i := range order {
+		order[i] = &p.Members[i]
+	}
+	slices.SortFunc(order, func(a, b *Member) int {
+		return cmp.Or(trueFirst(sick(a), sick(b)), trueFirst(a.StandsOut(), b.StandsOut()), CompareNames(a.Label, b.Label))
+	})
+	ranked := make([]Member, len(order))
+	for i, m := range order {
+		ranked[i] = *m
+	}
+	return ranked
+}
