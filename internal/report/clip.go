@@ -54,6 +54,18 @@ func verdict(m *viewer.Member) string {
 	return text + "\n"
 }
 
+// Alerts gives the latest that were raised among some events, which are newest first, as plain text.
+func Alerts(m *viewer.Monitor, events []viewer.Event) string {
+	const most = 10
+	var all []string
+	for _, e := range events {
+		if e.IsAlert() && !e.Alert.Recovered && len(all) < most {
+			all = append(all, origin(m, e.Instance, e.Run, e.Pool, e.Time)+e.String()+" ("+say.Event(e, m.Now()).Status.Word+")\n")
+		}
+	}
+	return strings.Join(all, "\n")
+}
+
 // Stacks gives those of a look as plain text.
 func Stacks(m *viewer.Monitor, l viewer.Look) string {
 	return origin(m, l.Instance, l.Run, l.Pool, cmp.Or(l.Taken, l.Time)) + "\n" + say.StacksText(l.Stacks)
