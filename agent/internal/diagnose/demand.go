@@ -52,6 +52,9 @@ func (d demand) drags() bool {
 	return d.isCertain && (d.slowdown >= draggingRatio || d.slowdown >= suspectRatio && d.timesOut())
 }
 
+// hangs reports whether they drag on, and not because they succeed slowly.
+func (d demand) hangs() bool { return d.drags() && d.successes.mean() < slowSuccess*d.run }
+
 // timesOut reports whether nearly all run out of time. They were cut short, so
 // they would have taken longer still.
 func (d demand) timesOut() bool {

@@ -48,7 +48,7 @@ type evidence struct {
 	quiet      quiet
 	standstill standstill
 	backlogFor float64 // since the backlog was last seen empty
-	oldestHold float64 // of a source, as of the latest slot
+	holds      holds
 	lastRun    float64 // mean run time in the last slot that had one
 	resized    float64 // when the number of workers allowed last changed
 }

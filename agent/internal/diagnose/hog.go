@@ -113,7 +113,7 @@ func (e *evidence) findHog(line *Dependency, part float64) *hog {
 	slices.SortStableFunc(demands, func(a, b demand) int { return cmp.Compare(b.held, a.held) })
 	// Tasks that drag on come first. Whatever piles up behind them looks like a flood.
 	for _, isGuilty := range []func(demand) bool{
-		demand.drags,
+		func(d demand) bool { return d.drags() && float64(d.running) >= mostShare*d.held }, // or else it is over
 		func(d demand) bool { return !d.bystander && e.floods(d, demands) },
 	} {
 		guilty := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.other || !isGuilty(d) })
@@ -139,9 +139,12 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	}
 	h.victims = e.victimsOf(&h, demands, guilty)
 
-	var held, rate float64
+	var held, rate, calmRate float64
 	for _, d := range guilty {
-		held, rate = held+d.held, rate+d.rate
+		held, rate, calmRate = held+d.held, rate+d.rate, calmRate+d.calmRate
+	}
+	if h.hangs() && h.victims.calm.n < smallShare*calmRate {
+		return nil // an outage of nearly all but a health check
 	}
 	share := hogShare
 	if h.drags() && h.victims.share <= restFits*h.capacity {
@@ -259,6 +262,8 @@ func (h *hog) spares(d demand) bool {
 		return false // no worker would make them succeed
 	case h.of == nil && h.drags() && d.slowdown >= suspectRatio && (d.runTime.streak.confirmed || delayedToo):
 		return false // with no stacks to blur the figures, a doubt is enough
+	case h.of == nil && h.drags() && d.hangsToo(h):
+		return false
 	case !h.drags():
 		return d.slowdown < draggingRatio
 	case h.slowdown < draggingRatio: // only its time-outs set it apart
@@ -269,13 +274,18 @@ func (h *hog) spares(d demand) bool {
 	return d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
 }
 
+// hangsToo reports whether some of d's tasks are held as the hog's are, if too few to show in its mean.
+func (d demand) hangsToo(h *hog) bool {
+	late, long := d.recent.timedOut(), max(overdueRatioWary*d.successTime(), h.takes/2)
+	return late.n >= smallShare && late.mean() > long || d.longestRunning > long && d.longestRunning < 2*h.longestRunning
+}
+
 // isShownSound reports whether tasks that a hog keeps out would succeed if they got in.
 // On a locked table they would hang too, and which name holds the seats is luck.
 // So they must have succeeded since its tasks began to hang, or hold too little for luck.
 func (h *hog) isShownSound(d demand) bool {
 	const seldom = 0.005
-	hangs := h.drags() && h.successes.mean() < slowSuccess*h.run
-	return !hangs || d.sinceSuccess < max(h.illFor, instant+2*d.run) || d.held < mostShare && h.luck < seldom
+	return !h.hangs() || d.sinceSuccess < max(h.illFor, instant+2*d.run) || d.held < mostShare && h.luck < seldom
 }
 
 // luckOf is how likely the guilty are to hold what they do, if all tasks hang alike.

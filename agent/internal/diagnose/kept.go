@@ -13,26 +13,24 @@ import (
 // Connections that nobody waits for yet are a leak once they have been out for this long.
 const lostAfter = 60.0
 
-// learnHolds notes the long holds of a source that end, which shows that they are only long.
+// holds follows the long holds of a source that end, which shows that they are only long.
+type holds struct{ oldest, longestEnded, endedAt float64 }
+
 func (e *evidence) learnHolds() {
-	if !untimed(&e.pool) {
-		return
+	h, oldest := &e.holds, slices.Max(append([]float64{0}, e.longTasks[""]...))
+	freedTogether := e.tasksHang && oldest == 0
+	if oldest < h.oldest && !freedTogether {
+		h.longestEnded, h.endedAt = max(h.longestEnded, h.oldest), e.now
+	} else if e.now-h.endedAt > newNormal {
+		h.longestEnded = 0
 	}
-	var oldest, ended float64
-	if ages := e.longTasks[""]; len(ages) > 0 {
-		oldest = slices.Max(ages)
-	}
-	if oldest < e.oldestHold {
-		ended = e.oldestHold
-	}
-	e.all.longRuns.add(e.now, ended, oldest)
-	e.oldestHold = oldest
+	h.oldest = oldest
 }
 
 // kept returns the ages of a source's connections that have been out for over
 // least, and for longer than those that come back, if they are this share of its size.
 func (e *evidence) kept(least, share float64) []float64 {
-	least = max(least, outlastRatio*e.all.longRuns.longest())
+	least = max(least, outlastRatio*e.holds.longestEnded)
 	ages := slices.DeleteFunc(slices.Clone(e.longTasks[""]), func(age float64) bool { return age < least })
 	if !untimed(&e.pool) || float64(len(ages)) < max(1, share*float64(e.pool.Settings.MaxWorkers)) {
 		return nil
@@ -53,7 +51,7 @@ func (e *evidence) isHeldInVain() bool {
 	var held float64
 	for _, c := range e.heldCallers() {
 		for _, name := range c.demands(c.line()) {
-			if c.line() != nil && name.getsNowhere() {
+			if c.line() != nil && (name.getsNowhere() || name.timesOut() && name.slowdown >= suspectRatio) {
 				held += name.held
 			}
 		}
@@ -80,7 +78,7 @@ func (e *evidence) whyMoreWouldBeHeld() string {
 	case e.isHeldInVain():
 		return fmt.Sprintf("The %ss are held by tasks that do not finish, and more would be held in the same way. Look for a lock or a query that hangs.", e.seat())
 	case e.kept(longRun, staying*mostShare) != nil || untimed(&e.pool) && e.standsStill():
-		return fmt.Sprintf("Look for %ss that are never given back, as by rows or a transaction that is left open, and for a lock or a query that hangs. "+
+		return fmt.Sprintf("Unless they are meant to be held this long, look for %ss that are never given back, as by rows or a transaction that is left open, and for a lock or a query that hangs. "+
 			"More of them would go the same way.", e.seat())
 	}
 	return ""

@@ -205,7 +205,10 @@ func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 		d.Summary = fmt.Sprintf("%s %s.", d.Summary, e.hog.words())
 		d.Culprit, d.Advice, d.Fix, d.Cure = e.culprit(e.hog.taskGroup), advice+" Their stacks show where they are.", protocol.Patch{}, cure
 	default:
-		d.Culprit = e.culprit(e.overdue().culprit)
+		o := e.overdue()
+		if d.Culprit = e.culprit(o.culprit); len(e.named) > 1 && o.count > 0 && o.culpritCount == e.pool.Active && e.pressed() {
+			d.Advice += fmt.Sprintf(" All are %s. If the other tasks do not need what those wait for, limit that name and cancel them.", tasksOf(o.culprit))
+		}
 	}
 	return d
 }

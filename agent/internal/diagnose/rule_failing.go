@@ -141,7 +141,9 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 		culprit = slices.MaxFunc(names, func(a, b *taskGroup) int { return cmp.Compare(a.recent.failed, b.recent.failed) })
 	}
 	commonest := culprit.failures.commonestError()
-	switch most := culprit.recent.failed >= e.all.recent.failed/2; {
+	rest := e.all.recent.minus(culprit.recent)
+	standsOut := ratio(culprit.recent.failed, culprit.recent.finished) > farAbove*ratio(rest.failed, rest.finished) || len(names) > 0
+	switch most := standsOut && culprit.recent.failed >= e.all.recent.failed/2; {
 	case len(names) == 1 && most, !e.keepsFailing(&e.all):
 		subject = culprit
 	case !most:

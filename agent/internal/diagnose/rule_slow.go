@@ -36,15 +36,10 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized
-	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() {
+	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) {
 		return false
 	}
 	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
-		return false
-	}
-	// When the load jumps, its long tasks start together and so end together, after
-	// a time of only quick ones. Taken over the whole backlog they are no slower.
-	if s.first > e.now-e.backlogFor+instant && (g == &e.all || len(e.named) == 1) && !s.confirmed && e.last(e.backlogFor).run.all().mean() < slowRatioPressed*r.usual.mean() {
 		return false
 	}
 	extraWorkers := (s.recent.mean() - r.usual.mean()) * ratio(s.n, s.last-s.first)
@@ -98,10 +93,19 @@ func (e *evidence) mixHasShifted() bool {
 	return len(e.named) > 1 && took < headroom*usual
 }
 
+// longOnesEndTogether sees what follows a jump in the load: the quick tasks end
+// first, and then the long ones. Over the whole backlog they are no slower.
+func (e *evidence) longOnesEndTogether(g *taskGroup) bool {
+	r := &g.runTime
+	return (g == &e.all || len(e.named) == 1) && !r.streak.confirmed && r.streak.first > e.now-e.backlogFor+instant &&
+		e.last(e.backlogFor).run.all().mean() < slowRatioPressed*r.usual.mean()
+}
+
 // turningSlow reports whether slow-tasks may be about to take precedence.
 func (e *evidence) turningSlow() bool {
 	r := &e.all.runTime
-	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly && !e.mixHasShifted()
+	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly &&
+		!e.mixHasShifted() && !e.longOnesEndTogether(&e.all)
 }
 
 func explainSlow(e *evidence) protocol.Diagnosis {

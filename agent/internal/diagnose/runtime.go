@@ -158,7 +158,7 @@ func (s *streak) current(now float64) bool {
 func (r *runTimeRecord) sigmas() float64 {
 	const doubt = 20 // a few tasks may all have missed a rare slow kind
 	s := &r.streak
-	spread := r.usual.spread() + doubt/r.usual.n
+	spread := max(r.usual.spread(), s.spread()) + doubt/r.usual.n
 	chance := math.Sqrt(spread * (1/s.n + 1/r.usual.n))
 	return ratio(ratio(min(s.recent.mean(), s.mean()), r.usual.mean())-1, chance)
 }

@@ -40,11 +40,14 @@ func (e *evidence) load() load {
 		w = l.cycles
 	}
 	l := load{rate: w.rate(w.arrivals()), run: e.all.runTime.expected(), throttled: w.blocked > 0, window: w}
-	if done := w.run.succeeded.plus(w.run.failed); done.n >= manyRuns {
+	if done := w.run.succeeded.plus(w.run.failed); done.n >= manyRuns && !w.endsAHang() {
 		l.run = done.mean()
 	}
 	return l
 }
+
+// endsAHang reports whether far more run time ended in w than was spent in it.
+func (w window) endsAHang() bool { return w.run.all().sum > 2*w.active && w.active >= w.seconds }
 
 // workersNeeded is enough for the load, its ups and downs, and the backlog.
 func (e *evidence) workersNeeded(l load) float64 {
@@ -53,7 +56,7 @@ func (e *evidence) workersNeeded(l load) float64 {
 		mostForBacklog     = 3   // times the workers
 	)
 	busy, workers := l.busy(), e.workers()
-	if w := l.window; e.now-e.resized > w.seconds {
+	if w := l.window; e.now-e.resized > w.seconds && !w.endsAHang() {
 		// What the workers really get through allows for any that are held up,
 		// and for arrivals that come together, up to twice the estimate.
 		busy = max(busy, min(workers*ratio(w.arrivals(), w.finished), 2*max(workers, busy)))

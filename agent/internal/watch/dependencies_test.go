@@ -152,6 +152,7 @@ func TestALockedTableGetsNoMoreConnectionsAndNoCancel(t *testing.T) {
 			web, query := s.pool("web", 24, 200), s.database("db", 8).do(hangsWhile(&locked))
 			s.send(web, route{name: "page", rate: 40, run: tick, deadline: deadline, step: query})
 			s.send(web, route{name: "order", rate: 15, run: tick, deadline: deadline, step: query})
+			s.send(web, route{name: "health", rate: 1, run: ms, deadline: time.Second})
 			s.wait(calmTime)
 			locked.Store(true)
 			s.follow(curedWithin)

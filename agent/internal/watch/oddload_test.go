@@ -142,3 +142,36 @@ func TestAStarvedProcessDoesNotBlameItsSources(t *testing.T) {
 		c.Process = func(time.Time) protocol.Process { wait(); return protocol.Process{} }
 	})
 }
+
+func TestTheBacklogOfAnOutageGetsNoWorkersForTheTimeThatTasksHung(t *testing.T) {
+	withShop(t, func(s *shop) {
+		var down atomic.Bool
+		hooks, back := s.pool("hooks", 8, 5000), time.Now().Add(calmTime+45*time.Second)
+		s.send(hooks, route{rate: 40, run: 100 * ms, step: func(ctx context.Context, run time.Duration) error {
+			return lasting(&down, max(0, time.Until(back)))(ctx, run)
+		}})
+		s.wait(calmTime)
+		down.Store(true)
+		s.follow(90 * time.Second)
+		s.want(s.diagnosis("hooks").Verdict == protocol.Healthy && hooks.Settings().MaxWorkers <= 32, "health, with no more workers than the backlog needs")
+	})
+}
+
+func TestOneBadBackendIsNotBlamedOnTheBusiestRoute(t *testing.T) {
+	withShop(t, func(s *shop) {
+		var bad atomic.Bool
+		web := s.pool("web", 30, 100)
+		oneInFive := func(ctx context.Context, run time.Duration) error {
+			if run%5 == 0 {
+				return hangsWhile(&bad)(ctx, run)
+			}
+			return work(ctx, run)
+		}
+		s.send(web, route{name: "page", rate: 30, run: tick, deadline: 5 * time.Second, step: oneInFive})
+		s.send(web, route{name: "order", rate: 10, run: tick, deadline: 5 * time.Second, step: oneInFive})
+		s.wait(calmTime)
+		bad.Store(true)
+		s.follow(curedWithin)
+		s.want(s.limitedNothing() && s.diagnosis("web").Verdict == protocol.Failing, "failing, and no limit")
+	})
+}
