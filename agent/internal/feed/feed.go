@@ -16,6 +16,7 @@ type Feed struct {
 	latest  *protocol.Frame
 	encoded map[wire.Focus]Parts // latest, in the forms that have been needed
 	history history
+	bases   bases
 	log     eventLog
 }
 
@@ -51,6 +52,9 @@ func (f *Feed) Frame(frame *protocol.Frame) error {
 		s.pushFrameLocked(parts)
 	}
 	if !f.history.wants(frame.Time) {
+		if f.history.span > 0 {
+			f.bases.add(frame)
+		}
 		return nil
 	}
 	whole, err := f.encodeLocked(wire.Focus{})
@@ -122,6 +126,11 @@ func (f *Feed) Subscribe(hello protocol.Hello, past Past) (*Subscription, error)
 		nextFrame: f.latest.Time.Add(-past.Span),
 		firstLive: f.latest.Time,
 		step:      max(past.Step, time.Nanosecond),
+	}
+	if parts, at := f.history.from(s.nextFrame); past.Focus.NoTasks && past.Focus.Pool == "" && (parts == nil || !at.Before(s.firstLive)) {
+		if s.base, err = f.bases.oldestIn(s.nextFrame, s.firstLive); err != nil {
+			return nil, err
+		}
 	}
 	f.subs[s] = struct{}{}
 	s.pushLocked(Message{Parts: greeting})

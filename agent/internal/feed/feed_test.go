@@ -202,3 +202,24 @@ func TestAFloodOfChangesLeavesTrialsAndStacksInTheLog(t *testing.T) {
 		}
 	})
 }
+
+func TestFramesTooLargeToKeepOftenStillGiveABaseForRates(t *testing.T) {
+	withFeed(t, func(f *fixture) {
+		tasks := []protocol.Task{{Name: strings.Repeat("x", 900<<10)}}
+		for range 40 {
+			time.Sleep(interval)
+			f.must(f.Frame(&protocol.Frame{Time: time.Now(), Pools: []protocol.Pool{{Name: "a", Tasks: tasks}, {Name: "b", Tasks: tasks}, {Name: "c", Tasks: tasks}}}))
+		}
+		s := f.subscribe(Past{Span: 6 * time.Second, Focus: wire.Focus{NoTasks: true}})
+		parts, _ := s.NextKept()
+		if parts == nil {
+			f.Fatal("there is no past frame")
+		}
+		if base := f.decode(parts).Frame; time.Since(base.Time) < baseGap || len(base.Pools) != 3 || base.Pools[0].Tasks != nil {
+			f.Errorf("the base is %v old, with %d pools", time.Since(base.Time), len(base.Pools))
+		}
+		if parts, _ = s.NextKept(); parts != nil {
+			f.Error("the backlog does not end")
+		}
+	})
+}

@@ -33,6 +33,7 @@ type Subscription struct {
 	nextEvent, lastEvent uint64
 	nextFrame, firstLive time.Time
 	step                 time.Duration
+	base                 Parts // stands in for a history that has no frame in that time
 }
 
 // A Message is a live message that waits for a viewer.
@@ -167,5 +168,6 @@ func (s *Subscription) nextKept() (parts Parts, frame bool) {
 		s.nextFrame = at.Add(s.step)
 		return parts, true
 	}
-	return nil, false
+	parts, s.base = s.base, nil
+	return parts, parts != nil
 }

@@ -1,6 +1,7 @@
 package ctl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -168,24 +169,26 @@ func (s *session) await(ctx context.Context, impatient bool) error {
 // with, as when an agent keeps none or samples seldom. It counts samples and
 // not time, since a large or busy agent takes longer than its interval.
 func (s *session) awaitRates(ctx context.Context, focus string) {
-	const mostSamples = 4                          // a source that does not answer never gets a rate
-	wanted, _ := viewer.FindPool(focus, s.Pools()) // if there is no such pool, the command says so
+	const mostSamples = 4 // a source that does not answer never gets a rate
 	first := map[viewer.ID]uint64{}
-	for _, in := range s.Instances() {
-		if in.Frame != nil {
-			first[in.ID] = in.Frame.Seq
-		}
-	}
-	awaited := func(m viewer.Member) bool {
-		in, _ := s.Instance(m.Instance)
-		return !m.Stale && !m.Current.Known && in.Frame.Seq-first[in.ID] < mostSamples
-	}
-	unknown := func(p viewer.Pool) bool {
-		return (focus == "" || wanted != nil && p.Name == wanted[0].Name) && slices.ContainsFunc(p.Members, awaited)
-	}
 	ctx, stop := context.WithTimeout(ctx, s.timeout)
 	defer stop()
-	for ctx.Err() == nil && slices.ContainsFunc(s.Pools(), unknown) {
+	for ctx.Err() == nil {
+		pools, patient := s.Pools(), map[viewer.ID]bool{}
+		if focus != "" {
+			pools, _ = viewer.FindPool(focus, pools) // if there is no such pool, the command says so
+		}
+		for _, in := range s.Instances() {
+			if in.Frame != nil {
+				first[in.ID] = cmp.Or(first[in.ID], in.Frame.Seq)
+				patient[in.ID] = in.Frame.Seq-first[in.ID] < mostSamples
+			}
+		}
+		if !slices.ContainsFunc(pools, func(p viewer.Pool) bool {
+			return slices.ContainsFunc(p.Members, func(m viewer.Member) bool { return !m.Stale && !m.Current.Known && patient[m.Instance] })
+		}) {
+			return
+		}
 		select {
 		case <-s.Changed():
 		case <-ctx.Done():
