@@ -17,6 +17,7 @@ const (
 	CPUBound       Verdict = "cpu-bound"
 	SlowTasks      Verdict = "slow-tasks"
 	MaxUnreachable Verdict = "max-unreachable"
+	Saturated      Verdict = "saturated"
 	Undersized     Verdict = "undersized"
 	Paused         Verdict = "paused"
 	Healthy        Verdict = "healthy"
@@ -44,6 +45,8 @@ var verdicts = []VerdictInfo{
 		"run time is well above its own earlier level"},
 	{MaxUnreachable, "Maximum unreachable", SeverityWarning, EvidenceCharts, AlertVerdict,
 		"queue-first growth holds a backlog below the maximum"},
+	{Saturated, "Saturated", SeverityWarning, EvidenceStacks, AlertVerdict,
+		"an adaptive pool keeps below its maximum, and waits or shedding go on"},
 	{Undersized, "Undersized", SeverityWarning, EvidenceCharts, AlertVerdict,
 		"all workers are busy, and waits or rejections go on"},
 	{Paused, "Paused", SeverityNone, EvidenceCharts, "",

@@ -119,6 +119,10 @@ func (e *evidence) learnHoldup() {
 			return
 		}
 	}
+	if earlier != nil && slices.Contains(e.everyone, earlier.Doctor) && e.keepsToTheSizeOf(earlier, staying) {
+		e.holdup, earlier.Workers = earlier, 0 // its limit is just that size, so that none wait there
+		return
+	}
 	if earlier != nil && e.verdict == protocol.Downstream { // the run times from its time are no sign of slow tasks now
 		e.all.runTime.streak = streak{}
 		for i := range e.named {
@@ -132,6 +136,8 @@ func (e *evidence) isHeldUpBy(d *Dependency, part float64) bool {
 	switch {
 	case !d.Sampled && callee != nil && callee.verdict == protocol.Paused:
 		return d.Share >= part*mostShare
+	case e.keepsToTheSizeOf(d, part):
+		return true
 	case !d.Sampled:
 		return callee != nil && (d.Share*callee.inLine() >= part*inLineShare || d.Share >= part*mostShare && e.suffersWith(callee))
 	case !d.Contended || d.Workers < part*fewestWaiters:
@@ -223,7 +229,7 @@ func (e *evidence) isHeldElsewhere() bool {
 func (e *evidence) fullSource(workers float64) *evidence {
 	for _, d := range e.dependencies {
 		if c := d.callee(); c != nil && (d.Sampled || d.Workers >= 1) && c.pool.Settings.MaxWorkers > 0 &&
-			c.brief.rate(c.brief.active)*workers/e.workers() > float64(c.pool.Settings.MaxWorkers) {
+			c.brief.rate(c.brief.active)*workers/e.workers() > float64(c.pool.Seats()) {
 			return c
 		}
 	}

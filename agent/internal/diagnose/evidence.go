@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -169,7 +170,10 @@ func (e *evidence) idled() bool {
 
 // workers is the number of workers that share the load. A task that waits for
 // its own pool has lent its seat to another.
-func (e *evidence) workers() float64 { return float64(max(e.pool.Workers-e.pool.Waiting, 1)) }
+// Those above an adaptive limit get none.
+func (e *evidence) workers() float64 {
+	return float64(max(min(e.pool.Workers-e.pool.Waiting, cmp.Or(e.pool.Adaptive.Limit, protocol.Unbounded)), 1))
+}
 
 // backlog is the number of tasks that wait for a worker.
 func (e *evidence) backlog() float64 { return float64(backlogOf(&e.pool)) }

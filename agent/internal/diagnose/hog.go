@@ -104,7 +104,7 @@ func (e *evidence) learnHog() {
 // isFull reports whether tasks wait because there is no worker for them.
 func (e *evidence) isFull() bool {
 	w := e.last(instant)
-	return (w.leastWaiting > 0 || e.pressed()) && w.rate(w.active) >= noneToSpare*float64(e.pool.Settings.MaxWorkers) && !e.pool.Ordered
+	return (w.leastWaiting > 0 || e.pressed()) && w.rate(w.active) >= noneToSpare*float64(e.pool.Seats()) && !e.pool.Ordered
 }
 
 // findHog looks for a hog of what the workers are in line for or, if line is nil, of the workers.
@@ -165,7 +165,7 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 
 	// The hog keeps all that the victims do not need. If they need nearly all, it
 	// keeps what it would need once it is sound again, up to half.
-	workers := float64(e.pool.Settings.MaxWorkers)
+	workers := float64(e.pool.Seats())
 	room := max(min(h.capacity-withSwings(h.victims.share), workers-withSwings(h.victims.need)), min(withSwings(h.need()), min(h.capacity, workers)/2))
 	if h.getsNowhere() { // more would be of no use to it
 		room = min(room, 2*withSwings(h.need()))
@@ -195,10 +195,10 @@ func copyOf(g *taskGroup) *taskGroup {
 // capacityOf a lock, or of a pool that nobody watches, is at most the workers that are past it.
 func (e *evidence) capacityOf(line *Dependency, demands []demand) (capacity float64) {
 	if line == nil {
-		return float64(e.pool.Settings.MaxWorkers)
+		return float64(e.pool.Seats())
 	}
-	if callee := line.callee(); callee != nil && callee.pool.Settings.MaxWorkers > 0 && callee.pool.Settings.MaxWorkers != protocol.Unbounded {
-		return float64(callee.pool.Settings.MaxWorkers)
+	if callee := line.callee(); callee != nil && callee.pool.Seats() > 0 && callee.pool.Settings.MaxWorkers != protocol.Unbounded {
+		return float64(callee.pool.Seats())
 	}
 	for _, d := range demands {
 		if !d.bystander || d.drags() {
@@ -229,7 +229,7 @@ func (e *evidence) floods(d demand, all []demand) bool {
 		return true
 	}
 	if !e.knowsItsMix() {
-		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Settings.MaxWorkers) && !d.getsNowhere()
+		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Seats()) && !d.getsNowhere()
 		return d.takes >= longerRatio*ratio(rest.need, rest.rate) && rest.rate > 0 && d.held >= rest.need && !isModest
 	}
 	// What has grown along with a limited name may be its own tasks' offspring, as in a fan-out.

@@ -31,7 +31,7 @@ func (e *evidence) learnOverflows(slot *window) {
 	b.ended, b.after = e.now, o.totals
 
 	// Losses that last, or that have another cause, are no burst.
-	if b.ended-b.began >= sustained || e.verdict.Unhealthy() && e.verdict != protocol.Undersized {
+	if b.ended-b.began >= sustained || e.verdict.Unhealthy() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated {
 		o.bursts = nil
 	}
 }

@@ -28,11 +28,13 @@ const (
 	moreWorkers remedy = 1 << iota
 	longerQueue
 	shorterWait
+	selfSizing
 )
 
 // remedySettings names the settings that remedies change.
 var remedySettings = protocol.Patch{
 	CoreWorkers: new(0), MaxWorkers: new(0), Growth: new(protocol.Eager), QueueCapacity: new(0), MaxQueueWait: new(fromSeconds(0)),
+	Adaptive: new(false),
 }
 
 func remedyOf(from, to protocol.Settings) (r remedy) {
@@ -44,6 +46,9 @@ func remedyOf(from, to protocol.Settings) (r remedy) {
 	}
 	if to.MaxQueueWait > 0 && (from.MaxQueueWait == 0 || to.MaxQueueWait < from.MaxQueueWait) {
 		r |= shorterWait
+	}
+	if to.Adaptive && !from.Adaptive {
+		r |= selfSizing
 	}
 	return r
 }
@@ -108,7 +113,7 @@ func (e *evidence) learnAttempt(from, to protocol.Settings) {
 	}
 	// No setting is advised against tasks that hang or fail, so a change made
 	// then says nothing about the advice.
-	treatable := (e.verdict.Unhealthy() || len(next.callers) > 0) && !e.tasksHang && (e.verdict != protocol.Failing || e.failuresAreFew())
+	treatable := (e.verdict.Unhealthy() || len(next.callers) > 0) && !e.tasksHang && (e.verdict != protocol.Failing || e.failuresAreFew() || next.remedy == selfSizing)
 
 	switch {
 	case earlier != nil && earlier.outcome != promising && remedyOf(earlier.from, to)&earlier.remedy != 0: // the two count as one
@@ -141,6 +146,7 @@ func (e *evidence) learnOutcome(slot *window) {
 		}
 	case e.tasksHang || e.pool.State != protocol.Running:
 		r.attempt = nil // whatever follows is not the change's doing
+	case a.remedy&selfSizing != 0 && e.now-a.madeAt < findsItsLimit:
 	case e.now-a.madeAt > instant+2*a.before.run.all().mean(): // the tasks from before are gone
 		a.after = a.after.join(slot.withTasksOf(a.callers))
 		if a.after.covers(shortestMeasure) {
@@ -173,6 +179,9 @@ func (e *evidence) conclude(a *attempt) {
 	switch {
 	case a.takesBack != 0:
 		a.outcome = c.ofGoingBack()
+	case a.remedy == selfSizing && c.hopeless(): // an outage tells nothing of it, and it will be needed when that ends
+		r.attempt = nil
+		return
 	case a.remedy&moreWorkers != 0:
 		a.outcome = c.ofMoreWorkers()
 	default:

@@ -133,6 +133,7 @@ func (r *rig) sample() protocol.Diagnosis {
 func (r *rig) settings(s protocol.Settings) pool.Settings {
 	to := r.pool.Settings()
 	to.CoreWorkers, to.MaxWorkers, to.QueueCapacity, to.MaxQueueWait = s.CoreWorkers, s.MaxWorkers, s.QueueCapacity, s.MaxQueueWait
+	to.Adaptive = s.Adaptive
 	to.Growth = map[protocol.Growth]pool.Growth{protocol.Eager: pool.Eager, protocol.QueueFirst: pool.QueueFirst}[s.Growth]
 	return to
 }

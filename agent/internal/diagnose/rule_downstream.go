@@ -19,7 +19,7 @@ func downstream(e *evidence) bool {
 	}
 	mostWait := h.Share >= mostShare
 	switch e.verdict {
-	case protocol.StaleWork, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized, protocol.MaxUnreachable:
+	case protocol.StaleWork, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized, protocol.MaxUnreachable, protocol.Saturated:
 		return true
 	case protocol.Stuck, protocol.HungWorkers:
 		return mostWait
@@ -51,6 +51,9 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("%d of %s %s %s%s.", waiting, human.Count(workers, "worker"), waitOrWaits(waiting), h.words(), e.andSuffering()),
 		Culprit: h.root(),
+	}
+	if e.holdsItsLimit() {
+		d.Summary = fmt.Sprintf("%s, since more would only wait %s%s.", e.keepsItselfTo(), h.words(), e.andSuffering())
 	}
 	if e.deadLockFor() > 0 {
 		d.Advice, d.Cure = e.adviseOnDeadLock()
@@ -117,7 +120,7 @@ func (d *Dependency) words() string {
 	case callee.verdict == protocol.Failing:
 		return fmt.Sprintf("%s, where %s of the tasks fail", words, human.Percent(ratio(callee.brief.failed, callee.brief.finished)))
 	case p.Reports(protocol.FigureActive) && p.Settings.MaxWorkers > 0 && p.Settings.MaxWorkers != protocol.Unbounded:
-		return fmt.Sprintf("%s, which has %d of its %s in use", words, p.Active, human.Count(p.Settings.MaxWorkers, callee.seat()))
+		return fmt.Sprintf("%s, which has %d of its %s in use", words, p.Active, human.Count(p.Seats(), callee.seat()))
 	}
 	return words
 }
@@ -149,7 +152,7 @@ func (e *evidence) adviseOnHoldup(root protocol.Culprit) (string, protocol.Cure)
 
 	there := h.Doctor.diagnosis
 	if callee.verdict == protocol.Healthy {
-		if callee.holdup != nil || callee.inLine() == 0 && (!h.Sampled || callee.pool.Reports(protocol.FigureQueued)) {
+		if callee.holdup != nil || callee.inLine() == 0 && !e.holdsItsLimit() && (!h.Sampled || callee.pool.Reports(protocol.FigureQueued)) {
 			return fmt.Sprintf("Look at %s. %s", quoted(h.Source), notHere), protocol.Cure{}
 		}
 		if holder := callee.holder(); holder != nil {

@@ -175,7 +175,7 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	if advice, fix := e.adviseOnStaleLimit(culprit); !fix.IsZero() {
 		d.Advice, d.Fix = advice, fix
 	} else if e.failuresAreFew() {
-		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Undersized)
+		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Saturated, protocol.Undersized)
 	}
 	return d
 }

@@ -131,7 +131,7 @@ func explainKeyHog(e *evidence) protocol.Diagnosis {
 	k := e.keyHog
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("One key holds %.0f of %s and has %.0f tasks queued, and %s of other keys wait for its tasks to end, which take %s each.",
-			k.running, human.Count(e.pool.Settings.MaxWorkers, "worker"), k.queued, human.Count(int(math.Ceil(k.restQueued)), "task"), duration(e.lastRun)),
+			k.running, human.Count(e.pool.Seats(), "worker"), k.queued, human.Count(int(math.Ceil(k.restQueued)), "task"), duration(e.lastRun)),
 		Culprit: protocol.Culprit{Kind: protocol.CulpritKey, Pool: e.pool.Name, Name: k.key},
 	}
 	d.Advice, d.Fix = e.adviseWorkers(e.load())

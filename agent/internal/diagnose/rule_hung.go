@@ -119,7 +119,7 @@ func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 }
 
 func (e *evidence) holdsLargeShare(o overdue, leniency float64) bool {
-	workers := float64(e.pool.Settings.MaxWorkers)
+	workers := float64(e.pool.Seats())
 	weight := float64(o.familiar) + unfamiliarWeight*float64(o.count-o.familiar)
 	return o.count > 0 && weight >= max(leniency*largeShare*workers, min(leastWeight, workers))
 }
@@ -129,7 +129,7 @@ func (e *evidence) leaks(o overdue, leniency float64) bool {
 }
 
 func (e *evidence) leakSize() float64 {
-	return min(leakShare*float64(e.pool.Settings.MaxWorkers), manyHung)
+	return min(leakShare*float64(e.pool.Seats()), manyHung)
 }
 
 // growing reports whether tasks became overdue one after another, and the next
@@ -183,7 +183,7 @@ func (e *evidence) describeHung() protocol.Diagnosis {
 		by = fmt.Sprintf("%s (%d) and others", by, o.culpritCount)
 	}
 	return protocol.Diagnosis{
-		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Settings.MaxWorkers, o.count), "worker"),
+		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Seats(), o.count), "worker"),
 			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), e.andHarm()),
 		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
 			"More workers would probably hang in the same place.", tasksOf(o.culprit)),

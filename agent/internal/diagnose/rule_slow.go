@@ -35,7 +35,7 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	r, s := &g.runTime, &g.runTime.streak
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
-	newBacklog := e.pressed() && e.verdict != protocol.Undersized
+	newBacklog := e.pressed() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated
 	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) {
 		return false
 	}
@@ -109,7 +109,10 @@ func (e *evidence) turningSlow() bool {
 }
 
 func explainSlow(e *evidence) protocol.Diagnosis {
-	const mayAddLoad = "More workers may only add to its load, so try any resize as a trial."
+	mayAddLoad := "More workers may only add to its load, so try any resize as a trial."
+	if e.holdsItsLimit() {
+		mayAddLoad = "The pool finds the number of workers that suits it."
+	}
 	g := e.slowest(e.staysSlow)
 	subject, culprit, mostly, what := "Tasks", g, "", "they depend"
 	if g.hasName() {

@@ -61,8 +61,8 @@ func (e *evidence) staleOver(w window, share float64) bool {
 // missed is the number of tasks whose deadline passed in the queue or soon after.
 func (e *evidence) missed(w window) float64 {
 	n := e.cutShort(w).n
-	// What MaxQueueWait drops is the cure at work.
-	if limit := e.pool.Settings.MaxQueueWait.Seconds(); limit == 0 || w.wait.mean() < limit/2 {
+	// What MaxQueueWait or an adaptive pool drops is the cure at work.
+	if limit := e.pool.Settings.MaxQueueWait.Seconds(); (limit == 0 || w.wait.mean() < limit/2) && !e.pool.Settings.Adaptive {
 		n += w.expired
 	}
 	return n
@@ -142,6 +142,8 @@ func explainStale(e *evidence) protocol.Diagnosis {
 	limit := e.freshWait()
 	fix := protocol.Patch{MaxQueueWait: &limit}
 	switch sound := e.soundName(); {
+	case e.pool.Settings.Adaptive && w.timedOut().n > 0: // it knows their deadlines, and needs no limit on the wait
+		d.Advice, d.Fix = e.adviseWorkers(e.uncutLoad())
 	case limit == e.pool.Settings.MaxQueueWait:
 		d.Advice = "MaxQueueWait is as low as it usefully goes: give the tasks longer deadlines, or make them quicker."
 	case sound != nil:

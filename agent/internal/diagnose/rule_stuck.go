@@ -52,7 +52,7 @@ func (e *evidence) stallDoesHarm() bool {
 		return e.quiet.growing >= swallowedSlotsWary && float64(e.pool.Active) >= e.leakSize()
 	}
 	o := e.overdue()
-	return o.familiar > 1 && e.quiet.growing >= swallowedSlots || e.pool.Active >= e.pool.Settings.MaxWorkers && e.holdsLargeShare(o, 1)
+	return o.familiar > 1 && e.quiet.growing >= swallowedSlots || e.pool.Active >= e.pool.Seats() && e.holdsLargeShare(o, 1)
 }
 
 // longUsualRun is a run time that all the running tasks together seldom pass.

@@ -28,7 +28,7 @@ func (e *evidence) heldBelowMax() bool {
 }
 
 func queuesFirst(s protocol.Settings) bool {
-	return s.Growth == protocol.QueueFirst && s.QueueCapacity > 0
+	return s.Growth == protocol.QueueFirst && s.QueueCapacity > 0 && !s.Adaptive
 }
 
 func explainUnreachable(e *evidence) protocol.Diagnosis {

@@ -87,6 +87,8 @@ func (e *evidence) adviseRaise(need float64, purpose string) (string, protocol.P
 	need = math.Ceil(max(need, float64(s.MaxWorkers)+1))
 	n := e.allowed(protocol.SettingMax, need)
 	switch {
+	case e.holdsItsLimit():
+		return e.adviseOnItsLimit(), protocol.Patch{}
 	case e.pool.Ordered:
 		return "An ordered pool runs one task at a time: split the work over several pools by key, or make the tasks quicker.", protocol.Patch{}
 	case n <= s.MaxWorkers:

@@ -63,8 +63,10 @@ func (j *poolJudge) withoutShedding(f flow, b baseline, load float64) float64 {
 // workers, queue or patience away. It needs no proof from before the trial,
 // which may have begun at a quiet time: workers that were there, and were not
 // used up, would have run what was turned away.
+// Not so those that an adaptive pool leaves unused: it has tried them.
 func (j *poolJudge) withOldRoom(f, all flow, b baseline) float64 {
-	if !j.meter.settings.Narrows(j.settings) || f.ran == 0 || all.runs.Seconds == 0 {
+	old := j.settings
+	if old.Adaptive = j.meter.settings.Adaptive; !j.meter.settings.Narrows(old) || f.ran == 0 || all.runs.Seconds == 0 {
 		return 0
 	}
 	room := float64(j.settings.MaxWorkers) * f.seconds / all.runs.Seconds

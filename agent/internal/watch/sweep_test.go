@@ -184,7 +184,7 @@ func TestSweep(t *testing.T) {
 			d.surge(size, streams)
 			named := d.names("web", theLock, protocol.Downstream)
 			d.follow(namedWithin)
-			return named && len(d.pressed) == 0
+			return named && !slices.ContainsFunc(d.pressed, func(c protocol.Cure) bool { return c.Patch.Adaptive == nil }) // no size helps
 		}},
 		{"too few workers", func(d *draw) bool {
 			streams := d.traffic(d.web, d.database("db", 5*d.workers).do(work))
