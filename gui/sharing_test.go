@@ -57,7 +57,7 @@ func TestKeysAndPrioritiesAreShownAndTheirPlaceStays(t *testing.T) {
 	f := openOrders(t, a)
 	f.tap("Tasks")
 	edit(a, func(p *protocol.Pool) {
-		p.Active, p.Queued, p.Keys = 2, 8, []protocol.Key{{Key: "acme", Queued: 3}, {Key: "mega\nmart", Running: 2}}
+		p.Active, p.Queued, p.Keys = 2, 8, []protocol.Key{{Key: "mega\nmart", Running: 2}, {Key: "acme", Queued: 3}}
 		p.Priorities = []protocol.Priority{{Priority: "low", Queued: 8, Wait: agenttest.Times(5, time.Second)}}
 	})
 	f.reads("mega mart", "100%", "2", "0", "acme")

@@ -159,7 +159,7 @@ func TestKeysInOrderRunSideBySideAndHoldUpNoOther(t *testing.T) {
 		expectError(t, p.Execute(background, g.task, pool.InOrder("a")), pool.ErrRejected, "its turn")
 		must(t, p.Do(background, nothing))
 		expectLoad(t, p, 2, 4)
-		equalSlices(t, "keys", p.Stats().Keys, []pool.KeyStats{{Key: "a", Running: 1, Queued: 2}, {Key: "b", Running: 1, Queued: 2}})
+		equalSlices(t, "keys", p.Stats().Keys, []pool.KeyStats{{Key: "a", Running: 1, Queued: 2, Weight: 4}, {Key: "b", Running: 1, Queued: 2, Weight: 4}})
 	})
 }
 
@@ -338,7 +338,7 @@ func TestStatsShowTheKeyThatHoldsTheWorkersAndNamesThatOnlyWait(t *testing.T) {
 			must(t, p.Execute(background, nothing, pool.Key(strconv.Itoa(i%20)), pool.Named("waits")))
 		}
 		s := checkedStats(t, p)
-		equal(t, "the heaviest key", s.Keys[0], pool.KeyStats{Key: "hog", Running: 4})
+		equal(t, "the heaviest key", s.Keys[0], pool.KeyStats{Key: "hog", Running: 4, Weight: s.Queued / 4 * 4})
 		equal(t, "the last name", s.Tasks[len(s.Tasks)-1].Name, "waits")
 	})
 }

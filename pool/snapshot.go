@@ -49,6 +49,9 @@ func (p *Pool) Stats() Stats {
 		Accepted: p.in.accepted,
 		Renewed:  o.renewal.renewed,
 	}
+	if o.queue.Reordered() && o.seats.vacant() && !o.queue.Ready() {
+		s.HeldBack = s.Queued + s.Blocked
+	}
 	rows, names := p.tasks, len(p.in.names.ids)
 	p.in.mu.Unlock() // submitters need not wait for the rest
 	defer p.out.mu.Unlock()
@@ -120,7 +123,7 @@ func (p *Pool) keyStatsLocked() (keys []KeyStats) {
 		}
 	}
 	for _, load := range fair.HeaviestKeys(MaxKeys, started) {
-		keys = append(keys, KeyStats{clip(load.Key), load.AtWork, load.Queued})
+		keys = append(keys, KeyStats{clip(load.Key), load.AtWork, load.Queued, load.Weight})
 	}
 	return keys
 }

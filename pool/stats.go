@@ -26,6 +26,7 @@ type Stats struct {
 	Queued         int // tasks that wait for a worker; a scheduler's count once due
 	InFlight       int
 	Blocked        int // submitters that wait for room
+	HeldBack       int // of Queued and Blocked, those that a limit or an order keeps from a free seat
 	Scheduled      int // a scheduler's tasks that are not yet due
 	RenewalPending int // workers that a renewal has yet to replace
 	LargestWorkers int
@@ -106,6 +107,11 @@ const MaxKeys = 8
 type KeyStats struct {
 	Key             string // cut to MaxNameLength bytes
 	Running, Queued int
+
+	// Weight ranks the keys. It is Queued, plus the same share of all queued tasks as the key
+	// has of the running ones, and at least Running. By tasks alone, the key that holds every
+	// worker would come after those that it keeps waiting.
+	Weight int
 }
 
 // PriorityStats describes the tasks of one priority.

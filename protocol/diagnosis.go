@@ -79,6 +79,9 @@ type Dependency struct {
 	Rate    *float64 `json:"rate,omitempty"`    // calls a second; stacks do not tell it
 	Workers float64  `json:"workers,omitempty"` // how many wait for it at a time: seconds of their time each second
 
+	// Each is how long a call waits, where calls are too rare for that to be Workers over Rate.
+	Each time.Duration `json:"each,omitempty"`
+
 	// Sampled says that Workers was counted in stacks. They are taken only while
 	// the pool shows trouble, so such a dependency comes and goes.
 	Sampled bool `json:"sampled,omitempty"`

@@ -179,6 +179,7 @@ type Key struct {
 	Key     string `json:"key"`
 	Running int    `json:"running,omitempty"`
 	Queued  int    `json:"queued,omitempty"`
+	Weight  int    `json:"weight,omitempty"` // what it holds of the workers and the queue together, in places of the queue
 }
 
 // Priority describes the tasks of one priority.

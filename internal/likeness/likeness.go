@@ -29,13 +29,23 @@ func Key(text string) string {
 	before := ""
 	for i, word := range all {
 		if varies(before, word) {
-			all[i] = blank
+			all[i] = site(word) + blank
 		}
 		if word != "=" {
 			before = word
 		}
 	}
 	return strings.Join(all, " ")
+}
+
+// site returns a URL up to its path, which tells one dependency from another.
+// A host with digits may be one replica of many.
+func site(word string) string {
+	scheme, rest, _ := strings.Cut(word, "://")
+	if host, _, ok := strings.Cut(rest, "/"); ok && !strings.ContainsAny(scheme+host, "0123456789@"+blank) {
+		return scheme + "://" + host
+	}
+	return ""
 }
 
 // Blend returns a text that stands for two of one kind: it has a blank wherever
@@ -53,18 +63,19 @@ func Blend(a, b string) string {
 	return strings.Join(blended, " ")
 }
 
-// blankBetween keeps a label such as "id=", and the punctuation, that two words share.
+// blankBetween keeps what two words share of a label such as "id=", of a path, and of their punctuation.
 func blankBetween(a, b string) string {
-	head := a[:len(a)-len(strings.TrimLeft(a, openers))]
-	if label, _, ok := strings.Cut(a, "="); ok && !strings.ContainsAny(label, quotes) {
-		head = label + "="
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
 	}
+	head := a[:strings.LastIndexAny(a[:shared], "/="+openers)+1]
 	tail := a[len(strings.TrimRight(a, closers)):]
-	if !strings.HasPrefix(b, head) {
-		head = ""
-	}
 	if !strings.HasSuffix(b, tail) {
 		tail = ""
+	}
+	if i := strings.IndexAny(head, quotes); i >= 0 && opensQuote(head, i) && strings.Count(head, head[i:i+1])%2 == 1 {
+		tail = head[i:i+1] + tail
 	}
 	return head + blank + tail
 }

@@ -66,6 +66,8 @@ type Edge struct {
 	Workers *float64 // that wait for it at a time; nil if only a verdict tells of the edge
 	Sampled bool     // Workers was counted in stacks
 	Stale   bool     // these are the last figures known
+
+	waiting float64 // as Workers, but over the same time as Rate
 }
 
 // Wait is how long a call waits, on average. Where calls are not counted, it is
@@ -74,7 +76,7 @@ func (b Branch) Wait() (wait time.Duration, known bool) {
 	switch source := b.To.Pool; {
 	case b.Workers == nil:
 	case b.Rate != nil && *b.Rate > 0:
-		return time.Duration(min(*b.Workers / *b.Rate, Retention.Seconds()) * float64(time.Second)), true
+		return time.Duration(min(b.waiting / *b.Rate, Retention.Seconds()) * float64(time.Second)), true
 	case b.Rate == nil && *b.Workers > 0 && source != nil:
 		return source.Current.MeanWait, source.Current.Waits > 0
 	}
@@ -173,11 +175,16 @@ func (m *Member) isHeldUpIn(call protocol.Dependency) bool {
 }
 
 func (e *Edge) add(d protocol.Dependency) {
-	*e.Workers, e.Sampled = *e.Workers+min(max(d.Workers, 0), protocol.Unbounded), e.Sampled || d.Sampled
+	workers := min(max(d.Workers, 0), protocol.Unbounded)
+	*e.Workers, e.Sampled = *e.Workers+workers, e.Sampled || d.Sampled
 	if e.Rate == nil || d.Rate == nil {
 		e.Rate = nil // a sum is known only if each of its parts is
 	} else {
-		*e.Rate += min(max(*d.Rate, 0), highestRate)
+		rate := min(max(*d.Rate, 0), highestRate)
+		if d.Each > 0 {
+			workers = rate * d.Each.Seconds()
+		}
+		*e.Rate, e.waiting = *e.Rate+rate, e.waiting+workers
 	}
 }
 

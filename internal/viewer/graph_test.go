@@ -145,3 +145,12 @@ func TestAnyGraphIsLaidOutWholeAndWithoutOverlap(t *testing.T) {
 		}
 	}
 }
+
+func TestARareCallsWaitIsItsOwnAndNotThatOfTheMoment(t *testing.T) {
+	api, m := agenttest.Pool("api", 4, 4, 4), newMonitor(t)
+	api.WaitsFor = []protocol.Dependency{{Pool: "orders", Rate: new(0.1), Workers: 2, Each: 9 * time.Second}}
+	newFeed(m, "a", start, api, orders())
+	if wait, known := Map(m.Pools()).Branches[1].Wait(); !known || !about(wait, 9*time.Second) {
+		t.Errorf("the wait is %v, want 9s", wait)
+	}
+}

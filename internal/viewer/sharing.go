@@ -65,7 +65,7 @@ func PriorityRank(priority string) int {
 	return slices.Index([]string{"low", "normal", "high"}, priority)
 }
 
-// addKeys adds up the keys that members list. Each lists only its own
+// addKeys adds up the keys that members list, and keeps the heaviest. Each lists only its own
 // heaviest, so a sum may be too low.
 func addKeys(members []*Member) (keys []protocol.Key) {
 	places := map[string]int{}
@@ -77,21 +77,10 @@ func addKeys(members []*Member) (keys []protocol.Key) {
 			}
 			keys[i].Running += int(gauge(k.Running))
 			keys[i].Queued += int(gauge(k.Queued))
+			keys[i].Weight += int(gauge(k.Weight))
 		}
 	}
-	return keys
-}
-
-// HeaviestKeys returns the keys with the largest shares of the workers and of
-// the queue together. By tasks alone, the key that holds every worker would come
-// after those that it keeps waiting.
-func (p *Pool) HeaviestKeys() []protocol.Key {
-	weight := func(k protocol.Key) float64 {
-		return float64(k.Running)/float64(max(1, p.Total.Max)) + float64(k.Queued)/float64(max(1, p.Total.Max, p.Queued))
-	}
-	keys := slices.SortedFunc(slices.Values(p.Keys), func(a, b protocol.Key) int {
-		return cmp.Or(cmp.Compare(weight(b), weight(a)), CompareNames(a.Key, b.Key))
-	})
+	slices.SortStableFunc(keys, func(a, b protocol.Key) int { return cmp.Compare(b.Weight, a.Weight) })
 	return keys[:min(len(keys), mostKeys)]
 }
 

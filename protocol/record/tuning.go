@@ -40,6 +40,8 @@ func tuned(path string, f field) field {
 		f.Less = overTasks("runFailed.seconds")
 	case "pools/run.interrupted.seconds":
 		f.Less = overTasks("runInterrupted.seconds")
+	case "pools/keys/weight":
+		f.Less = terms("running", "queued")
 	case "pools/accepted":
 		f.Model, f.Less = level, terms("scheduled", "active", "waiting", "queued")
 		for _, o := range protocol.AllOutcomes() {

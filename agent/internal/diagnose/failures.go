@@ -3,8 +3,9 @@ package diagnose
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/internal/likeness"
 )
 
 const (
@@ -92,17 +93,14 @@ func (r *failureRecord) add(now float64, t tally, lastError string, inIncident b
 	}
 }
 
-// varying matches what differs between errors of one kind: ids, addresses, times.
-var varying = regexp.MustCompile(`"[^"]*"|\w*\d\w*`)
-
 // countError lets a slot's latest error stand for all of its failures.
 func (r *failureRecord) countError(text string, failures float64) {
 	const fade = 1 - 1.0/unusualSlots
-	likeness := varying.ReplaceAllString(text, "")
-	i := slices.IndexFunc(r.errors, func(c errorCount) bool { return c.likeness == likeness })
+	kind := likeness.Key(text)
+	i := slices.IndexFunc(r.errors, func(c errorCount) bool { return c.likeness == kind })
 	if i < 0 {
 		i = min(len(r.errors), errorsKept-1)
-		r.errors = append(r.errors[:i], errorCount{likeness: likeness})
+		r.errors = append(r.errors[:i], errorCount{likeness: kind})
 	}
 	for j := range r.errors {
 		r.errors[j].weight *= fade

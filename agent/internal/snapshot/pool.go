@@ -25,7 +25,7 @@ func Figures(name string, st *pool.Stats) protocol.Pool {
 			Waiting:        st.Waiting,
 			Queued:         st.Queued,
 			Blocked:        st.Blocked,
-			Held:           heldBack(st, settings.NameLimits),
+			Held:           st.HeldBack,
 			Scheduled:      st.Scheduled,
 			RenewalPending: st.RenewalPending,
 			LargestWorkers: st.LargestWorkers,

@@ -70,11 +70,22 @@ func TestDefaultLimits(t *testing.T) {
 }
 
 func TestTasksBehindAnAdaptiveLimitAreABacklogAndNotHeldBack(t *testing.T) {
-	st := pool.Stats{
-		Settings: pool.Settings{MaxWorkers: 100, QueueCapacity: 50, Adaptive: true}, Adaptive: pool.AdaptiveStats{Limit: 8},
-		Workers: 8, Active: 8, Queued: 20, Priorities: []pool.PriorityStats{{Priority: pool.Low}},
-	}
-	if p := Figures("api", &st); p.Held != 0 || p.Seats() != 8 {
-		t.Errorf("%d tasks are held back, with %d seats; want 0 and 8", p.Held, p.Seats())
-	}
+	synctest.Test(t, func(t *testing.T) {
+		c := pool.Adaptive(1000, 500)
+		c.OnError = func(error) {}
+		p, err := pool.New("api", c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer p.ShutdownNow()
+		for range 500 {
+			if err := p.Execute(t.Context(), func(ctx context.Context) error { <-ctx.Done(); return nil }, pool.AtPriority(pool.Low)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		synctest.Wait()
+		if s := Pool(p); s.Held != 0 || s.Queued == 0 || s.Seats() != s.Active {
+			t.Errorf("%d of %d queued tasks are held back, with %d at work in %d seats", s.Held, s.Queued, s.Active, s.Seats())
+		}
+	})
 }

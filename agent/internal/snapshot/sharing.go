@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -26,21 +25,8 @@ func withSharing(s, from protocol.Settings) protocol.Settings {
 	return s
 }
 
-// heldBack counts the tasks that wait though a worker is to be had. In a pool
-// that is shared, only a limit or an order does that.
-func heldBack(st *pool.Stats, limits protocol.NameLimits) int {
-	seats := cmp.Or(st.Adaptive.Limit, st.Settings.MaxWorkers)
-	if st.Settings.Growth == pool.QueueFirst && !st.Settings.Adaptive && st.Queued < st.Settings.QueueCapacity {
-		seats = min(seats, max(1, st.Settings.CoreWorkers, st.Workers-st.Waiting))
-	}
-	if shared := len(st.Priorities) > 0 || limits != ""; !shared || st.Paused || st.Active-st.Waiting >= seats {
-		return 0
-	}
-	return st.Queued + st.Blocked
-}
-
 func key(k pool.KeyStats) protocol.Key {
-	return protocol.Key{Key: Name(k.Key), Running: k.Running, Queued: k.Queued}
+	return protocol.Key{Key: Name(k.Key), Running: k.Running, Queued: k.Queued, Weight: k.Weight}
 }
 
 func priority(p pool.PriorityStats) protocol.Priority {

@@ -26,6 +26,7 @@ type Wait struct {
 	Share   float64            // of the busy workers
 	ByName  map[string]float64 // the same, for each task name that was seen at work
 	Counts  int                // in how many of the recent counts there were any
+	Each    time.Duration      // see [Caller]
 }
 
 // A crowd is a number of workers.
@@ -141,7 +142,7 @@ func (c *Census) sumUp() {
 	c.waits = nil
 	for _, place := range slices.SortedFunc(maps.Keys(blocked), func(a, b Place) int { return cmp.Compare(a.Call, b.Call) }) {
 		there := blocked[place]
-		w := Wait{place, there.workers / float64(len(c.counts)), there.workers / busy.workers, map[string]float64{}, seen[place]}
+		w := Wait{place, there.workers / float64(len(c.counts)), there.workers / busy.workers, map[string]float64{}, seen[place], 0}
 		for name, n := range busy.byName {
 			w.ByName[name] = there.byName[name] / n
 		}

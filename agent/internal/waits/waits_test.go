@@ -105,3 +105,21 @@ func TestALockIsNamedAfterItsCallerAndAnAnswerIsNoLock(t *testing.T) {
 		}
 	}
 }
+
+func TestRareCallsHaveASteadyRateAndTheirTrueWait(t *testing.T) {
+	const step, period, wait = 250 * time.Millisecond, 5 * time.Second, 4 * time.Second
+	var callers Callers
+	totals, start := pool.CallerStats{Pool: "api"}, time.Unix(1_800_000_000, 0)
+	for now := time.Duration(0); now < 2*time.Minute; now += step {
+		callers.Observe(start.Add(now), []pool.CallerStats{totals})
+		if c := callers.Latest[0]; now > time.Minute && (c.Rate < 0.18 || c.Rate > 0.23 || (c.Each-wait).Abs() > wait/10) {
+			t.Fatalf("after %v: %v calls a second of %v each, want 0.2 of %v", now, c.Rate, c.Each, wait)
+		}
+		if now%period == 0 {
+			totals.Calls++
+		}
+		if now%period < wait {
+			totals.HeldSeconds += step.Seconds()
+		}
+	}
+}

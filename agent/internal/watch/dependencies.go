@@ -49,7 +49,7 @@ func (w *Watch) linkLocked(at time.Time, pools []*watched) {
 			if from := find(c.Pool); from != nil && from.service != nil {
 				// One task can wait in several goroutines.
 				workers := min(c.Workers, float64(from.sample.Workers))
-				link(from, p, diagnose.Dependency{Wait: waits.Wait{Place: waits.Place{Source: p.name}, Workers: workers}, Rate: c.Rate})
+				link(from, p, diagnose.Dependency{Wait: waits.Wait{Place: waits.Place{Source: p.name}, Workers: workers, Each: c.Each}, Rate: c.Rate})
 			}
 		}
 		for _, wait := range p.census.Waits(at) {
@@ -90,7 +90,7 @@ func forViewers(all []diagnose.Dependency) (shown []protocol.Dependency) {
 			s.Pool, s.Call = "", d.Call
 		}
 		if !d.Sampled {
-			s.Rate = new(round(d.Rate))
+			s.Rate, s.Each = new(round(d.Rate)), d.Each
 		}
 		shown = append(shown, s)
 	}

@@ -234,7 +234,7 @@ func TestViewersSeeKeysPrioritiesAndWhatIsHeldBack(t *testing.T) {
 	withRig(t, pool.Fixed(4, 10), func(r *rig) {
 		r.hold(3, atGate, pool.InOrder("acme"), pool.AtPriority(pool.Low))
 		p := r.shown("orders")
-		if !slices.Equal(p.Keys, []protocol.Key{{Key: "acme", Running: 1, Queued: 2}}) || p.Held != 2 ||
+		if !slices.Equal(p.Keys, []protocol.Key{{Key: "acme", Running: 1, Queued: 2, Weight: 4}}) || p.Held != 2 ||
 			len(p.Priorities) != 1 || p.Priorities[0].Priority != "low" || p.Priorities[0].Queued != 2 {
 			r.Errorf("keys %v, priorities %v, %d held", p.Keys, p.Priorities, p.Held)
 		}

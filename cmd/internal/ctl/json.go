@@ -75,7 +75,6 @@ func poolToJSON(p viewer.Pool) poolJSON {
 			Failed: count("failed", p.Failed), Rejected: count("rejected", p.Rejected), Expired: count("expired", p.Expired),
 		}
 	}
-	p.Keys = p.HeaviestKeys()
 	j := figures(p.Pool, p.Current, p.Stale)
 	j.App, j.Waits = p.Key.App, p.PriorityWaits()
 	if len(p.Members) > 1 {

@@ -56,7 +56,7 @@ func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
 func ago(d time.Duration) string {
 	const justNow = 2 * time.Second // an error's time is rounded down to the second
 	if d < justNow {
-		return "now"
+		return "just now"
 	}
 	return Elapsed(d) + " ago"
 }
@@ -97,7 +97,7 @@ func Panic(e viewer.Errors, now time.Time) string {
 		count = "A panic"
 	}
 	p := e.Panic
-	return fmt.Sprintf("%s: %s on %s at %s, %s ago", count, protocol.Task{Name: p.Task, Other: p.Other}.Label(), p.Label, Clock(p.Time), Elapsed(now.Sub(p.Time)))
+	return fmt.Sprintf("%s: %s on %s at %s, %s", count, protocol.Task{Name: p.Task, Other: p.Other}.Label(), p.Label, Clock(p.Time), ago(now.Sub(p.Time)))
 }
 
 // PanicValue is the line that a panic begins with.

@@ -21,7 +21,7 @@ func Keys(p *viewer.Pool) (rows []KeyRow) {
 	if !slices.ContainsFunc(p.Keys, func(k protocol.Key) bool { return k.Key != "" }) {
 		return nil
 	}
-	for _, k := range p.HeaviestKeys() {
+	for _, k := range p.Keys {
 		row := KeyRow{Of: k, Key: protocol.OneLine(k.Key), Running: Count(k.Running), Queued: Count(k.Queued)}
 		row.Part = float64(max(0, k.Running)) / float64(max(1, k.Running, p.Active))
 		if row.Share = human.Percent(row.Part); k.Key == "" {

@@ -12,6 +12,7 @@ const surveyed = 2048
 type Load struct {
 	Key            string
 	AtWork, Queued int
+	Weight         int // Queued, plus as many places of the queue as its share of the workers is worth
 }
 
 // HeaviestKeys returns up to n keys, those with the largest shares of the workers and of the
@@ -20,11 +21,9 @@ type Load struct {
 func (f *Fair) HeaviestKeys(n int, started []Ticket) []Load {
 	var loads []Load
 	placesPerWorker := max(1, f.arrivals.Len()/max(1, len(started)))
-	heavier := func(a, b Load) int {
-		return cmp.Or(cmp.Compare(b.AtWork*placesPerWorker+b.Queued, a.AtWork*placesPerWorker+a.Queued), cmp.Compare(a.Key, b.Key))
-	}
+	heavier := func(a, b Load) int { return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Key, b.Key)) }
 	consider := func(a *account) {
-		load := Load{a.key, a.atWork, a.queued}
+		load := Load{a.key, a.atWork, a.queued, a.atWork*placesPerWorker + a.queued}
 		if i, listed := slices.BinarySearchFunc(loads, load, heavier); i < n && !listed {
 			loads = slices.Insert(loads, i, load)[:min(n, len(loads)+1)]
 		}

@@ -15,7 +15,7 @@ import (
 const errorRowHeight = 46 // two lines of text
 
 var errorCols = kit.Cols{
-	{Title: "TASK", Share: 1}, {Title: "ERROR", Share: 3.5},
+	{Title: "TASK", Share: 1.7}, {Title: "ERROR", Share: 4},
 	{Title: "COUNT", Width: 56, Right: true}, {Title: "SHARE", Width: 52, Right: true, Minor: true},
 	{Title: "NOW/S", Width: 52, Right: true}, {Title: "LAST", Width: 100, Right: true},
 }
