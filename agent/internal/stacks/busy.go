@@ -51,7 +51,7 @@ func (p Profile) Busy(of pool.Service) (busy []Busy) {
 
 func (s *stack) blockedOutsideThePool() bool {
 	first := slices.IndexFunc(s.calls, func(c protocol.Call) bool {
-		return outsideThePool(c) || strings.HasPrefix(c.Func, poolPackage+".")
+		return outsideThePool(c) || strings.HasPrefix(c.Func, snapshot.PoolPackage+".")
 	})
 	return s.blockedIn != "" && first >= 0 && outsideThePool(s.calls[first])
 }

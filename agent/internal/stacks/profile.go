@@ -3,7 +3,6 @@ package stacks
 import (
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,7 @@ import (
 )
 
 const (
-	maxCalls = 64  // of a stack's innermost calls are kept
-	maxText  = 300 // bytes of a function's or a file's name
+	maxCalls = 64 // of a stack's innermost calls are kept
 
 	// The runtime records 128 calls, some of which it then leaves out. A stack
 	// of this many may have lost its outer ones.
@@ -28,9 +26,8 @@ const (
 // from them by these functions: the root of its own goroutine, and the one
 // under which a caller of Pool.Do takes its place.
 var (
-	poolPackage = reflect.TypeFor[pool.Pool]().PkgPath()
-	workerRoot  = poolPackage + ".(*worker).run"
-	callRoot    = poolPackage + ".(*worker).runCall"
+	workerRoot = snapshot.PoolPackage + ".(*worker).run"
+	callRoot   = snapshot.PoolPackage + ".(*worker).runCall"
 )
 
 // A Profile holds the stacks of the workers in the process.
@@ -129,7 +126,7 @@ func innermost(calls []protocol.Call) []protocol.Call {
 	first := runtimeCalls(calls)
 	kept := slices.Clone(calls[first:min(len(calls), first+maxCalls)])
 	for i, c := range kept {
-		kept[i].Func, kept[i].File = snapshot.Clip(c.Func, maxText), snapshot.Clip(c.File, maxText)
+		kept[i].Func, kept[i].File = snapshot.Clip(c.Func, snapshot.MaxCallText), snapshot.Clip(c.File, snapshot.MaxCallText)
 	}
 	return kept
 }
@@ -147,7 +144,7 @@ func blockedIn(calls []protocol.Call) string {
 }
 
 // idlePrefixes begin the functions that a worker with no task can be in.
-var idlePrefixes = []string{poolPackage + ".", poolPackage + "/internal/", "runtime.", "runtime/", "internal/", "sync.", "sync/", "time."}
+var idlePrefixes = []string{snapshot.PoolPackage + ".", snapshot.PoolPackage + "/internal/", "runtime.", "runtime/", "internal/", "sync.", "sync/", "time."}
 
 func outsideThePool(c protocol.Call) bool {
 	return !slices.ContainsFunc(idlePrefixes, func(prefix string) bool { return strings.HasPrefix(c.Func, prefix) })

@@ -23,7 +23,7 @@ var (
 	}
 	priorityCols = kit.Cols{
 		{Title: "PRIORITY", Share: 1}, {Title: "QUEUED", Width: 56, Right: true},
-		{Title: "WAIT: P50", Width: 68, Right: true}, {Title: "P99", Width: 64, Right: true},
+		{Title: "WAIT: P50", Width: 70, Right: true}, {Title: "P99", Width: 70, Right: true},
 	}
 )
 
@@ -57,7 +57,7 @@ func newSharing() *sharing {
 	s.keys = kit.NewTable(kit.TableSpec[say.KeyRow]{Cols: keyCols, Orders: keyOrders, NewRow: s.newKeyRow, Height: kit.Even[say.KeyRow](smallRowHeight)})
 	s.priorities = kit.NewTable(kit.TableSpec[say.PriorityRow]{Cols: priorityCols, Orders: priorityOrders, NewRow: s.newPriorityRow, Height: kit.Even[say.PriorityRow](smallRowHeight)})
 	s.keyCard, s.priorityCard = s.keys.Card(), s.priorities.Card()
-	s.content = kit.Sized(0, sharingHeight, kit.Split(kit.Gutter, kit.Share(4, s.keyCard), kit.Share(3, s.priorityCard)))
+	s.content = kit.Sized(0, sharingHeight, kit.Split(kit.Gutter, kit.Share(1, s.keyCard), kit.Share(1.2, s.priorityCard)))
 	s.forget()
 	return s
 }
