@@ -33,7 +33,7 @@ func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
 			return d
 		}
 	}
-	if d = e.vetChange(e.orAdaptive(e.withCallers(d))); slices.ContainsFunc(e.heldCallers(), (*evidence).isHeldElsewhere) && e.whyMoreWouldBeHeld() == "" {
+	if d = e.vetChange(e.orAdaptive(e.withCallers(d))); e.isHeldByOthers() && e.whyMoreWouldBeHeld() == "" {
 		d.Advice = e.withOtherHolders(d.Advice)
 	}
 	return d

@@ -22,6 +22,8 @@
 // latter it learns what holds the pool up (dependencies.go), and with what each
 // name asks (demand.go), whether one is a hog (hog.go). The cures are a size for
 // the pool that is waited for (relief.go), and a limit or a cancel (limits.go).
+// Neither helps if connections do not come back (kept.go), or a lock is held for
+// good (suspect.go).
 //
 // Times in this package are seconds unless their type says otherwise.
 package diagnose

@@ -19,6 +19,7 @@ type taskGroup struct {
 	running int
 
 	longestRunning float64
+	median         int     // the bucket of the last few seconds' run times, or 0 if unknown
 	busy           float64 // worker time in total
 	recentBusy     float64 // weighted as recent is
 	calmTasks      float64 // that finished while the pool had no trouble; see learnCalm
@@ -70,7 +71,7 @@ func (e *evidence) learnGroups(slot flow) {
 		t := &p.Tasks[i]
 		g, totals := e.moveGroup(i, t), flowOfTask(t)
 		own := g.corrected(totals.minus(g.totals))
-		g.totals, g.running = totals, t.Running
+		g.totals, g.running, g.median = totals, t.Running, t.Recent.Run.P50
 		g.busy, g.recentBusy = t.BusySeconds, recentFade*g.recentBusy+max(0, t.BusySeconds-g.busy)
 		e.learnGroup(g, own, t.LongestRunning.Seconds(), t.LastError)
 		g.longRuns.add(e.now, min(longestSuccess, own.run.succeeded.sum), t.LongestRunning.Seconds())

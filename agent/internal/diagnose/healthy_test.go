@@ -180,3 +180,14 @@ func TestShutdownIsHealthy(t *testing.T) {
 		r.says("shut down")
 	})
 }
+
+func TestARareSlowKindThatTheFirstSecondsLackedIsHealthy(t *testing.T) {
+	for _, lacked := range []time.Duration{second, 4 * second} {
+		scenario(t, fmt.Sprint(lacked), pool.Fixed(24, 200), func(r *rig) {
+			r.feed(traffic{name: "product", rate: 93, gaps: exponential, run: 5 * ms})
+			r.stays(protocol.Healthy, lacked)
+			r.feed(traffic{name: "product", rate: 7, gaps: exponential, run: 800 * ms})
+			r.stays(protocol.Healthy, time.Minute)
+		})
+	}
+}

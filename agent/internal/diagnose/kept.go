@@ -59,6 +59,11 @@ func (e *evidence) isHeldInVain() bool {
 	return held > 0 && held >= mostShare*float64(e.pool.Settings.MaxWorkers)
 }
 
+// isHeldByOthers reports whether its callers' tasks at work hold only a little of it.
+func (e *evidence) isHeldByOthers() bool {
+	return slices.ContainsFunc(e.heldCallers(), (*evidence).isHeldElsewhere)
+}
+
 // standsStill reports whether no wait has ended for so long that the source is on its way to being stuck.
 func (e *evidence) standsStill() bool {
 	return e.standstill.seconds >= max(briefly, stuckRatio*e.standstill.previous) && e.pool.Reports(protocol.FigureWaits)
@@ -77,7 +82,7 @@ func (e *evidence) whyMoreWouldBeHeld() string {
 	switch {
 	case e.isHeldInVain():
 		return fmt.Sprintf("The %ss are held by tasks that do not finish, and more would be held in the same way. Look for a lock or a query that hangs.", e.seat())
-	case e.kept(longRun, staying*mostShare) != nil || untimed(&e.pool) && e.standsStill():
+	case e.kept(longRun, staying*mostShare) != nil || untimed(&e.pool) && e.standsStill() && !e.isHeldByOthers():
 		return fmt.Sprintf("Unless they are meant to be held this long, look for %ss that are never given back, as by rows or a transaction that is left open, and for a lock or a query that hangs. "+
 			"More of them would go the same way.", e.seat())
 	}

@@ -18,7 +18,7 @@ const largestRelief = 5
 
 // adviseForCallers sizes the pool for the pools that it holds up.
 func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
-	size, seats := float64(e.pool.Settings.MaxWorkers), e.seat()+"s"
+	size := float64(e.pool.Settings.MaxWorkers)
 	var arrivals, users, served, need, inLine float64
 	for _, c := range e.heldCallers() {
 		w := c.last(2 * briefly)
@@ -29,14 +29,6 @@ func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 			}
 		}
 	}
-	if d.Advice = e.whyMoreWouldBeHeld(); d.Advice != "" {
-		return d
-	}
-	if size == 0 || size == protocol.Unbounded {
-		d.Advice = "Find what holds up the code that takes work from it, or run more of that code."
-		return d
-	}
-
 	// Where few tasks succeed, what they take overstates the demand. It is no more
 	// than if each held on from its start to its end.
 	if e.pool.Reports(protocol.FigureRun) {
@@ -50,15 +42,9 @@ func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 	wanted = math.Ceil(min(wanted, largestRelief*size))
 	if e.pool.Kind == "" {
 		d.Advice, d.Fix = e.adviseRaise(wanted, ", for the pools that wait for it")
-		return d
+	} else {
+		d.Advice, d.Fix = e.adviseSeats(wanted, fmt.Sprintf(", for the %s tasks a second that need one", human.Number(users)))
 	}
-	n := e.allowed(protocol.SettingMax, max(wanted, size+1))
-	if n <= int(size) {
-		d.Advice = fmt.Sprintf("The application allows %s: raise that limit, or hold each for less time.", human.Count(n, e.seat()))
-		return d
-	}
-	d.Advice = fmt.Sprintf("Raise the pool to %d %s, for the %s tasks a second that need one.", n, seats, human.Number(users))
-	d.Fix = protocol.Patch{MaxWorkers: &n}
 	return d
 }
 

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -36,7 +35,7 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated
-	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) {
+	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) || g.showsARareKind() {
 		return false
 	}
 	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
@@ -93,6 +92,13 @@ func (e *evidence) mixHasShifted() bool {
 	return len(e.named) > 1 && took < headroom*usual
 }
 
+// showsARareKind reports whether most tasks are as quick as they were in the
+// first seconds, which were too few to have had the slow ones in their mean.
+func (g *taskGroup) showsARareKind() bool {
+	r := &g.runTime
+	return r.usual.slots < youngSlots && !r.streak.confirmed && g.median > 0 && protocol.BucketMiddle(g.median).Seconds() < suspectRatio*r.usual.mean()
+}
+
 // longOnesEndTogether sees what follows a jump in the load: the quick tasks end
 // first, and then the long ones. Over the whole backlog they are no slower.
 func (e *evidence) longOnesEndTogether(g *taskGroup) bool {
@@ -114,21 +120,13 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 		mayAddLoad = "The pool finds the number of workers that suits it."
 	}
 	g := e.slowest(e.staysSlow)
-	subject, culprit, mostly, what := "Tasks", g, "", "they depend"
+	subject, what := "Tasks", "they depend"
 	if g.hasName() {
-		subject = "Tasks named " + quoted(g.name)
-	} else if g == &e.all {
-		culprit = cmp.Or(e.most(func(g *taskGroup) float64 { return g.recent.run.all().sum }), g)
-		if culprit.hasName() {
-			mostly = ", most of all " + quoted(culprit.name)
-		}
-	}
-	if culprit.hasName() {
-		what = quoted(culprit.name) + " depends"
+		subject, what = "Tasks named "+quoted(g.name), quoted(g.name)+" depends"
 	}
 	now, usual := g.runTime.streak.recent.mean(), g.runTime.usual.mean()
 	d := protocol.Diagnosis{
-		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), mostly, e.andHarm()),
+		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), e.andHarm()),
 		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad),
 	}

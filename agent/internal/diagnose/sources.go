@@ -145,21 +145,25 @@ func (w window) meanWait() float64 { return ratio(w.waiting, max(w.wait.n, w.fin
 
 func explainWaiting(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{Summary: e.occupancy() + e.waiters() + "."}
+	d.Advice, d.Fix = e.adviseSeats(blindRaise*float64(e.pool.Settings.MaxWorkers), " and look again, since its figures do not show the true demand")
+	return d
+}
+
+// adviseSeats is adviseRaise for a source.
+func (e *evidence) adviseSeats(wanted float64, purpose string) (advice string, none protocol.Patch) {
 	size := e.pool.Settings.MaxWorkers
-	n := e.allowed(protocol.SettingMax, blindRaise*float64(size))
+	n := e.allowed(protocol.SettingMax, max(wanted, float64(size)+1))
 	switch {
 	case e.whyMoreWouldBeHeld() != "":
-		d.Advice = e.whyMoreWouldBeHeld()
+		return e.whyMoreWouldBeHeld(), none
 	case size == 0 || size == protocol.Unbounded:
-		d.Advice = "Find what holds up the code that takes work from it, or run more of that code."
+		return "Find what holds up the code that takes work from it, or run more of that code.", none
 	case n <= size:
-		d.Advice = fmt.Sprintf("The application allows %s: raise that limit, or hold each for less time.", human.Count(n, e.seat()))
+		return fmt.Sprintf("The application allows %s: raise that limit, or hold each for less time.", human.Count(n, e.seat())), none
 	case e.cpuLimit() > 0 && e.long.cpu.n > 0 && e.usesItsLimit(e.long, strictCPU):
-		d.Advice = fmt.Sprintf("More %ss will not help, as the process uses all the CPU that it may.", e.seat())
-	default:
-		d.Advice, d.Fix = fmt.Sprintf("Raise the pool to %d %ss and look again, since its figures do not show the true demand.", n, e.seat()), protocol.Patch{MaxWorkers: &n}
+		return fmt.Sprintf("More %ss will not help, as the process uses all the CPU that it may.", e.seat()), none
 	}
-	return d
+	return fmt.Sprintf("Raise the pool to %d %ss%s.", n, e.seat(), purpose), protocol.Patch{MaxWorkers: &n}
 }
 
 // explainUntimedHealth claims no more than the pool's figures show.

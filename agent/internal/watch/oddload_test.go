@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync/atomic"
@@ -159,6 +160,7 @@ func TestTheBacklogOfAnOutageGetsNoWorkersForTheTimeThatTasksHung(t *testing.T) 
 
 func TestOneBadBackendIsNotBlamedOnTheBusiestRoute(t *testing.T) {
 	withShop(t, func(s *shop) {
+		s.seed += 1 << 8 // a load in which the rarer route's mean hides its hangs for a while
 		var bad atomic.Bool
 		web := s.pool("web", 30, 100)
 		oneInFive := func(ctx context.Context, run time.Duration) error {
@@ -173,5 +175,33 @@ func TestOneBadBackendIsNotBlamedOnTheBusiestRoute(t *testing.T) {
 		bad.Store(true)
 		s.follow(curedWithin)
 		s.want(s.limitedNothing() && s.diagnosis("web").Verdict == protocol.Failing, "failing, and no limit")
+	})
+}
+
+func TestTasksThatHoldAConnectionWhileTheyWaitForASecondAreToldSo(t *testing.T) {
+	withShop(t, func(s *shop) {
+		db := s.database("db", 6)
+		orders := s.send(s.pool("web", 30, 100), route{rate: 5, run: tick, deadline: 5 * time.Second, step: db.do(func(ctx context.Context, run time.Duration) error {
+			return cmp.Or(work(ctx, run), db.do(work)(ctx, run))
+		})})
+		s.wait(calmTime)
+		orders.times(20)
+		s.wait(2 * namedWithin)
+		s.says("web", "waits for a second")
+	})
+}
+
+func TestAJobThatLocksARowIsNamedBesideThoseWhoWait(t *testing.T) {
+	withShop(t, func(s *shop) {
+		var locked atomic.Bool
+		web, db := s.pool("web", 30, 100), s.database("db", 10)
+		s.send(web, route{name: "page", rate: 30, run: tick, deadline: 2 * time.Second, step: db.do(work)})
+		s.send(web, route{name: "order", rate: 4, run: tick, deadline: time.Minute, step: db.do(hangsWhile(&locked))})
+		s.wait(calmTime)
+		s.batch(s.pool("jobs", 2, 10), 1, route{name: "migrate", run: time.Hour, step: db.do(work)})
+		s.wait(time.Second)
+		locked.Store(true)
+		s.wait(3 * namedWithin / 2)
+		s.says("web", `Limit the tasks named "order"`, `A task named "migrate" in pool "jobs"`)
 	})
 }
