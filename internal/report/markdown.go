@@ -14,7 +14,7 @@ var (
 	markup = regexp.MustCompile(`[\\*\[\]|~$#@` + "`" + `]|:/|:[a-z_]+:|(?i:www)\.|^[-+=]|^\d+[.)]|_`)
 
 	// Inside a word an underscore is only an underscore, and names are full of them.
-	innerUnderscore = regexp.MustCompile(`([\pL\pN])\\_([\pL\pN])`)
+	innerUnderscore = regexp.MustCompile(`([[:alnum:]])\\_([[:alnum:]])`)
 )
 
 // markdownText escapes one line so that it shows as it is.

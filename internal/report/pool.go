@@ -27,7 +27,7 @@ func (q *inquiry) poolSection(ctx context.Context, f *poolFile) section {
 	blocks := []block{{Text: q.settings(f)}}
 	if len(f.spells) > 0 && f.spells[0].Diagnosis.Advice != "" {
 		d := f.spells[0].Diagnosis
-		blocks = append(blocks, block{Lead: "The advice at " + q.clock(d.Since) + ":", Text: say.Sentence(d.Advice)})
+		blocks = append(blocks, block{Lead: "The advice at " + q.clock(f.spells[0].Seen) + ":", Text: say.Sentence(d.Advice)})
 	}
 	blocks = append(blocks, q.poolCharts(f))
 	blocks = append(blocks, q.names(f)...)
@@ -161,7 +161,7 @@ func (q *inquiry) process() section {
 	}
 	words := say.Process(&in)
 	return section{"Process " + in.Label, []block{{
-		Text:   fmt.Sprintf("It may use %s cores, and %s of memory.", words.CPULimit, words.MemoryLimit),
+		Text:   fmt.Sprintf("Cores: %s. Memory: %s.", words.CPULimit, words.MemoryLimit),
 		Charts: lineCharts(frame, plot.ProcessCharts[:], points, func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }),
 	}}}
 }

@@ -88,7 +88,7 @@ func recorded(t testing.TB, plays ...func(*stage)) string {
 }
 
 func replayed(t testing.TB, plays ...func(*stage)) *viewer.Monitor {
-	replay, err := viewer.OpenReplayWith(recorded(t, plays...), viewer.Retention)
+	replay, err := viewer.SkimReplay(recorded(t, plays...), viewer.Retention)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -325,7 +325,7 @@ func TestAReportOfManySickPoolsIsUnder2MB(t *testing.T) {
 func BenchmarkReportOf50PoolsFromARecording(b *testing.B) {
 	path := recorded(b, storm(50))
 	for b.Loop() {
-		replay, err := viewer.OpenReplayWith(path, viewer.Retention)
+		replay, err := viewer.SkimReplay(path, viewer.Retention)
 		if err != nil {
 			b.Fatal(err)
 		}

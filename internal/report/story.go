@@ -32,6 +32,9 @@ func (q *inquiry) labels(match func(*poolFile) bool) (labels []string) {
 	return labels
 }
 
+// A change this long before an incident may be its cause.
+const leadUp = time.Minute
+
 // A passage is a paragraph of the story.
 type passage struct {
 	at time.Time
@@ -48,13 +51,16 @@ func (q *inquiry) story() section {
 		blocks = append(blocks, block{Text: "No pool was seen with an unhealthy verdict from " + q.clock(q.from) + " to " + q.clock(q.to) + "."})
 	} else {
 		main := mainIncident(episodes)
-		since = main.from.Add(-time.Minute) // a change just before it may be its cause
+		since = main.from.Add(-leadUp)
 		told := slices.Concat(main.episodes, slices.DeleteFunc(slices.Clone(episodes), main.has))
 		for _, e := range told[:min(len(told), mostEpisodes)] {
 			passages = append(passages, passage{e.began(), q.tell(&e)})
 		}
 	}
+	// Those of the main incident are told first, if not all can be.
 	deeds := q.alike(viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && e.Time.After(since) }))
+	unanswered := len(episodes) > 0 && len(deeds) == 0
+	deeds = append(deeds, q.alike(viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && !e.Time.After(since) }))...)
 	for _, group := range deeds[:min(len(deeds), mostDeeds)] {
 		passages = append(passages, passage{group[0].Time, q.deed(group)})
 	}
@@ -62,14 +68,24 @@ func (q *inquiry) story() section {
 	for _, p := range passages {
 		blocks = append(blocks, p.block)
 	}
-	if len(episodes) > 0 && len(deeds) == 0 {
-		blocks = append(blocks, block{Text: "The log has no change from this time."})
+	if unanswered {
+		blocks = append(blocks, block{Text: "The log has no change since " + q.clock(since.Add(leadUp)) + "."})
 	}
 	if more := len(episodes) + len(deeds) - len(passages); more > 0 {
 		blocks = append(blocks, block{Note: "The timeline has " + human.Count(more, "more event") + " of these kinds."})
 	}
 	return section{"What happened", append(blocks, q.standing()...)}
 }
+
+// summary says when its figures are from, if the history lacks the spell's beginning.
+func (q *inquiry) summary(s *viewer.Spell) string {
+	if text := say.Sentence(s.Diagnosis.Summary); seenEarly(s) || text == "" {
+		return text
+	}
+	return "As first seen, at " + q.clock(s.Seen) + ": " + say.Sentence(s.Diagnosis.Summary)
+}
+
+func seenEarly(s *viewer.Spell) bool { return s.Seen.Sub(s.Diagnosis.Since) <= 2*viewer.Window }
 
 func (q *inquiry) tell(e *episode) block {
 	first := e.spells[0]
@@ -83,13 +99,10 @@ func (q *inquiry) tell(e *episode) block {
 	if places != nil {
 		lead += " on " + say.Some(places, "instance")
 	}
-	parts := []string{say.Sentence(first.Diagnosis.Summary)}
-	if e.from.Before(q.from) {
-		parts[0] = "This report's figures begin at " + q.clock(q.from) + ". " + parts[0]
-	}
+	parts := []string{q.summary(&first)}
 	if main := e.main(); main != first.Diagnosis.Verdict {
 		s := e.spells[slices.IndexFunc(e.spells, func(s viewer.Spell) bool { return s.Diagnosis.Verdict == main })]
-		parts = append(parts, fmt.Sprintf("At %s the verdict became %s.", q.clock(s.Diagnosis.Since), say.Verdict(main).Word), say.Sentence(s.Diagnosis.Summary))
+		parts = append(parts, fmt.Sprintf("At %s the verdict became %s.", q.clock(s.Diagnosis.Since), say.Verdict(main).Word), q.summary(&s))
 	}
 	parts = append(parts, q.harm(e)...)
 	switch last := e.last(); {
@@ -113,9 +126,9 @@ func (q *inquiry) harm(e *episode) (sentences []string) {
 	if during.counted {
 		sentences = append(sentences, fmt.Sprintf("From %s to %s, %s.", q.clock(during.from), q.clock(during.to), during.toll()))
 	}
-	// Errors are counted since the pool was made, so only those that came in this time can be its own.
+	// Errors are counted since the pool was made, so they say nothing of an episode before its last.
 	kinds := slices.DeleteFunc(q.monitor.Errors(e.pool.Name, e.pool.Scope...).Kinds, func(k viewer.ErrorKind) bool { return k.Text == "" || k.Last.Before(from) })
-	if during.failed >= 1 && len(kinds) > 0 {
+	if during.failed >= 1 && len(kinds) > 0 && e.from.Equal(e.pool.episodes[len(e.pool.episodes)-1].from) {
 		k := slices.MaxFunc(kinds, func(a, b viewer.ErrorKind) int { return cmp.Compare(a.Total, b.Total) })
 		sentences = append(sentences, fmt.Sprintf("The pool's commonest error is “%s”, in %s.", protocol.OneLine(k.Text), k.Task))
 	}

@@ -112,7 +112,7 @@ func (q *inquiry) timeline() section {
 
 func (q *inquiry) entriesOf(f *poolFile) (entries []entry) {
 	for _, s := range f.spells {
-		entries = append(entries, entry{s.Diagnosis.Since, f.Label, s.Label, say.Verdict(s.Diagnosis.Verdict), say.Sentence(s.Diagnosis.Summary)})
+		entries = append(entries, entry{s.Diagnosis.Since, f.Label, s.Label, say.Verdict(s.Diagnosis.Verdict), q.summary(&s)})
 		if s.Next != "" && !s.Next.Unhealthy() {
 			entries = append(entries, entry{s.Until, f.Label, s.Label, say.Verdict(s.Next), ""})
 		}
@@ -145,7 +145,7 @@ func (q *inquiry) entriesOf(f *poolFile) (entries []entry) {
 // hasSpellAt reports whether an alert only repeats a spell that began just before it.
 func (f *poolFile) hasSpellAt(alert viewer.Event) bool {
 	return slices.ContainsFunc(f.spells, func(s viewer.Spell) bool {
-		return s.Instance == alert.Instance && s.Diagnosis.Verdict == alert.Alert.Verdict && alert.Time.Sub(s.Diagnosis.Since).Abs() <= viewer.Window
+		return seenEarly(&s) && s.Instance == alert.Instance && s.Diagnosis.Verdict == alert.Alert.Verdict && alert.Time.Sub(s.Diagnosis.Since).Abs() <= viewer.Window
 	})
 }
 

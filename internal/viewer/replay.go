@@ -36,6 +36,7 @@ type Replay struct {
 	*Monitor
 	reader  *record.Reader
 	history time.Duration  // shown at any position
+	step    time.Duration  // the least between frames, if it only skims
 	wanted  chan time.Time // the latest position that Scrub was given
 
 	moving  sync.Mutex       // held while the position changes; before the monitor's lock
@@ -52,11 +53,23 @@ func OpenReplay(path string) (*Replay, error) { return OpenReplayWith(path, Repl
 // OpenReplayWith is [OpenReplay] with another length of history. Less is quicker,
 // and current figures always get what they need.
 func OpenReplayWith(path string, history time.Duration) (*Replay, error) {
+	return newReplay(path, history, 0)
+}
+
+// SkimStep is as fine as a report's charts and counts have a use for.
+const SkimStep = time.Second
+
+// SkimReplay is a quicker [OpenReplayWith], which may take only a frame each [SkimStep].
+func SkimReplay(path string, history time.Duration) (*Replay, error) {
+	return newReplay(path, history, SkimStep)
+}
+
+func newReplay(path string, history, step time.Duration) (*Replay, error) {
 	reader, err := record.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	p := &Replay{Monitor: New(Options{}), reader: reader, history: min(max(history, glanceHistory), Retention), wanted: make(chan time.Time, 1)}
+	p := &Replay{Monitor: New(Options{}), reader: reader, history: min(max(history, glanceHistory), Retention), step: step, wanted: make(chan time.Time, 1)}
 	p.replay = true
 	if n := reader.Instances(); n > MaxInstances {
 		err = fmt.Errorf("it has %d instances, and a replay shows at most %d", n, MaxInstances)
@@ -76,6 +89,7 @@ func OpenReplayWith(path string, history time.Duration) (*Replay, error) {
 // that one can hold, which is more than a replay loads.
 func (p *Replay) Recall() (*Monitor, error) {
 	reading := p.another(Retention)
+	reading.step = SkimStep
 	defer reading.Monitor.Close()
 	return reading.Monitor, reading.Seek(p.Position())
 }
@@ -211,6 +225,10 @@ func (p *Replay) load(t time.Time, glance bool, overtaken func() bool) error {
 	if glance {
 		history = glanceHistory
 	}
+	stage := 30 * time.Second
+	if p.step > 0 {
+		stage = history // it has no scrubber, and skims many blocks at a time
+	}
 	n := p.reader.Instances()
 	instances, cursors := make([]*instance, n), make([]*record.Cursor, n)
 	var group errgroup.Group
@@ -224,12 +242,13 @@ func (p *Replay) load(t time.Time, glance bool, overtaken func() bool) error {
 				return err
 			}
 			in.greet(*hello)
+			cursor.Skim(p.step)
 			cursor.Rewind(t, history, replayBudget/int64(n))
 			scratch := new(tally)
 			take := func(msg protocol.Message) { in.take(msg, ingest{detailFor(in.histories() * n), scratch}) }
 			// It goes in stages, to give way to a scrubber that moves again.
 			for left := history; left > 0 && err == nil; {
-				left = max(0, left-30*time.Second)
+				left = max(0, left-stage)
 				if overtaken() || p.ctx.Err() != nil {
 					return errOvertaken
 				}

@@ -19,12 +19,12 @@ type Spell struct {
 	Label     string
 	Pool      string
 	Diagnosis protocol.Diagnosis // as it was first seen; its Since is when the spell began
+	Seen      time.Time          // when Diagnosis was given
 	Until     time.Time          // when it ended, or else was last seen
 	Next      protocol.Verdict   // what it turned to; empty if it was not seen to end
 	Current   bool               // the instance is live, and the pool has this verdict now
 
-	run  string
-	seen time.Time // when Diagnosis was
+	run string
 }
 
 func (s *Spell) isIn(f *protocol.Frame, p *protocol.Pool) bool {
@@ -41,8 +41,8 @@ func (l *spellLog) note(f *protocol.Frame) {
 		for j := range spells {
 			switch s := &spells[j]; {
 			case s.isIn(f, p):
-				if known = true; f.Time.Before(s.seen) {
-					s.Diagnosis, s.seen = *d, f.Time
+				if known = true; f.Time.Before(s.Seen) {
+					s.Diagnosis, s.Seen = *d, f.Time
 				}
 				if s.Next == "" && f.Time.After(s.Until) {
 					s.Until = f.Time
@@ -52,7 +52,7 @@ func (l *spellLog) note(f *protocol.Frame) {
 			}
 		}
 		if !known && d.Verdict.Unhealthy() && !d.Since.IsZero() {
-			l.add(f, Spell{Pool: p.Name, Diagnosis: *d, Until: f.Time, run: f.Run, seen: f.Time})
+			l.add(f, Spell{Pool: p.Name, Diagnosis: *d, Until: f.Time, run: f.Run, Seen: f.Time})
 		}
 	}
 }
@@ -69,7 +69,7 @@ func (l *spellLog) add(f *protocol.Frame, s Spell) {
 		briefest := slices.MinFunc(spells[1:], func(a, b Spell) int {
 			return cmp.Compare(a.Until.Sub(a.Diagnosis.Since), b.Until.Sub(b.Diagnosis.Since))
 		})
-		spells = slices.DeleteFunc(spells, func(old Spell) bool { return old.seen.Equal(briefest.seen) })
+		spells = slices.DeleteFunc(spells, func(old Spell) bool { return old.Seen.Equal(briefest.Seen) })
 	}
 	(*l)[s.Pool] = append(spells, s)
 }

@@ -20,6 +20,7 @@ type Cursor struct {
 	r      *Reader
 	x      *index
 	buffer []byte
+	step   time.Duration // see Skim
 
 	block, frame, event int   // the next of each
 	session             int   // the last that was greeted, or -1
@@ -36,7 +37,7 @@ func (r *Reader) Cursor(instance int) *Cursor {
 // before end that cover history, and the events so far. It goes back less far if
 // that would take more than about budget bytes, decompressed.
 func (c *Cursor) Rewind(end time.Time, history time.Duration, budget int64) {
-	*c = Cursor{r: c.r, x: c.x, buffer: c.buffer, session: -1}
+	*c = Cursor{r: c.r, x: c.x, buffer: c.buffer, step: c.step, session: -1}
 	blocks, events, to := c.x.blocks, c.x.events, c.bound(end)
 	if after := sort.Search(len(blocks), func(i int) bool { return blocks[i].first > to }); after > 0 {
 		c.block = after - 1
@@ -84,15 +85,21 @@ func (c *Cursor) Advance(until time.Time, deliver func(protocol.Message)) error 
 }
 
 func (c *Cursor) advanceFrames(to int64, deliver func(protocol.Message)) error {
+	var ahead readAhead
+	defer ahead.running.Wait()
 	for ; c.block < len(c.x.blocks); c.block, c.frame, c.coder = c.block+1, 0, nil {
-		b := c.x.blocks[c.block]
+		b, decoded := c.x.blocks[c.block], ahead.frames(c, to)
 		for ; c.frame < len(b.offsets) && b.last >= c.last; c.frame++ {
 			h, body, err := c.read(b.offsetOf(c.frame))
 			if c.next = h.time; err != nil || h.time > to {
 				return err
 			}
-			f, err := c.decode(h, body)
-			if err != nil {
+			var f *protocol.Frame
+			if decoded != nil {
+				if f = decoded[c.frame]; f == nil {
+					continue
+				}
+			} else if f, err = c.decode(h, body); err != nil {
 				return err
 			}
 			// A link that drops during its backfill leaves blocks that overlap.

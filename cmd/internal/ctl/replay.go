@@ -10,11 +10,15 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func (s *session) openRecording(history time.Duration) (err error) {
+func (s *session) openRecording(n needs) (err error) {
+	open, history := viewer.OpenReplayWith, n.history
+	if n.skims {
+		open = viewer.SkimReplay
+	}
 	if history == allHistory {
 		history = viewer.ReplayHistory
 	}
-	if s.recording, err = viewer.OpenReplayWith(s.replay, history); err != nil {
+	if s.recording, err = open(s.replay, history); err != nil {
 		return err
 	}
 	s.use(s.recording.Monitor)

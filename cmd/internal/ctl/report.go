@@ -51,8 +51,7 @@ FILE is new, and ends in .html, or in .md for Markdown. - prints Markdown.`,
 		return err
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// A chart has no room for more than a point a second.
-		return o.run(needs{history: cmp.Or(since, viewer.Retention), step: time.Second}, func(ctx context.Context, s *session, args []string) error {
+		return o.run(needs{history: cmp.Or(since, viewer.Retention), skims: true}, func(ctx context.Context, s *session, args []string) error {
 			return s.writeReport(ctx, report.Subject{Since: since}, args[:len(args)-1], args[len(args)-1], format)
 		})(cmd, args)
 	}

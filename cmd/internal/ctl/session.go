@@ -28,13 +28,13 @@ const (
 // needs are what a command wants of its session.
 type needs struct {
 	history     time.Duration
-	step        time.Duration // the least time between past frames
-	focused     bool          // of the pool that its first argument names, it alone needs a past and task names
-	brief       bool          // no pool needs task names, unless one is in focus
-	tasksInJSON bool          // with --json it is not brief
-	anyLocal    bool          // with no choice, take all local agents, or none
-	lasting     bool          // follow local applications through restarts, and keep trying those that fail
-	impatient   bool          // start with the first frame from any instance
+	skims       bool // it needs the course of its history, and not each sample
+	focused     bool // of the pool that its first argument names, it alone needs a past and task names
+	brief       bool // no pool needs task names, unless one is in focus
+	tasksInJSON bool // with --json it is not brief
+	anyLocal    bool // with no choice, take all local agents, or none
+	lasting     bool // follow local applications through restarts, and keep trying those that fail
+	impatient   bool // start with the first frame from any instance
 }
 
 // A session is one run of a command, on live agents or a recording.
@@ -87,7 +87,7 @@ func (s *session) open(ctx context.Context, n needs, args []string) error {
 	case s.replay != "" && s.chosen():
 		return cli.Usagef("--replay reads a file, so it takes no --addr, --app, --all or --saved")
 	case s.replay != "":
-		return s.openRecording(n.history)
+		return s.openRecording(n)
 	case s.at != "":
 		return cli.Usagef("--at needs --replay; for a live agent's past, use the history command")
 	}
@@ -132,7 +132,11 @@ func (s *session) dial(ctx context.Context, targets []target, n needs, focus str
 	if s.only != nil && (len(targets) == 0 || slices.ContainsFunc(targets, func(t target) bool { return t.Name() == "" })) {
 		return cli.Usagef("--only chooses among the addresses of a DNS name, so every agent has to be given by one")
 	}
-	options := viewer.Options{History: n.history, Step: n.step, Pool: focus, NoTasks: brief, By: viewerName(), Timeout: s.timeout, Only: s.only}
+	options := viewer.Options{History: n.history, Pool: focus, NoTasks: brief, By: viewerName(), Timeout: s.timeout, Only: s.only}
+	if n.skims {
+		const instancesPerStep, longestStep = 4, 16 * time.Second // as a fleet grows, each says less
+		options.Step = min(2*viewer.SkimStep*time.Duration(1+len(targets)/instancesPerStep), longestStep)
+	}
 	if n.history == recentHistory {
 		options.Step = time.Second // current figures need only the two ends of their window
 	}
