@@ -11,21 +11,19 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-// However large the fleet, most of the time is left for input.
-const leastRest = 3
-
-// liveRest is the pause after a redraw. Between beats one only looks for news,
-// and should take no more than a hundredth of the time.
-func liveRest(took time.Duration) time.Duration {
-	return max(150*time.Millisecond, min(100*took, scene.BeatInterval*9/10), leastRest*took)
+// restAfter is the pause after a redraw. However large the fleet, most of the time
+// is left for input. A scrubber has to follow the hand, but between the beats of
+// live agents the window only looks for news, which is worth a fiftieth of its time.
+func (w *Window) restAfter(took time.Duration) time.Duration {
+	if w.player.Replay() != nil {
+		return max(3*took, 40*time.Millisecond)
+	}
+	return max(3*took, 150*time.Millisecond, min(50*w.reading, scene.BeatInterval*9/10))
 }
-
-// replayRest is short, since a scrubber has to follow the hand.
-func replayRest(took time.Duration) time.Duration { return max(40*time.Millisecond, leastRest*took) }
 
 // follow redraws whenever m changes, and once a beat for the clocks on show. It
 // keeps one redraw pending at most, since Fyne's queue has no bound.
-func (w *Window) follow(m *viewer.Monitor, rest func(took time.Duration) time.Duration) {
+func (w *Window) follow(m *viewer.Monitor) {
 	w.unfollow()
 	w.unfollow = w.work.Repeat(func(ctx context.Context) {
 		select {
@@ -33,14 +31,14 @@ func (w *Window) follow(m *viewer.Monitor, rest func(took time.Duration) time.Du
 		case <-time.After(scene.BeatInterval):
 		case <-ctx.Done():
 		}
-		var took time.Duration
+		var rest time.Duration
 		redrawn := w.work.OnUI(ctx, func() {
 			start := time.Now()
 			w.redraw()
-			took = time.Since(start)
+			rest = w.restAfter(time.Since(start))
 		})
 		if redrawn {
-			background.Sleep(ctx, rest(took))
+			background.Sleep(ctx, rest)
 		}
 	})
 }
@@ -111,10 +109,12 @@ func (w *Window) read() *scene.Scene {
 	if replay != nil {
 		m = replay.Monitor
 	}
+	start := time.Now()
 	if err := w.navigator.Read(m, replay != nil); err != nil {
 		w.notFound = err
 		w.toast.Warn(say.Sentence(err.Error()))
 	}
+	w.reading = time.Since(start)
 	s := w.navigator.Scene()
 	if len(s.Instances) == 0 && !s.Replay {
 		w.links.Browse()

@@ -26,9 +26,9 @@ func (w *Window) load(r *viewer.Replay) {
 	w.player.Load(r)
 	w.pages.charted.Timeline = timeline.Timeline{}
 	if r == nil {
-		w.follow(w.live, liveRest)
+		w.follow(w.live)
 	} else {
-		w.follow(r.Monitor, replayRest)
+		w.follow(r.Monitor)
 	}
 }
 

@@ -3,6 +3,7 @@ package gui
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -54,6 +55,7 @@ type Window struct {
 	navigator *scene.Navigator
 	beat      scene.Beat
 	unfollow  func()
+	reading   time.Duration // how long the latest scene took to read
 	unseen    bool
 	notFound  error // why the pool of Options.Pool could not be opened
 

@@ -3,6 +3,9 @@ package main
 import (
 	"flag"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,6 +135,65 @@ func BenchmarkFleetInput(b *testing.B) {
 		times = append(times, time.Since(start))
 	}
 	reportTimes(b, times)
+}
+
+// BenchmarkAtRest gives the share of a core that the real window takes on a busy
+// pool's page and while minimised, and how much of that is in the threads of
+// Mesa's software renderer. Each round takes a second.
+func BenchmarkAtRest(b *testing.B) {
+	for _, pools := range []int{7, 50} {
+		b.Run(fmt.Sprint(pools, " pools"), func(b *testing.B) {
+			startDisplay(b)
+			manager := exec.CommandContext(b.Context(), "openbox")
+			if err := manager.Start(); err != nil {
+				b.Skipf("minimising needs a window manager: %v", err)
+			}
+			b.Cleanup(func() { _ = manager.Wait() }) // the context has killed it
+			a := agenttest.BusyAgent(b, pools, agenttest.FullHistory)
+			a.Run(agenttest.Interval, agenttest.Load)
+			w := openWindow(b, "--addr", a.Addr(), "--token", agenttest.Token, "--pool", "pool-001")
+			w.shows("Throughput")
+			eventually(b, "the history to have come", func() bool { return w.shareOfCore(2*time.Second) < 0.25 })
+			b.Run("pool", w.measureRest)
+			w.xdotool("getactivewindow", "windowminimize", "--sync")
+			b.Run("minimised", w.measureRest)
+		})
+	}
+}
+
+func (w *window) measureRest(b *testing.B) {
+	all, renderer := w.cpuTime()
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	allAfter, rendererAfter := w.cpuTime()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(100*float64(allAfter-all)/float64(b.Elapsed()), "%core")
+	b.ReportMetric(100*float64(rendererAfter-renderer)/float64(b.Elapsed()), "%core-in-Mesa")
+}
+
+func (w *window) shareOfCore(over time.Duration) float64 {
+	before, _ := w.cpuTime()
+	time.Sleep(over)
+	after, _ := w.cpuTime()
+	return float64(after-before) / float64(over)
+}
+
+// cpuTime is what the window's threads have used, and the renderer's among them.
+func (w *window) cpuTime() (all, renderer time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*", w.cmd.Process.Pid))
+	for _, thread := range threads {
+		name, _ := os.ReadFile(thread + "/comm")
+		stat, _ := os.ReadFile(thread + "/schedstat")
+		var used time.Duration
+		if _, err := fmt.Sscan(string(stat), &used); err != nil {
+			w.t.Fatalf("the CPU time of %s: %v", thread, err)
+		}
+		if all += used; strings.HasPrefix(string(name), "llvmpipe") {
+			renderer += used
+		}
+	}
+	return all, renderer
 }
 
 func reportTimes(b *testing.B, times []time.Duration) {

@@ -3,6 +3,8 @@ package viewer
 import (
 	"cmp"
 	"slices"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // An App is the instances of one application.
@@ -24,7 +26,7 @@ func Apps(instances []Instance) (apps []App) {
 		if a.App != b.App {
 			return cmp.Or(trueFirst(a.App != "", b.App != ""), CompareNames(a.App, b.App))
 		}
-		return cmp.Or(b.harm()-a.harm(), CompareNames(a.Hello.Name, b.Hello.Name), CompareNames(a.Hello.Host, b.Hello.Host))
+		return cmp.Or(b.harm()-a.harm(), compareAgents(&a.Hello, &b.Hello))
 	})
 	for _, in := range sorted {
 		if len(apps) == 0 || apps[len(apps)-1].Name != in.App {
@@ -34,6 +36,10 @@ func Apps(instances []Instance) (apps []App) {
 		last.Instances = append(last.Instances, *in)
 	}
 	return apps
+}
+
+func compareAgents(a, b *protocol.Hello) int {
+	return cmp.Or(CompareNames(a.Name, b.Name), CompareNames(a.Host, b.Host))
 }
 
 // harm ranks the sick by their verdicts, above all others.
@@ -64,15 +70,15 @@ func (m *Member) StandsOut() bool {
 	return m.Stale || m.Diagnosis.Verdict.Unhealthy() || m.Outlier != "" || !m.Differs.IsZero()
 }
 
-// Ranked returns the pool's members: the sick, others that stand out, and the rest, each by label.
+// Ranked returns the pool's members: the sick, others that stand out, and the rest, each by name.
 func (p *Pool) Ranked() []Member {
 	sick := func(m *Member) bool { return !m.Stale && m.Diagnosis.Verdict.Unhealthy() }
 	order := make([]*Member, len(p.Members))
 	for i := range order {
 		order[i] = &p.Members[i]
 	}
-	slices.SortFunc(order, func(a, b *Member) int {
-		return cmp.Or(trueFirst(sick(a), sick(b)), trueFirst(a.StandsOut(), b.StandsOut()), CompareNames(a.Label, b.Label))
+	slices.SortStableFunc(order, func(a, b *Member) int {
+		return cmp.Or(trueFirst(sick(a), sick(b)), trueFirst(a.StandsOut(), b.StandsOut()))
 	})
 	ranked := make([]Member, len(order))
 	for i, m := range order {

@@ -50,8 +50,8 @@ func TestAnUnusualInstanceStandsOut(t *testing.T) {
 		"arrivals 800/s, against 100/s":         working(800, time.Millisecond, 20*time.Millisecond),
 	} {
 		m := New(Options{})
-		newFeed(m, "odd", start, agenttest.Pool("orders", 2, 6, 10)).steps(24, edit)
-		for _, name := range []string{"a", "b"} {
+		newFeed(m, "a-odd", start, agenttest.Pool("orders", 2, 6, 10)).steps(24, edit)
+		for _, name := range []string{"b", "c"} {
 			newFeed(m, name, start, orders()).steps(24, steady)
 		}
 		p := poolOf(t, m)

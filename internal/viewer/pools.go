@@ -71,7 +71,7 @@ func (m *Monitor) Pools(ids ...ID) []Pool {
 	defer m.mu.Unlock()
 	scopes, sizes := map[string][]ID{}, map[PoolKey]int{}
 	var unheard []Instance
-	scope := m.scopeLocked(ids)
+	scope := slices.SortedStableFunc(slices.Values(m.scopeLocked(ids)), func(a, b *instance) int { return compareAgents(&a.hello, &b.hello) })
 	for _, in := range scope {
 		scopes[m.appLocked(in)] = append(scopes[m.appLocked(in)], in.id)
 		if in.latest == nil && !in.ended() {

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	headerHeight, twoLinesHeight = 54, 76
+	headerHeight, twoLinesHeight = 54, 80
 
 	oneLineWidth = 1000 // has room for a pool's name, all its tabs and the charts' range
 )
@@ -55,7 +55,7 @@ func NewHeader(to intent.Navigator, r intent.Range, filter, fold fyne.CanvasObje
 	h.pause = kit.NewButton("", nil, r.TogglePause)
 	h.rangeControls = kit.Row(8, h.lengths.Container, kit.Fixed(92, h.pause))
 	h.above, h.below = kit.Stack(), kit.Stack()
-	h.secondLine = kit.Sized(0, 38, kit.Inset(0, 0, 6, -8, kit.Row(0, h.below, kit.Spring(), fold))) // the first tab's word is flush with the title
+	h.secondLine = kit.Sized(0, 38, kit.Inset(0, 0, 8, -2, kit.Row(0, h.below, kit.Spring(), fold)))
 	h.Content = kit.Sized(1, headerHeight, kit.Inset(4, kit.Margin, 0, kit.Margin+2, kit.Column(0,
 		kit.Grow(kit.Row(12, kit.AtMost(420, h.title), h.pill.Content, h.above, kit.Grow(h.detail), h.rangeControls, kit.Fixed(190, filter))),
 		h.secondLine,

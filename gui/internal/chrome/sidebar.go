@@ -184,7 +184,7 @@ func (b *Sidebar) appChoices(s *scene.Scene) (choices []choice) {
 func (b *Sidebar) showSections(s *scene.Scene) {
 	var trials, alerts int
 	if s.HasData() {
-		events := s.Monitor.Events("", s.IDs...)
+		events := s.AllEvents()
 		trials, alerts = len(viewer.Only(events, viewer.Event.OnTrial)), len(viewer.Only(events, func(e viewer.Event) bool { return e.Firing }))
 	}
 	for i, row := range b.sections {

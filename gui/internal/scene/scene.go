@@ -4,6 +4,7 @@ package scene
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
@@ -33,10 +34,13 @@ type Scene struct {
 	Pools     []viewer.Pool
 	Pool      *viewer.Pool // the open one, if it exists
 	Now       time.Time
+
+	events func() []viewer.Event
 }
 
 func read(m *viewer.Monitor, replay bool, at Location) *Scene {
 	s := &Scene{At: at, Monitor: m, Replay: replay, Instances: m.Instances()}
+	s.events = sync.OnceValue(func() []viewer.Event { return m.Events("", s.IDs...) })
 	if len(s.Instances) == 0 {
 		return s
 	}
@@ -93,8 +97,11 @@ func (s *Scene) Events() []viewer.Event {
 	if s.Pool != nil {
 		return s.Monitor.Events(s.Pool.Name, s.Pool.Scope...)
 	}
-	return s.Monitor.Events("", s.IDs...)
+	return s.AllEvents()
 }
+
+// AllEvents returns those of the chosen instances. They are read once, so that the sidebar and the page agree.
+func (s *Scene) AllEvents() []viewer.Event { return s.events() }
 
 // Onset is when the open pool's trouble began, or zero if it has none.
 func (s *Scene) Onset() time.Time {
