@@ -120,6 +120,8 @@ func TestTodaysLifeguardctlWorksTheReleasedAgent(t *testing.T) {
 		{line: "workers orders", want: "orders-2"},
 		{line: "workers orders --captured", want: "main.go"},
 		{line: "export orders", want: "succeeded_per_second"},
+		{line: "history ORDERS", want: "38/100"},
+		{line: "report -", want: "### Stacks at"},
 		{line: "cancel orders 21", want: "cancel task 21"},
 		{line: "resize orders --core 3 --max 4 --dry-run", want: "max 2 → 4"},
 		{line: "resize orders --core 3 --max 4 --for 5m", want: "on trial"},
