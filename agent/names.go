@@ -50,7 +50,6 @@ func (a *Agent) warnOfUnusedNames() {
 	warn("Limits.Pools", unusedKeys(a.config.Limits.Pools, pools))
 	warn("Alerts.Pools", unusedKeys(a.config.Alerts.Pools, pools))
 	if a.state != nil {
-		kept, _ := a.state.Names()
-		warn("StateFile", slices.DeleteFunc(kept, func(name string) bool { return slices.Contains(pools, name) }))
+		warn("StateFile", a.state.Unused(pools))
 	}
 }

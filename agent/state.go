@@ -22,7 +22,7 @@ func (a *Agent) openState() {
 		a.hello.StateFile = protocol.StateUnreadable
 		a.notifier.Log(slog.LevelError, "the StateFile cannot be read, so no change is restored, and none is stored until it is mended or removed",
 			slog.String("error", err.Error()))
-	} else if pools, others := a.state.Names(); pools == nil && others != nil {
-		a.notifier.Log(slog.LevelInfo, "the StateFile has changes only for applications of other names", slog.String("app", app), slog.Any("others", others))
+	} else if others := a.state.OtherApps(); others != nil {
+		a.notifier.Log(slog.LevelInfo, "the StateFile has changes for applications of other names, which are left alone", slog.String("app", app), slog.Any("others", others))
 	}
 }

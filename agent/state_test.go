@@ -207,6 +207,19 @@ func TestASourceThatIsWatchedLateGetsItsSize(t *testing.T) {
 	})
 }
 
+func TestPoolsWhoseNamesDifferInCaseKeepTheirOwnChanges(t *testing.T) {
+	withState(t, func(t *testing.T, c Config) {
+		first := begin(t, c, usualCode)
+		check(first.Register(newPool(t, "Orders", usualCode)))
+		first.do(protocol.Command{Op: protocol.OpSet, Pool: "Orders", Patch: protocol.Patch{MaxWorkers: new(9)}})
+		second, twin := begin(t, c, usualCode), newPool(t, "Orders", usualCode)
+		check(second.Register(twin))
+		if one, other := second.orders.Settings().MaxWorkers, twin.Settings().MaxWorkers; one != 4 || other != 9 {
+			t.Errorf("orders has a max of %d and Orders %d, want 4 and 9", one, other)
+		}
+	})
+}
+
 func TestAReplySaysWhatARestartWouldDo(t *testing.T) {
 	withState(t, func(t *testing.T, c Config) {
 		with, without := begin(t, c, usualCode), begin(t, Config{}, usualCode)
@@ -237,7 +250,7 @@ func writeState(c Config, text string) {
 
 func TestAStateFileOfVersion1IsReadHoweverItWasSaved(t *testing.T) {
 	sample := string(must(os.ReadFile("testdata/state-version1.json")))
-	edited := "\ufeff" + strings.NewReplacer("\n", "\r\n", `"16"`, "16", `"2500"`, `" 2,500"`, `"max"`, `"MaxWorkers"`, `"shop"`, `"Shop "`, "caller-runs", "Caller Runs").Replace(sample)
+	edited := "\ufeff" + strings.NewReplacer("\n", "\r\n", `"16"`, "16", `"2500"`, `" 2,500"`, `"max"`, `"MaxWorkers"`, `"shop"`, `"Shop "`, `"orders"`, `" ORDERS"`, "caller-runs", "Caller Runs").Replace(sample)
 	for _, text := range []string{sample, edited} {
 		withState(t, func(t *testing.T, c Config) {
 			writeState(c, text)

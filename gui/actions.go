@@ -7,7 +7,9 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/recording"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -67,6 +69,8 @@ func (w *Window) menus() []actionGroup {
 			control("All settings…", fyne.KeyComma, protocol.OpSet, controls.EditSettings),
 			control("Renew workers", fyne.KeyL, protocol.OpRenew, controls.Renew),
 			control("Pause or resume", "", protocol.OpSet, controls.TogglePause),
+			{label: "Mute its alerts…", run: func() { w.sender.MuteAlerts(now().Pool) }, enabled: can(protocol.OpMute)},
+			{label: "Compare with the code…", run: func() { w.sender.ShowDrift(say.Drifts([]viewer.Pool{*now().Pool}, now().Events())) }, enabled: hasPool},
 			{},
 			{label: "Try the advice for " + human.Duration(change.UsualTrial), key: fyne.KeyJ, run: w.tryAdvice, enabled: func() bool {
 				return hasPool() && change.Advice(now().Pool).CanTry() && now().Pool.CannotFollow() == nil

@@ -66,15 +66,15 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 	p.workers = workers.New(workers.Intents{Navigator: to, Changer: changer, Look: with.look, Copy: with.copyStacks})
 	p.tasks = tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: p.charted, Copy: with.copyStacks})
 	p.compare = compare.New(p.charted, with.redraw)
-	log := eventlog.New(to, changer)
+	log := func(kind eventlog.Kind) *page { return logPage(eventlog.New(kind, to, changer)) }
 
 	p.blank, p.processes = blankPage(blank.New(links, with.openRecording)), processesPage(process.NewList(to))
 	p.sections = map[intent.Section]*page{
 		intent.Overview: overviewPage(p.overview),
 		intent.Map:      mapPage(graph.New(to, changer)),
 		intent.Process:  processPage(process.New(p.charted), p.charted),
-		intent.Changes:  logPage(log, viewer.Event.IsChange, "No settings have been changed since the app started."),
-		intent.Alerts:   logPage(log, func(e viewer.Event) bool { return !e.IsChange() }, "There have been no alerts."),
+		intent.Changes:  log(eventlog.Changes),
+		intent.Alerts:   log(eventlog.Alerts),
 	}
 	p.tabs = map[intent.Tab]*page{
 		intent.Charts:    poolPage(p.pool, p.charted),
@@ -85,7 +85,7 @@ func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, w
 		intent.Errors:    errorsPage(p.tasks),
 		intent.Jobs:      jobsPage(jobs.New()),
 		intent.Compare:   comparePage(p.compare, p.charted),
-		intent.Log:       logPage(log, func(viewer.Event) bool { return true }, "This pool has had no changes and no alerts."),
+		intent.Log:       log(eventlog.OfPool),
 	}
 	p.current = &page{content: kit.Blank()}
 	return p
@@ -169,6 +169,6 @@ func (r *chartRange) frame(s *scene.Scene, ids []viewer.ID, onset time.Time, sta
 // poolFrame is that of the open pool, with its changes.
 func (r *chartRange) poolFrame(s *scene.Scene) chartgrid.Frame {
 	frame := r.frame(s, s.Pool.Scope, s.Onset(), s.Pool.Load().Stale)
-	frame.Events = s.Monitor.Changes(s.Pool)
+	frame.Events = s.Monitor.Marks(s.Pool)
 	return frame
 }

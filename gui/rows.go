@@ -62,9 +62,13 @@ func processesPage(p *process.List) *page {
 	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(viewer.ByApp(s.Chosen)) }}
 }
 
-func logPage(p *eventlog.Page, wanted func(viewer.Event) bool, ifEmpty string) *page {
+func logPage(p *eventlog.Page) *page {
 	return &page{content: p.Content, show: func(s *scene.Scene) {
-		p.Show(eventlog.View{Events: viewer.Only(s.Events(), wanted), IfEmpty: ifEmpty, Fleet: s.Fleet(), Now: s.Now})
+		v := eventlog.View{Events: s.Events(), Pools: s.Pools, Instances: s.Chosen, Now: s.Now}
+		if s.Pool != nil {
+			v.Pools = []viewer.Pool{*s.Pool}
+		}
+		p.Show(v)
 	}}
 }
 

@@ -3,17 +3,22 @@ package gui
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/scene"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/timeline"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
 // showLive shows live agents: several as one fleet.
 func (w *Window) showLive(ids []viewer.ID) {
 	w.load(nil)
-	w.navigator.GoTo(scene.Location{Instance: ids[0], All: len(ids) > 1})
+	// A DNS name may turn out to be a fleet.
+	all := w.live.Instances()
+	soleName := !slices.ContainsFunc(all, func(in viewer.Instance) bool { return in.Origin != ids[0] || client.Target{Addr: in.Addr}.Name() == "" })
+	w.navigator.GoTo(scene.Location{Instance: ids[0], All: len(ids) > 1 || soleName})
 }
 
 // showReplay puts a recording in place of the live agents, or for nil the reverse.

@@ -54,10 +54,10 @@ func find(noun, ifNone, typed string, names []string) (string, error) {
 			return name, nil
 		}
 	}
-	want := fold(typed)
+	want := Fold(typed)
 	var same, similar []string
 	for _, name := range names {
-		switch have := fold(name); {
+		switch have := Fold(name); {
 		case have == want:
 			same = append(same, name)
 		case strings.Contains(have, want):
@@ -77,7 +77,8 @@ func find(noun, ifNone, typed string, names []string) (string, error) {
 	return "", wire.Refuse(protocol.CodeNotFound, "no %s is named %.80q; choose from %s", noun, typed, listNames(names))
 }
 
-func fold(name string) string {
+// Fold makes names the same that differ only in letter case or spacing.
+func Fold(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(name), " "))
 }
 

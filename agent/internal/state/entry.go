@@ -13,7 +13,7 @@ import (
 var format = jsonfile.Format{
 	Version: 1,
 	Example: `{"version": 1, "changes": [{"app": "shop", "pool": "orders", "setting": "max", "code": "4", "kept": "16"}]}`,
-	Keys:    [2][]string{{"version", "changes"}, {"app", "pool", "setting", "task", "code", "kept", "by", "at"}},
+	Keys:    [2][]string{{"version", "changes"}, {"app", "pool", "exact", "setting", "task", "code", "kept", "by", "at"}},
 }
 
 type contents struct {
@@ -25,6 +25,7 @@ type contents struct {
 type entry struct {
 	App     string  `json:"app"`
 	Pool    string  `json:"pool"`
+	Exact   bool    `json:"exact,omitempty"`
 	Setting string  `json:"setting"`
 	Task    *string `json:"task,omitempty"` // of a limit; "" is the unnamed tasks
 	Code    value   `json:"code"`
@@ -44,9 +45,9 @@ func (v *value) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func entryOf(app, pool string, k Kept) entry {
+func entryOf(app string, k Kept) entry {
 	s := k.Value.Settings()[0]
-	e := entry{App: app, Pool: pool, Setting: s.Flag, By: k.By, At: k.At}
+	e := entry{App: app, Pool: k.Pool, Exact: k.Exact, Setting: s.Flag, By: k.By, At: k.At}
 	e.Code, e.Kept = value(s.Format(k.Code.Apply(protocol.Settings{}))), value(s.Format(k.Value.Apply(protocol.Settings{})))
 	for task, workers := range k.Value.Limits() {
 		e.Task, e.Code, e.Kept = &task, value(protocol.FormatLimit(k.Code.Limits()[task])), value(protocol.FormatLimit(workers))
@@ -72,7 +73,7 @@ func (e entry) meaning() (k Kept, err error) {
 	if k.Value, err = e.patch(s, e.Kept); err != nil {
 		return k, fmt.Errorf(`in "kept", %w`, err)
 	}
-	k.By, k.At = e.By, e.At
+	k.Pool, k.Exact, k.By, k.At = e.Pool, e.Exact, e.By, e.At
 	return k, nil
 }
 

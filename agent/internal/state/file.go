@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/guard"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/jsonfile"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -36,9 +37,16 @@ var errSlow = fmt.Errorf("the disk, or another process that has the file's lock,
 
 // A Kept is the value that a viewer gave one setting, or one task name's limit.
 type Kept struct {
+	Pool   string
+	Exact  bool // another pool's name differs only in case or spacing, so here those count
 	Value  protocol.Patch
 	Code   protocol.Patch // what the code had given it
 	By, At string
+}
+
+// isFor takes a name as a viewer would, since a person may have typed it.
+func (k *Kept) isFor(pool string) bool {
+	return k.Pool == pool || !k.Exact && human.Fold(k.Pool) == human.Fold(pool)
 }
 
 // A File is one application's part of a state file. It is safe for concurrent use.
@@ -47,7 +55,7 @@ type File struct {
 	writing   *guard.Turn
 
 	mu     sync.Mutex
-	pools  map[string][]Kept // as last read or written
+	pools  map[string][]Kept // as last read or written, by folded name
 	others []string          // the other applications in it
 }
 
@@ -69,14 +77,25 @@ func Open(path, app string) (*File, error) {
 func (f *File) Of(pool string) []Kept {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.pools[pool]
+	return slices.DeleteFunc(slices.Clone(f.pools[human.Fold(pool)]), func(k Kept) bool { return !k.isFor(pool) })
 }
 
-// Names returns the pools that have something kept, and the file's other applications.
-func (f *File) Names() (pools, otherApps []string) {
+// Unused returns the names in the file that stand for none of some pools.
+func (f *File) Unused(pools []string) []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return slices.Sorted(maps.Keys(f.pools)), f.others
+	unused := maps.Clone(f.pools)
+	for _, pool := range pools {
+		delete(unused, human.Fold(pool))
+	}
+	return slices.Sorted(maps.Keys(unused))
+}
+
+// OtherApps returns the other applications that have changes in the file.
+func (f *File) OtherApps() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.others
 }
 
 // Store forgets the settings of a pool that touched names, and then adds kept.
@@ -88,14 +107,11 @@ func (f *File) Store(pool string, touched protocol.Patch, kept []Kept) error {
 				return file, err
 			}
 			file.Changes = slices.DeleteFunc(file.Changes, func(e entry) bool {
-				if !f.owns(e) || e.Pool != pool {
-					return false
-				}
-				old, _ := e.meaning() // read has passed it
-				return old.Value.Without(touched).IsZero()
+				old, _ := e.meaning() // read has passed those that it owns
+				return f.owns(e) && old.isFor(pool) && old.Value.Without(touched).IsZero()
 			})
 			for _, k := range kept {
-				file.Changes = append(file.Changes, entryOf(f.app, pool, k))
+				file.Changes = append(file.Changes, entryOf(f.app, k))
 			}
 			return contents{format.Version, append([]entry{}, file.Changes...)}, f.take(file)
 		})
@@ -136,7 +152,7 @@ func (f *File) read() (file contents, err error) {
 	return file, f.take(file)
 }
 
-func (f *File) owns(e entry) bool { return strings.EqualFold(strings.TrimSpace(e.App), f.app) }
+func (f *File) owns(e entry) bool { return human.Fold(e.App) == human.Fold(f.app) }
 
 // take remembers the application's part of a file, unless any entry is wrong.
 func (f *File) take(file contents) error {
@@ -147,13 +163,16 @@ func (f *File) take(file contents) error {
 			continue
 		}
 		k, err := e.meaning()
-		if err == nil && slices.ContainsFunc(pools[e.Pool], func(other Kept) bool { return other.Value.Without(k.Value).IsZero() }) {
+		key := human.Fold(e.Pool)
+		if err == nil && slices.ContainsFunc(pools[key], func(other Kept) bool {
+			return (other.isFor(k.Pool) || k.isFor(other.Pool)) && other.Value.Without(k.Value).IsZero()
+		}) {
 			err = fmt.Errorf("pool %.80q has that setting twice; remove one", e.Pool)
 		}
 		if err != nil {
 			return fmt.Errorf("change %d: %w", i+1, err)
 		}
-		pools[e.Pool] = append(pools[e.Pool], k)
+		pools[key] = append(pools[key], k)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

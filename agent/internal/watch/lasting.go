@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/state"
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -60,11 +61,10 @@ func (w *Watch) persistInTurn(p *watched) {
 			store = l.outdated || !l.failedAt.IsZero() && time.Since(l.failedAt) >= storeAgainAfter
 		}
 	})
-	if kept := w.config.State.Of(p.name); restore && kept != nil {
-		w.restoreInTurn(p, kept)
-		store = true
+	if restore {
+		w.restoreInTurn(p, w.config.State.Of(p.name))
 	}
-	if store {
+	if restore || store {
 		w.storeInTurn(p)
 	}
 }
@@ -82,7 +82,8 @@ func (w *Watch) storeInTurn(p *watched) {
 		touched = l.unstored.With(protocol.Diff(l.stored, next))
 		l.stored, l.unstored, l.outdated = next, touched, false
 		for _, part := range protocol.Diff(l.registered, next).Within(touched).Parts() {
-			kept = append(kept, state.Kept{Value: part, Code: part.From(l.registered), By: l.by, At: w.now().UTC().Format(time.RFC3339)})
+			twin := slices.ContainsFunc(w.pools, func(other *watched) bool { return other != p && human.Fold(other.name) == human.Fold(p.name) })
+			kept = append(kept, state.Kept{Pool: p.name, Exact: twin, Value: part, Code: part.From(l.registered), By: l.by, At: w.now().UTC().Format(time.RFC3339)})
 		}
 	})
 	if touched.IsZero() {

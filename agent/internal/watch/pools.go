@@ -118,7 +118,7 @@ func (w *Watch) Add(s source.Source) error {
 	var replaced []*watched
 	w.locked(func() { replaced, err = w.addLocked(p) })
 	w.release(whyRemoved, replaced...)
-	if err == nil && w.config.State != nil && w.config.State.Of(p.name) != nil {
+	if err == nil && w.config.State != nil && len(w.config.State.Of(p.name)) > 0 {
 		w.refresh(asked[:1], callerPatience) // so that it has its kept changes before its first task
 	}
 	return err

@@ -33,13 +33,16 @@ const quickRead = 5 * time.Millisecond
 func (w *Watch) refresh(pools []*watched, patience time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
+	read := func(p *watched) {
+		_ = p.turn.Run(ctx, func() error { w.guarded(func() { w.refreshInTurn(p) }); return nil }) // what comes late is shown as old
+	}
 	var awaited []<-chan error
 	quick := make(chan *watched, len(pools))
 	for _, p := range pools {
 		delay := p.turn.Delay()
 		if delay < quickRead {
 			quick <- p
-		} else if done := w.inTurn(ctx, p, func() { w.refreshInTurn(p) }); delay < patience {
+		} else if done := guard.Go(func() error { read(p); return nil }); delay < patience {
 			awaited = append(awaited, done)
 		}
 	}
@@ -50,7 +53,7 @@ func (w *Watch) refresh(pools []*watched, patience time.Duration) {
 	for len(quick) > 0 && ctx.Err() == nil {
 		done := guard.Go(func() error {
 			for p := range quick {
-				_ = p.turn.Run(ctx, func() error { w.guarded(func() { w.refreshInTurn(p) }); return nil }) // what comes late is shown as old
+				read(p)
 			}
 			return nil
 		})

@@ -80,7 +80,7 @@ func TestAlertsComeFiringFirstAndCanBeFilteredAndMuted(t *testing.T) {
 	a.Remove("mail")
 	run(t, "mute orders --for 30m").exits(0).prints("orders: mute alerts for 30 min")
 
-	all := run(t, "alerts").exits(0).prints("(firing, muted until ", "Earlier:", "Muted: orders until ").out.String()
+	all := run(t, "alerts").exits(0).prints("(firing, muted)", "Earlier:", "Muted: orders until ").out.String()
 	if strings.Index(all, "orders:") > strings.Index(all, "mail:") {
 		t.Errorf("the firing alert is not first:\n%s", all)
 	}

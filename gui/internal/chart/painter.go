@@ -242,6 +242,12 @@ func (pt *Painter) marks(look Look) {
 		x := pt.x(m.Time)
 		pt.vertical(x, faded(m.Color, 150))
 		cx, cy := float64(x)+float64(pt.px(1))/2, float64(pt.area.Min.Y-pt.px(5))
+		if width := look.Font.width(m.Label); width > 0 {
+			left := min(max(x-width/2, pt.area.Min.X), pt.surface.Rect.Max.X-width)
+			pt.surface.fill(image.Rect(left-pt.px(3), 0, left+width, pt.area.Min.Y), look.Background) // a crash loop has many
+			look.Font.write(pt.surface, m.Label, left, int(cy), m.Color)
+			continue
+		}
 		pt.surface.blot(cx, cy, 6*float64(pt.scale), diamond, look.Background)
 		pt.surface.blot(cx, cy, 4.5*float64(pt.scale), diamond, m.Color)
 	}

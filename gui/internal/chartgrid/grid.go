@@ -4,6 +4,7 @@
 package chartgrid
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -122,8 +123,12 @@ func (g *Grid[P]) Plot(f Frame, points []P, present *P) {
 	}
 	g.changes, g.marks = g.changes[:0], g.marks[:0]
 	for _, e := range f.Events {
-		if e.Change != nil && !e.Time.Before(f.From) && !e.Time.After(f.To) {
-			g.changes, g.marks = append(g.changes, e), append(g.marks, plot.Mark{Time: e.Time, Color: kit.Color(kit.Accent)})
+		mark := plot.Mark{Time: e.Time, Color: kit.Color(kit.Accent)}
+		if e.IsRestart() {
+			mark.Color, mark.Label = kit.Color(kit.Ink), "restart"
+		}
+		if e.IsMarked() && !e.Time.Before(f.From) && !e.Time.After(f.To) {
+			g.changes, g.marks = append(g.changes, e), append(g.marks, mark)
 		}
 	}
 	for _, c := range g.cards {
@@ -204,7 +209,7 @@ func (g *Grid[P]) changeAtCursor() (what string) {
 	reach := g.length() / 50
 	for _, e := range g.changes {
 		if d := e.Time.Sub(g.cursor).Abs(); d <= reach {
-			reach, what = d, e.Pool+": "+e.Change.String()
+			reach, what = d, cmp.Or(e.Pool, e.Label)+": "+e.String()
 		}
 	}
 	return what

@@ -120,6 +120,8 @@ func (c *Connections) Retry(id viewer.ID) { c.Monitor.Retry(id) }
 
 // Remove implements [intent.Links]. It forgets the connection too.
 func (c *Connections) Remove(id viewer.ID) {
+	in, _ := c.Monitor.Instance(id)
+	id = cmp.Or(in.Origin, id)
 	if c.remotes[id] != nil {
 		c.forget(id)
 	}
@@ -147,7 +149,7 @@ func (c *Connections) RememberWorking() {
 		if !r.remember && r.corrects == "" {
 			continue
 		}
-		if in, _ := c.Monitor.Instance(id); in.Status != viewer.Live || !in.Synced {
+		if !slices.ContainsFunc(c.Monitor.Instances(), func(in viewer.Instance) bool { return in.Origin == id && in.Status == viewer.Live && in.Synced }) {
 			continue
 		}
 		if target := r.target; r.remember {

@@ -30,9 +30,9 @@ func (c *Connections) Add() { c.showForm() }
 // Edit implements [intent.Links].
 func (c *Connections) Edit(in viewer.Instance) {
 	f := c.showForm()
-	f.corrects = in.ID
+	f.corrects = in.Origin
 	f.addr.SetText(in.Addr)
-	if r := c.remotes[in.ID]; r != nil {
+	if r := c.remotes[in.Origin]; r != nil {
 		f.token.SetText(r.target.Token)
 		f.ca.SetText(r.target.CAFile)
 	}
@@ -60,7 +60,7 @@ func (c *Connections) showForm() *form {
 		return kit.Column(3, kit.NewText(label, kit.Strong), input, kit.NewParagraph(help, kit.Tiny, 2))
 	}
 	f.dialog = c.Dialogs.Show("Connect to an app", 500, kit.Column(12,
-		row("Address", f.addr, "Another machine is reached with TLS, unless you write ws://. For a fleet, give several with commas between."),
+		row("Address", f.addr, "Another machine is reached with TLS, unless you write ws://. For a fleet, give several with commas between, or a DNS name that has them all."),
 		row("Token", f.token, "The agent's Config.Token, or LIFEGUARD_TOKEN where the app runs."),
 		row("CA file", kit.Split(6, kit.Grow(f.ca), browse), "PEM certificates to trust, if the agent uses TLS with your own CA."),
 		f.remember, f.answer.Content,

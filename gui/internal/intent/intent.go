@@ -8,6 +8,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
 // A Section is one of the sidebar's pages.
@@ -86,6 +87,10 @@ type Changer interface {
 	LimitTasks(p *viewer.Pool, name string, preview bool)
 	// CancelTasks asks which running tasks of a name to cancel, and counts them before it does.
 	CancelTasks(p *viewer.Pool, name string)
+	// MuteAlerts asks for how long, and mutes a pool's alerts.
+	MuteAlerts(p *viewer.Pool)
+	// ShowDrift shows what changes have made of the code's settings.
+	ShowDrift([]say.DriftBlock)
 }
 
 // Links are the window's connections to agents.

@@ -23,7 +23,7 @@ type ChangeStrip struct {
 	box                  *kit.Box
 	glyph                *kit.Glyph
 	what, status, effect *kit.Text
-	keep, undo           *kit.Button
+	keep, undo, again    *kit.Button
 	rollout              viewer.Rollout
 }
 
@@ -35,11 +35,15 @@ func NewChangeStrip(changer intent.Changer) *ChangeStrip {
 	}
 	s.keep = kit.NewPrimary("Keep", func() { changer.Change(intent.Change{Plan: change.Keep(s.rollout...)}) })
 	s.undo = kit.NewButton("Undo", nil, func() { changer.Change(intent.Change{Plan: change.Undo(s.rollout...)}) })
+	s.again = kit.NewPrimary("Apply again", func() {
+		plan := change.Again(s.rollout...)
+		changer.Change(intent.Change{Plan: plan, Preview: plan.Len() > 1})
+	})
 	// Each button has a place of its own, which the other never takes and a longer text does not move.
 	const buttonWidth, lineHeight = 62, 30
 	buttons := kit.Row(6, kit.Fixed(buttonWidth, kit.Stack(s.undo)), kit.Fixed(buttonWidth, kit.Stack(s.keep)))
 	s.Zone = kit.NewZone(kit.Stack(s.box, kit.Inset(5, 8, 5, 12, kit.Column(0,
-		kit.Fixed(lineHeight, kit.Row(8, s.glyph, kit.Grow(kit.Row(8, kit.AtMost(900, s.what), s.status)), buttons)),
+		kit.Fixed(lineHeight, kit.Row(8, s.glyph, kit.Grow(kit.Row(8, kit.AtMost(900, s.what), s.status, s.again)), buttons)),
 		kit.Inset(0, 0, 0, 24, s.effect)))))
 	return s
 }
@@ -59,7 +63,7 @@ func (s *ChangeStrip) Show(pool string, changes []viewer.Event, fleet bool, now 
 	s.box.SetFill(kit.Tint(status.Tone))
 	s.glyph.Set(status.Shape, status.Tone)
 	headline, details := words.What, []string{words.Note, words.Before, words.After}
-	if len(s.rollout) > 1 && len(headline) > longestHeadline {
+	if len(s.rollout) > 1 && !s.rollout.Lost() && len(headline) > longestHeadline {
 		headline, details = "A change on "+human.Count(len(s.rollout), "instance"), []string{words.What + ".", words.Note}
 	}
 	s.what.Set(headline)
@@ -69,6 +73,7 @@ func (s *ChangeStrip) Show(pool string, changes []viewer.Event, fleet bool, now 
 	}
 	s.status.Set(say.Dotted(status.Word, where))
 	s.effect.SetOrHide(strings.TrimSpace(strings.Join(details, " ")))
+	kit.Show(s.again, slices.ContainsFunc(s.rollout, viewer.Event.CanRepeat))
 	kit.Show(s.keep, s.rollout.OnTrial())
 	kit.Show(s.undo, s.rollout.InForce())
 	kit.Enable(s.keep, slices.ContainsFunc(s.rollout, viewer.Event.CanKeep))

@@ -93,7 +93,7 @@ func (p *Player) share(t time.Time) float32 {
 func (p *Player) notches() (notches []kit.Notch) {
 	for _, e := range p.replay.Events("") {
 		switch {
-		case e.Change != nil:
+		case e.IsMarked():
 			notches = append(notches, kit.Notch{Share: p.share(e.Time), Tone: kit.Accent})
 		case e.Alert != nil && !e.Alert.Recovered:
 			notches = append(notches, kit.Notch{Share: p.share(e.Time), Tone: kit.Amber})

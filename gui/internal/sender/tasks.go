@@ -13,8 +13,8 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// A taskForm asks for one value that is about the tasks of a name.
-type taskForm struct {
+// A valueForm asks for the one value that a change needs.
+type valueForm struct {
 	sender *Sender
 	entry  *kit.Entry
 	answer *kit.Notice
@@ -22,20 +22,23 @@ type taskForm struct {
 	plan   func(typed string) (intent.Change, error)
 }
 
-func (s *Sender) newTaskForm(value string, plan func(typed string) (intent.Change, error)) *taskForm {
-	f := &taskForm{sender: s, answer: kit.NewNotice(), plan: plan}
+func (s *Sender) newValueForm(value string, plan func(typed string) (intent.Change, error)) *valueForm {
+	f := &valueForm{sender: s, answer: kit.NewNotice(), plan: plan}
 	f.entry = kit.NewEntry("", f.submit)
 	f.entry.SetText(value)
 	return f
 }
 
-func (f *taskForm) show(verb string, p *viewer.Pool, name, action string, rows ...fyne.CanvasObject) {
-	title := fmt.Sprintf("%s %q tasks in %s", verb, protocol.Task{Name: name}.Label(), p.Label)
+func tasksTitle(verb string, p *viewer.Pool, name string) string {
+	return fmt.Sprintf("%s %q tasks in %s", verb, protocol.Task{Name: name}.Label(), p.Label)
+}
+
+func (f *valueForm) show(title, action string, rows ...fyne.CanvasObject) {
 	f.dialog = f.sender.Dialogs.Show(title, 620, kit.Column(10, kit.Column(0, rows...), f.answer.Content), kit.NewPrimary(action, f.submit))
 	f.dialog.Focus(f.entry)
 }
 
-func (f *taskForm) submit() {
+func (f *valueForm) submit() {
 	c, err := f.plan(f.entry.Text)
 	if err != nil {
 		f.answer.Fail("Not changed: " + err.Error())
@@ -50,23 +53,23 @@ func (f *taskForm) submit() {
 func (s *Sender) LimitTasks(p *viewer.Pool, name string, preview bool) {
 	trial := part.NewTrialChoice()
 	workers, _ := p.Limit(name)
-	f := s.newTaskForm(protocol.FormatLimit(workers), func(typed string) (intent.Change, error) {
+	f := s.newValueForm(protocol.FormatLimit(workers), func(typed string) (intent.Change, error) {
 		workers, err := protocol.ParseLimit(typed)
 		return intent.Change{Plan: change.Set(p, protocol.LimitName(name, workers)).For(trial.Length()), Preview: preview}, err
 	})
 	help := fmt.Sprintf("Of %d on an instance, with the same share of the queue. With 0 none starts, and off lifts the limit.", p.Settings.MaxWorkers)
-	f.show("Limit", p, name, "Apply",
+	f.show(tasksTitle("Limit", p, name), "Apply",
 		settingRow("Most workers", f.entry, help),
 		settingRow("For how long", kit.Outlined(trial.Choice), "The agent undoes a trial when it ends, or sooner if other tasks suffer."))
 }
 
 // CancelTasks implements [intent.Changer].
 func (s *Sender) CancelTasks(p *viewer.Pool, name string) {
-	f := s.newTaskForm("10s", func(typed string) (intent.Change, error) {
+	f := s.newValueForm("10s", func(typed string) (intent.Change, error) {
 		olderThan, err := protocol.ParseDuration(typed)
 		return intent.Change{Plan: change.CancelTasks(p, name, olderThan), Preview: true}, err
 	})
-	f.show("Cancel", p, name, "Count them…",
+	f.show(tasksTitle("Cancel", p, name), "Count them…",
 		settingRow("Older than", f.entry, "Those that have run for this long, or with 0 all that run. Queued tasks stay."))
 	f.dialog.Dismiss.Set("Close", nil, false)
 }

@@ -51,6 +51,7 @@ const (
 type Mark struct {
 	Time  time.Time
 	Color color.NRGBA
+	Label string // if set, it stands above the line in place of a diamond
 }
 
 // Known reports whether v is a value that a chart draws.

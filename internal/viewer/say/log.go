@@ -50,7 +50,7 @@ func eventStatus(e viewer.Event, now time.Time) Status {
 	case e.Firing && e.Stale:
 		return Status{Old, "firing when last seen"}
 	case !e.MutedUntil.IsZero():
-		return Status{Quiet, "firing, muted until " + Clock(e.MutedUntil)}
+		return Status{Quiet, "firing, muted"}
 	case e.Firing:
 		return Status{Warn, "firing"}
 	case e.IsAlert():

@@ -1,7 +1,9 @@
-// Package eventlog is the page that lists changes, alerts and captured stacks.
+// Package eventlog is the page that lists changes, restarts, alerts and captured stacks.
 package eventlog
 
 import (
+	"strings"
+	"cmp"
 	"math"
 	"time"
 	"unicode/utf8"
@@ -25,11 +27,21 @@ var orders = []kit.Order[row]{
 	part.ByStatus(func(r row) say.Status { return r.words.Status }),
 }
 
+// A Kind is the part of the log that a page lists.
+type Kind int
+
+// The kinds.
+const (
+	Changes Kind = iota // with the restarts
+	Alerts // with the stacks
+	OfPool // everything about the one pool in the view
+)
+
 // A View is what the page draws.
 type View struct {
-	Events  []viewer.Event
-	IfEmpty string
-	Fleet   bool
+	Events  []viewer.Event // of every kind
+	Pools []viewer.Pool
+	Instances []viewer.Instance
 	Now     time.Time
 }
 
@@ -38,6 +50,8 @@ type Page struct {
 	Content *fyne.Container
 	to      intent.Navigator
 	changer intent.Changer
+	kind Kind
+	bar *bar
 	table   *kit.Table[row]
 	view    View
 }
@@ -62,21 +76,34 @@ type eventKey struct {
 }
 
 // New returns an empty page.
-func New(to intent.Navigator, changer intent.Changer) *Page {
-	p := &Page{to: to, changer: changer}
+func New(kind Kind, to intent.Navigator, changer intent.Changer) *Page {
+	p := &Page{kind: kind, to: to, changer: changer}
 	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
-	p.Content = p.table.Card()
+	p.bar = p.newBar()
+	p.Content = kit.Column(8, p.bar.content, kit.Grow(p.table.Card()))
 	return p
 }
 
 // Show draws v.
 func (p *Page) Show(v View) {
 	p.view = v
-	rows := make([]row, len(v.Events))
+	p.bar.show(p.kind, v.Pools)
+	all := viewer.Only(v.Events, func(e viewer.Event) bool { return p.kind == OfPool || e.InChangeLog() == (p.kind == Changes) })
+	events := viewer.FiringFirst(say.Matching(all, p.bar.filter.Text, v.Now))
+	rows := make([]row, len(events))
 	for i := range rows {
-		rows[i] = row{&v.Events[i], say.Event(v.Events[i], v.Now)}
+		rows[i] = row{&events[i], say.Event(events[i], v.Now)}
 	}
-	p.table.Set(rows, v.IfEmpty)
+	var ifEmpty string
+	switch {
+	case len(all) > 0:
+		ifEmpty = "Nothing here has “" + strings.TrimSpace(p.bar.filter.Text) + "”."
+	case p.kind == Alerts:
+		ifEmpty = "There have been no alerts."
+	default:
+		ifEmpty = say.EmptyLog(v.Instances)
+	}
+	p.table.Set(rows, ifEmpty)
 }
 
 const lineHeight, rowPadding, leastHeight = 17, 16, 50
@@ -108,11 +135,18 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 		detail := kit.NewParagraph("", kit.Small, 1)
 		story, what = append(story, detail), append(what, detail)
 	}
-	open := func() { p.to.OpenEvent(e) }
+	open := func() {
+		if !e.IsRestart() {
+			p.to.OpenEvent(e)
+		}
+	}
+	again := kit.NewLink("Apply again", func() { p.changer.Change(intent.Change{Plan: change.Again(e)}) })
+	var pool *viewer.Pool // of a firing alert
+	mute, unmute := kit.NewLink("Mute…", func() { p.changer.MuteAlerts(pool) }), kit.NewLink("Unmute", func() { p.unmute(pool) })
 	keep := kit.NewLink("Keep", func() { p.changer.Change(intent.Change{Plan: change.Keep(e)}) })
 	undo := kit.NewLink("Undo", func() { p.changer.Change(intent.Change{Plan: change.Undo(e)}) })
 	stacks := kit.NewLink("Show stacks", open)
-	actions := kit.Row(2, kit.Spring(), keep, undo, stacks) // Undo stays where it is when Keep goes
+	actions := kit.Row(2, kit.Spring(), keep, undo, again, mute, unmute, stacks) // Undo stays where it is when Keep goes
 	tap := kit.NewTap(kit.Ruled(cols.Cells(kit.Column(0, when, day), kit.Column(0, name, instance), kit.Column(0, what...), kit.Row(0, pill.Content), actions)), 0, open)
 
 	return tap, func(r row) {
@@ -120,9 +154,9 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 		when.Set(say.Clock(e.Time))
 		day.Set(e.Time.Local().Format("Jan 2"))
 		kit.Show(day, day.String() != time.Now().Format("Jan 2"))
-		name.Set(e.Pool)
+		name.Set(cmp.Or(e.Pool, e.App))
 		instance.Set(e.Label)
-		kit.Show(instance, p.view.Fleet)
+		kit.Show(instance, len(p.view.Instances) > 1)
 		// A row that holds still under the pointer may have less room than it wants.
 		room := int((tap.Size().Height - rowPadding) / lineHeight)
 		for i, text := range r.story() {
@@ -135,6 +169,12 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 		pill.Set(part.Status(r.words.Status))
 		kit.Show(keep, e.CanKeep())
 		kit.Show(undo, e.CanUndo())
+		kit.Show(again, e.CanRepeat())
+		if pool = nil; e.Firing {
+			pool = p.poolOf(&e)
+		}
+		kit.Show(mute, canMute(pool) && e.MutedUntil.IsZero())
+		kit.Show(unmute, canMute(pool) && !e.MutedUntil.IsZero())
 		kit.Show(stacks, e.Stacks != nil)
 	}
 }

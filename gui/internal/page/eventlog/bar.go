@@ -1,0 +1,70 @@
+package eventlog
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/change"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// The bar is the line above the log: what is in force that the rows do not show, and the filter.
+type bar struct {
+	content             *fyne.Container
+	filter              *kit.Entry
+	note                *kit.Text
+	drift, mute, unmute *kit.Tap
+	muted               *viewer.Pool // the first that is
+}
+
+func (p *Page) newBar() *bar {
+	b := &bar{note: kit.NewText("", kit.Small), filter: kit.NewEntry("Filter", func() {})}
+	b.filter.OnChanged = func(string) {
+		kit.LetGo()
+		p.Show(p.view)
+		kit.Settle(p.Content)
+	}
+	b.drift = kit.NewLink("Compare…", func() { p.changer.ShowDrift(say.Drifts(p.view.Pools, p.view.Events)) })
+	b.mute = kit.NewLink("Mute…", func() { p.changer.MuteAlerts(&p.view.Pools[0]) })
+	b.unmute = kit.NewLink("Unmute", func() { p.unmute(b.muted) })
+	b.content = kit.Row(8, kit.Grow(kit.Row(4, kit.AtMost(900, b.note), b.drift, b.unmute)), b.mute, kit.Fixed(190, b.filter))
+	return b
+}
+
+func (b *bar) show(kind Kind, pools []viewer.Pool) {
+	var drifted, mutes string
+	if kind != Alerts {
+		drifted = say.Drifted(pools)
+	}
+	if kind != Changes {
+		mutes = say.Mutes(pools)
+	}
+	b.note.SetOrHide(strings.TrimSpace(drifted + " " + mutes))
+	if b.muted = nil; mutes != "" {
+		b.muted = &pools[slices.IndexFunc(pools, func(p viewer.Pool) bool { _, n := p.Mutes(); return n > 0 })]
+	}
+	kit.Show(b.drift, drifted != "")
+	kit.Show(b.unmute, canMute(b.muted))
+	kit.Show(b.mute, kind == OfPool && b.muted == nil && canMute(&pools[0]))
+}
+
+func canMute(p *viewer.Pool) bool { return p != nil && p.Cannot(protocol.OpMute) == nil }
+
+func (p *Page) unmute(of *viewer.Pool) {
+	p.changer.Change(intent.Change{Plan: change.Mute(of, 0)})
+}
+
+// poolOf returns the pool that an event is about, or nil if it is gone.
+func (p *Page) poolOf(e *viewer.Event) *viewer.Pool {
+	i := slices.IndexFunc(p.view.Pools, func(of viewer.Pool) bool { return of.Name == e.Pool && slices.Contains(of.Scope, e.Instance) })
+	if i < 0 {
+		return nil
+	}
+	return &p.view.Pools[i]
+}
