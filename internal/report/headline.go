@@ -53,8 +53,10 @@ func (q *inquiry) headline() (string, say.Status) {
 	mention("It held up %s.", func(e episode) bool { return e.blames(&first) })
 	mention("There was trouble in %s too.", func(e episode) bool { return main.has(e) && e.pool != first.pool && !e.blames(&first) })
 	switch length := human.Duration(main.to.Sub(main.from).Round(time.Second)); {
-	case slices.ContainsFunc(main.episodes, func(e episode) bool { return e.current() }):
+	case first.current():
 		parts = append(parts, "It is not over, "+length+" later.")
+	case slices.ContainsFunc(main.episodes, func(e episode) bool { return e.current() }):
+		mention("It is not over in %s, "+length+" later.", func(e episode) bool { return main.has(e) && e.current() })
 	case slices.ContainsFunc(main.episodes, func(e episode) bool { return !e.recovered() }):
 		parts = append(parts, "It was not seen to recover.")
 	default:

@@ -11,7 +11,7 @@ var (
 
 	// Each match ends in a character that would be taken for markup: by
 	// CommonMark, or by trackers, which add tables, maths, mentions, emoji and bare links.
-	markup = regexp.MustCompile(`[\\*\[\]|~$#@` + "`" + `]|:/|:[a-z_]+:|(?i:www)\.|^[-+=]|^\d+[.)]|_`)
+	markup = regexp.MustCompile(`[\\*\[\]|~$#@` + "`" + `]|:/|:[a-z_]+:|(?i:www)\.|^[-+=]|^\d+[.)]\B|_`)
 
 	// Inside a word an underscore is only an underscore, and names are full of them.
 	innerUnderscore = regexp.MustCompile(`([[:alnum:]])\\_([[:alnum:]])`)

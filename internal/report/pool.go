@@ -108,7 +108,7 @@ func (q *inquiry) stacks(ctx context.Context, f *poolFile) (blocks []block) {
 	switch {
 	case f.InTrouble() && !q.instances[0].Recorded && f.Supports(protocol.OpWorkers):
 		looks = append(looks, q.monitor.Look(ctx, *f.Telling())...)
-	case len(captures) > 1:
+	case len(captures) > 1 && captures[len(captures)-1].Time.Sub(captures[0].Time) > relapse:
 		looks = append(looks, captures[len(captures)-1].Look())
 	}
 	for _, l := range looks {

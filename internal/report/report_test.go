@@ -205,6 +205,18 @@ func TestWhatWasNotSeenToRecoverIsNotCalledRecovered(t *testing.T) {
 	}), Subject{}), "It had not recovered by 10:01:00", "10:01:10, shop-2: restarted.", "no pool here is in trouble", "marks a restart")
 }
 
+func TestTheTimelineJoinsOnlyWhatIsTheSameOnSeveralInstances(t *testing.T) {
+	instance := func(name string) func(*stage) {
+		return func(s *stage) {
+			s.boot(name, name, start, pools("orders")...)
+			s.until(9, nil)
+			s.log(protocol.Event{Pool: "orders", Alert: &protocol.Alert{Kind: protocol.AlertStall, Summary: "Stalled."}})
+			s.log(protocol.Event{Pool: "orders", Alert: &protocol.Alert{Kind: protocol.AlertQueueWait, Summary: "Late."}})
+		}
+	}
+	wantInOrder(t, read(t, replayed(t, instance("shop-1"), instance("shop-2")), Subject{}), "ongoing orders raised an alert", "and 1 more alert Stalled.", "and 1 more alert Late.")
+}
+
 func TestAQuietTimeAndASingleSampleAreReportedAsSuch(t *testing.T) {
 	for seconds, want := range map[int]string{0: "There is no history to draw.", 30: "Throughput"} {
 		wantInOrder(t, read(t, replayed(t, func(s *stage) {
@@ -275,6 +287,7 @@ func TestMarkdownIsEscapedOnlyWhereItWouldMeanSomething(t *testing.T) {
 		"_a_ __b__ *c* ~d~ `e` $f$":                "\\_a\\_ \\_\\_b\\_\\_ \\*c\\* \\~d\\~ \\`e\\` \\$f\\$",
 		"![a](https://b) www.c @d #1 :fire:":       `!\[a\](https:\//b) www\.c \@d \#1 :fire\:`,
 		"    - a|b\\":                              `\- a\|b\\`,
+		"5.3 s":                                    "5.3 s",
 		"1. <b>&amp;":                              `1\. &lt;b&gt;&amp;amp;`,
 	} {
 		if got := markdownText(text); got != want {

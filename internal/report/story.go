@@ -124,7 +124,11 @@ func (q *inquiry) harm(e *episode) (sentences []string) {
 	during := q.stretch(e.pool.Name, from, e.to, e.pool.Scope...)
 	usual := q.stretch(e.pool.Name, from.Add(-time.Minute), from.Add(-viewer.Window), e.pool.Scope...)
 	if during.counted {
-		sentences = append(sentences, fmt.Sprintf("From %s to %s, %s.", q.clock(during.from), q.clock(during.to), during.toll()))
+		period := "From " + q.clock(during.from) + " to " + q.clock(during.to)
+		if len(e.pool.Members) > 1 {
+			period += ", over all instances"
+		}
+		sentences = append(sentences, period+", "+during.toll()+".")
 	}
 	// Errors are counted since the pool was made, so they say nothing of an episode before its last.
 	kinds := slices.DeleteFunc(q.monitor.Errors(e.pool.Name, e.pool.Scope...).Kinds, func(k viewer.ErrorKind) bool { return k.Text == "" || k.Last.Before(from) })

@@ -70,6 +70,7 @@ type entry struct {
 	pool, instance string
 	status         say.Status
 	text           string
+	kind           string // tells it from others with its status, whose texts differ anyway in their figures
 }
 
 func (q *inquiry) timeline() section {
@@ -79,15 +80,15 @@ func (q *inquiry) timeline() section {
 	}
 	restarts := viewer.Only(q.events, viewer.Event.IsRestart)
 	for _, e := range restarts {
-		entries = append(entries, entry{e.Time, "", e.Label, say.Status{Level: say.Active, Word: "restart"}, q.words(e).Note})
+		entries = append(entries, entry{e.Time, "", e.Label, say.Status{Level: say.Active, Word: "restart"}, q.words(e).Note, q.words(e).Note})
 	}
 	for _, in := range q.instances {
 		restarted := slices.ContainsFunc(restarts, func(e viewer.Event) bool { return e.Instance == in.ID })
 		if started := in.Hello.Started; started.After(q.from.Add(-time.Minute)) && !started.After(q.to) && !restarted && len(entries) > 0 {
-			entries = append(entries, entry{started, "", in.Label, say.Status{Word: "started"}, fmt.Sprintf("The process started, as pid %d.", in.Hello.PID)})
+			entries = append(entries, entry{started, "", in.Label, say.Status{Word: "started"}, "The process started.", ""})
 		}
 		if in.Status == viewer.Stale && in.Frame != nil {
-			entries = append(entries, entry{in.Frame.Time, "", in.Label, say.Status{Level: say.Old, Word: "last sample"}, "Nothing is known of it after this."})
+			entries = append(entries, entry{in.Frame.Time, "", in.Label, say.Status{Level: say.Old, Word: "last sample"}, "Nothing is known of it after this.", ""})
 		}
 	}
 	if len(entries) == 0 {
@@ -96,7 +97,7 @@ func (q *inquiry) timeline() section {
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.at.Compare(b.at) })
 	t := newTable("Time", "Pool", "Instance", "Event", "Detail")
 	for _, same := range group(entries, func(a, b entry) bool {
-		return b.at.Sub(a.at) <= together && a.instance != b.instance && a.pool == b.pool && a.status == b.status && (a.status.Word != "change" || a.text == b.text)
+		return b.at.Sub(a.at) <= together && a.instance != b.instance && a.pool == b.pool && a.status == b.status && a.kind == b.kind
 	}) {
 		e := same[0]
 		switch {
@@ -112,14 +113,18 @@ func (q *inquiry) timeline() section {
 
 func (q *inquiry) entriesOf(f *poolFile) (entries []entry) {
 	for _, s := range f.spells {
-		entries = append(entries, entry{s.Diagnosis.Since, f.Label, s.Label, say.Verdict(s.Diagnosis.Verdict), q.summary(&s)})
+		entries = append(entries, entry{s.Diagnosis.Since, f.Label, s.Label, say.Verdict(s.Diagnosis.Verdict), q.summary(&s), ""})
 		if s.Next != "" && !s.Next.Unhealthy() {
-			entries = append(entries, entry{s.Until, f.Label, s.Label, say.Verdict(s.Next), ""})
+			entries = append(entries, entry{s.Until, f.Label, s.Label, say.Verdict(s.Next), "", ""})
 		}
 	}
 	for _, e := range f.events {
 		add := func(level say.Level, word, text string) {
-			entries = append(entries, entry{e.Time, f.Label, e.Label, say.Status{Level: level, Word: word}, text})
+			kind := e.String()
+			if e.IsAlert() {
+				kind = string(e.Alert.Kind) + string(e.Alert.Verdict)
+			}
+			entries = append(entries, entry{e.Time, f.Label, e.Label, say.Status{Level: level, Word: word}, text, kind})
 		}
 		switch row := q.words(e); {
 		case e.IsChange():
@@ -136,7 +141,7 @@ func (q *inquiry) entriesOf(f *poolFile) (entries []entry) {
 	for _, m := range f.Members {
 		if p := m.Panic; p != nil && p.Time.After(q.from) {
 			text := protocol.Task{Name: p.Task, Other: p.Other}.Label() + ": " + say.PanicValue(&viewer.Panic{Panic: *p})
-			entries = append(entries, entry{p.Time, f.Label, m.Label, say.Status{Level: say.Bad, Word: "latest panic"}, text})
+			entries = append(entries, entry{p.Time, f.Label, m.Label, say.Status{Level: say.Bad, Word: "latest panic"}, text, text})
 		}
 	}
 	return entries
