@@ -96,11 +96,12 @@ func (f *Failures) Describe(s *protocol.Pool, at time.Time, taken []pool.ErrorSa
 	}
 	at = at.Truncate(time.Second)
 	for i := range s.Tasks {
-		if t := &s.Tasks[i]; f.names[taskKey{t.Name, t.Other}] != nil {
-			f.count(t, f.names[taskKey{t.Name, t.Other}].word(t, reword), at)
+		t := &s.Tasks[i]
+		if n := f.names[taskKey{t.Name, t.Other}]; n != nil {
+			f.count(t, n.word(t, reword), at)
+			f.trim(at)
 		}
 	}
-	f.trim(at)
 	s.Errors = each(f.kinds, func(k errorKind) protocol.ErrorCount { return k.ErrorCount })
 	if err := f.panicked.Panic; err != nil {
 		p := f.panic

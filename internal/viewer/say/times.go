@@ -26,7 +26,7 @@ func PercentilesNote(p *viewer.Pool) string {
 	case p.Revision == 0:
 		return "An older agent has no percentiles by name."
 	case len(p.Members) > 1:
-		return "Each name has the figures of its slowest instance."
+		return "Percentiles by name are the highest instance's."
 	}
 	return ""
 }
