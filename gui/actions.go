@@ -20,6 +20,7 @@ func (w *Window) menus() []actionGroup {
 	now, controls := w.navigator.Scene, w.pages.pool.Controls
 	hasData := func() bool { return now().HasData() }
 	hasPool := func() bool { return now().Pool != nil }
+	hasPools := func() bool { return len(now().Pools) > 0 }
 	can := func(op protocol.Op) func() bool {
 		return func() bool { return hasPool() && now().Pool.Cannot(op) == nil }
 	}
@@ -46,6 +47,9 @@ func (w *Window) menus() []actionGroup {
 			{},
 			{label: "Open a recording…", key: fyne.KeyO, run: w.chooseRecording},
 			{label: "Start or stop recording…", key: fyne.KeyS, run: w.recorder.Toggle, enabled: w.recorder.Button.Visible},
+			{},
+			{label: "Save a report…", key: fyne.KeyP, run: func() { recording.SaveReport(w.desk(), now(), w.player.Replay()) }, enabled: hasPools},
+			{label: "Copy the verdict", key: fyne.KeyY, run: w.copyVerdicts, enabled: hasPools},
 			{label: "Export the pool as CSV…", key: fyne.KeyE, run: func() { recording.ExportCSV(w.desk(), now(), w.player.Replay()) }, enabled: hasPool},
 			{},
 			{label: "Quit", key: fyne.KeyQ, run: w.app.Quit},

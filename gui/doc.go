@@ -6,7 +6,7 @@
 //	internal/intent       all that a page can ask for
 //	internal/sender       takes changes to the agents, with their previews and questions
 //	internal/connections  makes, ends and remembers links
-//	internal/recording    the recorder, the player and the CSV export
+//	internal/recording    the recorder, the player, the report and the CSV export
 //	internal/chrome       the sidebar, the header and the banner of a link that is down
 //	internal/part         pieces that several pages show
 //	internal/chartgrid    four charts with one cursor, over a range from internal/timeline

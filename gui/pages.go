@@ -57,14 +57,15 @@ type pageServices struct {
 	redraw        func()
 	openRecording func()
 	look          func(viewer.Member, func(viewer.Look))
-	copyStacks    func(string)
+	copyStacks    func(viewer.Look)
+	copyPanic     func(*viewer.Panic)
 }
 
 func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, with pageServices) *pages {
 	p := &pages{content: kit.Stack(), charted: &chartRange{changed: with.redraw}}
 	p.overview, p.pool = overview.New(to, changer), pool.New(to, changer, p.charted, with.redraw)
 	p.workers = workers.New(workers.Intents{Navigator: to, Changer: changer, Look: with.look, Copy: with.copyStacks})
-	p.tasks = tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: p.charted, Copy: with.copyStacks})
+	p.tasks = tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: p.charted, Copy: with.copyPanic})
 	p.compare = compare.New(p.charted, with.redraw)
 	log := func(kind eventlog.Kind) *page { return logPage(eventlog.New(kind, to, changer)) }
 

@@ -148,7 +148,7 @@ func TestWorkersStacksAndCancel(t *testing.T) {
 	f.tap("Workers")
 	f.shows("charge", "9 s", "3 workers", "db.Lock", "db.go:7", "Stacks taken at", "min ago")
 	f.tap("Copy stacks")
-	if got, want := f.app.Clipboard().Content(), "3 workers: orders-1\nshop/db.Lock\n\t/src/db.go:7\n\n"; got != want {
+	if got, want := f.app.Clipboard().Content(), "3 workers: orders-1\nshop/db.Lock\n\t/src/db.go:7\n\n"; !strings.HasPrefix(got, "Pool orders of shop on ") || !strings.HasSuffix(got, want) {
 		t.Errorf("copied %q, want %q", got, want)
 	}
 

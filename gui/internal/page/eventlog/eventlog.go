@@ -2,9 +2,9 @@
 package eventlog
 
 import (
-	"strings"
 	"cmp"
 	"math"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -33,16 +33,16 @@ type Kind int
 // The kinds.
 const (
 	Changes Kind = iota // with the restarts
-	Alerts // with the stacks
-	OfPool // everything about the one pool in the view
+	Alerts              // with the stacks
+	OfPool              // everything about the one pool in the view
 )
 
 // A View is what the page draws.
 type View struct {
-	Events  []viewer.Event // of every kind
-	Pools []viewer.Pool
+	Events    []viewer.Event // of every kind
+	Pools     []viewer.Pool
 	Instances []viewer.Instance
-	Now     time.Time
+	Now       time.Time
 }
 
 // A Page shows a [View].
@@ -50,8 +50,8 @@ type Page struct {
 	Content *fyne.Container
 	to      intent.Navigator
 	changer intent.Changer
-	kind Kind
-	bar *bar
+	kind    Kind
+	bar     *bar
 	table   *kit.Table[row]
 	view    View
 }

@@ -44,14 +44,14 @@ type errorRow struct {
 	kind viewer.ErrorKind
 }
 
-func newFailures(copyStack func(string)) *failures {
+func newFailures(copyPanic func(*viewer.Panic)) *failures {
 	f := &failures{heading: kit.NewText("", kit.Strong), value: kit.NewText("", kit.Code.In(kit.Red))}
 	f.table = kit.NewTable(kit.TableSpec[errorRow]{
 		Cols: errorCols, Orders: errorOrders, NewRow: f.newRow, Height: kit.Even[errorRow](errorRowHeight),
 		Key: func(r errorRow) any { return [...]string{r.Task, r.Text} },
 	})
 	f.calls = kit.NewTable(kit.TableSpec[protocol.Call]{NewRow: part.NewCallRow, Height: kit.Even[protocol.Call](part.CallHeight)})
-	f.copy = kit.NewButton("Copy stack", nil, func() { copyStack(say.Panic(f.view.Errors, f.view.Now) + "\n" + say.PanicText(f.view.Errors.Panic)) })
+	f.copy = kit.NewButton("Copy stack", nil, func() { copyPanic(f.view.Errors.Panic) })
 	f.panicCard = kit.Card(kit.Inset(8, 1, 6, 1, kit.Column(6,
 		kit.Pad(14, 0, kit.Row(12, kit.Grow(kit.Column(3, f.heading, f.value)), f.copy)), kit.Grow(f.calls))))
 	f.content = kit.Column(kit.Gutter, kit.Share(3, f.table.Card()), kit.Share(2, f.panicCard))

@@ -30,7 +30,7 @@ type Intents struct {
 	intent.Navigator
 	intent.Changer
 	Range intent.Range
-	Copy  func(stack string)
+	Copy  func(*viewer.Panic)
 }
 
 // A Page shows a [View].

@@ -48,7 +48,7 @@ type Intents struct {
 	intent.Changer
 	// Look asks an instance what its workers do, and calls then with the answer.
 	Look func(of viewer.Member, then func(viewer.Look))
-	Copy func(stacks string)
+	Copy func(viewer.Look)
 }
 
 // A Page shows a [View].
@@ -95,7 +95,7 @@ func New(ask Intents) *Page {
 		p.Show(p.view)
 		kit.Settle(p.Content)
 	})
-	p.copy = kit.NewButton("Copy stacks", nil, func() { ask.Copy(say.StacksText(p.shown.Stacks)) })
+	p.copy = kit.NewButton("Copy stacks", nil, func() { ask.Copy(p.shown) })
 	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: kit.Even[row](34), Key: func(r row) any {
 		return [...]string{r.look.Run, r.worker.Name}
 	}})
