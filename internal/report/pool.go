@@ -175,9 +175,9 @@ func (q *inquiry) overview() section {
 			trouble = human.Duration(f.timeInTrouble())
 		}
 		if f.Load().Stale {
-			row = say.LoadRow{Active: human.Unknown, Max: row.Max, Queued: human.Unknown, Done: human.Unknown, Failed: human.Unknown, Lost: human.Unknown, Wait: human.Unknown}
+			row = say.LoadRow{Active: human.Unknown, Seats: row.Seats, Queued: human.Unknown, Done: human.Unknown, Failed: human.Unknown, Lost: human.Unknown, Wait: human.Unknown}
 		}
-		pools.add(f.Label, status.Word, trouble, row.Active, row.Max, row.Queued, row.Done, row.Failed, row.Lost, row.Wait)[1].Level = status.Level
+		pools.add(f.Label, status.Word, trouble, row.Active, row.Seats, row.Queued, row.Done, row.Failed, row.Lost, row.Wait)[1].Level = status.Level
 	}
 	instances := newTable("Instance", "Status", "Host", "#Pid", "Started", "Go")
 	for _, in := range q.instances[:min(len(q.instances), mostListed)] {

@@ -89,7 +89,8 @@ func csvColumns(pool string) []csvColumn {
 		timeColumns("run_succeeded", func(p *Point) Percentiles { return p.RunSucceeded }),
 		timeColumns("run_failed", func(p *Point) Percentiles { return p.RunFailed }),
 		timeColumns("run_interrupted", func(p *Point) Percentiles { return p.RunInterrupted }),
-		trailing)
+		trailing,
+		[]csvColumn{{"adaptive_limit", func(p *Point) string { return number(p.Limit > 0, float64(p.Limit), 0) }}})
 }
 
 func number(known bool, n float64, decimals int) string {

@@ -25,7 +25,7 @@ func TestFleetAddsUpAndMergesHistograms(t *testing.T) {
 		t.Fatalf("pools = %+v", pools)
 	}
 	p, last := pools[1], points[len(points)-1]
-	if p.Workers != 4 || p.Total != (Sizes{4, 8, 20}) || p.Succeeded != 10_010 || p.Tasks[0].Succeeded != 10_010 || last.Sizes != p.Total || last.Instances != 2 {
+	if p.Workers != 4 || p.Total != (Sizes{Core: 4, Max: 8, Capacity: 20}) || p.Succeeded != 10_010 || p.Tasks[0].Succeeded != 10_010 || last.Sizes != p.Total || last.Instances != 2 {
 		t.Errorf("pool = %+v; last point = %+v", p, last)
 	}
 	// The mean of the two instances' percentiles would be half a second for all three.

@@ -171,7 +171,7 @@ func edgesOf(p *Pool) map[NodeKey]*Edge {
 func (m *Member) isHeldUpIn(call protocol.Dependency) bool {
 	d := &m.Diagnosis
 	return d.Culprit == protocol.Culprit{Kind: protocol.CulpritCall, Name: call.Call} ||
-		d.Verdict.Info().Evidence == protocol.EvidenceStacks && 2*call.Workers >= float64(m.Settings.MaxWorkers)
+		d.Verdict.Info().Evidence == protocol.EvidenceStacks && 2*call.Workers >= float64(m.Seats())
 }
 
 func (e *Edge) add(d protocol.Dependency) {

@@ -151,7 +151,7 @@ func (p *Pool) Load() Load {
 
 // Load returns the member's present figures.
 func (m *Member) Load() Load {
-	return Load{m.Workers, m.Active, m.Queued, m.Waiting, sizesOf(&m.Settings), m.Current, m.Stale || m.Age > 0}
+	return Load{m.Workers, m.Active, m.Queued, m.Waiting, sizesOf(&m.Settings).withLimit(m.Adaptive.Limit), m.Current, m.Stale || m.Age > 0}
 }
 
 // InTrouble reports whether the pool is known to be unhealthy now.

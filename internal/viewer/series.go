@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -36,15 +37,30 @@ type Sizes struct {
 	Core     int `json:"core"`
 	Max      int `json:"max"`
 	Capacity int `json:"capacity"` // [protocol.Unbounded] if any queue is
+
+	// Limit is how many may be at work. It is 0 unless a pool is adaptive.
+	Limit int `json:"limit,omitempty"`
 }
 
+// Seats is the size that busy workers are set against.
+func (s Sizes) Seats() int { return cmp.Or(s.Limit, s.Max) }
+
 func sizesOf(s *protocol.Settings) Sizes {
-	return Sizes{int(gauge(s.CoreWorkers)), int(gauge(s.MaxWorkers)), int(gauge(s.QueueCapacity))}
+	return Sizes{Core: int(gauge(s.CoreWorkers)), Max: int(gauge(s.MaxWorkers)), Capacity: int(gauge(s.QueueCapacity))}
+}
+
+func (s Sizes) withLimit(limit int) Sizes {
+	s.Limit = int(gauge(limit))
+	return s
 }
 
 func (s Sizes) add(t Sizes) Sizes {
 	sum := func(a, b int) int { return int(min(int64(a)+int64(b), protocol.Unbounded)) }
-	return Sizes{sum(s.Core, t.Core), sum(s.Max, t.Max), sum(s.Capacity, t.Capacity)}
+	all := Sizes{Core: sum(s.Core, t.Core), Max: sum(s.Max, t.Max), Capacity: sum(s.Capacity, t.Capacity)}
+	if s.Limit > 0 || t.Limit > 0 {
+		all.Limit = sum(s.Seats(), t.Seats())
+	}
+	return all
 }
 
 // Load returns the point's figures.
@@ -58,7 +74,7 @@ func (p *Point) add(s poolSample) {
 	p.Workers += int(s.workers)
 	p.Active += int(s.active)
 	p.Queued += int(s.queued)
-	p.Sizes = p.Sizes.add(sizesOf(s.settings))
+	p.Sizes = p.Sizes.add(sizesOf(s.settings).withLimit(int(s.limit)))
 	p.settings = *s.settings
 }
 

@@ -54,7 +54,7 @@ func combine(members []Member, t *tally) Pool {
 	worst := slices.MaxFunc(counted, byVerdict)
 	p := Pool{Pool: worst.Pool, Stale: stale, Current: worst.Current, Members: members}
 	for _, m := range counted {
-		p.Total = p.Total.add(sizesOf(&m.Settings))
+		p.Total = p.Total.add(m.Load().Sizes)
 		p.Renewal = Renewal{p.Renewal.Pending + m.Renewal.Pending, p.Renewal.Total + m.Renewal.Total}
 	}
 	if len(counted) > 1 {

@@ -38,10 +38,10 @@ type timeline struct {
 
 // A poolSample is a pool's part of an interval. The gauges are the highest in it.
 type poolSample struct {
-	workers, active, queued, renewing int32
-	unreported                        figureSet
-	settings                          *protocol.Settings // shared with its neighbours while they stay the same
-	gain                              gain
+	workers, active, queued, renewing, limit int32
+	unreported                               figureSet
+	settings                                 *protocol.Settings // shared with its neighbours while they stay the same
+	gain                                     gain
 }
 
 // ingest holds what a timeline needs from its monitor to take a message.
@@ -180,7 +180,7 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 			continue
 		}
 		h.insert(interval[poolSample]{from, to, poolSample{
-			gauge(p.Workers), gauge(p.Active), gauge(p.Queued), gauge(p.RenewalPending),
+			gauge(p.Workers), gauge(p.Active), gauge(p.Queued), gauge(p.RenewalPending), gauge(p.Adaptive.Limit),
 			unreportedBy(p), sharedSettings(h, from, p.Settings), g,
 		}})
 		h.tidy(now, in.detail, in.tally.merge)
@@ -257,6 +257,9 @@ func peak(intervals []interval[poolSample]) poolSample {
 		p.workers, p.active = max(p.workers, s.workers), max(p.active, s.active)
 		p.queued, p.renewing = max(p.queued, s.queued), max(p.renewing, s.renewing)
 		p.unreported |= s.unreported
+		if p.limit > 0 {
+			p.limit = max(p.limit, s.limit)
+		}
 	}
 	return p
 }

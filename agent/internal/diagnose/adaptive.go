@@ -55,7 +55,7 @@ func (e *evidence) adviseOnItsLimit() string {
 	if i := slices.IndexFunc(e.dependencies, func(d Dependency) bool { return d.Contended && d.Workers >= 1 }); i >= 0 {
 		where = " in " + e.dependencies[i].Call
 	}
-	return "The pool sizes itself, and more workers got no more done, so a higher maximum would change nothing. " +
+	return "The pool sizes itself, and has found that workers beyond its limit get no more done, so a higher maximum would change nothing. " +
 		"Give more capacity to what the tasks wait for" + where + ", or send the pool less work."
 }
 

@@ -130,6 +130,7 @@ func TestTodaysLifeguardctlWorksTheReleasedAgent(t *testing.T) {
 		{line: "set orders --queue 200 --keep-alive 30s --core-timeout on --growth queue-first --rejection caller-runs --renewal-delay 2s", want: "queue 100 → 200"},
 		{line: "set orders --max-queue-wait 1ms", want: "--yes", fails: true},
 		{line: "set orders --max-queue-wait 1ms --yes", want: "35 queued tasks"},
+		{line: "set orders --adaptive on", want: "too old to have the adaptive setting", fails: true},
 		{line: "resize orders --max 1", want: "below CoreWorkers", fails: true},
 		{line: "resize orders --max 100000", want: "64", fails: true},
 		{line: "resize orders --max 3", want: "view-only", fails: true},

@@ -118,6 +118,7 @@ func pointToJSON(p viewer.Point) object {
 		"time": p.Time, "gap": p.Gap, "instances": p.Instances,
 		"workers": count(protocol.FigureWorkers, p.Workers), "active": count(protocol.FigureActive, p.Active), "queued": count(protocol.FigureQueued, p.Queued),
 		"core": count(viewer.FigureCore, p.Core), "max": count(viewer.FigureMax, p.Max), "capacity": count(viewer.FigureCapacity, p.Capacity),
+		"limit": orNull(p.Limit > 0, p.Limit),
 	})
 	return j
 }

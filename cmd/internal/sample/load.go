@@ -44,6 +44,7 @@ func (s *shop) streams() []stream {
 		{pool: search, name: "query-index", rate: 25, tide: 65 * second, task: s.queryIndex},
 		{pool: thumbnails, name: "resize-photo", rate: 5, tide: 40 * second, task: s.resizePhoto},
 		{pool: thumbnails, name: "render-poster", rate: posters, only: protocol.CPUBound, task: s.renderPoster},
+		{pool: suggestions, name: "also-bought", rate: 50, tide: 75 * second, deadline: 2 * second, task: call(450 * ms)},
 	}
 }
 

@@ -25,18 +25,20 @@ const (
 	search       = "search"
 	thumbnails   = "thumbnails"
 	storefront   = "storefront"
+	suggestions  = "suggestions"
 	housekeeping = "housekeeping"
 )
 
 func configs() map[string]pool.Config {
 	return map[string]pool.Config{
-		orders:     pool.Fixed(4, 200), // its load needs six
-		checkout:   pool.Fixed(10, 1000),
-		database:   pool.Fixed(4, 500),
-		mail:       {CoreWorkers: 3, MaxWorkers: 24, QueueCapacity: 50_000, Growth: pool.QueueFirst, KeepAlive: shrinkTime / 4},
-		search:     {CoreWorkers: 2, MaxWorkers: 12, QueueCapacity: 200, KeepAlive: 10 * time.Second},
-		storefront: pool.Fixed(30, 200),
-		thumbnails: pool.Fixed(2*runtime.GOMAXPROCS(0)+2, 200),
+		orders:      pool.Fixed(4, 200), // its load needs six
+		checkout:    pool.Fixed(10, 1000),
+		database:    pool.Fixed(4, 500),
+		mail:        {CoreWorkers: 3, MaxWorkers: 24, QueueCapacity: 50_000, Growth: pool.QueueFirst, KeepAlive: shrinkTime / 4},
+		search:      {CoreWorkers: 2, MaxWorkers: 12, QueueCapacity: 200, KeepAlive: 10 * time.Second},
+		storefront:  pool.Fixed(30, 200),
+		suggestions: pool.Adaptive(100, 500),
+		thumbnails:  pool.Fixed(2*runtime.GOMAXPROCS(0)+2, 200),
 	}
 }
 

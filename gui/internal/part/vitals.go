@@ -60,7 +60,7 @@ func NewVitals() *Vitals {
 // Set fills in the cells.
 func (v *Vitals) Set(load viewer.Load) {
 	words, ink := say.Load(load), FigureTone(load.Stale)
-	fill(v.workers, words.Active+" / "+words.Max, load.Active, load.Max, load.Stale)
+	fill(v.workers, words.Active+" / "+words.Seats, load.Active, load.Seats(), load.Stale)
 	fill(v.queue, words.Queued+" / "+words.Capacity, load.Queued, load.Capacity, load.Stale)
 	v.done.SetIn(ink, say.PerSecond(words.Done))
 	v.notDone.SetIn(AlarmTone(load.NotDone() > 0, load.Stale), say.PerSecond(words.NotDone))

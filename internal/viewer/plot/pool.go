@@ -32,6 +32,7 @@ func PoolCharts(p *protocol.Pool) [4]Spec[viewer.Point] {
 			gauge(line{Name: terms.Busy, Tone: Blue, Style: Area}, protocol.FigureActive, func(p *viewer.Point) int { return p.Active }),
 			gauge(line{Name: terms.Alive, Tone: Violet, Style: Thin}, protocol.FigureWorkers, func(p *viewer.Point) int { return p.Workers }),
 			gauge(line{Name: "core", Tone: Faint, Style: Dotted}, viewer.FigureCore, func(p *viewer.Point) int { return p.Core }),
+			where(p.Kind == "", line{Name: "limit", Tone: Green, Style: Solid, Rare: true, Value: func(p *viewer.Point) (float64, bool) { return float64(p.Limit), p.Limit > 0 }}),
 			gauge(line{Name: "max", Tone: Muted, Style: Dashed}, viewer.FigureMax, func(p *viewer.Point) int { return p.Max }),
 		)},
 		{Title: terms.Queue, Note: terms.Tasks, Axis: CountAxis, Lines: slices.Concat(

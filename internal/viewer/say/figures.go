@@ -10,6 +10,7 @@ import (
 type LoadRow struct {
 	Active, Workers, Core, Max, Queued, Capacity string
 	Waiting                                      string // empty unless tasks have lent their seats
+	Seats                                        string // Max, or an adaptive pool's limit: "12 auto"
 
 	Arrived, Done, Failed, Lost, NotDone string // a second
 	Wait, Run                            string // p99
@@ -27,6 +28,9 @@ func Load(l viewer.Load) LoadRow {
 		Failed: rate(l.MeasuredAny(protocol.Failure), l.Failures), Lost: rate(l.MeasuredAny(protocol.Loss), l.Lost),
 		NotDone: rate(l.MeasuredNotDone(), l.NotDone()),
 		Wait:    P99(l.Wait), Run: P99(l.Run),
+	}
+	if row.Seats = row.Max; l.Limit > 0 {
+		row.Seats = Capacity(l.Limit) + " auto"
 	}
 	if l.Waiting > 0 {
 		row.Waiting = Count(l.Waiting)

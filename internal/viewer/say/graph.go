@@ -71,10 +71,10 @@ func occupancy(p *viewer.Pool) string {
 	words, terms := Load(p.Load()), TermsOf(p.Kind)
 	switch {
 	case words.Active == human.Unknown:
-	case words.Max == human.Unknown || p.Total.Max >= protocol.Unbounded:
+	case words.Max == human.Unknown || p.Total.Seats() >= protocol.Unbounded:
 		busy = words.Active + " " + terms.Busy
 	default:
-		busy = words.Active + " of " + words.Max + " " + terms.Busy
+		busy = words.Active + " of " + Count(p.Total.Seats()) + " " + terms.Busy
 	}
 	if words.Queued != human.Unknown && (p.Queued > 0 || busy == "") {
 		queued = words.Queued + " " + terms.Queued
@@ -108,7 +108,7 @@ func Edge(b viewer.Branch) EdgeRow {
 		}
 		row.Idle = *b.Workers == 0
 		row.Waiting = human.Number(math.Round(workers*10) / 10)
-		if most := p.Total.Max; most > 0 && most < protocol.Unbounded {
+		if most := p.Total.Seats(); most > 0 && most < protocol.Unbounded {
 			row.Waiting, row.Share = row.Waiting+" of "+Count(most), min(*b.Workers/float64(most), 1)
 		}
 	}

@@ -62,7 +62,7 @@ func loadColumns[T any](load func(T) viewer.Load) []Column[T] {
 		}),
 		column("WORKERS", 7, func(r say.LoadRow) string { return r.Workers }),
 		column("CORE", 6, func(r say.LoadRow) string { return r.Core }),
-		column("MAX", 0, func(r say.LoadRow) string { return r.Max }),
+		column("MAX", 0, func(r say.LoadRow) string { return r.Seats }),
 		column("QUEUE", 0, func(r say.LoadRow) string { return r.Queued + "/" + r.Capacity }),
 		column("IN/S", 9, func(r say.LoadRow) string { return r.Arrived }),
 		column("OK/S", 0, func(r say.LoadRow) string { return r.Done }),

@@ -48,7 +48,7 @@ func formatNanos(ns float64) string { return human.Duration(time.Duration(ns)) }
 var charts = []chart{
 	{"active workers", Accent, func(p *viewer.Point) (float64, bool) {
 		return float64(p.Active), p.Reports(protocol.FigureActive)
-	}, func(p *viewer.Point) int { return p.Max }, human.Number},
+	}, func(p *viewer.Point) int { return p.Seats() }, human.Number},
 	{"queued tasks", Accent, func(p *viewer.Point) (float64, bool) {
 		return float64(p.Queued), p.Reports(protocol.FigureQueued)
 	}, func(p *viewer.Point) int { return p.Capacity }, human.Number},

@@ -66,6 +66,9 @@ func (s *Sheet) Diagnosis(p *viewer.Pool) {
 	}
 	s.Text(Status(say.Verdict(d.Verdict)), Faint.Of(" ("+where+") "), Plain.Of(say.Finding(p, d.Summary)))
 	s.advice(d.Advice)
+	if limit := say.AdaptiveLimit(p); limit != "" {
+		s.Text(Plain.Of(limit))
+	}
 }
 
 // OtherDiagnoses adds those of a pool's sick instances that [Sheet.Diagnosis]

@@ -13,10 +13,11 @@ import (
 // The verdictBanner says what is wrong with the pool, and offers the next step.
 type verdictBanner struct {
 	zone                         *kit.Zone
-	body                         *fyne.Container
+	body, limitRow               *fyne.Container
 	box                          *kit.Box
 	glyph                        *kit.Glyph
 	word, aside, summary, advice *kit.Text
+	limit                        *kit.Text
 	buttons                      *part.AdviceButtons
 	told                         protocol.Verdict // the one that summary and advice are about
 }
@@ -27,9 +28,11 @@ func newVerdictBanner(to intent.Navigator, changer intent.Changer) *verdictBanne
 		word: kit.NewText("", kit.Heading), aside: kit.NewText("", kit.Small),
 		summary: kit.NewParagraph("", kit.Body, 3), advice: kit.NewParagraph("", kit.Small, 7), buttons: part.NewAdviceButtons(to, changer),
 	}
+	b.limit = kit.NewText("", kit.Small)
+	b.limitRow = kit.Inset(0, 0, 3, 24, b.limit)
 	b.body = kit.Sized(0, 0, kit.Inset(0, 0, 3, 24, kit.Column(1, b.summary, b.advice)))
 	b.zone = kit.NewZone(kit.Stack(b.box, kit.Inset(7, 8, 7, 12, kit.Column(3,
-		kit.Fixed(30, kit.Row(8, b.glyph, kit.AtMost(200, b.word), kit.Grow(b.aside), b.buttons.Content)), b.body))))
+		kit.Fixed(30, kit.Row(8, b.glyph, kit.AtMost(200, b.word), kit.Grow(b.aside), b.buttons.Content)), b.body, b.limitRow))))
 	return b
 }
 
@@ -45,6 +48,8 @@ func (b *verdictBanner) show(v View, keepHeight bool) {
 		b.box.SetFill(kit.Surface)
 	}
 
+	limit := say.AdaptiveLimit(p)
+	b.limit.Set(limit)
 	if keepHeight {
 		kit.Resize(b.body, 0, b.body.Size().Height)
 		if d.Verdict != b.told {
@@ -56,6 +61,7 @@ func (b *verdictBanner) show(v View, keepHeight bool) {
 	b.told = d.Verdict
 	kit.Resize(b.body, 0, 0)
 	kit.Show(b.body, p.InTrouble())
+	kit.Show(b.limitRow, limit != "")
 	b.summary.Set(say.Finding(p, d.Summary))
 	b.advice.SetOrHide(d.Advice)
 }

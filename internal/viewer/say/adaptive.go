@@ -1,0 +1,42 @@
+package say
+
+import (
+	"fmt"
+
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/protocol"
+)
+
+// AdaptiveLimit says what limit an adaptive pool keeps, and why it last moved. Of several
+// instances it tells the one that moved last. It is empty for other pools.
+func AdaptiveLimit(p *viewer.Pool) string {
+	var latest *viewer.Member
+	for i := range p.Members {
+		m := &p.Members[i]
+		if m.Stale == p.Stale && m.Adaptive.Limit > 0 && (latest == nil || m.Adaptive.Age < latest.Adaptive.Age) {
+			latest = m
+		}
+	}
+	if latest == nil {
+		return ""
+	}
+	whose, when := "The adaptive limit", ", "+Elapsed(latest.Adaptive.Age)+" ago"
+	if len(p.Members) > 1 {
+		whose = "On " + latest.Label + ", the adaptive limit"
+	}
+	if p.Stale {
+		when = ", at " + Clock(latest.Time.Add(-latest.Adaptive.Age))
+	}
+	return whose + " " + move(latest.Adaptive, when) + "."
+}
+
+func move(a protocol.Adaptive, when string) string {
+	went := "rose"
+	switch {
+	case a.Settled == a.Previous:
+		return fmt.Sprintf("began at %s%s, and has had no cause to move", Count(a.Settled), when)
+	case a.Settled < a.Previous:
+		went = "fell"
+	}
+	return fmt.Sprintf("%s from %s to %s%s, because %s", went, Count(a.Previous), Count(a.Settled), when, a.Reason.Because())
+}
