@@ -86,6 +86,12 @@ func (d *Dependency) callee() *evidence {
 	return &d.Doctor.evidence
 }
 
+// wasJustResized reports whether the figures of those who wait for d are still from its earlier size.
+func (d *Dependency) wasJustResized() bool {
+	callee := d.callee()
+	return callee != nil && callee.resized > 0 && callee.now-callee.resized < sustained
+}
+
 // root is the culprit at the end of the chain that begins with d.
 func (d *Dependency) root() protocol.Culprit {
 	switch {

@@ -84,7 +84,7 @@ func (e *evidence) learnHog() {
 		part = staying
 	}
 	var found *hog
-	if e.holdup != nil && e.holdup.Sampled {
+	if e.line() != nil && !e.holdup.wasJustResized() {
 		found = e.findHog(e.holdup, part)
 	}
 	if found == nil && e.isFull() {

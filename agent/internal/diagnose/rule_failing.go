@@ -171,6 +171,8 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	if i := slices.IndexFunc(names, func(g *taskGroup) bool { return g != culprit && e.beganFailing(g) }); i >= 0 && culprit != &e.all {
 		d.Culprit = protocol.Culprit{}
 		d.Advice += fmt.Sprintf(" The %s fail too, so look first at what they share.", tasksOf(names[i]))
+	} else if culprit == &e.all && len(e.named) > 1 {
+		d.Advice += " Several names fail, so look first at what they share."
 	}
 	if advice, fix := e.adviseOnStaleLimit(culprit); !fix.IsZero() {
 		d.Advice, d.Fix = advice, fix
@@ -193,7 +195,7 @@ func adviseOnFailures(g *taskGroup, commonestError string) string {
 		tasks = "the " + tasksOf(g)
 	}
 	advice := fmt.Sprintf("Check what %s depend on, and what changed when they began to fail.", tasks)
-	if late := g.recent.timedOut(); late.n > g.recent.failed/2 {
+	if late := g.recent.timedOut(); late.n > g.recent.failed/2 && (commonestError == "" || timeoutWords.MatchString(commonestError)) {
 		advice = fmt.Sprintf("Check what %s wait for: they run out of time after %s.", tasks, duration(late.mean()))
 	}
 	if g.givenUp {

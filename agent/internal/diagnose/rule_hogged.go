@@ -129,9 +129,10 @@ func (e *evidence) heldBy(holder *evidence, d protocol.Diagnosis) protocol.Diagn
 // added makes one come free sooner, and that goes to the other keys first.
 func explainKeyHog(e *evidence) protocol.Diagnosis {
 	k := e.keyHog
+	rest := int(math.Ceil(k.restQueued))
 	d := protocol.Diagnosis{
-		Summary: fmt.Sprintf("One key holds %.0f of %s and has %.0f tasks queued, and %s of other keys wait for its tasks to end, which take %s each.",
-			k.running, human.Count(e.pool.Seats(), "worker"), k.queued, human.Count(int(math.Ceil(k.restQueued)), "task"), duration(e.lastRun)),
+		Summary: fmt.Sprintf("One key holds %.0f of %s and has %.0f tasks queued, and %s of other keys %s for its tasks to end, which take %s each.",
+			k.running, human.Count(e.pool.Seats(), "worker"), k.queued, human.Count(rest, "task"), waitOrWaits(rest), duration(e.lastRun)),
 		Culprit: protocol.Culprit{Kind: protocol.CulpritKey, Pool: e.pool.Name, Name: k.key},
 	}
 	d.Advice, d.Fix = e.adviseWorkers(e.load())

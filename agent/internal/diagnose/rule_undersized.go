@@ -24,6 +24,9 @@ func undersized(e *evidence) bool {
 }
 
 func stillUndersized(e *evidence) bool {
+	if e.tasksHang { // only a backlog that outlasts them says anything of the size
+		return len(e.longTasks) == 0 && (e.stillBehind() || e.stillThrottling())
+	}
 	return e.stillOverloaded() || e.burstsKeepOverflowing() || e.brief.unscheduled > 0
 }
 

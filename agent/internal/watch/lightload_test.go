@@ -62,8 +62,7 @@ func TestADatabaseThatSlowsDownForAllHasNoHog(t *testing.T) {
 	withKiosk(t, func(s *kiosk, _ string) step { return s.slower(11) }, func(s *kiosk) {
 		s.want(s.cures(time.Now(), s.streams...) && s.limitedNothing(), "all served, with no limit")
 		s.want(s.db.size() > 5, "the raise kept, since it serves all that comes")
-		d := s.diagnosis("web")
-		s.want(d.Verdict == protocol.SlowTasks && d.Culprit == protocol.Culprit{}, "slow tasks, and no one name blamed")
+		s.want(s.names("web", protocol.Culprit{}, protocol.SlowTasks), "slow tasks, and no one name blamed")
 	})
 }
 
@@ -153,7 +152,8 @@ func TestMoreOfANameThatWasAlwaysSlowIsNoSlowdown(t *testing.T) {
 		searches := s.send(web, route{name: "search", key: "a", rate: 4, run: 600 * time.Millisecond})
 		s.wait(2 * calmTime)
 		searches.times(12)
-		s.want(s.names("web", protocol.Culprit{}, protocol.Undersized) && !strings.Contains(s.told(), "slow-tasks"), "undersized")
+		s.wait(namedWithin)
+		s.want(s.diagnosis("web").Fix.MaxWorkers != nil && !strings.Contains(s.told(), "slow-tasks"), "more workers, and no slowdown")
 	})
 }
 
