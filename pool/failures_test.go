@@ -11,17 +11,17 @@ import (
 	"github.com/lifeguard-pools/lifeguard/pool"
 )
 
-func failWith(t *testing.T, p *pool.Pool, name string, err error, times int) {
+func failWith(t *testing.T, p *pool.Pool, err error, times int) {
 	t.Helper()
 	for range times {
-		expectError(t, p.Do(background, func(context.Context) error { return err }, pool.Named(name)), err)
+		expectError(t, p.Do(background, func(context.Context) error { return err }, pool.Named("mail")), err)
 	}
 }
 
 func TestErrorsAreTakenOnceByName(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Fixed(1, 1))
-		failWith(t, p, "mail", errBoom, 3)
+		failWith(t, p, errBoom, 3)
 		must(t, p.Do(background, sleeper(time.Second), pool.Named("sound")))
 		must(t, p.Execute(background, func(context.Context) error { panic("oops") }, pool.Named("parse")))
 		synctest.Wait()
@@ -40,12 +40,12 @@ func TestErrorsAreTakenOnceByName(t *testing.T) {
 func TestTooManyErrorsLeaveAFairSample(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Fixed(1, 1))
-		failWith(t, p, "mail", errBoom, 100)
+		failWith(t, p, errBoom, 100)
 		equal(t, "errors kept with no reader", len(p.TakeErrors()[0].Errors), 16)
 
 		late := errors.New("late")
-		failWith(t, p, "mail", errBoom, 1000)
-		failWith(t, p, "mail", late, 1000)
+		failWith(t, p, errBoom, 1000)
+		failWith(t, p, late, 1000)
 		sample := p.TakeErrors()[0].Errors
 		equal(t, "errors kept", len(sample), 256)
 		// 128 are expected, and the bounds are eight standard deviations away.
