@@ -49,7 +49,7 @@ func (w *Window) menus() []actionGroup {
 			{label: "Start or stop recording…", key: fyne.KeyS, run: w.recorder.Toggle, enabled: w.recorder.Button.Visible},
 			{},
 			{label: "Save a report…", key: fyne.KeyP, run: func() { recording.SaveReport(w.desk(), now(), w.player.Replay()) }, enabled: hasPools},
-			{label: "Copy the verdict", key: fyne.KeyY, run: w.copyVerdicts, enabled: hasPools},
+			{label: "Copy the verdict", key: fyne.KeyK, run: w.copyVerdicts, enabled: hasPools},
 			{label: "Export the pool as CSV…", key: fyne.KeyE, run: func() { recording.ExportCSV(w.desk(), now(), w.player.Replay()) }, enabled: hasPool},
 			{},
 			{label: "Quit", key: fyne.KeyQ, run: w.app.Quit},

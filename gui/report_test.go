@@ -38,7 +38,7 @@ func TestAVerdictOrAnAlertIsCopiedWithItsOrigin(t *testing.T) {
 	f.shows("undersized")
 	copied := func(notice, want string) {
 		t.Helper()
-		f.press(fyne.KeyY)
+		f.press(fyne.KeyK)
 		f.shows(notice + " on the clipboard.")
 		if got := f.app.Clipboard().Content(); !strings.HasPrefix(got, "Pool orders of shop on ") || !strings.Contains(got, want) {
 			t.Errorf("copied %q, want its origin and %q", got, want)

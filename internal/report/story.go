@@ -47,6 +47,9 @@ func (q *inquiry) story() section {
 	var since time.Time
 	var blocks []block
 	episodes := q.episodes()
+	if i := slices.IndexFunc(q.events, viewer.Event.IsAlert); i >= 0 && q.events[i].Time.Before(q.from) {
+		blocks = append(blocks, block{Text: "The timeline has alerts from " + q.clock(q.events[i].Time) + " on, but this report's figures begin only at " + q.clock(q.from) + "."})
+	}
 	if len(episodes) == 0 {
 		blocks = append(blocks, block{Text: "No pool was seen with an unhealthy verdict from " + q.clock(q.from) + " to " + q.clock(q.to) + "."})
 	} else {
