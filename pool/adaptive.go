@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"runtime/metrics"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/limit"
@@ -145,9 +146,18 @@ func (a *adaptive) checkStallLocked(now time.Duration) {
 	}
 	a.fullSince = now
 	if o := &a.pool.out; o.queue.Ready() || o.blocked.len > 0 || o.settings.QueueCapacity == 0 {
+		if 2*runnableGoroutines() >= uint64(a.Limit())+2 {
+			return // the tasks are waiting for a processor, and more of them would only put off their ends
+		}
 		a.Stall(a.epoch + now)
 		a.moveSeatsLocked(now)
 	}
+}
+
+func runnableGoroutines() uint64 {
+	sample := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // waiter describes a queued task, which is tied to ctx, to the controller.

@@ -57,5 +57,3 @@ func (m *mix) runOf(name uint8) time.Duration {
 	}
 	return duration(m.names[name].lately)
 }
-
-func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }

@@ -5,111 +5,276 @@ import (
 	"time"
 )
 
+const (
+	// A trial multiplies or divides the limit by a step: smallStep by the timetable, promptStep
+	// after a change, leap after a success, and up to longestStep down to a knee that is far off.
+	smallStep   = 1.3
+	promptStep  = 1.8
+	leap        = 2.0
+	longestStep = 4.0
+
+	// A higher limit is kept if the slope to it is under flat, and partly if it is under gentle. A
+	// lower one is kept if the slope is over steep. Home is in balance where the two average balance.
+	flat    = 0.3
+	gentle  = 0.6
+	balance = 0.8
+	steep   = 0.9
+
+	// kneeSlope is what the slope past the knee is taken to be, to tell how far back the knee was.
+	// Home goes aboveKnee times higher than a knee found from below, as too few workers cost more than too many.
+	kneeSlope = 1.2
+	aboveKnee = 1.15
+
+	// A slope outside these is luck or a change, and counts only as far as them.
+	leastSlope, mostSlope = -0.3, 1.6
+
+	// A trial ends when its slope is two standard errors from the bar, or has an error
+	// under precision (slotPrecision at the end of its slot), or has had longestTrial tasks, or
+	// as many as end in longestRuns.
+	precision     = 0.22
+	slotPrecision = 0.33
+	longestTrial  = 500.0
+	longestRuns   = 12.0
+
+	// Home moves by nearGain of its imbalance, or by farGain if that is over farOff. Slopes with
+	// an error of vague count half.
+	nearGain = 0.4
+	farGain  = 0.6
+	farOff   = 0.2
+	vague    = 0.5
+
+	// nearFloor is how close to the floor a cost is when the limit is no longer above the knee.
+	nearFloor = 0.12
+)
+
+type direction int
+
+const (
+	down direction = iota - 1
+	none
+	up
+)
+
+// A round is a series of trials, each of which is compared with the last limit that was kept.
 type round struct {
-	direction int // of the trial under way: +1, -1, or 0 between rounds
+	kind     kind
+	from     reading
+	bothWays bool // it goes on to try the other direction
+	kept     int  // trials that became home
+
+	tried         int // trials that did not
+	slopes, doubt float64
+	pays          bool // the higher limit got more done
+
+	direction direction // of the trial under way
+	step      float64   // ln of its limit over home's, or the inverse
+	turn      time.Duration
 	trial     tally
-	step      float64
-	from      reading
-	full      bool
-	kept      int
-	tried     int
-	lean      float64
-	loss      float64
-	began     time.Duration
 }
 
-func (c *Controller) beginRound(usual reading, full bool) {
-	c.round, c.due = round{from: usual, full: full}, false
-	failing := usual.failed > c.before.failed+0.1 && c.calm == 0
-	direction := +1
-	if !full || failing {
-		direction = -1
+// A finding is what a trial has shown.
+type finding struct {
+	reading
+	span, rise float64 // of ln(tasks at work) and the cost, from the lower limit to the higher
+	riseDoubt  float64
+	slope      float64
+	reached    bool // the load was enough to tell the two limits apart
+}
+
+func (f finding) rose() bool { return f.rise > 2*f.riseDoubt }
+
+func (c *Controller) beginRound(s slot) {
+	b, t, r := &c.baseline, &c.timetable, &c.round
+	*r, t.due = round{kind: s.kind, from: b.usual.read(), bothWays: b.latest.scarce(), turn: s.until}, false
+	var began bool
+	switch s.kind {
+	case prompt:
+		t.wariness = wariness
+		began = c.try(up, promptStep) || c.try(down, c.stepToKnee())
+	case planned:
+		t.wariness *= warinessFade
+		began = c.try(up, smallStep) || c.try(down, c.stepToKnee())
+	case scout:
+		t.wariness *= warinessFade
+		r.from.cost = min(r.from.cost, b.floor+nearFloor) // a replica that scouts alone gains nothing by crowding the others
+		began = c.try(up, smallStep)
+	case failing:
+		began = c.try(down, c.stepToKnee()) || r.bothWays && c.try(up, promptStep)
+	case descent:
+		began = c.try(down, smallStep)
 	}
-	if !c.try(direction, firstStep) && !(full && c.try(-direction, firstStep)) {
-		c.round = round{}
+	if !began {
+		c.round, t.next = round{}, slot{}
 	}
 }
 
-func (c *Controller) try(direction int, step float64) bool {
-	r := &c.round
-	from := c.move.To
-	limit := min(c.most, max(from+1, int(math.Round(float64(from)*step))))
-	if direction < 0 {
-		from = min(from, int(math.Round(r.from.atWork)))
-		limit = max(1, min(from-1, int(math.Round(float64(from)/step))))
+// stepToKnee is the step down that would take the cost back to its floor, were saturation all that had raised it.
+// With no floor to go by, the knee may be far below.
+func (c *Controller) stepToKnee() float64 {
+	if !c.baseline.floorSeen {
+		return leap
+	}
+	return min(longestStep, max(smallStep, math.Exp((c.round.from.cost-c.baseline.floor)/kneeSlope)))
+}
+
+// try begins a trial, unless the limit can go no further that way.
+func (c *Controller) try(d direction, step float64) bool {
+	r, from := &c.round, c.move.To
+	limit := min(c.most, max(from+1, nearest(float64(from)*step)))
+	if d == down {
+		from = min(from, nearest(r.from.atWork))
+		limit = max(1, min(from-1, nearest(float64(from)/step)))
 	}
 	if limit == from {
 		return false
 	}
-	r.direction, r.step, r.trial, r.began = direction, math.Abs(math.Log(float64(limit)/float64(from))), tally{}, c.now
+	r.direction, r.step, r.trial = d, math.Abs(math.Log(float64(limit)/float64(from))), tally{}
 	c.setLimit(limit)
 	return true
 }
 
-func (c *Controller) judge() {
+// judge takes in a block from a trial, and acts on the trial if it has shown enough.
+func (c *Controller) judge(block tally) {
 	r := &c.round
-	trial := r.trial.read()
-	span, rise, doubt := trial.since(r.from)
-	span, rise = span*float64(r.direction), rise*float64(r.direction)
-	reached := span > r.step/2
-	span = max(span, r.step/2)
-	slope, bar := rise/span, flat
-	if r.direction < 0 {
-		if bar = steep; r.kept > 0 {
-			bar = balance
-		}
-	}
-	if math.Abs(slope-bar)*span < 2*doubt && trial.doubt > precision*span && r.trial.tasks < longestTrial {
+	r.trial.merge(&block, math.Inf(1))
+	f := finding{reading: r.trial.read()}
+	span, rise, doubt := f.since(r.from)
+	span *= float64(r.direction)
+	f.span, f.rise, f.riseDoubt, f.reached = max(span, r.step/2), rise*float64(r.direction), doubt, span > r.step/2
+	f.slope = f.rise / f.span
+	if !r.isOver(f, c.now) {
 		return
 	}
-	limit := float64(c.limit)
-	switch {
-	case r.direction > 0 && (slope < bar || !reached && rise < 2*doubt):
-		c.moveHome(limit, Room)
-		r.kept++
-		r.from.atWork = trial.atWork
-		if trial.full < fullShare || !c.try(+1, leap) {
-			c.endRound(true)
-		}
-	case r.direction < 0 && slope > bar:
-		c.moveHome(limit, Saturated)
-		r.kept++
-		r.from = trial
-		if !c.try(-1, min(leap, math.Pow(firstStep, float64(r.kept)))) {
-			c.endRound(true)
-		}
-	case r.kept > 0 && r.direction > 0:
-		c.moveHome(min(limit, max(c.home, trial.atWork*math.Exp(-rise/kneeSlope))), Room)
-		c.endRound(true)
-	case r.kept > 0, !r.full && slope > 0.4 && rise > 2*doubt:
-		c.moveHome(min(c.home, limit*math.Exp(span-rise)*1.15), Saturated)
-		c.endRound(true)
-	default:
-		slope = min(max(slope, -0.3), 1.8)
-		r.lean += (balance - slope) * math.Log(firstStep)
-		r.loss += max(0, float64(r.direction)*(slope-1)*span) * (c.now - r.began).Seconds() / max(c.run, 1e-9)
-		if r.tried++; r.tried == 1 && r.full && c.try(-r.direction, firstStep) {
-			return
-		}
-		if r.tried == 2 {
-			why := Room
-			if r.lean < 0 {
-				why = Saturated
-			}
-			c.moveHome(c.home*math.Exp(r.lean*gain/(1+float64(min(c.calm, 3))/3)), why)
-		}
-		c.endRound(false)
+	if r.turn = 0; r.direction == up {
+		c.judgeUp(f)
+	} else {
+		c.judgeDown(f)
 	}
 }
 
-func (c *Controller) endRound(moved bool) {
-	if c.loss = (c.loss + c.round.loss) / 2; moved {
-		c.calm, c.usual, c.blocks = 0, tally{}, 0
-	} else {
-		c.calm++
-		c.usual.merge(&tally{}, memory/4)
+// bar is the slope that decides whether the trial's limit is kept.
+func (r *round) bar() float64 {
+	switch {
+	case r.direction == up:
+		return flat
+	case r.kept > 0 || r.isLong():
+		return balance
 	}
-	c.before = c.round.from
-	c.round, c.lastAt = round{}, c.now
+	return steep
+}
+
+func (r *round) isLong() bool { return r.step > math.Log(smallStep*smallStep) }
+
+func (r *round) isOver(f finding, now time.Duration) bool {
+	isClear, enough := math.Abs(f.slope-r.bar())*f.span > 2*f.riseDoubt, precision
+	if r.direction == up && r.turn != 0 {
+		if now < r.turn { // other replicas are still measuring
+			return isClear && (f.slope < flat || r.kind == scout)
+		}
+		enough = slotPrecision
+	}
+	return isClear || f.doubt <= enough*f.span || f.tasks >= min(longestTrial, max(2*blockTasks, longestRuns*f.atWork))
+}
+
+func (c *Controller) judgeUp(f finding) {
+	r, t := &c.round, &c.timetable
+	switch {
+	case f.slope < flat || !f.reached && !f.rose():
+		c.moveHome(float64(c.limit), Room)
+		r.kept++
+		r.from.atWork, t.harm = f.atWork, 0 // the cost stays, so that small rises cannot add up
+		if c.baseline.floorSeen = true; r.kept > 1 {
+			c.baseline.floor = r.from.cost
+		}
+		if !f.scarce() || !c.try(up, leap) {
+			c.endRound(true)
+		}
+	case r.kept == 0 && r.kind == scout:
+		t.harm += (min(f.slope, mostSlope) - 1 - t.harm) / 4
+		c.endRound(false)
+	case r.kept > 0, r.tried == 0 && f.slope < gentle:
+		knee := f.atWork * math.Exp(-f.rise/kneeSlope)
+		c.moveHome(min(max(knee, c.home), float64(c.limit)), Room)
+		t.due = r.kept == 0 && r.kind != planned
+		c.endRound(true)
+	default:
+		t.harm += (min(f.slope, mostSlope) - 1 - t.harm) / 2
+		if r.pays = f.slope < balance; r.pays {
+			c.turnBack(f, smallStep)
+		} else {
+			c.turnBack(f, c.stepToKnee())
+		}
+	}
+}
+
+func (c *Controller) judgeDown(f finding) {
+	r, b := &c.round, &c.baseline
+	switch {
+	case f.slope > r.bar() && f.rose() && f.scarce():
+		c.moveHome(float64(c.limit), Saturated)
+		atKnee := b.floorSeen && math.Abs(f.cost-b.floor) < nearFloor
+		r.kept++
+		r.from, b.floor = f.reading, min(b.floor, f.cost+f.doubt)
+		if atKnee || !c.try(down, max(c.stepToKnee(), min(leap, math.Pow(smallStep, float64(r.kept))))) {
+			c.endRound(true)
+		}
+	case r.kept > 0, (!r.bothWays || r.isLong()) && f.slope > flat && f.rose():
+		knee := float64(c.limit) * math.Exp(f.span-f.rise) // where this cost gives the successes that were lost
+		b.floor, b.floorSeen = f.cost+f.doubt, f.slope < (flat+gentle)/2
+		c.moveHome(min(knee*aboveKnee, c.home), Saturated)
+		c.endRound(true)
+	default:
+		b.floor, b.floorSeen = f.cost+f.doubt, f.slope < steep
+		b.background += (min(f.failed, r.from.failed) - b.background) / 2 // one trial may not have gone low enough
+		c.turnBack(f, promptStep)
+	}
+}
+
+// turnBack follows a trial that was not kept with one the other way, or the second such with a small move.
+func (c *Controller) turnBack(f finding, step float64) {
+	r, t := &c.round, &c.timetable
+	r.tried++
+	r.slopes += min(max(f.slope, leastSlope), mostSlope)
+	r.doubt = max(r.doubt, f.doubt/f.span)
+	switch {
+	case !r.bothWays:
+	case r.tried == 2:
+		lean := (2*balance - r.slopes) * math.Log(smallStep) / (1 + r.doubt*r.doubt/(vague*vague))
+		if r.pays && lean > 0 {
+			lean = max(lean, farOff) // the curve may have no sharp knee, and the balance be far away
+		}
+		why, gain := Room, nearGain
+		if lean < 0 {
+			why = Saturated
+		}
+		if t.unsure = math.Abs(lean) >= farOff; t.unsure {
+			gain = farGain
+		}
+		c.moveHome(c.home*math.Exp(gain*lean), why)
+		t.due = r.slopes < 2*flat
+	case c.try(-r.direction, step):
+		return
+	default:
+		t.unsure = false // home is at 1 or at the most, and is to stay there
+	}
+	c.endRound(false)
+}
+
+// abandonClimb ends a trial up in which most tasks time out, and tries down instead.
+func (c *Controller) abandonClimb() {
+	r := &c.round
+	if r.kept, r.bothWays = 0, false; !c.try(down, c.stepToKnee()) {
+		c.endRound(true)
+	}
+}
+
+func (c *Controller) endRound(movedFar bool) {
+	if b := &c.baseline; movedFar {
+		b.forget()
+		c.timetable.unsure = true
+	} else {
+		b.usual.merge(&tally{}, memory/4)
+	}
+	c.round = round{}
 	c.setLimit(c.move.To)
 }

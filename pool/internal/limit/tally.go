@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -13,6 +14,12 @@ const (
 	// widestSpread caps it. Run times may vary without bound, but how many tasks end in
 	// a short while does not.
 	widestSpread = 2
+
+	// Above alwaysFull, as many tasks were at work between the samples as at them.
+	alwaysFull = 0.9
+
+	// instant, in seconds, keeps the cost of tasks that take no time finite.
+	instant = 1e-9
 )
 
 // A tally sums up the tasks that ended at one limit.
@@ -36,7 +43,7 @@ func (t *tally) add(s *Sample, worth, penalty float64, sincePrevious time.Durati
 	if full {
 		t.full++
 	}
-	if s.Outcome != Succeeded {
+	if s.Outcome == Failed || s.Outcome == TimedOut {
 		t.failed++
 	}
 	if s.Outcome == TimedOut {
@@ -65,6 +72,7 @@ func (t *tally) merge(more *tally, keep float64) {
 
 // A reading is what a tally comes to.
 type reading struct {
+	tasks  float64
 	cost   float64 // ln of the worker time that a success takes
 	doubt  float64 // the standard error of cost
 	atWork float64 // the mean number of tasks at work
@@ -73,27 +81,28 @@ type reading struct {
 }
 
 func (t *tally) read() reading {
-	r := reading{atWork: t.atWork / t.tasks, full: t.full / t.tasks, failed: t.failed / t.tasks, timedOut: t.timedOut / t.tasks}
-	spent := t.ran + t.penalty + 1e-9
-	worth := cmpOr(t.worth, 0.5) // with no success, as if one were half done
+	r := reading{tasks: t.tasks, atWork: t.atWork / t.tasks, full: t.full / t.tasks, failed: t.failed / t.tasks, timedOut: t.timedOut / t.tasks}
+	spent := t.ran + t.penalty + instant
+	worth := cmp.Or(t.worth, 0.5) // with no success, as if one were half done
 	each := spent / worth
 	spread := t.tasks * max(0, t.ranSquares-2*each*t.products+each*each*t.worthSquares) / (spent * spent)
 	spread = (spread*t.tasks + usualSpread*priorTasks) / (t.tasks + priorTasks)
-	if r.full > 0.9 {
+	if r.full > alwaysFull {
+		spread = min(spread, widestSpread)
 		// The more run times vary, the less those that have ended say of those that have not.
 		spent += min(1, spread) * (t.seated - t.ran)
 	}
-	r.cost = math.Log(max(spent, 1e-9) / worth)
-	r.doubt = math.Sqrt(max(min(spread, widestSpread), r.failed/(1.05-r.failed)) / t.tasks)
+	r.cost = math.Log(max(spent, instant) / worth)
+	luck := t.failed / (t.tasks - t.failed + 1) // the spread that failures alone give
+	r.doubt = math.Sqrt(max(spread, luck) / t.tasks)
 	return r
 }
 
-func cmpOr(a, b float64) float64 {
-	if a == 0 {
-		return b
-	}
-	return a
-}
+// scarce reports whether tasks were held back by the limit.
+func (r reading) scarce() bool { return r.full > scarceShare }
+
+// goodput is ln of the successes a second.
+func (r reading) goodput() float64 { return math.Log(r.atWork) - r.cost }
 
 // since returns how far ln(tasks at work) and the cost have risen since an earlier reading,
 // and the standard error of the latter.

@@ -1,0 +1,92 @@
+package limit
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// settleShare of a limit's worth of new work must end before any counts.
+	settleShare = 0.7
+
+	// A block has blockTasks, or at a small limit fewBlockTasks and two for each seat. It lasts
+	// blockRuns, and at least blockTime, so as to span the scheduler's time slices.
+	blockTasks    = 18.0
+	fewBlockTasks = 6.0
+	blockRuns     = 0.5
+	blockTime     = 20 * time.Millisecond
+
+	// leastFailure is the least that a failure is taken to cost, in successes. A refusal
+	// that is quick for the pool is not free for the dependency.
+	leastFailure = 0.1
+
+	// longRun is the most run times that one task counts as, in settling and in the run time itself.
+	longRun = 2.0
+)
+
+// A meter sums tasks into blocks, leaving out those that end too soon after a change.
+type meter struct {
+	mix     mix
+	run     float64 // seconds that tasks have lately run, leaning to the long ones, which hold the seats
+	lastEnd time.Duration
+
+	changedAt time.Duration
+	unsettled float64 // run times that tasks which start after changedAt have yet to finish
+	block     tally
+	blockFrom time.Duration
+}
+
+// runs returns so many run times.
+func (m *meter) runs(n float64) time.Duration { return duration(n * m.run) }
+
+// settle drops the block, and waits for a share of so many tasks that start after since.
+func (m *meter) settle(since time.Duration, tasks float64) {
+	m.changedAt, m.unsettled, m.block = since, settleShare*tasks, tally{}
+}
+
+// isFresh reports whether the task started under the present limit.
+func (m *meter) isFresh(s *Sample) bool { return s.Now-s.Run >= m.changedAt }
+
+// add reports whether s has gone into the block. It is full if no seat was free.
+func (m *meter) add(s *Sample, full bool) (counted bool) {
+	gap, ran := max(0, s.Now-m.lastEnd), s.Run.Seconds()
+	worth, penalty := 0.0, 0.0
+	if s.Outcome == Succeeded {
+		worth = m.mix.add(s)
+	} else {
+		penalty = max(0, leastFailure*m.mix.all.lately-ran)
+	}
+	if m.lastEnd = s.Now; m.run == 0 {
+		m.run = ran
+	}
+	runs := min(longRun, (ran+instant)/(m.run+instant))
+	memory := fewBlockTasks + float64(s.AtWork)
+	if ran > m.run {
+		memory = min(memory, paceMemory) // a slowdown must show at once
+	}
+	m.run += (ran - m.run) * math.Sqrt(runs) / memory
+	if m.unsettled <= 0 {
+		m.block.add(s, worth, penalty, gap, full)
+		return true
+	}
+	if m.isFresh(s) {
+		m.unsettled -= runs * float64(s.Weight)
+	}
+	m.unsettled = min(m.unsettled, 2*float64(s.AtWork)+1) // the limit may be far above the load
+	m.blockFrom = s.Now
+	return false
+}
+
+func (m *meter) hasBlock(limit int) bool {
+	return m.block.tasks >= min(blockTasks, fewBlockTasks+2*float64(limit)) && m.lastEnd-m.blockFrom >= max(m.runs(blockRuns), blockTime)
+}
+
+// hasBlockAcross reports whether the block spans an instant, and is just long enough to end early for that.
+func (m *meter) hasBlockAcross(at time.Duration) bool {
+	return m.blockFrom < at && at <= m.lastEnd && m.block.tasks >= fewBlockTasks
+}
+
+func (m *meter) takeBlock() (block tally) {
+	block, m.block, m.blockFrom = m.block, tally{}, m.lastEnd
+	return block
+}

@@ -1,0 +1,114 @@
+package limit
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// memory is the number of tasks that the usual cost is taken over, and trustedTasks the
+	// least from which longer-lasting figures are.
+	memory       = 300.0
+	trustedTasks = 60.0
+
+	// The world has changed if a block's cost is changeFloor and changeDoubts standard errors
+	// from the usual. The load has if the tasks at work are loadChange from theirs.
+	changeFloor  = 0.1
+	changeDoubts = 3.0
+	loadChange   = 0.25
+
+	// Seats are scarce if more than scarceShare of the tasks end with none free. They have become
+	// so if all of a block's do, where usually fewer than slackShare did.
+	scarceShare = 0.25
+	slackShare  = 0.6
+
+	// failingMargin is the share of failures above the background that calls for a lower limit.
+	failingMargin = 0.05
+
+	// inflated is how far above its floor the cost must be for a pool with free seats to try fewer.
+	inflated = 0.6
+
+	// peakFade is how much of the best rate of successes is forgotten in a second.
+	peakFade = 0.005
+)
+
+// A baseline is what is known of the pool at home.
+type baseline struct {
+	usual  tally
+	agreed int // blocks that agree with usual; a new one takes two to be believed
+	latest reading
+
+	floor      float64 // the cost below the knee
+	floorSeen  bool    // it was measured there, rather than being the least cost so far
+	background float64 // the share of failures that a lower limit did not cure
+	peak       float64 // ln of the best rate of successes lately
+	peakAt     time.Duration
+}
+
+func (b *baseline) forget() { b.usual, b.agreed = tally{}, 0 }
+
+// learn takes the longer-lasting figures from the usual one.
+func (b *baseline) learn(usual reading, now time.Duration) {
+	b.floorSeen = b.floorSeen || !usual.scarce()
+	if b.floor = min(b.floor, usual.cost+2*usual.doubt); usual.tasks < trustedTasks {
+		return
+	}
+	b.background = min(b.background, usual.failed+failingMargin)
+	b.peak, b.peakAt = max(usual.goodput(), b.peak-peakFade*(now-b.peakAt).Seconds()), now
+}
+
+func (b *baseline) isFailing(t reading) bool {
+	bar := min(1, b.background+failingMargin)
+	return t.failed > bar+2*math.Sqrt(bar*(1-bar)/t.tasks)
+}
+
+// rest takes in a block from home, and begins or plans the next round.
+func (c *Controller) rest(block tally) {
+	b, t := &c.baseline, &c.timetable
+	if b.latest = block.read(); b.usual.tasks > 0 && c.noticeChange() {
+		return
+	}
+	b.usual.merge(&block, memory)
+	t.next = slot{}
+	if b.agreed++; b.agreed < 2 || b.usual.worth == 0 {
+		return
+	}
+	usual := b.usual.read()
+	c.breaker.noteUsual(usual)
+	b.learn(usual, c.now)
+	switch scarce := b.latest.scarce(); {
+	case b.isFailing(usual):
+		c.beginRound(slot{kind: failing})
+	case scarce && t.due:
+		c.beginRound(slot{kind: prompt})
+	case scarce:
+		t.plan(c.now, c.slotLength(), math.Exp(usual.goodput()-b.peak))
+	default:
+		if t.due = true; usual.tasks >= memory && usual.cost-b.floor > inflated+changeDoubts*usual.doubt {
+			t.planDescent(c.now, c.slotLength())
+		}
+	}
+}
+
+// noticeChange forgets the usual if the latest block is far from it. It reports whether that
+// block is to be dropped as well.
+func (c *Controller) noticeChange() (drop bool) {
+	b, t := &c.baseline, &c.timetable
+	latest, usual := b.latest, b.usual.read()
+	span, rise, doubt := latest.since(usual)
+	excess := math.Abs(rise) - changeFloor - changeDoubts*doubt
+	filled := latest.full == 1 && usual.full < slackShare
+	if excess <= 0 && !filled && (math.Abs(span) < loadChange || !latest.scarce() && !b.isFailing(latest)) {
+		return false
+	}
+	b.forget()
+	t.due = t.due || excess > t.wariness || usual.full < slackShare
+	if t.unsure = t.unsure || excess > 0; excess <= 0 || rise < 0 {
+		return false
+	}
+	// The first tasks to end after a slowdown are the quick ones. Waiting out the rest
+	// stands in for the first of two blocks.
+	c.meter.settle(c.now-c.meter.runs(1), latest.atWork)
+	t.next, b.agreed = slot{}, 1
+	return true
+}
