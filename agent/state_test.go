@@ -54,7 +54,7 @@ func (l *life) do(cmd protocol.Command) protocol.Reply {
 func (l *life) set(settings string, trial time.Duration) protocol.Reply {
 	l.t.Helper()
 	typed := map[string]string{}
-	for _, pair := range strings.Fields(settings) {
+	for pair := range strings.FieldsSeq(settings) {
 		flag, value, _ := strings.Cut(pair, "=")
 		typed[flag] = value
 	}

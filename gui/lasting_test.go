@@ -37,9 +37,9 @@ func TestTheChangesPageComparesAPoolWithItsCode(t *testing.T) {
 	f := openOrders(t, a)
 	f.press(fyne.Key3)
 	f.shows("The log is empty since shop started")
-	f.lacks("Compare…")
+	f.lacks("Show how…")
 	edit(a, func(p *protocol.Pool) { p.Settings.MaxWorkers, p.Coded = 16, &protocol.Patch{MaxWorkers: new(4)} })
-	f.tap("Compare…")
+	f.tap("Show how…")
 	f.shows("4 → 16")
 	f.tap("Copy the Go")
 	if copied := f.app.Clipboard().Content(); !strings.Contains(copied, " 16, // was 4") {

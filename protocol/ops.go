@@ -33,8 +33,16 @@ var opTable = []OpInfo{
 	{Op: OpWorkers, words: func(Change) string { return "list workers" }},
 	{Op: OpCancel, Changes: true, NoteInWords: true, words: func(Change) string { return "cancel" }},
 	{Op: OpCancelTasks, Changes: true, Preview: true, NoteInWords: true, revision: sharingRevision, words: func(Change) string { return "cancel" }},
-	{Op: OpMute, Changes: true, NoteInWords: true, revision: lastingRevision, words: func(Change) string { return "mute alerts" }},
+	{Op: OpMute, Changes: true, NoteInWords: true, revision: lastingRevision, words: muteWords},
 	{Op: OpUnmute, Changes: true, revision: lastingRevision, words: func(Change) string { return "unmute alerts" }},
+}
+
+// muteWords leaves it all to the note, which is all that an older viewer shows.
+func muteWords(c Change) string {
+	if c.Note != "" {
+		return ""
+	}
+	return "mute alerts"
 }
 
 func settingWords(c Change) string {

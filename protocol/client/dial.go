@@ -95,11 +95,12 @@ func handshake(ctx context.Context, address string, t Target, o Options) (*Conn,
 	}
 	address = strings.TrimSuffix(address+"?"+query.Encode(), "?")
 	direct := o.dial
-	if t.local != nil {
+	switch {
+	case t.local != nil:
 		direct = t.local.DialContext
-	} else if t.pin != nil {
+	case t.pin != nil:
 		direct = t.pin.DialContext
-	} else if direct == nil {
+	case direct == nil:
 		direct = new(net.Dialer).DialContext
 	}
 	// The WebSocket dialer honours ctx's deadline but not its cancellation.

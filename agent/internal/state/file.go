@@ -28,12 +28,10 @@ const (
 	// maxSize has room for every setting of as many pools as an agent serves.
 	maxSize = 16 << 20
 
-	// patience is how long a disk or another process's lock is waited for. A
-	// command has four seconds in all.
-	patience = 2 * time.Second
+	// How long a disk or another process's lock is waited for. A command has four
+	// seconds in all, while a start may be short of CPU and has only one try.
+	storePatience, openPatience = 2 * time.Second, 10 * time.Second
 )
-
-var errSlow = fmt.Errorf("the disk, or another process that has the file's lock, has not answered for %v", patience)
 
 // A Kept is the value that a viewer gave one setting, or one task name's limit.
 type Kept struct {
@@ -67,7 +65,7 @@ func Open(path, app string) (*File, error) {
 	if err != nil {
 		return f, err
 	}
-	return f, f.inTurn(func(context.Context) error {
+	return f, f.inTurn(openPatience, func(context.Context) error {
 		_, err := f.read()
 		return err
 	})
@@ -100,7 +98,7 @@ func (f *File) OtherApps() []string {
 
 // Store forgets the settings of a pool that touched names, and then adds kept.
 func (f *File) Store(pool string, touched protocol.Patch, kept []Kept) error {
-	return f.inTurn(func(ctx context.Context) error {
+	return f.inTurn(storePatience, func(ctx context.Context) error {
 		return jsonfile.Edit(ctx, f.path, func() (contents, error) {
 			file, err := f.read()
 			if err != nil {
@@ -118,12 +116,12 @@ func (f *File) Store(pool string, touched protocol.Patch, kept []Kept) error {
 	})
 }
 
-func (f *File) inTurn(work func(context.Context) error) error {
+func (f *File) inTurn(patience time.Duration, work func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	err := guard.Wait(ctx, f.writing.Go(ctx, func() error { return work(ctx) }))
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = errSlow
+		err = fmt.Errorf("the disk, or another process that has the file's lock, has not answered for %v", patience)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)

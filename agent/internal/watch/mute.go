@@ -55,7 +55,7 @@ func (w *Watch) mute(_ context.Context, r request) (protocol.Reply, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r.pool.mute.until = w.now().Add(r.Length)
-	return w.logActLocked(r.pool, protocol.OpMute, r.from, "for "+protocol.FormatSetting(r.Length)), nil
+	return w.logActLocked(r.pool, protocol.OpMute, r.from, "mute alerts for "+protocol.FormatSetting(r.Length)), nil
 }
 
 func (w *Watch) unmute(_ context.Context, r request) (protocol.Reply, error) {

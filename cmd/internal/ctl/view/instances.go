@@ -23,7 +23,12 @@ func Instances(instances []viewer.Instance) Table {
 		prose("APP", 0, reached(func(in viewer.Instance) string { return in.Hello.Name })),
 		figure("PID", 0, reached(func(in viewer.Instance) string { return fmt.Sprint(in.Hello.PID) })),
 		prose("HOST", 2, reached(func(in viewer.Instance) string { return in.Hello.Host })),
-		text("ADDRESS", 0, func(in viewer.Instance) string { return in.Addr }),
+		text("ADDRESS", 0, func(in viewer.Instance) string {
+			if in.IP.IsValid() {
+				return in.Addr + " at " + in.IP.String()
+			}
+			return in.Addr
+		}),
 		figure("UP", 1, func(in viewer.Instance) string { return say.Uptime(&in) }),
 		statusColumn(func(in viewer.Instance) say.Status {
 			status := say.Instance(&in)

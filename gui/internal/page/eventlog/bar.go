@@ -20,7 +20,7 @@ type bar struct {
 	filter              *kit.Entry
 	note                *kit.Text
 	drift, mute, unmute *kit.Tap
-	muted               *viewer.Pool // the first that is
+	muted               []*viewer.Pool // those that can be unmuted
 }
 
 func (p *Page) newBar() *bar {
@@ -30,9 +30,13 @@ func (p *Page) newBar() *bar {
 		p.Show(p.view)
 		kit.Settle(p.Content)
 	}
-	b.drift = kit.NewLink("Compare…", func() { p.changer.ShowDrift(say.Drifts(p.view.Pools, p.view.Events)) })
+	b.drift = kit.NewLink("Show how…", func() { p.changer.ShowDrift(say.Drifts(p.view.Pools, p.view.Events)) })
 	b.mute = kit.NewLink("Mute…", func() { p.changer.MuteAlerts(&p.view.Pools[0]) })
-	b.unmute = kit.NewLink("Unmute", func() { p.unmute(b.muted) })
+	b.unmute = kit.NewLink("Unmute", func() {
+		for _, of := range b.muted {
+			p.unmute(of)
+		}
+	})
 	b.content = kit.Row(8, kit.Grow(kit.Row(4, kit.AtMost(900, b.note), b.drift, b.unmute)), b.mute, kit.Fixed(190, b.filter))
 	return b
 }
@@ -46,11 +50,14 @@ func (b *bar) show(kind Kind, pools []viewer.Pool) {
 		mutes = say.Mutes(pools)
 	}
 	b.note.SetOrHide(strings.TrimSpace(drifted + " " + mutes))
-	if b.muted = nil; mutes != "" {
-		b.muted = &pools[slices.IndexFunc(pools, func(p viewer.Pool) bool { _, n := p.Mutes(); return n > 0 })]
+	b.muted = nil
+	for i := range pools {
+		if _, instances := pools[i].Mutes(); mutes != "" && instances > 0 && canMute(&pools[i]) {
+			b.muted = append(b.muted, &pools[i])
+		}
 	}
 	kit.Show(b.drift, drifted != "")
-	kit.Show(b.unmute, canMute(b.muted))
+	kit.Show(b.unmute, b.muted != nil)
 	kit.Show(b.mute, kind == OfPool && b.muted == nil && canMute(&pools[0]))
 }
 
