@@ -79,3 +79,28 @@ func onScreen(place image.Rectangle, screens []image.Rectangle) image.Rectangle 
 	corner := image.Pt(max(screen.Min.X, min(place.Min.X, screen.Max.X-size.X)), max(screen.Min.Y, min(place.Min.Y, screen.Max.Y-size.Y)))
 	return image.Rectangle{corner, corner.Add(size)}
 }
+
+// dozeSeconds is the longest that work for the UI goroutine, such as a
+// notification, waits while the window is minimised.
+const dozeSeconds = 0.5
+
+// dozeWhileMinimised tells changed when a window is minimised or restored. In
+// between it has Fyne's loop wait for events, which that polls for 60 times a second.
+func dozeWhileMinimised(w *glfw.Window, changed func(minimised bool)) {
+	var minimised, dozing bool
+	var doze func()
+	doze = func() {
+		if !minimised || dozing { // once Fyne is quitting, Do calls at once
+			return
+		}
+		dozing = true
+		glfw.WaitEventsTimeout(dozeSeconds)
+		fyne.Do(doze)
+		dozing = false
+	}
+	w.SetIconifyCallback(func(_ *glfw.Window, is bool) {
+		minimised = is
+		changed(is)
+		fyne.Do(doze)
+	})
+}

@@ -15,7 +15,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
-	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
@@ -123,7 +122,7 @@ func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (er
 	w.Show()
 	if window := native(a.Driver().AllWindows()[0]); window != nil && screenshot == "" {
 		keepPlace(window, a.Preferences())
-		window.SetIconifyCallback(func(_ *glfw.Window, minimised bool) { w.SetUnseen(minimised) })
+		dozeWhileMinimised(window, w.SetUnseen)
 	}
 	a.Run()
 	closed()

@@ -68,6 +68,23 @@ func TestRealWindowChangesAnotherProcess(t *testing.T) {
 	w.quit()
 }
 
+func TestWindowComesBackAtItsSize(t *testing.T) {
+	startDisplay(t)
+	w := openWindow(t)
+	w.shows("No apps yet")
+	w.xdotool("getwindowfocus", "-f", "windowsize", "900", "600")
+	eventually(t, "the size to be saved", func() bool {
+		saved, _ := os.ReadFile(filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "fyne", appID, "preferences.json"))
+		return bytes.Contains(saved, []byte("900,600]"))
+	})
+	w.quit()
+	openWindow(t).shows("No apps yet")
+	eventually(t, "the window to have its last size", func() bool {
+		size, _ := exec.Command("xdotool", "getwindowfocus", "-f", "getwindowgeometry").Output()
+		return bytes.Contains(size, []byte("900x600"))
+	})
+}
+
 func TestScreenshot(t *testing.T) {
 	startDisplay(t)
 	a := agenttest.Start(t, agenttest.Pool("orders", 2, 4, 10))
