@@ -9,7 +9,7 @@
 //	internal/recording    the recorder, the player, the report and the CSV export
 //	internal/chrome       the sidebar, the header and the banner of a link that is down
 //	internal/part         pieces that several pages show
-//	internal/chartgrid    four charts with one cursor, over a range from internal/timeline
+//	internal/chartgrid    charts with one cursor, over a range from internal/timeline
 //	internal/kit          the theme and widgets, which know nothing of pools
 //
 // A page has no monitor and no window. Nothing here decides what a figure means
