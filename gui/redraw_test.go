@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -41,13 +42,18 @@ func BenchmarkRedraw(b *testing.B) {
 			}{{name: "overview", at: intent.Overview}, {name: "pool", at: intent.Pool}, {"heat maps", intent.Pool, intent.Times}, {name: "process", at: intent.Process}} {
 				b.Run(page.name, func(b *testing.B) {
 					f.navigator.GoTo(scene.Location{All: true, Section: page.at, Tab: page.tab, Pool: viewer.PoolKey{App: "shop", Name: "pool-001"}})
+					var times []time.Duration
 					for b.Loop() {
 						b.StopTimer()
 						sample(f, agents)
 						b.StartTimer()
+						start := time.Now()
 						f.refresh()
 						f.paint()
+						times = append(times, time.Since(start))
 					}
+					slices.Sort(times)
+					b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms") // which a busy machine upsets less
 				})
 			}
 		})
