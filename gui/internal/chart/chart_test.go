@@ -152,3 +152,17 @@ func BenchmarkChart(b *testing.B) {
 		})
 	}
 }
+
+func TestWashBlendsEachChannelAlone(t *testing.T) {
+	for alpha := range uint32(256) {
+		for _, under := range [][4]uint8{{255, 255, 255, 255}, {0, 0, 0, 0}, {255, 0, 23, 200}} {
+			got, over := under, [4]uint8{255, 114, 0, 255}
+			washOf(color.NRGBA{R: over[0], G: over[1], B: over[2]}, alpha).over(got[:])
+			for i := range got {
+				if want := (uint32(under[i])*(255-alpha) + uint32(over[i])*alpha) / 255; uint32(got[i]) != want {
+					t.Fatalf("%v at %d over %v gives %v, want %d in channel %d", over, alpha, under, got, want, i)
+				}
+			}
+		}
+	}
+}

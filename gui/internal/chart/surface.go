@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"math"
@@ -23,19 +24,34 @@ func (s *surface) reset(w, h int, c color.NRGBA) {
 	}
 }
 
+// A wash is a colour at some strength, ready to be laid over pixels. It works on
+// two channels at once: red with blue, and green with alpha.
+type wash struct{ redBlue, greenAlpha, rest uint32 }
+
+const twoChannels = 0x00ff00ff
+
+func washOf(c color.NRGBA, alpha uint32) wash {
+	return wash{(uint32(c.R) | uint32(c.B)<<16) * alpha, (uint32(c.G) | 255<<16) * alpha, 255 - alpha}
+}
+
+func (w wash) over(pixel []uint8) {
+	p := binary.LittleEndian.Uint32(pixel)
+	binary.LittleEndian.PutUint32(pixel, by255(p&twoChannels*w.rest+w.redBlue)|by255(p>>8&twoChannels*w.rest+w.greenAlpha)<<8)
+}
+
+// by255 divides both channels.
+func by255(x uint32) uint32 { return (x + 0x00010001 + x>>8&twoChannels) >> 8 & twoChannels }
+
 func (s surface) blend(offset int, c color.NRGBA, alpha uint32) {
-	p, rest := s.Pix[offset:offset+4:offset+4], 255-alpha
-	p[0] = uint8((uint32(p[0])*rest + uint32(c.R)*alpha) / 255)
-	p[1] = uint8((uint32(p[1])*rest + uint32(c.G)*alpha) / 255)
-	p[2] = uint8((uint32(p[2])*rest + uint32(c.B)*alpha) / 255)
-	p[3] = uint8((uint32(p[3])*rest + 255*alpha) / 255)
+	washOf(c, alpha).over(s.Pix[offset:])
 }
 
 func (s surface) fill(r image.Rectangle, c color.NRGBA) {
 	r = r.Intersect(s.Rect)
+	w := washOf(c, uint32(c.A))
 	for y := r.Min.Y; y < r.Max.Y; y++ {
-		for x := r.Min.X; x < r.Max.X; x++ {
-			s.blend(s.PixOffset(x, y), c, uint32(c.A))
+		for row := s.Pix[s.PixOffset(r.Min.X, y):s.PixOffset(r.Max.X, y)]; len(row) >= 4; row = row[4:] {
+			w.over(row)
 		}
 	}
 }

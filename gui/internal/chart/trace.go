@@ -86,6 +86,7 @@ func (t trace) dash(on, period float32) {
 
 // paint fills t's spans, starting at the pixel column left.
 func (s surface) paint(t trace, left int, c color.NRGBA) {
+	whole := washOf(c, uint32(c.A))
 	for x := range len(t) / slicesPerPixel {
 		column := t[x*slicesPerPixel:][:slicesPerPixel]
 		outer, inner := noSpan, span{top: noSpan.bottom, bottom: noSpan.top}
@@ -96,12 +97,13 @@ func (s surface) paint(t trace, left int, c color.NRGBA) {
 		if outer.empty() {
 			continue
 		}
-		for y := max(0, int(outer.top)); y <= min(int(outer.bottom), s.Rect.Max.Y-1); y++ {
-			alpha := uint32(c.A)
+		y, last := max(0, int(outer.top)), min(int(outer.bottom), s.Rect.Max.Y-1)
+		for at := s.PixOffset(left+x, y); y <= last; y, at = y+1, at+s.Stride {
+			w := whole
 			if row := float32(y); row < inner.top || row+1 > inner.bottom {
-				alpha = uint32(float32(c.A) * coverage(column, row))
+				w = washOf(c, uint32(float32(c.A)*coverage(column, row)))
 			}
-			s.blend(s.PixOffset(left+x, y), c, alpha)
+			w.over(s.Pix[at:])
 		}
 	}
 }
