@@ -74,7 +74,7 @@ func (e *evidence) orAdaptive(d protocol.Diagnosis) protocol.Diagnosis {
 	case e.crowdEachOther():
 		d.Advice = fmt.Sprintf("The %.0f tasks at work seem to slow each other until they run out of time. %sfinds how many get the most done, and sheds the rest.",
 			e.brief.rate(e.brief.active), offer)
-	case e.verdict == protocol.StaleWork && (d.Fix.IsZero() || e.setbackOf(d.Fix) != nil):
+	case e.verdict == protocol.StaleWork && (e.withinRights(d).Fix.IsZero() || e.setbackOf(d.Fix) != nil):
 		d.Advice = offer + "starts the tasks that can still finish in time, and sheds the rest."
 	default:
 		return d
@@ -88,7 +88,7 @@ func (e *evidence) mayAdapt() bool {
 	p := &e.pool
 	ofLoad := []protocol.Verdict{protocol.Downstream, protocol.StaleWork, protocol.Failing, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized}
 	return !p.Settings.Adaptive && !p.Ordered && !p.Scheduler && p.Succeeded > 0 && e.canSet(protocol.SettingAdaptive) &&
-		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && (e.holdup == nil || !e.holdup.mayYetBeCured())
+		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && e.hog == nil && (e.holdup == nil || !e.holdup.mayYetBeCured())
 }
 
 // crowdEachOther tells tasks that are late because so many are at work from those

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
@@ -345,4 +346,57 @@ func TestATrialOfAdaptiveIsNotBlamedForASurgeThatComesLater(t *testing.T) {
 		c.observe(time.Minute, nil)
 		r.wantStatus(id, protocol.OnTrial)
 	})
+}
+
+func TestAnAdaptivePoolIsToldOfOtherTroubleLikeAnyPool(t *testing.T) {
+	quick := backend{rate: 50, run: 100 * time.Millisecond}
+	for name, tt := range map[string]struct {
+		incident func(sound, other *callers)
+		want     []protocol.Verdict
+	}{
+		"a name hangs": {func(_, other *callers) { other.change(func(b *backend) { b.down = true }) }, []protocol.Verdict{protocol.HungWorkers, protocol.Hogged}},
+		"all hang": {func(sound, other *callers) {
+			sound.change(func(b *backend) { b.down = true })
+			other.change(func(b *backend) { b.down = true })
+		}, []protocol.Verdict{protocol.Stuck, protocol.HungWorkers}},
+		"a name fails": {func(_, other *callers) { other.change(func(b *backend) { b.refuses = true }) }, []protocol.Verdict{protocol.Failing}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withCallers(t, pool.Adaptive(1000, 1000), func(r *rig) {
+				c, other := r.callers("home", quick), r.callers("export", backend{rate: 5, run: 100 * time.Millisecond})
+				c.observe(calmSpell, nil)
+				tt.incident(c, other)
+				c.soon(fmt.Sprint(tt.want), isAnyOf(tt.want...))
+				c.never(20*time.Second, "another verdict", func(d protocol.Diagnosis) bool { return !isAnyOf(tt.want...)(d) })
+			})
+		})
+	}
+}
+
+func TestAdaptiveIsOfferedForStaleWorkWhenNoOtherSettingIsLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, pool.Fixed(8, 1000), func(c *Config) {
+			c.Interval, c.Locked = shopInterval, func(string) []protocol.SettingKey { return []protocol.SettingKey{protocol.SettingMaxQueueWait} }
+		})
+		c := r.callers("search", backend{rate: 40, run: 100 * time.Millisecond, patience: time.Second})
+		c.observe(calmSpell, nil)
+		c.change(func(b *backend) { b.rate = 160 })
+		r.set(c.soon("Adaptive", offersAdaptive).Fix, 0)
+		c.observe(10*time.Second, nil)
+		if served := c.observe(10*time.Second, nil); served < 60 {
+			t.Errorf("%.0f a second are served, of the 80 that the workers can", served)
+		}
+	})
+}
+
+func TestAnAdaptivePoolWhoseBacklogGrowsIsNeverHealthy(t *testing.T) {
+	for _, cores := range []float64{3, 8} {
+		t.Run(fmt.Sprint(cores), func(t *testing.T) {
+			withCallers(t, pool.Adaptive(200, 1_000_000), func(r *rig) {
+				c := r.callers("search", backend{rate: 12 * cores, run: 100 * time.Millisecond, cores: cores})
+				c.observe(calmSpell, nil)
+				c.never(time.Minute, "health, or useless advice", func(d protocol.Diagnosis) bool { return !d.Verdict.Unhealthy() || offersAnything(d) })
+			})
+		})
+	}
 }

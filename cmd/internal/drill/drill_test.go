@@ -105,6 +105,16 @@ func TestASeedDrawsTheSameRequestsAtTheStatedRates(t *testing.T) {
 	}
 }
 
+func TestAnAdaptivePoolIsHeldToTheBestFixedSize(t *testing.T) {
+	for served, want := range map[int]int{899: 1, 900: 0, 1200: 0} {
+		c := comparison{incident: &loads(1)[0], adaptive: entrant{served: served}, fixed: []entrant{{served: 300}, {served: 1000}, {served: 0}}}
+		var out strings.Builder
+		if missed := summarizeSizes(&out, []comparison{c}); missed != want || strings.Contains(out.String(), "MISS") != (want > 0) {
+			t.Errorf("with %d against 1000, %d missed:\n%s", served, missed, &out)
+		}
+	}
+}
+
 func TestAMistypedIncidentIsRefusedWithTheRightNames(t *testing.T) {
 	var log strings.Builder
 	cmd := newCommand()
@@ -126,12 +136,12 @@ func TestAShopServesEveryRouteAndItsServerLeavesNothingBehind(t *testing.T) {
 		t.Error(err)
 	} else {
 		var requests []request
-		for _, route := range []string{products, checkout, quotes, exports, dashboard, "GET /nothing"} {
+		for _, route := range []string{products, checkout, quotes, exports, dashboard, search, "GET /nothing"} {
 			requests = append(requests, request{stream: &stream{route: route, patience: time.Minute}})
 		}
 		offer(t.Context(), s.server.URL, time.Now(), requests)
-		if c := (&run{requests: requests}).count(0, 1); c.served != 5 {
-			t.Errorf("%d of the 5 routes answered", c.served)
+		if c := (&run{requests: requests}).count(0, 1); c.served != 6 {
+			t.Errorf("%d of the 6 routes answered", c.served)
 		}
 		if err := s.close(); err != nil {
 			t.Error(err)
