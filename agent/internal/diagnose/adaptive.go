@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -45,11 +46,18 @@ func (e *evidence) keepsToTheSizeOf(d *Dependency, part float64) bool {
 	return (d.Sampled || d.Share >= part*mostShare) && there.rate(there.active) >= noneToSpare*float64(callee.pool.Seats())
 }
 
+func (e *evidence) keepsItselfTo() string {
+	return "The pool keeps itself to " + human.Count(e.pool.Adaptive.Settled, "worker")
+}
+
 // adviseOnItsLimit stands in for the advice to raise a pool that holds its limit.
 func (e *evidence) adviseOnItsLimit() string {
 	a := e.pool.Adaptive
 	if hasLeapt := float64(a.Settled) >= surgeRatio*float64(a.Previous) && a.Age.Seconds() < sustained; hasLeapt || e.resized > 0 && e.now-e.resized < 2*findsItsLimit {
 		return "The pool is still finding its limit, and raises it for as long as more workers get more done. Give it a few seconds."
+	}
+	if e.long.rate(e.long.active) < largeShare*float64(a.Settled) {
+		return "The pool sizes itself, and bursts are over before its limit can follow, so a higher maximum would change nothing. Give it a queue that holds them."
 	}
 	where := ", which the workers' stacks show"
 	if i := slices.IndexFunc(e.dependencies, func(d Dependency) bool { return d.Contended && d.Workers >= 1 }); i >= 0 {

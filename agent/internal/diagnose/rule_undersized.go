@@ -54,7 +54,7 @@ func explainUndersized(e *evidence) protocol.Diagnosis {
 		return explainDistantBursts(e)
 	case w.lost() == 0 && !l.throttled && e.backlog() > 0 && w.arrivals() < batchArrivals*w.finished:
 		d = explainBatch(e, l)
-	case w.lost() > 0 && !l.throttled && !reaches(e.backlogFor, sustained) && l.busy() < comfortable*float64(e.pool.Settings.MaxWorkers):
+	case w.lost() > 0 && !l.throttled && !reaches(e.backlogFor, sustained) && l.busy() < comfortable*float64(e.pool.Seats()):
 		d.Summary = fmt.Sprintf("%s: %s, and %s.", e.burstsOverflow(), arrivalsOf(l), e.harmOr("tasks have been lost"))
 		if w.refused > w.expired {
 			d.Advice, d.Fix = e.adviseQueue(e.losses().largest)
@@ -88,7 +88,7 @@ func explainDistantBursts(e *evidence) (d protocol.Diagnosis) {
 	p := e.overflows.pattern()
 	d.Summary = fmt.Sprintf("%s: the last %d, up to %s apart, lost %.0f of %.0f tasks.",
 		e.burstsOverflow(), burstsKept, duration(math.Round(p.gap)), p.lost(), p.wanted())
-	workers, run := float64(e.pool.Settings.MaxWorkers), e.all.runTime.expected()
+	workers, run := float64(e.pool.Seats()), e.all.runTime.expected()
 	if p.refused > p.expired && p.wanted()*run < comfortable*workers*burstsKept*p.gap {
 		d.Advice, d.Fix = e.adviseQueue(p.largest)
 	}
@@ -111,6 +111,9 @@ func explainFullSchedule(e *evidence) (d protocol.Diagnosis) {
 }
 
 func (e *evidence) allBusy() string {
+	if e.holdsItsLimit() {
+		return e.keepsItselfTo()
+	}
 	if e.workers() == 1 {
 		return "The only worker is busy"
 	}
@@ -119,7 +122,7 @@ func (e *evidence) allBusy() string {
 
 func (e *evidence) burstsOverflow() string {
 	s := e.pool.Settings
-	return fmt.Sprintf("Bursts overflow %s and a queue of %s", human.Count(s.MaxWorkers, "worker"), protocol.FormatCapacity(s.QueueCapacity))
+	return fmt.Sprintf("Bursts overflow %s and a queue of %s", human.Count(e.pool.Seats(), "worker"), protocol.FormatCapacity(s.QueueCapacity))
 }
 
 func arrivalsOf(l load) string {

@@ -400,3 +400,18 @@ func TestAnAdaptivePoolWhoseBacklogGrowsIsNeverHealthy(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAdaptivePoolThatBurstsOverflowIsOfferedALongerQueue(t *testing.T) {
+	withCallers(t, pool.Adaptive(1000, 10), func(r *rig) {
+		c := &callers{rig: r}
+		for range 4 {
+			for range 100 {
+				_ = r.pool.Execute(r.Context(), func(ctx context.Context) error { return work(ctx, 10*time.Millisecond) }) // the pool counts its refusals
+			}
+			c.observe(10*time.Second, nil)
+		}
+		if d := c.diagnosis(); d.Verdict != protocol.Saturated || d.Fix.QueueCapacity == nil || strings.Contains(d.Summary, "1000 workers") {
+			t.Errorf("want a longer queue, and have %+v", d)
+		}
+	})
+}
