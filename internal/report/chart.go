@@ -155,19 +155,26 @@ func (d *drawing) shapes(s plot.Series, tone plot.Tone) []shape {
 		return fmt.Sprintf("%g %g ", d.x(time.Unix(0, d.plot.Times[i])), height(d.ruler.Share(float64(v))))
 	}
 	var line, area strings.Builder
-	for first, end := 0, 0; first < len(values); first = max(end, first+1) {
-		run := "M"
-		for end = first; end < len(values) && plot.Known(values[end]) && (end == first || !d.plot.Gaps[end]); end++ {
-			run += point(end, values[end])
-		}
-		if end == first {
+	first := 0 // of the points that are joined so far
+	for i, v := range values {
+		if !plot.Known(v) {
+			first = i + 1
 			continue
 		}
-		line.WriteString(run + "h0") // so that a lone point shows
-		area.WriteString(run)
-		for i := end - 1; i >= first; i-- {
-			area.WriteString(point(i, floor[i]))
+		text := point(i, v)
+		if i == first {
+			text = "M" + text
 		}
+		line.WriteString(text)
+		area.WriteString(text)
+		if i+1 < len(values) && plot.Known(values[i+1]) && !d.plot.Gaps[i+1] {
+			continue
+		}
+		line.WriteString("h0") // so that a lone point shows
+		for back := i; back >= first; back-- {
+			area.WriteString(point(back, floor[back]))
+		}
+		first = i + 1
 	}
 	class := string(tone) + " " + styleClasses[s.Style]
 	switch s.Style {
@@ -201,7 +208,9 @@ func (d *drawing) key(s plot.Series, name string, tone plot.Tone) key {
 	if slices.ContainsFunc(s.Values, plot.Known) {
 		k.Peak = d.plot.Axis.Format(plot.Peak(cells))
 	}
-	k.Spark = plot.Sparkline(cells)
+	if s.Style != plot.Dotted { // a ticket has no room for lines of second rank
+		k.Spark = strings.ReplaceAll(plot.Sparkline(cells), " ", "_") // a browser would run spaces together
+	}
 	return k
 }
 

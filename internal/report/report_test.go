@@ -11,6 +11,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 	"github.com/lifeguard-pools/lifeguard/protocol/record"
 )
@@ -215,6 +216,18 @@ func TestTheTimelineJoinsOnlyWhatIsTheSameOnSeveralInstances(t *testing.T) {
 		}
 	}
 	wantInOrder(t, read(t, replayed(t, instance("shop-1"), instance("shop-2")), Subject{}), "ongoing orders raised an alert", "and 1 more alert Stalled.", "and 1 more alert Late.")
+}
+
+func TestALineIsBrokenWhereNothingIsKnown(t *testing.T) {
+	p := &plot.Plot{Gaps: []bool{false, false, true, false, false}}
+	for i := range p.Gaps {
+		p.Times = append(p.Times, at(i).UnixNano())
+	}
+	d := drawing{frame: frame{from: at(0), to: at(4)}, plot: p, ruler: plot.RulerUpTo(2)}
+	got := d.shapes(plot.Series{Values: []float32{0, 1, 2, plot.Unknown, 1}}, plot.Blue)[0].Path
+	if want := "M0 120 100 60 h0M200 0 h0M400 60 h0"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestAQuietTimeAndASingleSampleAreReportedAsSuch(t *testing.T) {

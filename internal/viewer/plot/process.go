@@ -11,7 +11,10 @@ type (
 const farAbove = 4
 
 // The places of two of the [ProcessCharts].
-const CPUChart, MemoryChart = 0, 1
+const (
+	CPUChart = iota
+	MemoryChart
+)
 
 // ProcessCharts are those of one instance.
 var ProcessCharts = [4]Spec[point]{
