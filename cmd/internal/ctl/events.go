@@ -136,15 +136,15 @@ func (s *session) event(sheet *view.Sheet, e viewer.Event) {
 		lost = map[string]protocol.Patch{e.Pool: e.Loss.Patch}
 	}
 	for _, pool := range slices.Sorted(maps.Keys(lost)) {
-		command := s.suggest("set", pool)
+		command := []string{s.suggest("set", pool)}
 		for _, setting := range lost[pool].Settings() {
 			value := setting.Format(lost[pool].Apply(protocol.Settings{}))
 			if setting.Kind == protocol.NameLimitsSetting {
 				value = lost[pool].NameLimits.String() // with those that it lifts
 			}
-			command += " --" + setting.Flag + "=" + quoted(value)
+			command = append(command, "--"+setting.Flag+"="+quoted(value))
 		}
-		sheet.Indented(view.Faint.Of("To make it again: "), view.Plain.Of(command))
+		sheet.Indented(view.Faint.Of("To make it again: "), view.Plain.Of(strings.Join(command, " ")))
 	}
 }
 

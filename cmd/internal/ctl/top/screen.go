@@ -154,11 +154,12 @@ func (m *model) summary(s *view.Sheet, p *viewer.Pool) {
 	}
 	if m.recent != nil {
 		row, keys := say.RolloutFrom(p.Name, m.recent, m.Monitor.Now()), ""
-		if slices.ContainsFunc(m.recent, viewer.Event.CanKeep) {
+		switch {
+		case slices.ContainsFunc(m.recent, viewer.Event.CanKeep):
 			keys = " (K keeps, u undoes)"
-		} else if slices.ContainsFunc(m.recent, viewer.Event.CanUndo) {
+		case slices.ContainsFunc(m.recent, viewer.Event.CanUndo):
 			keys = " (u undoes)"
-		} else if slices.ContainsFunc(m.recent, viewer.Event.CanRepeat) {
+		case slices.ContainsFunc(m.recent, viewer.Event.CanRepeat):
 			keys = " (A makes it again)"
 		}
 		s.Text(view.Plain.Of(row.What+": "), view.Status(row.Status), view.Faint.Of(keys))
