@@ -30,6 +30,7 @@ type model struct {
 	local                *resources
 
 	shared    bool // tasks have keys and priorities, names have limits, and the pool pauses
+	adaptive  bool // the pool stays adaptive, with one maximum, for long enough to move its limit
 	limited   crowd
 	sequences [3]sequence
 }
@@ -211,7 +212,9 @@ func (m *model) act(r *rand.Rand, n int, mayShutDown bool) {
 			time.Sleep(time.Duration(r.IntN(3)) * time.Millisecond)
 		case roll < 340:
 			settings := randomSettings(r)
-			settings.QueueCapacity++
+			if settings.QueueCapacity++; m.adaptive {
+				settings.Adaptive, settings.MaxWorkers = true, modelMaxWorkers
+			}
 			_, err := m.service.Update(func(s *pool.Settings) error { *s = settings; return nil })
 			m.allowShutdown(err)
 		case roll < 350:
@@ -306,7 +309,11 @@ func countRun(want *pool.Outcomes, task *modelTask) {
 }
 
 func runModel(t *testing.T, seed uint64, actors, each int, mayShutDown, shared bool) {
-	m := newModel(t, rand.New(rand.NewPCG(seed, 0)), actors*each, shared)
+	newModel(t, rand.New(rand.NewPCG(seed, 0)), actors*each, shared).run(seed, actors, mayShutDown)
+}
+
+func (m *model) run(seed uint64, actors int, mayShutDown bool) {
+	t, each := m.t, len(m.tasks)/actors
 	var wg sync.WaitGroup
 	for actor := range uint64(actors) {
 		wg.Go(func() { m.act(rand.New(rand.NewPCG(seed, 1+actor)), each, mayShutDown) })
@@ -332,6 +339,17 @@ func runModel(t *testing.T, seed uint64, actors, each int, mayShutDown, shared b
 func TestModel(t *testing.T) {
 	for seed := range uint64(90) {
 		bubble(t, fmt.Sprint("seed ", seed), func(t *testing.T) { runModel(t, seed, 6, 120, seed%2 == 0, seed%3 > 0) })
+	}
+}
+
+func TestAdaptiveModel(t *testing.T) {
+	for seed := range uint64(6) {
+		bubble(t, fmt.Sprint("seed ", seed), func(t *testing.T) {
+			m := newModel(t, rand.New(rand.NewPCG(seed, 0)), 8*600, seed%2 == 0)
+			m.adaptive = true
+			m.run(seed, 8, false)
+			println(m.service.Stats().Adaptive.Settled, m.service.Stats().Adaptive.Reason)
+		})
 	}
 }
 

@@ -53,20 +53,16 @@ func lifeguard(c pool.Config) Contender {
 	}
 }
 
-// failsafe queues as its documentation suggests, and is told of failures as its own executor tells it.
+// failsafe is told of every call that ends, as it sees no time-outs otherwise.
 func failsafe(*testing.T) (doFunc, func()) {
-	l := adaptivelimiter.NewBuilder[struct{}]().WithLimits(1, mostLimit, firstLimit).WithQueueing(2, 3).Build()
+	l := adaptivelimiter.NewBuilder[struct{}]().WithLimits(1, mostLimit, firstLimit).Build()
 	return func(ctx context.Context, work func(context.Context) error) error {
-		permit, err := l.AcquirePermit(ctx)
-		if err != nil {
-			return err
+		permit, ok := l.TryAcquirePermit()
+		if !ok {
+			return adaptivelimiter.ErrExceeded
 		}
-		if err = work(ctx); ctx.Err() != nil {
-			permit.Drop()
-		} else {
-			permit.Record()
-		}
-		return err
+		defer permit.Record()
+		return work(ctx)
 	}, func() {}
 }
 

@@ -3,6 +3,7 @@ package limit
 import (
 	"math"
 	"math/bits"
+	"time"
 )
 
 const (
@@ -37,22 +38,19 @@ func (b *breaker) noteUsual(usual reading) {
 	}
 }
 
-// classify tells a task that was slow or hung by itself from one that timed out for the load.
-func (b *breaker) classify(s *Sample) {
-	switch later := &b.success; {
-	case s.Outcome == Succeeded:
-		*later = *s
-	case s.Outcome == TimedOut && later.Now-later.Run >= s.Now-s.Run && 2*later.Run < s.Run:
-		s.Outcome = overtaken
+// isStray reports whether a task timed out for a reason other than the load: it was left under half
+// the usual run time, or it was slow or hung by itself, as a later task that took half as long shows.
+func (b *breaker) isStray(s *Sample, usual time.Duration) bool {
+	if s.Outcome == Succeeded {
+		b.success = *s
 	}
+	later := &b.success
+	return s.Outcome == TimedOut && (2*s.Run < usual || later.Now-later.Run >= s.Now-s.Run && 2*later.Run < s.Run)
 }
 
 // watchTimeOuts takes in a task that started under the present limit, and reports whether it has changed that.
 func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 	b := &c.breaker
-	if s.Outcome == overtaken {
-		return false
-	}
 	b.latest <<= 1
 	if s.Outcome != TimedOut {
 		b.inTime, b.late = b.inTime+1, 0

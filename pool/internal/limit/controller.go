@@ -12,9 +12,9 @@ const (
 	// After a spell with no task at work of both idleTime and idleRuns, what was measured is old.
 	idleTime, idleRuns = 10 * time.Second, 20
 
-	// A pool has stalled when no task has ended for both stallTime and stallRuns. The wait
-	// doubles with each stall in a row, up to mostStalls times.
-	stallTime, stallRuns, mostStalls = time.Second, 8, 3
+	// A pool has stalled when no task has ended for stallTime, stallRuns and stallPatiences, by
+	// when time-outs would have told more. The wait doubles with each stall in a row, up to mostStalls times.
+	stallTime, stallRuns, stallPatiences, mostStalls = 2 * time.Second, 8, 4, 2
 )
 
 // A Sample is a task that has ended.
@@ -35,8 +35,6 @@ const (
 	Succeeded Outcome = iota
 	Failed
 	TimedOut // its caller gave up
-
-	overtaken // likewise, though a later task had succeeded in less than half the time
 )
 
 // A Reason is why the limit moved.
@@ -97,6 +95,7 @@ func (c *Controller) LastMove() Move { return c.move }
 
 // SetMost changes the number that the limit never passes.
 func (c *Controller) SetMost(most int, now time.Duration) {
+	c.timetable.due = c.timetable.due || most > c.most
 	if c.most, c.now = most, now; max(c.limit, c.move.To) > most {
 		c.startOver(c.home, Capped)
 	}
@@ -109,7 +108,9 @@ func (c *Controller) Observe(s Sample) {
 	if idle := s.Now - s.Run - m.lastEnd; idle > idleTime && idle > m.runs(idleRuns) {
 		c.startOver(c.home, c.move.Reason)
 	}
-	c.breaker.classify(&s)
+	if c.breaker.isStray(&s, duration(m.mix.all.lately)) {
+		return
+	}
 	counted := m.add(&s, s.AtWork >= c.limit)
 	switch slot := c.timetable.next; {
 	case m.isFresh(&s) && c.watchTimeOuts(&s), !counted:
@@ -126,7 +127,8 @@ func (c *Controller) Observe(s Sample) {
 
 // StallsAt returns when a pool whose seats have all been taken since then has stalled, unless a task ends.
 func (c *Controller) StallsAt(since time.Duration) time.Duration {
-	return max(since, c.meter.lastEnd) + max(stallTime, c.meter.runs(stallRuns))<<min(c.stalls, mostStalls)
+	wait := max(stallTime, c.meter.runs(stallRuns), stallPatiences*c.patience.at(since))
+	return max(since, c.meter.lastEnd) + wait<<min(c.stalls, mostStalls)
 }
 
 // Stall doubles the limit of a pool in which tasks wait and none ends. Those at work may be

@@ -33,7 +33,8 @@
 //
 // # Rounds (round.go)
 //
-// A round tries a higher limit and then a lower one. If the slope above is flat, the higher limit
+// A round tries a higher limit and then a lower one, or the lower first if failures or the load
+// have raised the cost. If the slope above is flat, the higher limit
 // becomes home and is doubled for as long as it stays flat. If the slope below is steep, the lower
 // one does, and so on down. If neither, the knee is near, and home moves a little towards where
 // the two slopes average just under 1.
@@ -49,7 +50,8 @@
 // # Emergencies (breaker.go, [Controller.Stall])
 //
 // If most tasks time out there is nothing to measure, so the limit is cut at once, and half
-// restored when they stop. If tasks wait and none ends, it is doubled.
+// restored when they stop. A task that hangs while later ones succeed says nothing of the load,
+// and is left out of everything. If tasks wait and none ends, the limit is doubled.
 //
 // # The queue (patience.go)
 //

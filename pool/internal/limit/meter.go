@@ -7,7 +7,7 @@ import (
 
 const (
 	// settleShare of a limit's worth of new work must end before any counts.
-	settleShare = 0.7
+	settleShare = 0.6
 
 	// A block has blockTasks, or at a small limit fewBlockTasks and two for each seat. It lasts
 	// blockRuns, and at least blockTime, so as to span the scheduler's time slices.
@@ -60,11 +60,7 @@ func (m *meter) add(s *Sample, full bool) (counted bool) {
 		m.run = ran
 	}
 	runs := min(longRun, (ran+instant)/(m.run+instant))
-	memory := fewBlockTasks + float64(s.AtWork)
-	if ran > m.run {
-		memory = min(memory, paceMemory) // a slowdown must show at once
-	}
-	m.run += (ran - m.run) * math.Sqrt(runs) / memory
+	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
 	if m.unsettled <= 0 {
 		m.block.add(s, worth, penalty, gap, full)
 		return true

@@ -9,7 +9,7 @@ const (
 	// A trial multiplies or divides the limit by a step: smallStep by the timetable, promptStep
 	// after a change, leap after a success, and up to longestStep down to a knee that is far off.
 	smallStep   = 1.3
-	promptStep  = 1.8
+	promptStep  = 1.7
 	leap        = 2.0
 	longestStep = 4.0
 
@@ -45,6 +45,10 @@ const (
 
 	// nearFloor is how close to the floor a cost is when the limit is no longer above the knee.
 	nearFloor = 0.12
+
+	// Above longTail, the spread of run times makes slopes look steeper than they are: seats are
+	// still filling with long tasks. So a higher limit gets the benefit of the doubt.
+	longTail = 1.1
 )
 
 type direction int
@@ -81,6 +85,8 @@ type finding struct {
 	reached    bool // the load was enough to tell the two limits apart
 }
 
+func (f finding) hasLongTail() bool { return f.spread > longTail && f.failed < failingMargin }
+
 func (f finding) rose() bool { return f.rise > 2*f.riseDoubt }
 
 func (c *Controller) beginRound(s slot) {
@@ -98,7 +104,8 @@ func (c *Controller) beginRound(s slot) {
 		t.wariness *= warinessFade
 		r.from.cost = min(r.from.cost, b.floor+nearFloor) // a replica that scouts alone gains nothing by crowding the others
 		began = c.try(up, smallStep)
-	case failing:
+	case retreat:
+		t.wariness = wariness
 		began = c.try(down, c.stepToKnee()) || r.bothWays && c.try(up, promptStep)
 	case descent:
 		began = c.try(down, smallStep)
@@ -179,7 +186,7 @@ func (r *round) isOver(f finding, now time.Duration) bool {
 func (c *Controller) judgeUp(f finding) {
 	r, t := &c.round, &c.timetable
 	switch {
-	case f.slope < flat || !f.reached && !f.rose():
+	case f.slope < flat || f.hasLongTail() && f.slope < balance || !f.reached && !f.rose():
 		c.moveHome(float64(c.limit), Room)
 		r.kept++
 		r.from.atWork, t.harm = f.atWork, 0 // the cost stays, so that small rises cannot add up
@@ -251,7 +258,7 @@ func (c *Controller) turnBack(f finding, step float64) {
 			gain = farGain
 		}
 		c.moveHome(c.home*math.Exp(gain*lean), why)
-		t.due = r.slopes < 2*flat
+		t.due = r.slopes < 2*flat || f.hasLongTail() && r.slopes < 2*balance
 	case c.try(-r.direction, step):
 		return
 	default:

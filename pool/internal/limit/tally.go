@@ -43,7 +43,7 @@ func (t *tally) add(s *Sample, worth, penalty float64, sincePrevious time.Durati
 	if full {
 		t.full++
 	}
-	if s.Outcome == Failed || s.Outcome == TimedOut {
+	if s.Outcome != Succeeded {
 		t.failed++
 	}
 	if s.Outcome == TimedOut {
@@ -75,6 +75,7 @@ type reading struct {
 	tasks  float64
 	cost   float64 // ln of the worker time that a success takes
 	doubt  float64 // the standard error of cost
+	spread float64 // the squared relative deviation of run times, within their names
 	atWork float64 // the mean number of tasks at work
 
 	full, failed, timedOut float64 // shares of the tasks
@@ -90,9 +91,10 @@ func (t *tally) read() reading {
 	if r.full > alwaysFull {
 		spread = min(spread, widestSpread)
 		// The more run times vary, the less those that have ended say of those that have not.
-		spent += min(1, spread) * (t.seated - t.ran)
+		spent *= math.Pow((t.seated+t.penalty+instant)/spent, min(1, spread))
 	}
-	r.cost = math.Log(max(spent, instant) / worth)
+	r.spread = spread
+	r.cost = math.Log(spent / worth)
 	luck := t.failed / (t.tasks - t.failed + 1) // the spread that failures alone give
 	r.doubt = math.Sqrt(max(spread, luck) / t.tasks)
 	return r
