@@ -119,6 +119,9 @@ func (m *model) body(task *modelTask, slow bool) pool.Task {
 			}
 			defer s.running.Store(false)
 		}
+		if n := m.running.Load(); m.adaptive {
+			time.Sleep(time.Duration(n*n) * 100 * time.Microsecond) // a dependency that thrashes
+		}
 		if slow {
 			if err := m.local.use(context.WithoutCancel(ctx)); err != nil {
 				m.t.Error(err)
@@ -343,14 +346,16 @@ func TestModel(t *testing.T) {
 }
 
 func TestAdaptiveModel(t *testing.T) {
+	moved := false
 	for seed := range uint64(6) {
 		bubble(t, fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := newModel(t, rand.New(rand.NewPCG(seed, 0)), 8*600, seed%2 == 0)
 			m.adaptive = true
 			m.run(seed, 8, false)
-			println(m.service.Stats().Adaptive.Settled, m.service.Stats().Adaptive.Reason)
+			moved = moved || m.service.Stats().Adaptive.Reason != pool.LimitStarted
 		})
 	}
+	equal(t, "a limit moved", moved, true)
 }
 
 func TestCountersMatchTheTally(t *testing.T) {
