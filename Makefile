@@ -42,6 +42,7 @@ lint: ## Run go vet and golangci-lint on all code, tests too, and check that eac
 bench: ## Measure the pool beside its peers
 	@scripts/setup.sh
 	cd bench && go run . $(ARGS)
+	$(if $(ARGS),,cd bench && go test ./overload -run TestTable -v -timeout 1h -table .)
 
 drill: ## Stage incidents on a PostgreSQL of its own, follow the advice, and check that it helps
 	@scripts/setup.sh postgres

@@ -15,7 +15,8 @@
 //
 // So an eager pool queues only at its maximum, and a [QueueFirst] pool passes
 // its core only when its queue is full, which an [Unbounded] queue never is.
-// Workers above the core end after KeepAlive without a task.
+// Workers above the core end after KeepAlive without a task. An [Adaptive] pool
+// is eager, and keeps a limit of its own in the place of MaxWorkers.
 //
 // # Rejection
 //

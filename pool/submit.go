@@ -186,7 +186,7 @@ func (p *Pool) offerLocked(e *entry, inside bool) bool {
 	if t := timerOf(e); t != nil {
 		return p.offerTimerLocked(t, e)
 	}
-	grows := o.settings.Growth == QueueFirst && p.staffLocked() < o.settings.MaxWorkers && o.seats.vacant()
+	grows := o.settings.Growth == QueueFirst && o.adaptive == nil && p.staffLocked() < o.settings.MaxWorkers && o.seats.vacant()
 	switch {
 	case !inside && p.roomForOutsidersLocked() <= 0:
 		return false
