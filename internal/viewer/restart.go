@@ -107,7 +107,7 @@ func markLost(events []Event, heir *instance) {
 	for i := range events {
 		e := &events[i]
 		if !wasKept(&e.Event) || e.Change.From == protocol.FromApplication ||
-			e.Change.Status != protocol.Lost && (e.Run == heir.hello.Run || e.Time.After(heir.hello.Started)) {
+			e.Change.Status != protocol.Lost && !heir.beganAfter(e) {
 			continue
 		}
 		p := poolIn(heir.latest, e.Pool, 0)
@@ -136,6 +136,15 @@ func markLost(events []Event, heir *instance) {
 			e.Loss = &Loss{missing, heir.hello.Started, heir.id, heir.label, heir.hello.Run, uncontrollable(heir.link == nil, heir.status, &heir.hello) == nil}
 		}
 	}
+}
+
+// beganAfter reports whether the present run is later than e. Its own runs go by their
+// starts, which holds even if the clock has been set back between them.
+func (in *instance) beganAfter(e *Event) bool {
+	if i := slices.IndexFunc(in.runs, func(r run) bool { return r.id == e.Run }); i >= 0 {
+		return in.hello.Started.After(in.runs[i].started)
+	}
+	return !e.Time.After(in.hello.Started)
 }
 
 // wasKept reports whether e is a change of settings that was no trial in the end, and was not undone.

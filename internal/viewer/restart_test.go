@@ -45,6 +45,11 @@ func TestWhatARestartHasLost(t *testing.T) {
 			f.restart(orders())
 			f.restart(orders())
 		}, []string{"pause on", "max 16"}},
+		"one from before the clock was set back": {func(f *feed) {
+			kept(f, most(16))
+			f.frame = &protocol.Frame{Run: f.frame.Run, Time: start.Add(-time.Minute)}
+			f.restart(orders())
+		}, []string{"max 16"}},
 		"the later of two": {func(f *feed) { kept(f, most(8)); kept(f, most(16)); f.restart(orders()) }, []string{"max 16"}},
 		"what a trial covered": {func(f *feed) {
 			f.set("ops", most(8), protocol.Superseded)
