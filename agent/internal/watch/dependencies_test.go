@@ -95,7 +95,7 @@ func TestTwoDatabasesAreNotConfused(t *testing.T) {
 		s.send(s.pool("web", 50, 200), route{rate: 120, run: tick, step: s.query("products", 4)})
 		s.send(s.pool("api", 20, 200), route{rate: 120, run: tick, step: s.query("accounts", 4)})
 		s.send(s.pool("jobs", 90, 200), route{rate: 120, run: tick, step: s.query("", 4)})
-		s.query("archive", 4)
+		s.query("archive", 2)
 		s.wait(namedWithin)
 		for name, culprit := range map[string]protocol.Culprit{
 			"web": thePool("products"), "api": thePool("accounts"), "jobs": {Kind: protocol.CulpritCall, Name: "database/sql.(*DB).conn"},
