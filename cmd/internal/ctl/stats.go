@@ -53,7 +53,11 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
 			if err != nil {
 				return err
 			}
-			return show(s, statsToJSON(s.Monitor, pools), func(sheet *view.Sheet) {
+			asJSON := statsToJSON(s.Monitor, pools)
+			if s.json {
+				s.close() // or frames, each as large as the output, are decoded while it is printed
+			}
+			return show(s, asJSON, func(sheet *view.Sheet) {
 				s.overview(sheet, pools)
 				if len(args) == 0 {
 					return
