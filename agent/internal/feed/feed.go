@@ -35,15 +35,19 @@ func (p Parts) Size() (n int) {
 
 // New returns a feed that keeps frames for span.
 func New(span time.Duration) *Feed {
-	return &Feed{subs: map[*Subscription]struct{}{}, encoded: map[wire.Focus]Parts{}, history: history{span: span, budget: MaxHistoryBytes}}
+	return &Feed{subs: map[*Subscription]struct{}{}, history: history{span: span, budget: MaxHistoryBytes}}
 }
 
 // Frame publishes the next frame.
 func (f *Feed) Frame(frame *protocol.Frame) error {
+	// Viewers' writers need the lock, and would fall silent while a huge frame is encoded.
+	encoded := f.wantedForms(frame.Time)
+	for focus := range encoded {
+		encoded[focus], _ = wire.Encode(protocol.Message{Frame: focus.Live(frame)}) // encodeLocked meets the same error
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.latest = frame
-	clear(f.encoded)
+	f.latest, f.encoded = frame, encoded
 	for s := range f.subs {
 		parts, err := f.encodeLocked(s.focus)
 		if err != nil {
@@ -62,6 +66,20 @@ func (f *Feed) Frame(frame *protocol.Frame) error {
 		f.history.add(frame.Time, whole)
 	}
 	return err
+}
+
+// wantedForms has a key for each form in which a frame of that time is needed.
+func (f *Feed) wantedForms(at time.Time) map[wire.Focus]Parts {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	forms := map[wire.Focus]Parts{}
+	for s := range f.subs {
+		forms[s.focus] = nil
+	}
+	if f.history.wants(at) {
+		forms[wire.Focus{}] = nil
+	}
+	return forms
 }
 
 func (f *Feed) encodeLocked(focus wire.Focus) (parts Parts, err error) {

@@ -74,7 +74,7 @@ func TestACommandFetchesOnlyWhatItShows(t *testing.T) {
 		if rows := strings.Count(i.out.String(), "\n"); rows < 3 {
 			t.Errorf("%s has %d lines, want its past", typed, rows)
 		}
-		for _, message := range strings.Split(heard, `{"v":1,`) {
+		for message := range strings.SplitSeq(heard, `{"v":1,`) {
 			if strings.HasPrefix(message, `"past"`) && strings.Contains(message, "tenant-2") {
 				t.Fatalf("exporting %s fetched another pool's past: %s", typed, message)
 			}
