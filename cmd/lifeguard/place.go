@@ -1,16 +1,25 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"image"
+	"os"
+	"path/filepath"
 
 	"fyne.io/fyne/v2"
 	"github.com/go-gl/glfw/v3.3/glfw"
 )
 
-const (
-	placePreference     = "place" // left, top, right and bottom, in the screen's units
-	maximisedPreference = "maximised"
-)
+// A placeFile is where the window last was. It is not among Fyne's preferences,
+// which lose a change that comes just after another.
+type placeFile struct {
+	Version   int             `json:"version"`
+	Place     image.Rectangle `json:"place"` // in the screen's units
+	Maximised bool            `json:"maximised"`
+}
+
+const placeVersion = 1
 
 // native returns the window under one of Fyne's that is on show. Fyne itself
 // tells neither where a window is nor whether it is minimised.
@@ -21,22 +30,23 @@ func native(w fyne.Window) (window *glfw.Window) {
 	return window
 }
 
-// keepPlace puts a window where it last was, and remembers where it goes.
-func keepPlace(w *glfw.Window, prefs fyne.Preferences) {
+// keepPlace puts a window where it last was, and follows it. Call save once it has closed.
+func keepPlace(w *glfw.Window, path string) (save func() error) {
 	var screens []image.Rectangle
 	for _, m := range glfw.GetMonitors() {
 		x, y, width, height := m.GetWorkarea()
 		screens = append(screens, image.Rect(x, y, x+width, y+height))
 	}
-	wanted := placeOf(w)
-	if p := prefs.IntList(placePreference); len(p) == 4 && !image.Rect(p[0], p[1], p[2], p[3]).Empty() {
-		wanted = image.Rect(p[0], p[1], p[2], p[3])
+	// A file that cannot be read costs only the place, and is written anew.
+	var last placeFile
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &last) != nil || last.Version != placeVersion || last.Place.Empty() {
+		last = placeFile{Version: placeVersion, Place: placeOf(w)}
 	}
-	if place := onScreen(wanted, screens); place != placeOf(w) {
+	if place := onScreen(last.Place, screens); place != placeOf(w) {
 		w.SetSize(place.Dx(), place.Dy())
 		w.SetPos(place.Min.X, place.Min.Y)
 	}
-	if prefs.Bool(maximisedPreference) {
+	if last.Maximised {
 		w.Maximize()
 	}
 
@@ -44,16 +54,18 @@ func keepPlace(w *glfw.Window, prefs fyne.Preferences) {
 		if w.GetAttrib(glfw.Iconified) == glfw.True {
 			return
 		}
-		maximised := w.GetAttrib(glfw.Maximized) == glfw.True
-		if prefs.SetBool(maximisedPreference, maximised); !maximised {
-			p := placeOf(w)
-			prefs.SetIntList(placePreference, []int{p.Min.X, p.Min.Y, p.Max.X, p.Max.Y})
+		if last.Maximised = w.GetAttrib(glfw.Maximized) == glfw.True; !last.Maximised {
+			last.Place = placeOf(w)
 		}
 	}
 	// Fyne's own callbacks go first.
 	moved, resized := w.SetPosCallback(nil), w.SetSizeCallback(nil)
 	w.SetPosCallback(func(w *glfw.Window, x, y int) { moved(w, x, y); remember() })
 	w.SetSizeCallback(func(w *glfw.Window, width, height int) { resized(w, width, height); remember() })
+	return func() error {
+		data, err := json.Marshal(last)
+		return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600))
+	}
 }
 
 func placeOf(w *glfw.Window) image.Rectangle {

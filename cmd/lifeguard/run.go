@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"os/user"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -121,7 +122,8 @@ func show(ctx context.Context, a fyne.App, w *gui.Window, screenshot string) (er
 	})
 	w.Show()
 	if window := native(a.Driver().AllWindows()[0]); window != nil && screenshot == "" {
-		keepPlace(window, a.Preferences())
+		save := keepPlace(window, filepath.Join(a.Storage().RootURI().Path(), "window.json"))
+		defer func() { _ = save() }() // a home that cannot be written is no reason to fail
 		dozeWhileMinimised(window, w.SetUnseen)
 	}
 	a.Run()

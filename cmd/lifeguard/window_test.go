@@ -72,10 +72,11 @@ func TestWindowComesBackAtItsSize(t *testing.T) {
 	startDisplay(t)
 	w := openWindow(t)
 	w.shows("No apps yet")
+	wide, _ := w.screen.Find("No apps yet")
 	w.xdotool("getwindowfocus", "-f", "windowsize", "900", "600")
-	eventually(t, "the size to be saved", func() bool {
-		saved, _ := os.ReadFile(filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "fyne", appID, "preferences.json"))
-		return bytes.Contains(saved, []byte("900,600]"))
+	eventually(t, "the page to be narrower", func() bool {
+		now, found := w.read().Find("No apps yet")
+		return found && now.At.X < wide.At.X-100
 	})
 	w.quit()
 	openWindow(t).shows("No apps yet")
