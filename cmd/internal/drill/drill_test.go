@@ -115,6 +115,13 @@ func TestAnAdaptivePoolIsHeldToTheBestFixedSize(t *testing.T) {
 	}
 }
 
+func TestALoadThatNoSizeCopedWithShowsNothing(t *testing.T) {
+	c := comparison{adaptive: entrant{sent: 1000, served: 2}, fixed: []entrant{{served: 1}}}
+	if _, miss := c.score(); miss == "" {
+		t.Error("2 requests of 1000 passed")
+	}
+}
+
 func TestAMistypedIncidentIsRefusedWithTheRightNames(t *testing.T) {
 	var log strings.Builder
 	cmd := newCommand()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,10 @@ const (
 // nearBest is the part of the best fixed size's successes that an adaptive pool has to reach.
 const nearBest = 0.9
 
+// Under each load some fixed size serves over half of the requests. If none
+// serves leastServed of them, something else was wrong, and nothing has been shown.
+const leastServed = 0.25
+
 // adaptiveSize is the maximum and the queue of the adaptive pool, whatever the load.
 const adaptiveSize = 1000
 
@@ -34,7 +39,7 @@ var fixedSizes = []int{4, 8, 16, 32, 64}
 func loads(k scale) []incident {
 	const stall = 3 * time.Second
 	deadlines := map[string]time.Duration{search: usualDeadline}
-	retrying := steady(search, 52)
+	retrying := steady(search, 26)
 	retrying.patience, retrying.retries = time.Second, 3
 	return k.apply([]incident{{
 		name:  "size-connections",
@@ -51,8 +56,8 @@ func loads(k scale) []incident {
 		sizes: sizes{connections: 64, cores: 8}, deadlines: deadlines, streams: []stream{steady(search, 40).becoming(120)},
 	}, {
 		name:  "size-retries",
-		story: "The same database has a table locked for 3 s. Clients tell no deadline, leave after 1 s, and try three more times.",
-		sizes: sizes{connections: 64, cores: 8}, streams: []stream{retrying},
+		story: "Such a database has a table locked for 3 s. Clients tell no deadline, leave after 1 s, and try three more times.",
+		sizes: sizes{connections: 32, cores: 4}, streams: []stream{retrying},
 		begin: func(ctx context.Context, s *shop) error {
 			ctx, unlock := context.WithTimeout(ctx, stall)
 			defer unlock()
@@ -116,15 +121,21 @@ func enter(ctx context.Context, databaseURL string, load *incident, z sizes, see
 	return e, errors.Join(ctx.Err(), err)
 }
 
-// ofBest is the adaptive pool's successes as a part of the best fixed size's.
-func (c *comparison) ofBest() float64 {
+// score returns the adaptive pool's successes as a part of the best fixed size's, and what it misses by, if anything.
+func (c *comparison) score() (ofBest float64, miss string) {
 	best := slices.MaxFunc(c.fixed, func(a, b entrant) int { return a.served - b.served })
-	return float64(c.adaptive.served) / float64(max(1, best.served))
+	switch ofBest = float64(c.adaptive.served) / float64(max(1, best.served)); {
+	case float64(best.served) <= leastServed*float64(c.adaptive.sent):
+		miss = "MISS: no size coped"
+	case ofBest < nearBest:
+		miss = "MISS"
+	}
+	return ofBest, miss
 }
 
 func (c *comparison) tell(out io.Writer) {
 	fmt.Fprintf(out, "\n%s: %s\n  The adaptive pool's limit, each second from the onset: %v\n", c.name, c.story, c.adaptive.limits)
-	tellIfLate(out, slices.MaxFunc(append([]entrant{c.adaptive}, c.fixed...), func(a, b entrant) int { return int((a.late - b.late).Milliseconds()) }).late)
+	tellIfLate(out, slices.MaxFunc(append([]entrant{c.adaptive}, c.fixed...), func(a, b entrant) int { return cmp.Compare(a.late, b.late) }).late)
 }
 
 // summarizeSizes prints a line for each load, and returns in how many the adaptive pool fell short.
@@ -141,12 +152,11 @@ func summarizeSizes(out io.Writer, all []comparison) (missed int) {
 		for _, e := range append(slices.Clone(c.fixed), c.adaptive) {
 			fmt.Fprintf(table, "\t%.0f", float64(e.served)/comparisonEnds.Seconds())
 		}
-		outcome := "ok"
-		if c.ofBest() < nearBest {
-			outcome = "MISS"
+		ofBest, miss := c.score()
+		if miss != "" {
 			missed++
 		}
-		fmt.Fprintf(table, "\t%.0f%%\t%s\n", 100*c.ofBest(), outcome)
+		fmt.Fprintf(table, "\t%.0f%%\t%s\n", 100*ofBest, cmp.Or(miss, "ok"))
 	}
 	_ = table.Flush() // as with the lines above, nobody could be told
 	return missed
