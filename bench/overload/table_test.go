@@ -13,7 +13,7 @@ var (
 	seed  = flag.Uint64("seed", 0, "add this to the seeds of the table")
 )
 
-// The controller was not tuned to these seeds or sizes.
+// The controller's numbers were chosen on other seeds and sizes than these.
 var sets = []Params{{201, .45, .7}, {202, 1.8, 1.3}, {203, .3, 1}, {204, 2, 2.5}, {205, 1.2, 1}}
 
 // A trial is a scenario, with what the oracle made of it.

@@ -74,6 +74,8 @@ type Controller struct {
 	breaker   breaker
 	patience  patience
 	retry     retry
+
+	overloadedAt time.Duration // when the queue was last too long to serve in order
 }
 
 // New returns a Controller that starts at first and never passes most.

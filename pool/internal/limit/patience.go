@@ -65,7 +65,14 @@ func (c *Controller) Overdue(w Waiter, queued int, now time.Duration) bool {
 	slack := max(float64(w.Patience-slackRuns*c.meter.mix.runOf(w.Name)), leastSlack*float64(w.Patience))
 	waited, drain := float64(w.Waited), float64(duration(c.meter.mix.all.lately*float64(queued)/float64(c.limit)))
 	if drain > lastShare*slack {
-		return waited > lateShare*slack
+		if waited <= lateShare*slack {
+			return false
+		}
+		if now-c.overloadedAt > w.Patience { // the load has risen, which a pool that was full already cannot tell by its cost
+			c.timetable.due = true
+		}
+		c.overloadedAt = now
+		return true
 	}
 	return waited > lastShare*slack && !c.retry.isOn(w.Patience, 2*time.Duration(drain), now)
 }
