@@ -87,7 +87,7 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 	case how == succeeded:
 	case how == failed, how == panicked:
 		s.Outcome = limit.Failed
-	case w.cancelRequested() || !a.noteEndedLocked(&w.entry, w.ctx, ended):
+	case w.cancelRequested() || !a.noteEndedLocked(w.ctx, &w.entry, ended):
 		return // it says nothing of the load
 	default:
 		s.Outcome = limit.TimedOut
@@ -102,7 +102,7 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 
 // noteEndedLocked reports whether e's ctx, which has ended, did so because its caller gave up
 // rather than for a cause of its own. It needs the outbox lock, and a may be nil.
-func (a *adaptive) noteEndedLocked(e *entry, ctx context.Context, now time.Duration) (gaveUp bool) {
+func (a *adaptive) noteEndedLocked(ctx context.Context, e *entry, now time.Duration) (gaveUp bool) {
 	if a == nil || onPurpose(ctx, patience) {
 		return false
 	}
@@ -161,7 +161,7 @@ func runnableGoroutines() uint64 {
 }
 
 // waiter describes a queued task, which is tied to ctx, to the controller.
-func (a *adaptive) waiter(task *queue.Slot, ctx context.Context, now time.Duration) limit.Waiter {
+func (a *adaptive) waiter(ctx context.Context, task *queue.Slot, now time.Duration) limit.Waiter {
 	w := limit.Waiter{Name: uint8(task.Name), Waited: now - task.At}
 	if deadline, ok := ctx.Deadline(); ok {
 		w.Patience = max(1, deadline.Sub(a.pool.epoch)-task.At)
@@ -169,10 +169,10 @@ func (a *adaptive) waiter(task *queue.Slot, ctx context.Context, now time.Durati
 	return w
 }
 
-func (a *adaptive) isOverdue(task *queue.Slot, ctx context.Context) bool {
+func (a *adaptive) isOverdue(ctx context.Context, task *queue.Slot) bool {
 	o := &a.pool.out
 	now := max(a.lastEnd, o.sampler.Now)
-	return now-task.At > briefWait && a.Overdue(a.waiter(task, ctx, now), o.queue.Len(), a.epoch+now)
+	return now-task.At > briefWait && a.Overdue(a.waiter(ctx, task, now), o.queue.Len(), a.epoch+now)
 }
 
 // takeLocked moves the next task into w.entry. It needs the outbox lock, and a queue that is ready.
@@ -189,7 +189,7 @@ func (a *adaptive) takeLocked(w *worker) {
 func (a *adaptive) isHopelessLocked(e *entry, now time.Duration) bool {
 	p := a.pool
 	return now-e.At > briefWait && e.Has(queue.Watched) && !e.Has(queue.Pinned) && !e.Share.InOrder && p.mayLoseTasksLocked() &&
-		p.out.queue.Len() > 0 && a.Hopeless(a.waiter(&e.Slot, e.Ctx, now))
+		p.out.queue.Len() > 0 && a.Hopeless(a.waiter(e.Ctx, &e.Slot, now))
 }
 
 // shedLocked accepts e in the place of an overdue task, if there is one.

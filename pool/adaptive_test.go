@@ -203,9 +203,9 @@ type backlog struct {
 	started []string // one worker writes it
 }
 
-func newBacklog(t *testing.T, queue int, policy pool.Rejection) *backlog {
+func newBacklog(t *testing.T, queue int) *backlog {
 	b := &backlog{t: t}
-	b.Pool, b.reports = newPool(t, with(pool.Adaptive(1, queue), policy))
+	b.Pool, b.reports = newPool(t, pool.Adaptive(1, queue))
 	b.gate = hold(t, b, 1)
 	return b
 }
@@ -235,20 +235,20 @@ const overdue = 600 * time.Millisecond
 func TestAdaptiveQueueOrder(t *testing.T) {
 	for name, opts := range map[string][]pool.Option{"plain": nil, "with a key": {pool.Key("k")}} {
 		bubble(t, name+": in order while there is time", func(t *testing.T) {
-			b := newBacklog(t, 10, pool.Abort)
+			b := newBacklog(t, 10)
 			b.addAwaited("abc", opts...)
 			pass(50 * time.Millisecond)
 			b.expectOrder("a", "b", "c")
 		})
 		bubble(t, name+": newest first once the oldest is overdue", func(t *testing.T) {
-			b := newBacklog(t, 10, pool.Abort)
+			b := newBacklog(t, 10)
 			b.addAwaited("ab", opts...)
 			pass(overdue)
 			b.addAwaited("cd", opts...)
 			b.expectOrder("d", "c", "b", "a")
 		})
 		bubble(t, name+": tasks that nobody waits for keep their turns", func(t *testing.T) {
-			b := newBacklog(t, 10, pool.Abort)
+			b := newBacklog(t, 10)
 			must(t, b.add(within(t, time.Second), "1", opts...))
 			b.addAwaited("ab", opts...)
 			must(t, b.add(background, "2", opts...))
@@ -258,7 +258,7 @@ func TestAdaptiveQueueOrder(t *testing.T) {
 		})
 	}
 	bubble(t, "InOrder tasks keep their order and their places", func(t *testing.T) {
-		b := newBacklog(t, 3, pool.Abort)
+		b := newBacklog(t, 3)
 		b.addAwaited("abc", pool.InOrder("k"))
 		pass(overdue)
 		expectError(t, b.add(within(t, time.Second), "d", pool.TiedToContext()), pool.ErrRejected, "adaptive limit")
@@ -266,7 +266,7 @@ func TestAdaptiveQueueOrder(t *testing.T) {
 	})
 	bubble(t, "with no deadline, in order until callers give up", func(t *testing.T) {
 		for leaves, want := range map[bool][]string{false: {"a", "b"}, true: {"b", "a"}} {
-			b := newBacklog(t, 10, pool.Abort)
+			b := newBacklog(t, 10)
 			impatient, leave := context.WithCancel(background)
 			must(t, b.add(impatient, "first", pool.TiedToContext()))
 			pass(time.Second)
@@ -286,7 +286,7 @@ func TestAdaptiveQueueOrder(t *testing.T) {
 
 func TestAdaptiveSheds(t *testing.T) {
 	bubble(t, "the oldest from a full queue", func(t *testing.T) {
-		b := newBacklog(t, 2, pool.Abort)
+		b := newBacklog(t, 2)
 		b.addAwaited("ab")
 		expectError(t, b.add(background, "too soon"), pool.ErrRejected)
 		pass(overdue)
@@ -296,7 +296,7 @@ func TestAdaptiveSheds(t *testing.T) {
 		equal(t, "reported", b.reports.count(pool.ErrDiscarded), 1)
 	})
 	bubble(t, "Low first, and then the heaviest key", func(t *testing.T) {
-		b := newBacklog(t, 5, pool.Abort)
+		b := newBacklog(t, 5)
 		b.addAwaited("a", pool.Key("light"))
 		b.addAwaited("xyz", pool.Key("heavy"))
 		b.addAwaited("l", pool.AtPriority(pool.Low))
@@ -312,7 +312,7 @@ func TestAdaptiveSheds(t *testing.T) {
 		equalSlices(t, "shed", shed, []string{"x", "l"})
 	})
 	bubble(t, "nothing for a Low newcomer", func(t *testing.T) {
-		b := newBacklog(t, 1, pool.Abort)
+		b := newBacklog(t, 1)
 		b.addAwaited("a")
 		pass(overdue)
 		expectError(t, b.add(background, "low", pool.AtPriority(pool.Low)), pool.ErrRejected)

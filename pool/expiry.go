@@ -77,7 +77,7 @@ func (p *Pool) expireOldestLocked(now time.Duration) {
 // expireEndedLocked drops a task whose ctx has ended.
 func (p *Pool) expireEndedLocked(e *entry, now time.Duration) {
 	p.noteWaitLocked(e, now)
-	p.out.adaptive.noteEndedLocked(e, e.Ctx, now)
+	p.out.adaptive.noteEndedLocked(e.Ctx, e, now)
 	p.dropLocked(e, endedDrop(e.Ctx, now-e.At), p.endedReason(e.Ctx.Err()))
 }
 
@@ -90,7 +90,7 @@ func (w *worker) expireLocked(owed bool) bool {
 	switch {
 	case e.Has(queue.Watched) && e.Ctx.Err() != nil:
 		how, why = endedDrop(e.Ctx, now-e.At), p.endedReason(e.Ctx.Err())
-		p.out.adaptive.noteEndedLocked(e, e.Ctx, now)
+		p.out.adaptive.noteEndedLocked(e.Ctx, e, now)
 	case p.out.adaptive != nil && p.out.adaptive.isHopelessLocked(e, now):
 		why = p.out.reasons.hopeless
 	case !p.staleLocked(&e.Slot, now), owed, p.hasSpareWorkerLocked() && p.queuedLocked() == 0:

@@ -9,8 +9,9 @@ const (
 	ms  = time.Millisecond
 	sec = time.Second
 
-	// Requests that arrive from Warmup until Length are scored.
+	// Length is when arrivals cease to be scored.
 	Length = 120 * sec
+	// Warmup is when they begin to be.
 	Warmup = 20 * sec
 
 	// Unlimited is a Phase.N that is never reached.

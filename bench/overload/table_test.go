@@ -42,18 +42,19 @@ func TestTable(t *testing.T) {
 	match, err := regexp.Compile("(?i)" + *table)
 	must(t, err)
 	eight := trials(t, Scenarios)
-	printTable(t, "The eight scenarios", eight, 1, match)
-	printTable(t, "Four replicas on one dependency", eight, 4, match)
-	printTable(t, "Other scenarios", trials(t, Others), 1, match)
+	printTable(t, "The eight scenarios", eight, 1, .95, match)
+	printTable(t, "Four replicas on one dependency", eight, 4, .90, match)
+	printTable(t, "Other scenarios", trials(t, Others), 1, .92, match)
 }
 
-func printTable(t *testing.T, title string, rows [][]trial, replicas int, match *regexp.Regexp) {
+// printTable also checks that the first contender, ours, reaches the goal.
+func printTable(t *testing.T, title string, rows [][]trial, replicas int, goal float64, match *regexp.Regexp) {
 	fmt.Printf("\n%s: successes as a percentage of the oracle's, the mean of %d sets\n\n| |", title, len(sets))
 	for _, row := range rows {
 		fmt.Printf(" %s |", row[0].Name)
 	}
 	fmt.Printf(" geometric mean | worst run | p99 over the oracle's |\n|---|%s\n", strings.Repeat("--:|", len(rows)+3))
-	for _, c := range contenders {
+	for i, c := range contenders {
 		if !match.MatchString(c.name) {
 			continue
 		}
@@ -71,5 +72,8 @@ func printTable(t *testing.T, title string, rows [][]trial, replicas int, match 
 		}
 		mean, worst := Summary(shares)
 		fmt.Printf(" %.1f | %.0f | %.2f |\n", 100*mean, 100*worst, p99/float64(len(shares)))
+		if i == 0 && mean < goal {
+			t.Errorf("%s: %s has %.3f of the ceiling, want %.2f", title, c.name, mean, goal)
+		}
 	}
 }

@@ -9,12 +9,12 @@ import (
 // given its turn. Only tasks whose callers may give up change places like this.
 
 // An Overdue reports whether a task, with its ctx, has waited too long to go first.
-type Overdue func(*Slot, context.Context) bool
+type Overdue func(context.Context, *Slot) bool
 
 func (s *Slot) movable() bool { return s.Flags&(Watched|Pinned) == Watched }
 
 func (n *node) overdue(overdue Overdue) bool {
-	return n.movable() && !n.Share.InOrder && overdue(&n.Slot, n.Ctx)
+	return n.movable() && !n.Share.InOrder && overdue(n.Ctx, &n.Slot)
 }
 
 // A stack lists the movable tasks of a fifo, the newest last. Some may have left it since.
@@ -46,7 +46,7 @@ func (s *stack) pop(f *fifo) spot {
 
 func (f *fifo) oldestIs(overdue Overdue) bool {
 	s := f.peek()
-	return s.movable() && overdue(s, f.chunk.contexts[f.index])
+	return s.movable() && overdue(f.chunk.contexts[f.index], s)
 }
 
 // TakeFresh is Pop or Take, but if the task whose turn it is is overdue, the newest movable
