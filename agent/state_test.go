@@ -128,7 +128,9 @@ func TestWhatARestartKeeps(t *testing.T) {
 			l.set("max=16", 0)
 			l.Remove("orders")
 			check(l.Register(l.orders))
-		}, "max 4 → 16"},
+			l.wantDrift("max 4 → 16")
+			l.set("max=20", 0)
+		}, "max 4 → 20"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withState(t, func(t *testing.T, c Config) {
@@ -160,7 +162,7 @@ func TestTheCodeTheLocksAndTheLimitsOfANewReleaseWin(t *testing.T) {
 		want, why string
 	}{
 		"another value":  {32, Limits{}, "core 2 → 8, queue 10 → 50", "the code now gives max 32, where it gave max 4, and the code wins"},
-		"no room":        {6, Limits{}, "queue 10 → 50", `change="core 2 → 8" from="state file" note="not restored: `},
+		"no room":        {6, Limits{}, "queue 10 → 50", `change="core 2 → 8, max 6 → 16" from="state file" note="not restored: `},
 		"the kept value": {16, Limits{}, "core 2 → 8, queue 10 → 50", ""},
 		"a lock":         {4, Limits{Locked: []string{"queue"}}, "core 2 → 8, max 4 → 16", "has locked the queue setting"},
 		"a limit":        {4, Limits{QueueCapacity: 20}, "core 2 → 8, max 4 → 16", "queue 50 is over the limit of 20"},
@@ -183,6 +185,16 @@ func TestTheCodeTheLocksAndTheLimitsOfANewReleaseWin(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAChangeThatTheCodeHasTakenUpDoesNotComeBackWhenTheCodeDropsIt(t *testing.T) {
+	withState(t, func(t *testing.T, c Config) {
+		begin(t, c, usualCode).set("max=16 queue=50", 0)
+		takenUp := usualCode
+		takenUp.MaxWorkers = 16
+		begin(t, c, takenUp).wantDrift("queue 10 → 50")
+		begin(t, c, usualCode).wantDrift("queue 10 → 50")
+	})
 }
 
 func TestASourceThatIsWatchedLateGetsItsSize(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/state"
@@ -92,6 +93,9 @@ func (w *Watch) storeInTurn(p *watched) {
 	err := w.config.State.Store(p.name, touched, kept)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if len(kept) > 0 {
+		w.keepers[p.name] = true
+	}
 	if err == nil {
 		l.unstored, l.failedAt = protocol.Patch{}, time.Time{}
 		return
@@ -121,10 +125,13 @@ func (w *Watch) tellFateLocked(p *watched, reply *protocol.Reply) {
 	}
 }
 
-// restoreInTurn makes the kept changes again, and logs each that it cannot make.
+// restoreInTurn makes the kept changes again, and logs those that it cannot make.
 func (w *Watch) restoreInTurn(p *watched, kept []state.Kept) {
+	if len(kept) == 0 {
+		return
+	}
 	var s protocol.Pool
-	w.locked(func() { s = p.sample })
+	w.locked(func() { s, kept = p.sample, w.missingLocked(p, kept) })
 	patch, refused := p.restorable(&s, kept)
 	if !patch.IsZero() {
 		r := request{Command: protocol.Command{Confirm: true}, pool: p, from: protocol.FromStateFile}
@@ -133,33 +140,65 @@ func (w *Watch) restoreInTurn(p *watched, kept []state.Kept) {
 			return plan{from: now, to: patch.Apply(now), note: note}, nil
 		})
 		if err != nil {
-			refused, patch = append(refused, unrestored{patch, err}), protocol.Patch{}
+			refused.add(patch, err.Error())
+			patch = protocol.Patch{}
 		}
 	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p.ledger.stored = patch.Apply(p.ledger.registered)
-	for _, u := range refused {
-		p.ledger.unstored = p.ledger.unstored.With(u.patch)
+	p.ledger.stored, p.ledger.unstored = patch.Apply(p.ledger.stored), p.ledger.unstored.With(refused.patch)
+	if !refused.patch.IsZero() {
 		w.announceLocked(p, protocol.Event{Change: &protocol.Change{
-			Op: protocol.OpSet, From: protocol.FromStateFile, Old: s.Settings, New: u.patch.Apply(s.Settings),
-			Status: protocol.Lost, Note: "not restored: " + u.why.Error(),
+			Op: protocol.OpSet, From: protocol.FromStateFile, Old: s.Settings, New: refused.patch.Apply(s.Settings),
+			Status: protocol.Lost, Note: "not restored: " + strings.Join(refused.reasons, "; "),
 		}})
 	}
 }
 
-type unrestored struct {
-	patch protocol.Patch
-	why   error
+// missingLocked returns the kept changes that p lacks. One that it has already is
+// the code's own by now, and leaves the file, or it would come back when the code
+// next gave the old value. But a pool that is registered again has it from this run.
+func (w *Watch) missingLocked(p *watched, kept []state.Kept) (missing []state.Kept) {
+	l := &p.ledger
+	for _, k := range kept {
+		switch {
+		case k.Value.Apply(p.sample.Settings) != p.sample.Settings:
+			missing = append(missing, k)
+		case w.keepers[p.name]:
+			l.registered, l.coded = k.Code.Apply(l.registered), k.Code.Apply(l.coded)
+		default:
+			l.unstored = l.unstored.With(k.Value)
+		}
+	}
+	w.keepers[p.name] = true
+	return missing
 }
 
-// restorable takes the kept settings one by one, so that one which is refused
-// costs no other. One that the pool has already is in neither result.
-func (p *watched) restorable(s *protocol.Pool, kept []state.Kept) (patch protocol.Patch, refused []unrestored) {
+// unrestored is one loss in the log, since a core can be made again only with the
+// maximum that went with it.
+type unrestored struct {
+	patch   protocol.Patch
+	reasons []string
+}
+
+func (u *unrestored) add(patch protocol.Patch, why string) {
+	if u.patch = u.patch.With(patch); !slices.Contains(u.reasons, why) {
+		u.reasons = append(u.reasons, why)
+	}
+}
+
+// restorable takes the kept settings one by one, so that one which is refused costs no other.
+func (p *watched) restorable(s *protocol.Pool, kept []state.Kept) (patch protocol.Patch, refused unrestored) {
+	var outdated protocol.Patch // the code's earlier values of what it has changed
+	for _, k := range kept {
+		if k.Code.Apply(s.Settings) != s.Settings {
+			outdated = outdated.With(k.Code)
+		}
+	}
 	try := func(k state.Kept) error {
-		if now := k.Code.From(s.Settings); now.String() != k.Code.String() {
-			return fmt.Errorf("the code now gives %v, where it gave %v, and the code wins", now, k.Code)
+		if k.Code.Without(outdated).IsZero() {
+			return fmt.Errorf("the code now gives %v, where it gave %v, and the code wins", outdated.From(s.Settings), outdated)
 		}
 		if p.tunable == nil {
 			return fmt.Errorf("pool %q cannot be changed", p.name)
@@ -169,13 +208,10 @@ func (p *watched) restorable(s *protocol.Pool, kept []state.Kept) (patch protoco
 		return err
 	}
 	for range 2 { // the core may not fit until the maximum has moved, or the other way round
-		refused = nil
+		refused = unrestored{}
 		for _, k := range kept {
-			if k.Value.Apply(s.Settings) == s.Settings {
-				continue
-			}
 			if err := try(k); err != nil {
-				refused = append(refused, unrestored{k.Value, err})
+				refused.add(k.Value, err.Error())
 			} else {
 				patch = patch.With(k.Value)
 			}

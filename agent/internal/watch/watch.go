@@ -62,8 +62,9 @@ type Watch struct {
 	// it is never held while waiting for any.
 	mu        sync.Mutex
 	closed    bool
-	pools     []*watched // by name; replaced, never changed
-	trials    []*change  // of all pools, oldest first
+	pools     []*watched      // by name; replaced, never changed
+	trials    []*change       // of all pools, oldest first
+	keepers   map[string]bool // the names of pools that the state file has had changes for in this run
 	process   protocol.Process
 	sampled   time.Time
 	outdated  bool // the latest frame lacks a change
@@ -83,6 +84,7 @@ func Start(c Config) *Watch {
 		evidence: make(chan capture, captureQueue),
 		troubled: make(chan struct{}, 1),
 		framing:  make(chan struct{}, 1),
+		keepers:  map[string]bool{},
 		outdated: true,
 	}
 	w.ctx, w.stop = context.WithCancel(context.Background())
