@@ -175,6 +175,9 @@ func median(sorted []time.Duration) time.Duration {
 // effects say how a pool did before and after a change, or are nil. The agent
 // measures those of a change of settings; the rest come from the history.
 func (q *inquiry) effects(e viewer.Event) (before, after *protocol.Effect) {
+	if e.Change.From == protocol.FromStateFile {
+		return nil, nil // what went before it was another process
+	}
 	const length, settling = 10 * time.Second, 2 * time.Second
 	measure := func(from time.Time) *protocol.Effect {
 		s := q.stretch(e.Pool, from, from.Add(length), e.Instance)

@@ -120,7 +120,7 @@ func (q *inquiry) stacks(ctx context.Context, f *poolFile) (blocks []block) {
 		case len(busy) == 0:
 			continue
 		case l.Captured:
-			b.Text = "Taken on " + l.Label + " as the pool turned unhealthy."
+			b.Text = "Taken on " + l.Label + " while the pool was unhealthy."
 		default:
 			b.Text = "Taken on " + l.Label + " for this report."
 		}

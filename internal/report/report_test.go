@@ -206,6 +206,32 @@ func TestWhatWasNotSeenToRecoverIsNotCalledRecovered(t *testing.T) {
 	}), Subject{}), "It had not recovered by 10:01:00", "10:01:10, shop-2: restarted.", "no pool here is in trouble", "marks a restart")
 }
 
+func TestAnIncidentKeepsItsOwnErrorAndItsChangesThroughARestart(t *testing.T) {
+	failing := func(id int, text string) func(*protocol.Pool) {
+		return func(p *protocol.Pool) {
+			p.Diagnosis.Verdict, p.Failed = protocol.Failing, p.Failed+5
+			p.Errors = []protocol.ErrorCount{{ID: 1, Task: "charge", Text: "yesterday's", Count: 9000}, {ID: id, Task: "charge", Text: text, Count: p.Failed}}
+		}
+	}
+	resize := func(from string, status protocol.ChangeStatus) protocol.Event {
+		return protocol.Event{Pool: "orders", Change: &protocol.Change{Op: protocol.OpSet, From: from, Old: protocol.Settings{MaxWorkers: 4}, New: protocol.Settings{MaxWorkers: 9}, Status: status}}
+	}
+	text := read(t, replayed(t, func(s *stage) {
+		s.boot("shop", "a", start, pools("orders")...)
+		s.until(30, failing(2, "bank is down"))
+		s.log(resize("ops", protocol.Undone))
+		s.until(70, nil)
+		s.until(90, failing(3, "disk is full"))
+		s.boot("shop", "b", at(91), pools("orders")...)
+		s.log(resize(protocol.FromStateFile, protocol.Lost))
+		s.until(120, nil)
+	}), Subject{})
+	wantInOrder(t, text, "The commonest error was “bank is down”", "By ops; undone.", "The commonest error was “disk is full”", "restarted", "orders lost change max 4 → 9")
+	if _, changes, _ := strings.Cut(text, "Wait p99"); strings.Contains(changes, "lost in a restart") {
+		t.Errorf("a change that was not made has an effect:\n%s", changes)
+	}
+}
+
 func TestTheTimelineJoinsOnlyWhatIsTheSameOnSeveralInstances(t *testing.T) {
 	instance := func(name string) func(*stage) {
 		return func(s *stage) {

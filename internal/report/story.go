@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -133,11 +132,8 @@ func (q *inquiry) harm(e *episode) (sentences []string) {
 		}
 		sentences = append(sentences, period+", "+during.toll()+".")
 	}
-	// Errors are counted since the pool was made, so they say nothing of an episode before its last.
-	kinds := slices.DeleteFunc(q.monitor.Errors(e.pool.Name, e.pool.Scope...).Kinds, func(k viewer.ErrorKind) bool { return k.Text == "" || k.Last.Before(from) })
-	if during.failed >= 1 && len(kinds) > 0 && e.from.Equal(e.pool.episodes[len(e.pool.episodes)-1].from) {
-		k := slices.MaxFunc(kinds, func(a, b viewer.ErrorKind) int { return cmp.Compare(a.Total, b.Total) })
-		sentences = append(sentences, fmt.Sprintf("The pool's commonest error is “%s”, in %s.", protocol.OneLine(k.Text), k.Task))
+	if k := viewer.CommonestError(e.spells); k.Text != "" {
+		sentences = append(sentences, fmt.Sprintf("The commonest error was “%s”, in %s.", protocol.OneLine(k.Text), k.Task))
 	}
 	var peaks []string
 	if terms := say.TermsOf(e.pool.Kind); during.queued > usual.queued {
@@ -156,7 +152,7 @@ func (q *inquiry) harm(e *episode) (sentences []string) {
 	compare("wait", during.waits, usual.waits)
 	compare("run time", during.runs, usual.runs)
 	if peaks != nil {
-		sentences = append(sentences, "At its worst it had "+say.All(peaks)+".")
+		sentences = append(sentences, "Its worst samples show "+say.All(peaks)+".")
 	}
 	return sentences
 }

@@ -127,6 +127,8 @@ func (q *inquiry) entriesOf(f *poolFile) (entries []entry) {
 			entries = append(entries, entry{e.Time, f.Label, e.Label, say.Status{Level: level, Word: word}, text, kind})
 		}
 		switch row := q.words(e); {
+		case e.IsChange() && e.Change.Status == protocol.Lost:
+			add(say.Warn, "lost change", row.What+". "+row.Note)
 		case e.IsChange():
 			add(say.Active, "change", strings.TrimSpace(row.What+", by "+row.By+". "+row.Note))
 		case !e.IsAlert():
@@ -168,7 +170,7 @@ func abridged(t *table) block {
 // changes has a row for each change on each instance, since each has its own effect.
 func (q *inquiry) changes() section {
 	t := newTable("Time", "Pool", "Instance", "Change", "Status", "#Arriving", "#Succeeding", "#Wait p99")
-	for _, e := range viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && !e.IsRestart() }) {
+	for _, e := range viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && e.IsMarked() && !e.IsRestart() }) {
 		before, after := q.effects(e)
 		figure := func(of func(*protocol.Effect) string) string {
 			sides := [2]string{human.Unknown, human.Unknown}

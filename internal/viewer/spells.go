@@ -24,7 +24,23 @@ type Spell struct {
 	Next      protocol.Verdict   // what it turned to; empty if it was not seen to end
 	Current   bool               // the instance is live, and the pool has this verdict now
 
-	run string
+	run         string
+	first, last []protocol.ErrorCount // the pool's, in its earliest and latest frames
+	lastSeen    time.Time
+}
+
+// CommonestError is that of the time in which some spells of one pool were seen, even if
+// the pool has had others since, or has restarted. Its text is empty if none is known.
+func CommonestError(spells []Spell) ErrorKind {
+	ledger := errorLedger{places: map[errorKey]int{}}
+	for _, s := range spells {
+		for _, e := range s.last {
+			if e.Count = countSince(s.first, e); e.Count > 0 {
+				ledger.put(s.Label, protocol.Task{Name: e.Task, Other: e.Other}, e, false, 0)
+			}
+		}
+	}
+	return append(ledger.ranked(), ErrorKind{})[0]
 }
 
 func (s *Spell) isIn(f *protocol.Frame, p *protocol.Pool) bool {
@@ -42,7 +58,10 @@ func (l *spellLog) note(f *protocol.Frame) {
 			switch s := &spells[j]; {
 			case s.isIn(f, p):
 				if known = true; f.Time.Before(s.Seen) {
-					s.Diagnosis, s.Seen = *d, f.Time
+					s.Diagnosis, s.Seen, s.first = *d, f.Time, p.Errors
+				}
+				if f.Time.After(s.lastSeen) {
+					s.lastSeen, s.last = f.Time, p.Errors
 				}
 				if s.Next == "" && f.Time.After(s.Until) {
 					s.Until = f.Time
@@ -52,7 +71,7 @@ func (l *spellLog) note(f *protocol.Frame) {
 			}
 		}
 		if !known && d.Verdict.Unhealthy() && !d.Since.IsZero() {
-			l.add(f, Spell{Pool: p.Name, Diagnosis: *d, Until: f.Time, run: f.Run, Seen: f.Time})
+			l.add(f, Spell{Pool: p.Name, Diagnosis: *d, Until: f.Time, run: f.Run, Seen: f.Time, first: p.Errors, last: p.Errors, lastSeen: f.Time})
 		}
 	}
 }

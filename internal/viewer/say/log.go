@@ -61,7 +61,7 @@ func eventStatus(e viewer.Event, now time.Time) Status {
 		return Status{Quiet, "evidence"}
 	case e.IsLost():
 		return Status{Warn, "lost in a restart"}
-	case e.Past:
+	case e.Past && c.Status != protocol.Undone && c.Status != protocol.Lost:
 		return Status{Quiet, "ended with its run"}
 	case e.OnTrial() && e.Stale:
 		return Status{Old, "on trial when last seen"}
