@@ -128,15 +128,16 @@ func (s *session) oldestFirst(sheet *view.Sheet, events []viewer.Event) {
 func (s *session) event(sheet *view.Sheet, e viewer.Event) {
 	sheet.Event(e, s.Now(), s.fleet())
 	var lost map[string]protocol.Patch
+	where := e.Instance
 	switch {
 	case s.recording != nil:
 	case e.IsRestart():
 		lost = e.Restart.Lost
 	case e.IsLost() && !e.Past:
-		lost = map[string]protocol.Patch{e.Pool: e.Loss.Patch}
+		lost, where = map[string]protocol.Patch{e.Pool: e.Loss.Patch}, e.Loss.Instance
 	}
 	for _, pool := range slices.Sorted(maps.Keys(lost)) {
-		command := []string{s.suggest("set", pool)}
+		command := []string{s.suggestOn(where, "set", pool)}
 		for _, setting := range lost[pool].Settings() {
 			value := setting.Format(lost[pool].Apply(protocol.Settings{}))
 			if setting.Kind == protocol.NameLimitsSetting {

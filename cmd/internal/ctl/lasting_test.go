@@ -3,6 +3,7 @@ package ctl_test
 import (
 	"database/sql"
 	"net"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -68,6 +69,24 @@ func TestANewReleaseOverridesAStoredChangeAndTheLogOffersIt(t *testing.T) {
 	serve(t, c, newPool(t, "orders", pool.Config{MaxWorkers: 6, QueueCapacity: 10}))
 	run(t, "changes").exits(0).prints("queue 10 → 50 (change 1, applied, from state file)",
 		"max 6 → 16 (change 2, lost in a restart, from state file)", "the code wins. To make it again: lifeguardctl set orders --max=16")
+}
+
+func TestTheCommandThatMakesALostChangeAgainReachesOnlyTheInstanceThatLostIt(t *testing.T) {
+	isolate(t)
+	path := filepath.Join(t.TempDir(), "state.json")
+	check(t, os.WriteFile(path, []byte(`{"version": 1, "changes": [
+		{"app": "shop", "pool": "orders", "setting": "core", "code": 4, "kept": 10},
+		{"app": "shop", "pool": "orders", "setting": "max", "code": 4, "kept": 10}]}`), 0o600))
+	lost, other := newPool(t, "orders", pool.Fixed(6, 10)), newPool(t, "orders", pool.Fixed(2, 10))
+	agents := []string{"--token", token, "--addr", serve(t, agent.Config{StateFile: path}, lost).Addr(), "--addr", serve(t, agent.Config{Name: "billing"}, other).Addr()}
+	var offer string
+	eventually(t, "the offer", func() (found bool) {
+		_, offer, found = strings.Cut(run(t, "changes", agents...).exits(0).out.String(), "To make it again: lifeguardctl ")
+		return found
+	})
+	run(t, offer, "--token", token).exits(0)
+	wantSizes(t, lost, 10, 10, 10)
+	wantSizes(t, other, 2, 2, 10)
 }
 
 func TestAlertsComeFiringFirstAndCanBeFilteredAndMuted(t *testing.T) {

@@ -236,10 +236,11 @@ func (s *session) flagsFor(ids []viewer.ID) string {
 	var flags []string
 	for _, id := range ids {
 		in, _ := s.Instance(id)
-		if !slices.Contains(flags, s.flags[in.Origin]) {
-			flags = append(flags, s.flags[in.Origin])
+		// A local application that is followed through restarts has no flag from the start.
+		if flag := cmp.Or(s.flags[in.Origin], fmt.Sprint("--app ", in.Hello.PID)); !slices.Contains(flags, flag) {
+			flags = append(flags, flag)
 		}
-		if slices.ContainsFunc(s.Instances(), func(other viewer.Instance) bool { return other.Origin == in.Origin && other.ID != id }) {
+		if s.only != nil || slices.ContainsFunc(s.Instances(), func(other viewer.Instance) bool { return other.Origin == in.Origin && other.ID != id }) {
 			flags = append(flags, "--only "+in.IP.String())
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/token"
+	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -56,6 +57,14 @@ func (o *options) suggest(command, pool string) string {
 		}
 	}
 	return strings.Join(each(words, quoted), " ")
+}
+
+// suggestOn is suggest for one instance, so that the rest of a fleet is left as it is.
+func (s *session) suggestOn(id viewer.ID, command, pool string) string {
+	if !s.fleet() {
+		return s.suggest(command, pool)
+	}
+	return (&options{ca: s.ca}).suggest(command, pool) + " " + s.flagsFor([]viewer.ID{id})
 }
 
 // targets returns the chosen agents. With no choice, that is the one local
