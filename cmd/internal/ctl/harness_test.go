@@ -145,6 +145,7 @@ func launch(t *testing.T, terminal io.ReadWriter, args ...string) *invocation {
 	ctx, signal := context.WithCancel(t.Context())
 	i := &invocation{t: t, args: args, signal: signal, done: make(chan struct{})}
 	root := ctl.CommandWith(tokens)
+	check(t, root.PersistentFlags().Set("timeout", "2m")) // by default, a pause of 2 s makes a link stale
 	root.SetIn(strings.NewReader(""))
 	root.SetOut(&i.out)
 	root.SetErr(&i.log)

@@ -40,7 +40,7 @@ func watch(t *testing.T, s source.Source) *rig {
 	t.Cleanup(func() { must(t, a.Close()) })
 	must(t, a.Watch(s))
 
-	r := &rig{T: t, source: s, agent: a, monitor: viewer.New(viewer.Options{}), recording: filepath.Join(t.TempDir(), "it.lifeguard")}
+	r := &rig{T: t, source: s, agent: a, monitor: viewer.New(viewer.Options{Timeout: 5 * time.Minute}), recording: filepath.Join(t.TempDir(), "it.lifeguard")}
 	t.Cleanup(r.monitor.Close)
 	_, err = r.monitor.Connect(client.Target{Addr: a.Addr(), Token: a.Token()})
 	must(t, err)

@@ -20,7 +20,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func watch(t testing.TB, agents ...*agenttest.Agent) *model {
-	monitor := viewer.New(viewer.Options{})
+	monitor := viewer.New(viewer.Options{Timeout: 5 * time.Minute}) // or a pause of the machine would make it stale
 	t.Cleanup(monitor.Close)
 	for _, a := range agents {
 		if _, err := monitor.Connect(a.Target()); err != nil {
