@@ -14,6 +14,16 @@ type ErrorCount struct {
 	Last      time.Time `json:"last,omitzero"` // when the agent last saw one, to the second
 }
 
+// Since is how much e's count has grown since its pool listed earlier.
+func (e ErrorCount) Since(earlier []ErrorCount) uint64 {
+	for _, old := range earlier {
+		if old.ID == e.ID {
+			return e.Count - min(e.Count, old.Count)
+		}
+	}
+	return e.Count
+}
+
 // A Panic is a task's panic. Its text may be private, as an [ErrorCount]'s may.
 type Panic struct {
 	Time    time.Time `json:"time"`

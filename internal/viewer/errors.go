@@ -90,19 +90,11 @@ func (l *errorLedger) add(instance string, p, old *protocol.Pool, seconds float6
 		}
 		for _, e := range p.Errors {
 			if e.Task == task.Name && e.Other == task.Other {
-				put(e, countSince(old.Errors, e))
+				put(e, e.Since(old.Errors))
 			}
 		}
 		put(protocol.ErrorCount{Count: left}, leftLately)
 	}
-}
-
-// countSince is how much e has grown since its pool listed earlier.
-func countSince(earlier []protocol.ErrorCount, e protocol.ErrorCount) uint64 {
-	if i := slices.IndexFunc(earlier, func(o protocol.ErrorCount) bool { return o.ID == e.ID }); i >= 0 {
-		return e.Count - min(e.Count, earlier[i].Count)
-	}
-	return e.Count
 }
 
 func (l *errorLedger) put(instance string, task protocol.Task, e protocol.ErrorCount, known bool, rate float64) {

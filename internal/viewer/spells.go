@@ -35,7 +35,7 @@ func CommonestError(spells []Spell) ErrorKind {
 	ledger := errorLedger{places: map[errorKey]int{}}
 	for _, s := range spells {
 		for _, e := range s.last {
-			if e.Count = countSince(s.first, e); e.Count > 0 {
+			if e.Count = e.Since(s.first); e.Count > 0 {
 				ledger.put(s.Label, protocol.Task{Name: e.Task, Other: e.Other}, e, false, 0)
 			}
 		}

@@ -28,8 +28,9 @@ type evidence struct {
 	all   taskGroup   // the pool's tasks together
 	named []taskGroup // in the order of the pool's Tasks
 
-	succeeded    protocol.Histogram   // as of the latest slot
-	longTasks    map[string][]float64 // how long they have run, by name
+	succeeded    protocol.Histogram    // as of the latest slot
+	errors       []protocol.ErrorCount // likewise
+	longTasks    map[string][]float64  // how long they have run, by name
 	jobs         map[uint64]jobRecord
 	plentifulCPU cpuUse // of the slots in which there was CPU to spare
 	overflows    overflows

@@ -72,7 +72,7 @@ type errorCount struct {
 	weight           float64
 }
 
-func (r *failureRecord) add(now float64, t tally, lastError string, inIncident bool) {
+func (r *failureRecord) add(now float64, t tally, errorText string, inIncident bool) {
 	const (
 		unusualFrom = 0.6  // of a high share
 		learnAtMost = 0.45 // a share that has been steady from the start
@@ -88,12 +88,12 @@ func (r *failureRecord) add(now float64, t tally, lastError string, inIncident b
 			r.usual = tally{keep * r.usual.tasks, keep * r.usual.failed}.plus(all)
 		}
 		r.unusual, r.errors = r.unusual[:0], nil
-	} else if t.failed > 0 && lastError != "" {
-		r.countError(lastError, t.failed)
+	} else if t.failed > 0 && errorText != "" {
+		r.countError(errorText, t.failed)
 	}
 }
 
-// countError lets a slot's latest error stand for all of its failures.
+// countError lets one error of a slot stand for all of its failures.
 func (r *failureRecord) countError(text string, failures float64) {
 	const fade = 1 - 1.0/unusualSlots
 	kind := likeness.Key(text)

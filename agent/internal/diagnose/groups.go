@@ -73,15 +73,26 @@ func (e *evidence) learnGroups(slot flow) {
 		own := g.corrected(totals.minus(g.totals))
 		g.totals, g.running, g.median = totals, t.Running, t.Recent.Run.P50
 		g.busy, g.recentBusy = t.BusySeconds, recentFade*g.recentBusy+max(0, t.BusySeconds-g.busy)
-		e.learnGroup(g, own, t.LongestRunning.Seconds(), t.LastError)
+		e.learnGroup(g, own, t.LongestRunning.Seconds(), e.errorOfSlot(t))
 		g.longRuns.add(e.now, min(longestSuccess, own.run.succeeded.sum), t.LongestRunning.Seconds())
 	}
-	e.named = e.named[:len(p.Tasks)]
+	e.named, e.errors = e.named[:len(p.Tasks)], p.Errors
 	e.all.running = p.Active
 	e.learnGroup(&e.all, slot, p.LongestRunning.Seconds(), "")
 }
 
-func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, lastError string) {
+// errorOfSlot is t's commonest error in the latest slot or, where errors are not counted, its last.
+func (e *evidence) errorOfSlot(t *protocol.Task) string {
+	text, most := t.LastError, uint64(0)
+	for _, kind := range e.pool.Errors {
+		if kind.Task == t.Name && kind.Other == t.Other && kind.Since(e.errors) > most {
+			text, most = kind.Text, kind.Since(e.errors)
+		}
+	}
+	return text
+}
+
+func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, errorText string) {
 	g.latest, g.recent, g.longestRunning = slot, slot.combine(g.recent, recentFade), longestRunning
 	if s := slot.run.succeeded; s.n > 0 {
 		if g.successes.n == 0 {
@@ -89,7 +100,7 @@ func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, l
 		}
 		g.successes, g.lastSuccess, g.succeededAt = g.successes.scale(successFade).plus(s), s.mean(), e.now
 	}
-	g.failures.add(e.now, tally{slot.succeeded + slot.failed, slot.failed}, lastError, e.verdict.Info().Severity == protocol.SeverityCritical)
+	g.failures.add(e.now, tally{slot.succeeded + slot.failed, slot.failed}, errorText, e.verdict.Info().Severity == protocol.SeverityCritical)
 
 	// Tasks that hung would spoil the usual run time for minutes. Those that
 	// have none yet may just be long ones.

@@ -51,6 +51,22 @@ func TestErrorsAreCountedByNameAndLikeness(t *testing.T) {
 	})
 }
 
+func TestTheVerdictNamesTheCommonestErrorAndNotTheLast(t *testing.T) {
+	withRig(t, pool.Fixed(4, 10), func(r *rig) {
+		for range 10 {
+			r.failAtOnce("pay", 10, func(i int) error {
+				if i == 9 {
+					return errors.New("card declined")
+				}
+				return fmt.Errorf("order %d not found", i)
+			})
+		}
+		if d := r.shown("orders").Diagnosis; !strings.Contains(d.Advice, `The commonest error is "order … not found"`) {
+			t.Errorf("diagnosis = %+v", d)
+		}
+	})
+}
+
 func TestNewAndCommonErrorsOutlastAFloodOfDifferentOnes(t *testing.T) {
 	withRig(t, pool.Fixed(4, 10), func(r *rig) {
 		distinct := func(i int) error { return errors.New("no " + strings.Repeat("x", i+1)) }
