@@ -208,7 +208,7 @@ func TestAdviceRespectsLockedSettings(t *testing.T) {
 		cure(r, overload.rate)
 	})
 	scenario(t, "the longest wait", pool.Fixed(4, 1000), func(r *rig) {
-		r.locked = []protocol.SettingKey{protocol.SettingMaxQueueWait}
+		r.locked = []protocol.SettingKey{protocol.SettingMaxQueueWait, protocol.SettingAdaptive}
 		r.feed(traffic{rate: 100, run: 100 * ms, deadline: second})
 		r.offersNothing(20 * second)
 		r.says("Only the application")
