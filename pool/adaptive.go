@@ -28,7 +28,7 @@ const (
 	LimitRoom      = LimitReason(limit.Room)      // up: tasks waited, and more workers got more done
 	LimitSaturated = LimitReason(limit.Saturated) // down: fewer workers got as much done
 	LimitTimingOut = LimitReason(limit.TimingOut) // down: most tasks ran out of time
-	LimitRecovered = LimitReason(limit.Recovered) // up: tasks have stopped running out of time
+	LimitRecovered = LimitReason(limit.Recovered) // up: a cut for time-outs was of no further use
 	LimitStalled   = LimitReason(limit.Stalled)   // up: tasks waited, and none of those at work ended
 	LimitCapped    = LimitReason(limit.Capped)    // down: MaxWorkers was lowered
 )
@@ -39,6 +39,9 @@ func (r LimitReason) String() string {
 
 // briefWait is a wait in the queue too short for any caller to mind, so that its deadline need not be asked.
 const briefWait = time.Millisecond
+
+// Tasks are in one race if they were submitted, and have ended, within raceMargin of each other.
+const raceMargin = 5 * time.Millisecond
 
 // adaptive joins a pool to its controller. The outbox lock guards it.
 type adaptive struct {
@@ -51,6 +54,8 @@ type adaptive struct {
 	lastEnd   time.Duration // of a timed task
 	fullSince time.Duration // never, unless the housekeeper is watching for a stall
 	overdue   queue.Overdue // isOverdue, bound once
+
+	winner struct{ submitted, ended time.Duration } // the latest success
 }
 
 // applyAdaptiveLocked makes the controller follow the settings.
@@ -85,6 +90,7 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 	}
 	switch {
 	case how == succeeded:
+		a.winner.submitted, a.winner.ended = w.entry.At, ended
 	case how == failed, how == panicked:
 		s.Outcome = limit.Failed
 	case w.cancelRequested() || !a.noteEndedLocked(w.ctx, &w.entry, ended):
@@ -103,11 +109,17 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 // noteEndedLocked reports whether e's ctx, which has ended, did so because its caller gave up
 // rather than for a cause of its own. It needs the outbox lock, and a may be nil.
 func (a *adaptive) noteEndedLocked(ctx context.Context, e *entry, now time.Duration) (gaveUp bool) {
-	if a == nil || onPurpose(ctx, patience) {
+	if a == nil || onPurpose(ctx, patience) || a.lostRace(ctx, e, now) {
 		return false
 	}
 	a.GaveUp(now-e.At, a.epoch+now)
 	return true
+}
+
+// lostRace reports whether e was cancelled just as a task that was submitted with it succeeded. Its
+// caller then has its answer, and has not run out of time.
+func (a *adaptive) lostRace(ctx context.Context, e *entry, now time.Duration) bool {
+	return a.winner.ended > 0 && now-a.winner.ended <= raceMargin && (e.At-a.winner.submitted).Abs() <= raceMargin && onPurpose(ctx, 0)
 }
 
 func (a *adaptive) moveSeatsLocked(now time.Duration) {

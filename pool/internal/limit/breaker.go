@@ -40,12 +40,14 @@ func (b *breaker) noteUsual(usual reading) {
 
 // isStray reports whether a task timed out for a reason other than the load: it was left under half
 // the usual run time, or it was slow or hung by itself, as a later task that took half as long shows.
-func (b *breaker) isStray(s *Sample, usual time.Duration) bool {
+// While time-outs are excused, an earlier task of another name will do.
+func (b *breaker) isStray(s *Sample, usual time.Duration, excused bool) bool {
 	if s.Outcome == Succeeded {
 		b.success = *s
 	}
 	later := &b.success
-	return s.Outcome == TimedOut && (2*s.Run < usual || later.Now-later.Run >= s.Now-s.Run && 2*later.Run < s.Run)
+	overtaken := later.Now-later.Run >= s.Now-s.Run || excused && later.Name != s.Name
+	return s.Outcome == TimedOut && (2*s.Run < usual || overtaken && 2*later.Run < s.Run)
 }
 
 // watchTimeOuts takes in a task that started under the present limit, and reports whether it has changed that.
@@ -69,7 +71,7 @@ func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 		if b.cuts++; b.cuts == 2 {
 			b.healthy = max(b.healthy, float64(atWork))
 		}
-		c.startOver(float64(atWork)/cut, TimingOut)
+		c.cutTo(float64(atWork) / cut)
 	}
 	return true
 }

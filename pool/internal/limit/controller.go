@@ -72,6 +72,7 @@ type Controller struct {
 	timetable timetable
 	round     round
 	breaker   breaker
+	review    review
 	patience  patience
 	retry     retry
 
@@ -110,7 +111,8 @@ func (c *Controller) Observe(s Sample) {
 	if idle := s.Now - s.Run - m.lastEnd; idle > idleTime && idle > m.runs(idleRuns) {
 		c.startOver(c.home, c.move.Reason)
 	}
-	if c.breaker.isStray(&s, duration(m.mix.all.lately)) {
+	stray := c.breaker.isStray(&s, duration(m.mix.all.lately), s.Now < c.review.excusedUntil)
+	if c.reconsider(&s, stray); stray {
 		return
 	}
 	counted := m.add(&s, s.AtWork >= c.limit)

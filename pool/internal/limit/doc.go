@@ -27,17 +27,18 @@
 //
 // # Resting (rest.go)
 //
-// Between trials the limit is at home, and blocks add up to the usual cost there. A block that
-// is far from it means that the world has changed. The controller tries nothing unless tasks
-// wait for seats, more of them fail than usual, or the cost is far above its lowest.
+// A trial is a short spell at another limit. Between trials the limit is at its home, and blocks add
+// up to the usual cost there. A block that is far from it means that the world has changed. The
+// controller tries nothing unless tasks wait for seats, more of them fail than usual, or the cost
+// is far above its floor, which is the cost below the knee.
 //
 // # Rounds (round.go)
 //
 // A round tries a higher limit and then a lower one, or the lower first if failures or the load
-// have raised the cost. If the slope above is flat, the higher limit
-// becomes home and is doubled for as long as it stays flat. If the slope below is steep, the lower
-// one does, and so on down. If neither, the knee is near, and home moves a little towards where
-// the two slopes average just under 1.
+// have raised the cost. If the slope above is flat, the higher limit becomes home and is doubled
+// for as long as it stays flat. If the slope below is steep, the lower one does, and so on down.
+// If neither, the knee is near, and home moves a little towards where the two slopes average just
+// under 1.
 //
 // # The timetable (timetable.go)
 //
@@ -52,6 +53,13 @@
 // If most tasks time out there is nothing to measure, so the limit is cut at once, and half
 // restored when they stop. A task that hangs while later ones succeed says nothing of the load,
 // and is left out of everything. If tasks wait and none ends, the limit is doubled.
+//
+// # Second thoughts (review.go)
+//
+// A cut is a guess. It is taken back if the load has since been too light to test it. It is also
+// taken back if one name times out even at a limit of 1 while another succeeds: that name's
+// dependency is down, and a low limit only starves the others. Its time-outs are then left out for
+// a while, after which a limit of 1 is tried again, in case it is back and is being overloaded.
 //
 // # The queue (patience.go)
 //

@@ -87,6 +87,8 @@ type finding struct {
 
 func (f finding) hasLongTail() bool { return f.spread > longTail && f.failed < failingMargin }
 
+func (f finding) surelyFlat() bool { return f.rise+f.riseDoubt < flat*f.span }
+
 func (f finding) rose() bool { return f.rise > 2*f.riseDoubt }
 
 func (c *Controller) beginRound(s slot) {
@@ -190,7 +192,7 @@ func (c *Controller) judgeUp(f finding) {
 		c.moveHome(float64(c.limit), Room)
 		r.kept++
 		r.from.atWork, t.harm = f.atWork, 0 // the cost stays, so that small rises cannot add up
-		if c.baseline.floorSeen = true; r.kept > 1 {
+		if c.baseline.floorSeen = true; r.kept > 1 || f.surelyFlat() {
 			c.baseline.floor = r.from.cost
 		}
 		if !f.scarce() || !c.try(up, leap) {

@@ -103,8 +103,9 @@ func (t *tally) read() reading {
 // scarce reports whether tasks were held back by the limit.
 func (r reading) scarce() bool { return r.full > scarceShare }
 
-// goodput is ln of the successes a second.
-func (r reading) goodput() float64 { return math.Log(r.atWork) - r.cost }
+// goodput is ln of the successes a second. With seats to spare, a task that ends finds the mean
+// number of others at work, so it must not count itself.
+func (r reading) goodput() float64 { return math.Log(r.atWork-1+r.full) - r.cost }
 
 // since returns how far ln(tasks at work) and the cost have risen since an earlier reading,
 // and the standard error of the latter.

@@ -1,0 +1,81 @@
+package limit_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool/internal/limit"
+)
+
+const database, cache = 1, 2 // names
+
+// end lets some time pass, and ends a task in a full pool.
+func (w *world) end(after, run time.Duration, name uint8, how limit.Outcome) {
+	w.now += after
+	w.Observe(limit.Sample{Now: w.now, Run: run, Weight: 1, AtWork: w.Limit(), Name: name, Outcome: how})
+}
+
+func (w *world) timeOut(times int) {
+	for range times {
+		w.end(time.Second, time.Second, database, limit.TimedOut)
+	}
+}
+
+func (w *world) expectHome(t *testing.T, want int) {
+	t.Helper()
+	if move := w.LastMove(); move.To != want {
+		t.Fatalf("it moved %+v, want it at %d", move, want)
+	}
+}
+
+func collapsed(t *testing.T) *world {
+	t.Helper()
+	w := newWorld(1, 1000)
+	w.timeOut(60)
+	w.expectHome(t, 1)
+	return w
+}
+
+func TestCutIsTakenBackAfterAnIdleOrQuietSpell(t *testing.T) {
+	for _, gap := range []time.Duration{time.Hour, time.Second} {
+		w := collapsed(t)
+		for end := w.now + time.Minute; w.now < end; {
+			w.now += gap
+			w.Observe(limit.Sample{Now: w.now, Run: 100 * time.Millisecond, Weight: 1, AtWork: 1, Name: database})
+		}
+		w.expectHome(t, limit.First)
+	}
+}
+
+func TestCutStandsWhileTheSeatsAreInUse(t *testing.T) {
+	w := collapsed(t)
+	for range 120 {
+		w.run(time.Second, kneeAt(1, 1, 500*time.Millisecond), 0)
+		if move := w.LastMove(); move.To >= limit.First {
+			t.Fatalf("it moved %+v", move)
+		}
+	}
+}
+
+func TestNameWhoseDependencyIsDownDoesNotHoldOthersToOneWorker(t *testing.T) {
+	w := collapsed(t)
+	w.end(time.Millisecond, time.Millisecond, cache, limit.Succeeded)
+	w.timeOut(25)
+	w.expectHome(t, limit.First)
+}
+
+func TestOverloadIsFoundThoughAnotherNameSucceeds(t *testing.T) {
+	w := newWorld(1, limit.First)
+	for end := w.now + time.Minute; w.now < end && w.LastMove().Reason != limit.TimingOut; {
+		w.end(10*time.Millisecond, time.Millisecond, cache, limit.Succeeded)
+		for range 4 {
+			w.end(10*time.Millisecond, time.Second, database, limit.TimedOut)
+		}
+	}
+	w.expectHome(t, 1)
+
+	w.end(100*time.Millisecond, 100*time.Millisecond, database, limit.Succeeded) // so it is not down
+	w.end(time.Millisecond, time.Millisecond, cache, limit.Succeeded)
+	w.timeOut(5)
+	w.expectHome(t, 1)
+}
