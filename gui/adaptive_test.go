@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
@@ -16,4 +17,7 @@ func TestAnAdaptivePoolShowsItsLimitAndWhyItMoved(t *testing.T) {
 	f.tap("orders")
 	f.reads("limit", "8", "max", "200")
 	f.shows("fell from 20 to 8")
+	if _, top := all[*kit.Chart](f)[0].Plot.Extent(); top >= 200 {
+		t.Errorf("the workers' scale goes to %v, which flattens the limit", top)
+	}
 }

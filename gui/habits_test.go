@@ -97,6 +97,41 @@ func TestTrialIsKeptAndUndoneByKeyboard(t *testing.T) {
 	f.sent(a, "set orders max 9 for 5m0s; keep orders #1; undo orders #1")
 }
 
+func TestKeyboardStaysInItsRowWhenKeepGoes(t *testing.T) {
+	a := shop(t)
+	f := openOrders(t, a)
+	advise(a, 9)
+	f.tap("Try for 5 min")
+	f.shows("Keep")
+	f.press(fyne.Key3)
+	f.tabTo("WHEN")
+	for _, key := range []fyne.KeyName{fyne.KeyRight, fyne.KeyRight, fyne.KeyReturn} {
+		f.key(key)
+	}
+	f.sent(a, "set orders max 9 for 5m0s; keep orders #1")
+	f.revise(a, func(c *protocol.Change) { c.Status = protocol.Applied })
+	f.until("Keep to go", func() bool {
+		return !slices.ContainsFunc(f.screen(), func(l windowtest.Label) bool { return l.Text == "Keep" })
+	})
+	f.key(fyne.KeyRight)
+	f.key(fyne.KeyReturn)
+	f.sent(a, "set orders max 9 for 5m0s; keep orders #1; undo orders #1")
+}
+
+func TestAdviceButtonsLeaveTheWordsTheirRoomInTheSmallestWindow(t *testing.T) {
+	a := shop(t)
+	advise(a, 9)
+	f := open(t, Options{}, a)
+	f.shows("Try for 5 min")
+	f.win.Resize(fyne.NewSize(leastWidth, leastHeight))
+	f.until("the buttons to go below the finding", func() bool { return f.find("Try for 5 min").At.Y > f.find("The load takes 9 workers.").At.Y+10 })
+	f.tap("orders")
+	f.tap("Controls")
+	f.lacks("Try for 5 min")
+	f.tap("Hide controls")
+	f.shows("Try for 5 min")
+}
+
 func TestCutNameHasATooltip(t *testing.T) {
 	long := "payments-" + strings.Repeat("europe-west-", 4) + "primary"
 	f := open(t, Options{}, app(t, "shop", agenttest.Pool(long, 2, 4, 10), agenttest.Pool("mail", 2, 4, 10)))
@@ -152,6 +187,10 @@ func TestControlsFoldAwayInTheSmallestWindowAndComeWhenCalled(t *testing.T) {
 	f.setMax("9")
 	f.sent(a, "set orders max 9")
 	f.tap("Hide controls")
+	f.lacks("Resize queue")
+	f.tap("Controls")
+	f.tap("Log")
+	f.tap("Charts")
 	f.lacks("Resize queue")
 }
 

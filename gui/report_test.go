@@ -14,7 +14,7 @@ func TestAReportIsSavedByKeyboardLiveAndFromARecording(t *testing.T) {
 	a := shop(t)
 	f := openOrders(t, a)
 	f.setMax("16")
-	f.shows("now core 2, max 16")
+	f.shows("now core 2, max 16", "max 4 → 16")
 	saved := func(name, want string) {
 		t.Helper()
 		f.press(fyne.KeyP)

@@ -77,7 +77,7 @@ func poolPage(p *pool.Page, r *chartRange) *page {
 		content: p.Content, leave: p.Leave,
 		plot: func(s *scene.Scene) {
 			frame := r.poolFrame(s)
-			p.Plot(frame, s.Monitor.Series(s.Pool.Name, p.Charts.Range(frame), s.Pool.Scope...), s.Pool)
+			p.Plot(frame, s.Monitor.Chart(s.Pool.Name, p.Charts.Range(frame), s.Pool.Scope...), s.Pool)
 		},
 		show: func(s *scene.Scene) {
 			p.Show(pool.View{Pool: s.Pool, Changes: s.Monitor.Changes(s.Pool), Fleet: s.Fleet(), Replay: s.Replay, Now: s.Now})

@@ -75,7 +75,7 @@ const sampleLag = time.Second
 func (m *Monitor) Compare(sides [2]Side, r Range) []Pair {
 	var series [2][]Point
 	for i, s := range sides {
-		series[i] = m.Series(s.Pool, r, s.Scope...)
+		series[i] = m.Chart(s.Pool, r, s.Scope...)
 	}
 	return pairUp(series)
 }

@@ -132,6 +132,16 @@ func (m *Monitor) Series(pool string, r Range, ids ...ID) []Point {
 	return m.seriesLocked(pool, r, ids, func(*tally, float64) {})
 }
 
+// Chart is [Monitor.Series] for drawing. A newest step that is still filling keeps
+// the figures of the one before, since its own would jump about, and the axis with them.
+func (m *Monitor) Chart(pool string, r Range, ids ...ID) []Point {
+	points := m.Series(pool, r, ids...)
+	if n := len(points); n > 2 && !points[n-1].Gap && points[n-1].Time.Sub(points[n-2].Time) < points[n-2].Time.Sub(points[n-3].Time)*2/3 {
+		points[n-1].Figures = points[n-2].Figures
+	}
+	return points
+}
+
 // seriesLocked shows see what each point is made of, as gained over some seconds.
 func (m *Monitor) seriesLocked(pool string, r Range, ids []ID, see func(t *tally, seconds float64)) []Point {
 	t := &m.tally
@@ -188,7 +198,8 @@ func (m *Monitor) Sparkline(pool string, points int, ids ...ID) []float64 {
 	step := max(int64(time.Minute)/int64(points), 1)
 	values := make([]float64, 0, points)
 	rate, known := 0.0, false
-	all.sweep(((all.last-1)/step+1-int64(points))*step, all.last, func(int64) int64 { return step },
+	end := all.last / step * step // in a sliver of a step, one task would be a spike
+	all.sweep(end-int64(points)*step, end, func(int64) int64 { return step },
 		func(intervals []interval[poolSample], weight func(int) float64) {
 			for i := range intervals {
 				rate += float64(intervals[i].data.gain.succeeded()) * weight(i)

@@ -81,6 +81,27 @@ func TestExtraFrameAfterAChangeMakesNoSpike(t *testing.T) {
 	}
 }
 
+func TestOneTaskInTheNewestStepMakesNoSpike(t *testing.T) {
+	m := New(Options{})
+	f := newFeed(m, "a", start, orders())
+	for i := range 80 {
+		f.steps(1, func(f *protocol.Frame) {
+			if i%4 == 0 { // one a second
+				f.Pools[0].Succeeded++
+			}
+		})
+		if i < 40 {
+			continue
+		}
+		side := Side{Pool: "orders"}
+		pairs := m.Compare([2]Side{side, side}, Range{From: m.Now().Add(-time.Minute), Points: 30})
+		spark, compared := m.Sparkline("orders", 30)[29], pairs[len(pairs)-1].Sides[0].Succeeded
+		if !near(spark, 1) || compared > 1.5 {
+			t.Fatalf("after %d samples the sparkline ends at %v a second, and the chart at %v", i+1, spark, compared)
+		}
+	}
+}
+
 func TestFrozenProcessLeavesAGap(t *testing.T) {
 	m := New(Options{})
 	f := newFeed(m, "a", start, orders())

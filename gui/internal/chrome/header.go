@@ -108,13 +108,13 @@ func (h *Header) Show(s *scene.Scene, t *timeline.Timeline) {
 
 // placeTabs goes by the width alone, so that the tabs do not jump from one to the next.
 func (h *Header) placeTabs(shown bool) {
-	place, other, height := h.above, h.below, float32(headerHeight)
-	if shown && h.Content.Size().Width < oneLineWidth {
-		place, other, height = h.below, h.above, twoLinesHeight
+	twoLines, height := shown && h.Content.Size().Width < oneLineWidth, float32(headerHeight)
+	if twoLines {
+		height = twoLinesHeight
 	}
-	place.Objects, other.Objects = []fyne.CanvasObject{h.tabs.Container}, nil
-	kit.Show(h.above, shown && place == h.above)
-	kit.Show(h.secondLine, place == h.below)
+	kit.Put(h.tabs.Container, twoLines, h.below, h.above)
+	kit.Show(h.above, shown && !twoLines)
+	kit.Show(h.secondLine, twoLines)
 	kit.Resize(h.Content, 1, height)
 }
 

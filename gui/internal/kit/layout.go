@@ -211,6 +211,16 @@ func (s stack) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	}
 }
 
+// Put moves o into the first of two stacks or else the second, and hides the other.
+func Put(o fyne.CanvasObject, inFirst bool, first, second *fyne.Container) {
+	if !inFirst {
+		first, second = second, first
+	}
+	first.Objects, second.Objects = []fyne.CanvasObject{o}, nil
+	Show(first, true)
+	Show(second, false)
+}
+
 // Scroll lets o scroll up and down, at the width that there is.
 func Scroll(o fyne.CanvasObject) *container.Scroll { return container.NewVScroll(Sized(1, 0, o)) }
 

@@ -33,7 +33,8 @@ func NewToast() (*Notice, fyne.CanvasObject) {
 	n.Content = NewTap(Stack(NewBox(Clear, Faint, 8), Pad(14, 11, Row(10, n.glyph, Grow(n.text), NewGlyph(Cross, Muted, 12)))), 8, n.Clear)
 	n.Content.Disable()
 	n.Clear()
-	return n, Pad(0, 2*Margin, Column(0, Spring(), Centred(Fixed(460, n.Content))))
+	const clearance = 100 // for a trial's banner, whose Undo may be wanted at once
+	return n, Pad(0, clearance, Column(0, Spring(), Centred(Fixed(460, n.Content))))
 }
 
 func (n *Notice) show(shape Shape, tone Tone, text string) {

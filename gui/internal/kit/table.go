@@ -95,6 +95,13 @@ func (t *Table[R]) arrange(holdStill bool) {
 		lines[i] = tableLine[R]{row: row, height: t.spec.Height(row)}
 	}
 	t.followKeyboard()
+	if had := keyboard.over; had != nil && contains(t, had) {
+		defer func() {
+			if keyboard.over == had && !contains(t, had) {
+				t.takeKeyboard() // from a button that has gone, as Keep does once it is pressed
+			}
+		}()
+	}
 	if holdStill {
 		lines = t.inPresentPlaces(lines)
 	} else {

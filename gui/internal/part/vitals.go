@@ -18,14 +18,15 @@ const nearlyFull = 0.9
 type Named struct {
 	glyph      *kit.Glyph
 	name, word *kit.Text
-	Note       *kit.Text // beside the name
+	Note       *kit.Text // below the name
 	Cells      []fyne.CanvasObject
 }
 
 // NewNamed returns empty cells.
 func NewNamed() *Named {
 	n := &Named{glyph: kit.NewGlyph(kit.Ring, kit.Muted, 16), name: kit.NewText("", kit.Strong.Name()), word: kit.NewText("", kit.Body), Note: kit.NewText("", kit.Small)}
-	n.Cells = []fyne.CanvasObject{kit.Row(8, n.glyph, kit.AtMost(900, n.name), kit.Grow(n.Note)), n.word}
+	n.Note.Hide()
+	n.Cells = []fyne.CanvasObject{kit.Row(8, n.glyph, kit.Grow(kit.Column(0, n.name, n.Note))), n.word}
 	return n
 }
 

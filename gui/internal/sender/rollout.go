@@ -43,9 +43,11 @@ func (s *Sender) preview(c intent.Change) {
 	r.table = kit.NewTable(kit.TableSpec[change.Result]{NewRow: r.newRow, Height: kit.Even[change.Result](resultHeight)})
 	r.list = kit.Card(kit.Pad(1, 1, r.table))
 	r.proceed = kit.NewPrimary("Apply", func() { r.run("Applying…", r.chosen().Proceed, r.conclude) })
-	r.choose = kit.Row(4, kit.Grow(kit.NewText("PREVIEW: NOTHING HAS CHANGED YET", kit.Caption)),
+	allOrNone := kit.Row(4,
 		kit.NewLink("All", func() { r.tick(func(change.Result) bool { return true }) }),
 		kit.NewLink("None", func() { r.tick(func(change.Result) bool { return false }) }))
+	kit.Show(allOrNone, c.Plan.Len() > 1)
+	r.choose = kit.Row(4, kit.Grow(kit.NewText("PREVIEW: NOTHING HAS CHANGED YET", kit.Caption)), allOrNone)
 	r.dialog = s.Dialogs.Show(c.Plan.Title(), 720, kit.Column(8, r.choose, r.list, r.risk, r.summary.Content), r.proceed)
 	if c.Plan.Op == protocol.OpCancelTasks {
 		r.dialog.Dismiss.Set("Let them run", nil, false) // "Cancel" would say the opposite

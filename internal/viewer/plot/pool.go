@@ -49,6 +49,9 @@ func PoolCharts(p *protocol.Pool) [4]Spec[viewer.Point] {
 			where(p.Reports(protocol.FigureRun), percentiles("run ", Blue, func(p *viewer.Point) viewer.Percentiles { return p.Run })...),
 		)},
 	}
+	if p.Settings.Adaptive {
+		specs[0].Axis.Small = 1 // its max is meant to be far off, and its limit is what there is to see
+	}
 	if countsWaits && len(specs[2].Lines) == 1 {
 		specs[2].Title = "Waits"
 	}

@@ -112,7 +112,7 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, lengt
 	cell := func(t time.Time) int {
 		return min(width-1, max(0, int(float64(t.Sub(from))/float64(length)*float64(width))))
 	}
-	points := m.Series(pool.Name, viewer.Range{From: from, To: to, Points: width}, pool.Scope...)
+	points := m.Chart(pool.Name, viewer.Range{From: from, To: to, Points: width}, pool.Scope...)
 	for _, c := range charts {
 		values, ceiling, latest := c.plot(points, width, cell)
 		if pool.Load().Stale && !to.Before(pool.Telling().Time) {

@@ -18,7 +18,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-var cols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Share: 1}, {Title: "WHAT", Share: 3.5}, {Title: "STATUS", Width: 176}, {Width: 104}}
+var cols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Share: 1}, {Title: "WHAT", Share: 5}, {Title: "STATUS", Width: 176}}
 
 var orders = []kit.Order[row]{
 	{Compare: func(a, b row) int { return a.event.Time.Compare(b.event.Time) }},
@@ -106,7 +106,7 @@ func (p *Page) Show(v View) {
 	p.table.Set(rows, ifEmpty)
 }
 
-const lineHeight, rowPadding, leastHeight = 17, 16, 50
+const lineHeight, rowPadding, leastHeight = 17, 16, 58
 
 func (p *Page) height(r row) float32 {
 	lines := 0
@@ -146,8 +146,8 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 	keep := kit.NewLink("Keep", func() { p.changer.Change(intent.Change{Plan: change.Keep(e)}) })
 	undo := kit.NewLink("Undo", func() { p.changer.Change(intent.Change{Plan: change.Undo(e)}) })
 	stacks := kit.NewLink("Show stacks", open)
-	actions := kit.Row(2, kit.Spring(), keep, undo, again, mute, unmute, stacks) // Undo stays where it is when Keep goes
-	tap := kit.NewTap(kit.Ruled(cols.Cells(kit.Column(0, when, day), kit.Column(0, name, instance), kit.Column(0, what...), kit.Row(0, pill.Content), actions)), 0, open)
+	actions := kit.Row(2, undo, keep, again, mute, unmute, stacks) // Undo stays where it is when Keep goes
+	tap := kit.NewTap(kit.Ruled(cols.Cells(kit.Column(0, when, day), kit.Column(0, name, instance), kit.Column(0, what...), kit.Column(2, kit.Row(0, pill.Content), actions))), 0, open)
 
 	return tap, func(r row) {
 		e = *r.event

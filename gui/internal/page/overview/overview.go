@@ -20,7 +20,12 @@ import (
 // SparkPoints is the number of points in a sparkline.
 const SparkPoints = 40
 
-const adviceHeight = 42
+const (
+	adviceHeight, buttonsHeight = 42, 34
+
+	// In a table narrower than this, long buttons would leave the finding a few words. They go below it.
+	leastForOneLine = 900
+)
 
 var cols = slices.Concat(
 	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 96}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1, Minor: true}})
@@ -56,7 +61,7 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer) *Page {
 	p := &Page{to: to, changer: changer, summary: newSummary(), strip: part.NewChangeStrip(changer)}
-	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: height, Key: func(row *viewer.Pool) any { return row.Key }})
+	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: p.height, Key: func(row *viewer.Pool) any { return row.Key }})
 	p.Filter = kit.NewEntry("Find a pool", func() {
 		if first, ok := p.table.First(); ok {
 			to.OpenPool(first.Key)
@@ -89,11 +94,14 @@ func (p *Page) list() {
 	p.table.Set(rows, ifEmpty)
 }
 
-func height(row *viewer.Pool) float32 {
-	if row.InTrouble() && !row.Echoes() {
-		return part.RowHeight + adviceHeight
+func (p *Page) height(row *viewer.Pool) float32 {
+	switch {
+	case !row.InTrouble() || row.Echoes():
+		return part.RowHeight
+	case p.table.Size().Width < leastForOneLine:
+		return part.RowHeight + adviceHeight + buttonsHeight
 	}
-	return part.RowHeight
+	return part.RowHeight + adviceHeight
 }
 
 func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
@@ -101,15 +109,16 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 	named, vitals, spark := part.NewNamed(), part.NewVitals(), kit.NewSparkline()
 	spark.Plot = plot.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Series: []plot.Series{{Style: plot.Area}}}
 	sentence, buttons := kit.NewParagraph("", kit.Small.In(kit.Ink), 2), part.NewAdviceButtons(p.to, p.changer)
-	advice := kit.Inset(0, 14, 8, 38, kit.Row(14, kit.Grow(sentence), buttons.Content))
+	beside, below := kit.Stack(), kit.Stack()
+	advice := kit.Inset(0, 14, 8, 38, kit.Column(2, kit.Grow(kit.Row(14, kit.Grow(sentence), beside)), below))
 	cells := cols.Cells(slices.Concat(named.Cells, vitals.Cells, []fyne.CanvasObject{spark})...)
-	tap := kit.NewTap(kit.Column(0, kit.Fixed(part.RowHeight-1, cells), kit.Fixed(adviceHeight, advice), kit.Rule()), 0, func() { p.to.OpenPool(key) })
+	tap := kit.NewTap(kit.Column(0, kit.Fixed(part.RowHeight-1, cells), kit.Grow(advice), kit.Rule()), 0, func() { p.to.OpenPool(key) })
 
 	return tap, func(row *viewer.Pool) {
 		key = row.Key
 		status, fleet := part.Status(say.Pool(&row.Pool, row.Stale)), len(p.view.Instances) > 1
 		named.Set(row.Label, status)
-		named.Note.Set(say.HeldUpBy(row))
+		named.Note.SetOrHide(say.HeldUpBy(row))
 		vitals.Set(row.Load())
 		setSpark(spark, p.view.Sparkline(row), row.Stale)
 		if row.InTrouble() {
@@ -123,6 +132,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 			buttons.Forget()
 			return
 		}
+		kit.Put(buttons.Content, tap.Size().Height > part.RowHeight+adviceHeight, below, beside)
 		text := say.Finding(row, buttons.Set(row, fleet, kit.Pointed(p.table), p.view.Now).Summary)
 		if len(row.Members) > 1 {
 			text = say.Sentence(say.Spread(row)) + " " + text

@@ -59,13 +59,9 @@ func New(to intent.Navigator, changer intent.Changer, r intent.Range, redraw fun
 
 // Plot draws the charts, whose legends give p's present figures.
 func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
-	if kind := fmt.Sprint(of.Kind, of.Lacks.Figures); kind != p.charted {
+	if kind := fmt.Sprint(of.Kind, of.Lacks.Figures, of.Settings.Adaptive); kind != p.charted {
 		p.charted = kind
 		p.Charts.Replace(new(plot.PoolCharts(&of.Pool))[:])
-	}
-	// The newest step is still filling. Its rates would jump about, and the axis with them.
-	if n := len(points); n > 2 && !points[n-1].Gap && points[n-1].Time.Sub(points[n-2].Time) < points[n-2].Time.Sub(points[n-3].Time)*2/3 {
-		points[n-1].Figures = points[n-2].Figures
 	}
 	p.Charts.Plot(f, points, &viewer.Point{Workers: of.Workers, Active: of.Active, Queued: of.Queued, Sizes: of.Total, Figures: of.Current})
 }
@@ -84,6 +80,7 @@ func (p *Page) fold() {
 	narrow := p.Content.Size().Width < leastWithControls
 	kit.Show(p.Fold, narrow)
 	kit.Show(p.Controls.content, p.unfolded || !narrow)
+	kit.Show(p.verdict.buttons.Content, !p.unfolded || !narrow) // there is no room for both
 	if p.unfolded {
 		p.Fold.Set("Hide controls", nil, false)
 	} else {
@@ -103,6 +100,7 @@ func (p *Page) Leave() {
 	p.verdict.buttons.Forget()
 	p.Controls.leave()
 	kit.Show(p.Fold, false)
+	p.unfolded = false
 }
 
 // Forget drops all that was meant for the pool on show, before it shows another.
