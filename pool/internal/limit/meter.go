@@ -63,6 +63,7 @@ func (m *meter) add(s *Sample, full bool) (counted bool) {
 	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
 	if m.unsettled <= 0 {
 		m.block.add(s, worth, penalty, gap, full)
+		m.block.meanWorth = m.mix.meanWorth()
 		return true
 	}
 	if m.isFresh(s) {

@@ -68,7 +68,7 @@ func (b *baseline) isFailing(t reading) bool {
 // isCrowded reports whether the cost has risen with the load, rather than the dependency slowing
 // down, which would have lowered the rate of successes.
 func (b *baseline) isCrowded(t reading) bool {
-	return b.floorSeen && t.cost-b.floor > inflated && t.goodput() > max(b.peak-changeFloor/2, math.Log(briskRate))
+	return b.floorSeen && t.cost-b.floor > inflated && t.goodput() > max(b.peak-changeFloor/2, math.Log(briskRate*b.usual.meanWorth))
 }
 
 // rest takes in a block from home, and begins or plans the next round.

@@ -33,6 +33,8 @@ type tally struct {
 	penalty float64 // seconds charged for quick failures
 
 	ranSquares, products, worthSquares float64 // for the variance
+
+	meanWorth float64 // of a success, as of the latest task
 }
 
 func (t *tally) add(s *Sample, worth, penalty float64, sincePrevious time.Duration, full bool) {
@@ -66,7 +68,7 @@ func (t *tally) merge(more *tally, keep float64) {
 		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed, k*t.timedOut + more.timedOut,
 		k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
 		k*t.penalty + more.penalty, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
-		k*t.worthSquares + more.worthSquares,
+		k*t.worthSquares + more.worthSquares, cmp.Or(more.meanWorth, t.meanWorth),
 	}
 }
 
@@ -84,7 +86,7 @@ type reading struct {
 func (t *tally) read() reading {
 	r := reading{tasks: t.tasks, atWork: t.atWork / t.tasks, full: t.full / t.tasks, failed: t.failed / t.tasks, timedOut: t.timedOut / t.tasks}
 	spent := t.ran + t.penalty + instant
-	worth := cmp.Or(t.worth, 0.5) // with no success, as if one were half done
+	worth := cmp.Or(t.worth, t.meanWorth/2) // with no success, as if one were half done
 	each := spent / worth
 	spread := t.tasks * max(0, t.ranSquares-2*each*t.products+each*each*t.worthSquares) / (spent * spent)
 	spread = (spread*t.tasks + usualSpread*priorTasks) / (t.tasks + priorTasks)
@@ -103,7 +105,7 @@ func (t *tally) read() reading {
 // scarce reports whether tasks were held back by the limit.
 func (r reading) scarce() bool { return r.full > scarceShare }
 
-// goodput is ln of the successes a second. With seats to spare, a task that ends finds the mean
+// goodput is ln of the successes a second, by their worth. With seats to spare, a task that ends finds the mean
 // number of others at work, so it must not count itself.
 func (r reading) goodput() float64 { return math.Log(r.atWork-1+r.full) - r.cost }
 
