@@ -80,11 +80,11 @@ func (p *Page) Show(v View) {
 	kit.Show(p.costs.content, v.Tab == intent.Tasks)
 	kit.Show(p.times.content, v.Tab == intent.Times)
 	kit.Show(p.errors.content, v.Tab == intent.Errors)
-	switch total := p.period == sinceTheStart; {
-	case v.Tab == intent.Errors:
+	switch total := p.period == sinceTheStart; v.Tab {
+	case intent.Errors:
 		p.note.Set(say.ErrorsNote(v.Errors))
 		p.errors.show(v)
-	case v.Tab == intent.Times:
+	case intent.Times:
 		p.note.Set(say.PercentilesNote(v.Pool))
 		p.times.show(v, total)
 	default:
