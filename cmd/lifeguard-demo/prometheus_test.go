@@ -174,7 +174,9 @@ func TestEveryDashboardQueryReturnsData(t *testing.T) {
 
 func TestTheDashboardShowsAStuckPoolAsFullyUsed(t *testing.T) {
 	queries := dashboardQueries(t)
-	i := slices.IndexFunc(queries, func(q string) bool { return strings.Contains(q, ") / sum by (pool) (lifeguard_pool_max_workers") })
+	i := slices.IndexFunc(queries, func(q string) bool {
+		return strings.Contains(q, "lifeguard_pool_busy_seconds_total") && strings.Contains(q, "lifeguard_pool_max_workers")
+	})
 	if i < 0 {
 		t.Fatal("the dashboard has no query for utilisation")
 	}
@@ -187,8 +189,11 @@ tests:
       - {series: 'lifeguard_pool_max_workers{pool="p"}', values: 4+0x5}
       - {series: 'lifeguard_pool_busy_seconds_total{pool="p"}', values: 0+240x5}
       - {series: 'lifeguard_pool_run_seconds_sum{pool="p"}', values: 0+0x5}
+      - {series: 'lifeguard_pool_max_workers{pool="adaptive"}', values: 100+0x5}
+      - {series: 'lifeguard_pool_adaptive_limit_workers{pool="adaptive"}', values: 2+0x5}
+      - {series: 'lifeguard_pool_busy_seconds_total{pool="adaptive"}', values: 0+120x5}
     promql_expr_test:
-      - {expr: %q, eval_time: 5m, exp_samples: [{labels: '{pool="p"}', value: 1}]}
+      - {expr: %q, eval_time: 5m, exp_samples: [{labels: '{pool="p"}', value: 1}, {labels: '{pool="adaptive"}', value: 1}]}
 `, query), 0o600); err != nil {
 		t.Fatal(err)
 	}
