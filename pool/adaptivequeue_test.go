@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool"
@@ -147,4 +148,20 @@ func TestAdaptiveSheds(t *testing.T) {
 			equal(t, "expired", p.Stats().Expired, wantExpired)
 		})
 	}
+}
+
+func TestAdaptivePoolBelowItsCoreLetsNoNewcomerPassTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := with(pool.Adaptive(30, 1), pool.Block)
+		c.CoreWorkers = 30
+		p, _ := newPool(t, c)
+		hold(t, p, 19)
+		must(t, p.Execute(background, func(context.Context) error { time.Sleep(time.Millisecond); return errBoom }))
+		queued, blocked := newGate(t), newGate(t)
+		must(t, p.Execute(background, queued.task))
+		must(t, p.Execute(background, blocked.task)) // it gets in while the failure is reported
+		synctest.Wait()
+		equal(t, "the queued task started", queued.started.Load(), 1)
+		equal(t, "the newcomer started", blocked.started.Load(), 0)
+	})
 }

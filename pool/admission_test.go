@@ -299,3 +299,17 @@ func TestLongQueueIsSmallAndGivenBack(t *testing.T) {
 		expectHeapGrowthBelow(t, before, tasks)
 	})
 }
+
+func TestQueueFirstPoolGrowsRatherThanTakeAPromisedWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := sized(1, 100, 0)
+		c.Growth = pool.QueueFirst
+		p, _ := newPool(t, c)
+		for tasks := 1; tasks <= 20; tasks++ { // one more than there are idle workers
+			g := hold(t, p, tasks)
+			expectLoad(t, p, tasks, 0)
+			g.open()
+			synctest.Wait()
+		}
+	})
+}

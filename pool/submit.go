@@ -180,8 +180,8 @@ func (p *Pool) admitSlowly(ctx context.Context, e *entry, o *options) error {
 // of the pool's workers.
 func (p *Pool) offerLocked(e *entry, inside bool) bool {
 	o := &p.out
-	if o.queue.Reordered() {
-		p.startOwedLocked()
+	if o.queue.Reordered() || o.settings.Growth == QueueFirst && p.roomLocked() <= 0 {
+		p.startOwedLocked() // so that e takes no idle worker that a queued task counts on
 	}
 	if t := timerOf(e); t != nil {
 		return p.offerTimerLocked(t, e)
@@ -230,7 +230,8 @@ func (p *Pool) dispatchLocked(e *entry) {
 // belowCoreLocked reports whether a task gets a new worker though others are idle.
 // It needs the outbox lock.
 func (p *Pool) belowCoreLocked() bool {
-	return len(p.out.workers) < max(p.out.settings.CoreWorkers, 1) && p.out.seats.vacant()
+	o := &p.out
+	return len(o.workers) < min(max(o.settings.CoreWorkers, 1), o.seats.open) && o.seats.vacant()
 }
 
 // owedLocked is the number of tasks at the head of the queue that have a worker
