@@ -2,7 +2,6 @@ package pool
 
 import (
 	"context"
-	"runtime/metrics"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/pool/internal/limit"
@@ -54,6 +53,7 @@ type adaptive struct {
 	lastEnd   time.Duration // of a timed task
 	fullSince time.Duration // never, unless the housekeeper is watching for a stall
 	overdue   queue.Overdue // isOverdue, bound once
+	cpu       processorWatch
 
 	winner struct{ submitted, ended time.Duration } // the latest success
 }
@@ -88,6 +88,7 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 		Now: a.epoch + a.lastEnd, Run: w.seatedLocked(ended), Weight: int(weight),
 		AtWork: max(1, p.out.seats.taken), Name: uint8(w.entry.Name),
 	}
+	s.Processors = a.cpu.noteEnd(ended, s.AtWork)
 	switch {
 	case how == succeeded:
 		a.winner.submitted, a.winner.ended = w.entry.At, ended
@@ -158,18 +159,12 @@ func (a *adaptive) checkStallLocked(now time.Duration) {
 	}
 	a.fullSince = now
 	if o := &a.pool.out; o.queue.Ready() || o.blocked.len > 0 || o.settings.QueueCapacity == 0 {
-		if 2*runnableGoroutines() >= uint64(a.Limit())+2 {
+		if 2*runnableGoroutines() >= a.Limit()+2 {
 			return // the tasks are waiting for a processor, and more of them would only put off their ends
 		}
 		a.Stall(a.epoch + now)
 		a.moveSeatsLocked(now)
 	}
-}
-
-func runnableGoroutines() uint64 {
-	sample := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }
 
 // waiter describes a queued task, which is tied to ctx, to the controller.

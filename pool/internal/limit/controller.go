@@ -25,6 +25,8 @@ type Sample struct {
 	AtWork  int // itself included
 	Name    uint8
 	Outcome Outcome
+
+	Processors int // how many there are, if the tasks at work seem to wait for them; otherwise 0
 }
 
 // An Outcome is how a task ended.
@@ -67,6 +69,8 @@ type Controller struct {
 	move   Move    // To is home, rounded
 	stalls int     // in a row
 
+	processors int // as the latest Sample has it
+
 	meter     meter
 	baseline  baseline
 	timetable timetable
@@ -107,7 +111,7 @@ func (c *Controller) SetMost(most int, now time.Duration) {
 // Observe takes in a task that has ended.
 func (c *Controller) Observe(s Sample) {
 	m := &c.meter
-	c.now, c.stalls = s.Now, 0
+	c.now, c.stalls, c.processors = s.Now, 0, s.Processors
 	if idle := s.Now - s.Run - m.lastEnd; idle > idleTime && idle > m.runs(idleRuns) {
 		c.startOver(c.home, c.move.Reason)
 	}

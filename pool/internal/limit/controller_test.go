@@ -68,6 +68,21 @@ func TestFindsTheKnee(t *testing.T) {
 	}
 }
 
+func TestTriesFarFewerWhenTasksWaitForProcessors(t *testing.T) {
+	w := newWorld(1, 1000)
+	for w.Limit() == limit.First {
+		w.now += time.Millisecond
+		w.Observe(limit.Sample{Now: w.now, Run: 20 * time.Millisecond, Weight: 1, AtWork: limit.First, Processors: 4})
+	}
+	if w.Limit() != 5 {
+		t.Fatalf("the first trial is of %d, want 5", w.Limit())
+	}
+	w.run(time.Second, kneeAt(1000, 1, 20*time.Millisecond), 0) // the processors were busy with other work
+	if move := w.LastMove(); move.To < limit.First {
+		t.Errorf("it moved %+v, though fewer workers got less done", move)
+	}
+}
+
 func TestTellsASlowerDependencyFromASmallerOne(t *testing.T) {
 	w := newWorld(1, 1000)
 	w.run(30*time.Second, kneeAt(40, 1, 50*time.Millisecond), 0)

@@ -94,8 +94,11 @@ func (f finding) rose() bool { return f.rise > 2*f.riseDoubt }
 func (c *Controller) beginRound(s slot) {
 	b, t, r := &c.baseline, &c.timetable, &c.round
 	*r, t.due = round{kind: s.kind, from: b.usual.read(), bothWays: b.latest.scarce(), turn: s.until}, false
+	if c.processors > 0 {
+		r.kind, r.turn = retreat, 0
+	}
 	var began bool
-	switch s.kind {
+	switch r.kind {
 	case prompt:
 		t.wariness = wariness
 		began = c.try(up, promptStep) || c.try(down, c.stepToKnee())
@@ -119,7 +122,12 @@ func (c *Controller) beginRound(s slot) {
 
 // stepToKnee is the step down that would take the cost back to its floor, were saturation all that had raised it.
 // With no floor to go by, the knee may be far below.
+// Tasks that wait for processors have theirs at that number. Preemption spreads their run times so
+// widely that only a long step shows it.
 func (c *Controller) stepToKnee() float64 {
+	if c.processors > 0 {
+		return min(longestStep, max(smallStep, float64(c.move.To)/float64(c.processors+1)))
+	}
 	if !c.baseline.floorSeen {
 		return leap
 	}
