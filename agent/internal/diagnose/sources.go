@@ -237,7 +237,8 @@ func (e *evidence) concludeByWaits(a *attempt) {
 	if was == 0 {
 		was, is = before.rate(before.waiting), after.rate(after.waiting)
 	}
-	grew := before.growth > math.Sqrt(before.rate(before.waiting))
+	const sigmas = 3 // a level backlog wanders by its square root, at each end of the window
+	grew := before.growth > sigmas*math.Sqrt(2*before.rate(before.waiting))
 	e.remedies.attempt = nil
 	if is <= relieved*was || grew && after.rate(after.growth) <= relieved*before.rate(before.growth) {
 		e.remedies.forget(a.remedy)

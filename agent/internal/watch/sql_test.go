@@ -23,6 +23,7 @@ type sqlRig struct {
 	db      *sql.DB
 	dialled atomic.Int32
 	callers sync.WaitGroup
+	seed    uint64 // of the arrivals
 }
 
 func (r *sqlRig) Connect(context.Context) (driver.Conn, error) {
@@ -70,7 +71,7 @@ func (r *sqlRig) use(patience, holds time.Duration) {
 
 // arrive sends callers at random until the test ends.
 func (r *sqlRig) arrive(rate float64, patience time.Duration, holds func() time.Duration) {
-	random := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(1, 1+r.seed))
 	r.callers.Go(func() {
 		for r.Context().Err() == nil {
 			time.Sleep(time.Duration(random.ExpFloat64() / rate * float64(time.Second)))
@@ -218,16 +219,19 @@ func TestTheAdviceCuresALackOfConnections(t *testing.T) {
 }
 
 func TestARaiseThatDidNotShortenTheWaitsIsNotRepeated(t *testing.T) {
-	withSQL(t, 4, func(r *sqlRig) {
-		// The server gets through 20 a second, however many it is given at once.
-		r.arrive(100, time.Second, func() time.Duration { return time.Duration(r.db.Stats().MaxOpenConnections) * 50 * ms })
-		pass(20 * time.Second)
-		r.do(protocol.Command{Op: protocol.OpSet, Pool: "db", Patch: r.shown("db").Diagnosis.Fix})
-		pass(15 * time.Second)
-		if d := r.shown("db").Diagnosis; d.Verdict != protocol.Undersized || !d.Fix.IsZero() || !strings.Contains(d.Advice, "did not shorten") {
-			r.Errorf("diagnosis = %+v", d)
-		}
-	})
+	for seed := range uint64(8) { // with some, the backlog happens to wander upwards just before the raise
+		withSQL(t, 4, func(r *sqlRig) {
+			r.seed = seed
+			// The server gets through 20 a second, however many it is given at once.
+			r.arrive(100, time.Second, func() time.Duration { return time.Duration(r.db.Stats().MaxOpenConnections) * 50 * ms })
+			pass(20 * time.Second)
+			r.do(protocol.Command{Op: protocol.OpSet, Pool: "db", Patch: r.shown("db").Diagnosis.Fix})
+			pass(15 * time.Second)
+			if d := r.shown("db").Diagnosis; d.Verdict != protocol.Undersized || !d.Fix.IsZero() || !strings.Contains(d.Advice, "did not shorten") {
+				r.Errorf("seed %d: diagnosis = %+v", seed, d)
+			}
+		})
+	}
 }
 
 func TestConnectionsThatNeverComeBackAreStuck(t *testing.T) {
