@@ -8,12 +8,14 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// skewNoticed is above the time that a frame spends on a slow link.
+// skewNoticed is above the time that a frame spends on a slow link, as a rule.
 const skewNoticed = 5 * time.Second
 
 // A clock moves the times of an agent whose clock is off to this machine's, so
 // that it lines up with the rest of a fleet. The correction is fixed for a run.
 type clock struct {
+	timeout time.Duration // of the link; a user who allows a longer one expects frames that are as late
+
 	mu       sync.Mutex // a recording's link shares the clock
 	run      string
 	interval time.Duration // between the run's frames
@@ -36,7 +38,7 @@ func (c *clock) measure(m protocol.Message) time.Duration {
 	case m.Frame != nil && !c.measured && timed(m.Frame):
 		c.measured = true
 		// The first frame is the newest that the agent had, so it may be an interval old.
-		if skew := time.Until(m.Frame.Time); skew > skewNoticed || -skew-c.interval > skewNoticed {
+		if skew := time.Until(m.Frame.Time); skew > skewNoticed || -skew-c.interval > max(skewNoticed, c.timeout) {
 			c.skew = skew.Round(time.Millisecond)
 		}
 	}

@@ -44,6 +44,7 @@ func TestARolloutIsOneOrderAndNoLookalike(t *testing.T) {
 		"its own advice, at once": {resized("b", 1, at(3599), 6, 20, protocol.Applied), 2},
 		"what it lacked of it":    {coreAlone, 2},
 		"what it had on trial":    {resized("b", 1, at(3601), 8, 8, protocol.Applied), 2},
+		"the same, in a retry":    {resized("b", 1, at(3630), 8, 8, protocol.Applied), 2},
 		"something else on trial": {resized("b", 1, at(3601), 20, 20, protocol.Applied), 1},
 		"a retry":                 {resized("b", 1, at(3570), 4, 8, protocol.Applied), 2},
 		"another value, earlier":  {resized("b", 1, at(3570), 4, 20, protocol.Applied), 1},
@@ -136,5 +137,14 @@ func TestAnOlderAgentsCancelledTaskIsMarkedFromItsLog(t *testing.T) {
 	follow(t, m, a.Target())
 	if w := m.Look(t.Context(), poolOf(t, m).Members...)[0].Workers.Workers; !w[0].CancelRequested || w[1].CancelRequested {
 		t.Errorf("workers = %+v", w)
+	}
+}
+
+func TestAFrameThatComesWithinALongTimeoutShowsNoWrongClock(t *testing.T) {
+	t.Parallel()
+	a, m := agenttest.Start(t, orders()), newMonitor(t)
+	a.Pose("shop", -time.Minute)
+	if in, _ := m.Instance(follow(t, m, a.Target())[0]); in.Skew != 0 {
+		t.Errorf("the skew is %v", in.Skew)
 	}
 }

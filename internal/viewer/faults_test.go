@@ -156,6 +156,7 @@ func TestRestartWithAResizeUnanswered(t *testing.T) {
 func heapInUse() int64 {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // the first leaves what is in a sync.Pool
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
 }

@@ -161,7 +161,7 @@ func (m *Monitor) addLocked(in *instance, fleet int) error {
 		// Every frame from everyone would be gigabytes.
 		step = time.Duration(min(1+fleet/10, 15)) * time.Second
 	}
-	in.since = time.Now()
+	in.since, in.clock.timeout = time.Now(), m.options.Timeout
 	in.link = client.Connect(in.target, client.Options{
 		History: m.options.History, Step: step, Pool: m.options.Pool, NoTasks: m.options.NoTasks,
 		By: m.options.By, Timeout: m.options.Timeout,

@@ -83,14 +83,14 @@ func newest(events []Event, kind func(Event) bool) (r Rollout) {
 // oneOrder reports whether two instances' changes look like one order. At the
 // same moment they change the same setting, as advice does, or end up alike, as
 // when one instance had a part of the order already. Soon after each other they
-// give a setting the same value, as a retry does.
+// give a setting the same value, as a retry does, or one had it all already.
 func oneOrder(earlier, later Event) bool {
 	a, b, apart := earlier.Change, later.Change, later.Time.Sub(earlier.Time)
 	unlike := protocol.Diff(a.New, b.New)
 	switch {
 	case (a.From == protocol.FromApplication) != (b.From == protocol.FromApplication), apart > retriedWithin:
 		return false
-	case apart < atOnce:
+	case apart < atOnce, a.Old == a.New, b.Old == b.New:
 		return !setByBoth(a, b).IsZero() || unlike.Within(a.Patch().With(b.Patch())).IsZero()
 	}
 	return !setByBoth(a, b).Without(unlike).IsZero()
