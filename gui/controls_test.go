@@ -227,7 +227,7 @@ func TestRestartWithAResizeUnanswered(t *testing.T) {
 	a.Restart()
 	f.shows("now core 2, max 4")
 	f.lacks("These figures are from")
-	a.Run(50*time.Millisecond, work)
+	pass(a, 5*time.Second)
 	throughput := &all[*kit.Chart](f)[2].Plot
 	f.until("a gap with samples after it", func() bool {
 		i := slices.Index(throughput.Gaps, true)

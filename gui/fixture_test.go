@@ -52,7 +52,7 @@ func open(t testing.TB, o Options, agents ...*agenttest.Agent) *fixture {
 	})
 	if len(o.Targets) > 0 {
 		f.until("the history", func() bool {
-			return !slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool { return !in.Synced })
+			return !slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool { return in.Status != viewer.Live || !in.Synced })
 		})
 		f.refresh()
 	}
@@ -168,7 +168,9 @@ func (f *fixture) catchUp(a *agenttest.Agent) {
 	f.t.Helper()
 	sent := a.Frame()
 	f.until("the samples", func() bool {
-		return slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool { return in.Frame.Run == sent.Run && in.Frame.Seq >= sent.Seq })
+		return slices.ContainsFunc(f.live.Instances(), func(in viewer.Instance) bool {
+			return in.Status == viewer.Live && in.Synced && in.Frame.Run == sent.Run && in.Frame.Seq >= sent.Seq
+		})
 	})
 	f.refresh()
 }

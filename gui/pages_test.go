@@ -53,7 +53,6 @@ func TestChartsShareACursorAndARange(t *testing.T) {
 			f.Pools[0].Queued = 0
 		}
 	})
-	a.Run(50*time.Millisecond, work)
 	f := openOrders(t, a)
 	f.tap("5m")
 	f.reads("queued", "0")
@@ -73,7 +72,8 @@ func TestChartsShareACursorAndARange(t *testing.T) {
 	}
 	f.key(fyne.KeyLeft)
 	end := plot.To
-	f.until("time to pass", func() bool { return f.navigator.Scene().Now.Sub(end) > 40*time.Second })
+	pass(a, 10*time.Second)
+	f.catchUp(a)
 	if !plot.To.Equal(end) {
 		t.Errorf("a scrolled chart moved from %v to %v", end, plot.To)
 	}

@@ -72,7 +72,7 @@ func TestBadSamplesSpoilNoPage(t *testing.T) {
 		a.Step(work)
 		a.Step(work)
 	}
-	a.Run(10*time.Millisecond, work)
+	pass(a, 2*viewer.Window)
 	f.press(fyne.Key1)
 	f.shows("All healthy", "40/s")
 }

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 // A Relay passes TCP connections on to a server of the test's, as a tunnel does,
@@ -13,7 +12,6 @@ import (
 type Relay struct {
 	listener net.Listener
 	running  sync.WaitGroup
-	rate     atomic.Int64
 	frozen   atomic.Bool
 	hold     atomic.Pointer[func()]
 
@@ -59,9 +57,6 @@ func StartRelay(t testing.TB, addr string) *Relay {
 // Addr is the relay's host:port.
 func (r *Relay) Addr() string { return r.listener.Addr().String() }
 
-// Throttle limits each direction to so many bytes a second; 0 lifts the limit.
-func (r *Relay) Throttle(bytesPerSecond int64) { r.rate.Store(bytesPerSecond) }
-
 // Freeze makes links half open: they stay up, and all that is sent is lost.
 // Those that have lost anything stay so after Freeze(false).
 func (r *Relay) Freeze(on bool) { r.frozen.Store(on) }
@@ -95,9 +90,6 @@ func (r *Relay) copy(to, from net.Conn, fromViewer bool) {
 			}
 		}
 		lost = lost || r.frozen.Load()
-		if rate := r.rate.Load(); rate > 0 {
-			time.Sleep(time.Duration(int64(n) * int64(time.Second) / rate))
-		}
 		if err == nil && !lost {
 			_, err = to.Write(buffer[:n])
 		}

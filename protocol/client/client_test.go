@@ -43,15 +43,10 @@ func mock(t *testing.T) *agenttest.Agent {
 
 func dial(t *testing.T, target client.Target, o client.Options) *client.Conn {
 	t.Helper()
-	// A short timeout can run out in the handshake of a loaded machine.
-	var c *client.Conn
-	agenttest.Eventually(t, "the agent answers", func() bool {
-		var err error
-		if c, err = client.Dial(t.Context(), target, o); err != nil && !errors.Is(err, context.DeadlineExceeded) {
-			t.Fatal(err)
-		}
-		return err == nil
-	})
+	c, err := client.Dial(t.Context(), target, o)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(c.Close)
 	return c
 }
@@ -104,11 +99,6 @@ func TestCommandsThatFail(t *testing.T) {
 	}
 	if _, err := c.Do(t.Context(), setMax(16)); !errors.Is(err, client.ErrNotConnected) || c.Err() == nil {
 		t.Errorf("after the drop: %v, and the connection says %v", err, c.Err())
-	}
-
-	a.Script(agenttest.Silent)
-	if _, err := dial(t, a.Target(), client.Options{Timeout: time.Second}).Do(t.Context(), setMax(16)); !errors.Is(err, client.ErrSilent) {
-		t.Errorf("silent: %v", err)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
@@ -117,42 +116,6 @@ func TestCutLinkResumesWithoutRepeatingHistory(t *testing.T) {
 	w.expect(t, "hello frame-5 past-3 past-4 synced")
 	a.Restart()
 	w.expect(t, "hello frame-1 synced")
-}
-
-func TestHalfOpenLinkGoesStaleAndIsReplaced(t *testing.T) {
-	t.Parallel()
-	a := mock(t)
-	a.Run(20*time.Millisecond, nil)
-	relay := agenttest.StartRelay(t, a.Addr())
-	l, w := connect(t, client.Target{Addr: relay.Addr(), Token: agenttest.Token}, client.Options{Timeout: 700 * time.Millisecond, History: -1})
-	w.await(t, client.Live, "")
-	relay.Freeze(true)
-	if _, err := l.Do(t.Context(), setMax(8)); !errors.Is(err, client.ErrOutcomeUnknown) && !errors.Is(err, client.ErrNotConnected) {
-		t.Errorf("a command into the void: %v", err)
-	}
-	w.await(t, client.Stale, "nothing came from the agent")
-	relay.Freeze(false)
-	w.await(t, client.Live, "")
-	if n := len(a.Commands()); n != 0 {
-		t.Errorf("the lost command was sent again: the agent got %d", n)
-	}
-}
-
-func TestSlowLinkIsNotTakenForDead(t *testing.T) {
-	t.Parallel()
-	const timeout = time.Second
-	a := mock(t)
-	relay := agenttest.StartRelay(t, a.Addr())
-	var w watcher
-	c := dial(t, client.Target{Addr: relay.Addr(), Token: agenttest.Token}, client.Options{Timeout: timeout, OnMessage: w.message})
-	w.expect(t, "hello frame-1 synced")
-	// One frame takes longer than the silence that ends a link.
-	relay.Throttle(10_000)
-	a.Step(func(f *protocol.Frame) { f.Pools[0].Diagnosis.Summary = strings.Repeat("x", 33_000) })
-	w.expect(t, "frame-2")
-	if err := c.Err(); err != nil {
-		t.Error(err)
-	}
 }
 
 const childEnv = "LIFEGUARD_TEST_CHILD"

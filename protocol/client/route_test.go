@@ -14,8 +14,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -193,14 +195,54 @@ func TestASlowLinkKeepsOneStatus(t *testing.T) {
 				}
 			})
 			o.Timeout = DefaultTimeout
-			seen := map[Status]bool{}
+			seen, connections := map[Status]bool{}, 0
+			o.OnMessage = func(m protocol.Message) {
+				if m.Hello != nil {
+					connections++
+				}
+			}
 			link := Connect(Target{Addr: ":7070"}, o, func(s Status, _ error) { seen[s] = true })
 			time.Sleep(3*time.Minute + time.Millisecond)
 			link.Close()
 			time.Sleep(frameTime)
-			if delete(seen, Connecting); len(seen) != 1 || !seen[want] {
-				t.Errorf("with frames that take %v, the link has been %v", frameTime, seen)
+			if delete(seen, Connecting); len(seen) != 1 || !seen[want] || connections != 1 {
+				t.Errorf("with frames that take %v, the link has been %v, over %d connections", frameTime, seen, connections)
 			}
 		})
 	}
+}
+
+func TestHalfOpenLinkGoesStaleAndIsReplaced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var connections, commands atomic.Int32
+		o := answeredBy(t, func(_ string, conn net.Conn) {
+			ws, frame := accept(conn), protocol.Message{Version: protocol.Version, Frame: new(protocol.Frame)}
+			if connections.Add(1) == 1 {
+				_ = ws.WriteJSON(frame)
+				_, _ = io.Copy(io.Discard, conn) // from here on, all is lost
+				return
+			}
+			go func() {
+				if _, _, err := ws.ReadMessage(); err == nil {
+					commands.Add(1)
+				}
+			}()
+			for ws.WriteJSON(frame) == nil {
+				time.Sleep(time.Second)
+			}
+		})
+		o.Timeout = DefaultTimeout
+		var story []string
+		link := Connect(Target{Addr: ":7070"}, o, func(s Status, err error) { story = append(story, fmt.Sprint(s, ": ", err)) })
+		synctest.Wait()
+		if _, err := link.Do(t.Context(), protocol.Command{Op: protocol.OpRenew}); !errors.Is(err, ErrSilent) || !errors.Is(err, ErrOutcomeUnknown) {
+			t.Errorf("a command into the void: %v", err)
+		}
+		time.Sleep(time.Minute)
+		link.Close()
+		want := []string{"live: <nil>", "stale: the agent has sent no sample for over 4 s", "stale: nothing came from the agent for 15 s", "live: <nil>"}
+		if !slices.Equal(story, want) || commands.Load() != 0 {
+			t.Errorf("the link was %q, and sent the lost command %d times more", story, commands.Load())
+		}
+	})
 }

@@ -101,7 +101,7 @@ func TestSetReachesEverySetting(t *testing.T) {
 // backlog fills p's 4 workers, and lets 3 tasks wait for longer than 1 ms.
 func backlog(t *testing.T, p *pool.Pool) {
 	hold(t, p, 7, "held")
-	eventually(t, "the tasks to age", func() bool { return p.Stats().OldestQueued > 200*time.Millisecond })
+	eventually(t, "the tasks to age", func() bool { s := p.Stats(); return s.Queued == 3 && s.OldestQueued > 200*time.Millisecond })
 }
 
 func TestDroppingTasksNeedsYes(t *testing.T) {
@@ -150,7 +150,7 @@ func TestRenewFollowsToTheEnd(t *testing.T) {
 	if got := p.Stats().Renewed; got != 2 {
 		t.Errorf("%d workers were renewed, want 2", got)
 	}
-	hold(t, p, 1, "held")
+	occupy(t, p, 1, "held")
 	run(t, "renew orders --no-wait").exits(0)
 	run(t, "renew orders --wait 100ms").exits(1).says("has not ended")
 	run(t, "set orders --renewal-delay off").exits(0)

@@ -31,10 +31,12 @@ func (o *options) completeTask(cmd *cobra.Command, args []string, typed string) 
 	return offer(slices.DeleteFunc(names, func(name string) bool { return name == "" }), typed)
 }
 
-// glance returns the chosen agents' pools if they are to be had in a moment,
-// with no question asked.
+// glance returns the chosen agents' pools if they are to be had in a moment, or
+// within a --timeout that is given, with no question asked.
 func (o *options) glance(cmd *cobra.Command, args []string) []viewer.Pool {
-	o.timeout = min(o.timeout, time.Second)
+	if !cmd.Flags().Changed("timeout") {
+		o.timeout = time.Second
+	}
 	s := &session{console: &console{log: cmd.ErrOrStderr()}, options: o}
 	defer s.close()
 	if err := s.open(cmd.Context(), needs{history: noHistory, anyLocal: true, focused: true, brief: true}, args); err != nil {

@@ -58,7 +58,7 @@ func overheard(t *testing.T, a *agent.Agent, line string) (*invocation, string) 
 			relays.Go(func() { _, _ = io.Copy(io.MultiWriter(&heard, viewer), server); _ = viewer.Close() })
 		}
 	})
-	i := run(t, line, "--addr", listener.Addr().String(), "--token", token, "--timeout", "30s")
+	i := run(t, line, "--addr", listener.Addr().String(), "--token", token)
 	check(t, listener.Close())
 	relays.Wait()
 	return i.exits(0), heard.String()
@@ -67,7 +67,7 @@ func overheard(t *testing.T, a *agent.Agent, line string) (*invocation, string) 
 func TestACommandFetchesOnlyWhatItShows(t *testing.T) {
 	isolate(t)
 	a := serve(t, agent.Config{}, tenants(t, 3, 1)...)
-	eventually(t, "a past", func() bool { return len(decode[[]struct{}](run(t, "history tenant-1 --rows 0 --json"))) > 1 })
+	eventually(t, "a past", func() bool { return len(decode[[]struct{}](run(t, "history tenant-1 --rows 0 --json"))) > 2 })
 
 	for _, typed := range []string{"tenant-1", "TENANT-1", "shop/tenant-1"} {
 		i, heard := overheard(t, a, "export "+typed)

@@ -113,7 +113,7 @@ func TestRecordStopsCleanlyOnASignal(t *testing.T) {
 	run(t, "resize orders --max 7").exits(0)
 	path := filepath.Join(t.TempDir(), "shop.lifeguard")
 	recording := launch(t, nil, "record", path)
-	eventually(t, "a frame in the file", func() bool { return run(t, "stats --replay", path).status == 0 })
+	eventually(t, "the log to be in the file", func() bool { return strings.Contains(run(t, "changes --replay", path).out.String(), "max 4 → 7") })
 	run(t, "stats --replay", path).exits(0).says("cut")
 	recording.signal()
 	recording.exits(0).prints("Saved")
@@ -127,7 +127,7 @@ func TestWorkersAndCancel(t *testing.T) {
 	hold(t, p, 3, "charge")
 	eventually(t, "the tasks to block", func() bool { return strings.Contains(run(t, "workers orders").out.String(), "3 workers here") })
 	eventually(t, "a sample", func() bool { return strings.Contains(run(t, "process").out.String(), "3 active, 0 queued") })
-	run(t, "process").exits(0).prints("Workers 3 in 1 pool", "GOMAXPROCS")
+	run(t, "process").exits(0).prints(fmt.Sprintf("Workers %d in 1 pool", p.Stats().Workers), "GOMAXPROCS")
 	run(t, "workers orders --limit 1").exits(0).prints("orders-", "charge", "waitForCancel", "and 2 more")
 	workers := decode[[]protocol.Workers](run(t, "workers orders --json").exits(0))[0].Workers
 	run(t, "cancel orders", fmt.Sprint(workers[0].TaskID)).exits(0).prints("cancel")

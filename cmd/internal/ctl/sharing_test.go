@@ -71,6 +71,7 @@ func TestAFleetIsLimitedPausedAndCancelledTogether(t *testing.T) {
 	_, pools := fleet(t)
 	occupy(t, pools[0], 2, "export")
 	occupy(t, pools[1], 1, "export") // the third has never seen the name
+	eventually(t, "a frame with the name", func() bool { return strings.Contains(run(t, "tasks orders").out.String(), "export") })
 	run(t, "limit orders Export 2").exits(0).prints("applied to 3 of 3")
 	run(t, "pause orders").exits(0).prints("pause off → on", "applied to 3 of 3")
 	for _, p := range pools {

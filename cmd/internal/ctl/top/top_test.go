@@ -26,7 +26,6 @@ func watch(t testing.TB, agents ...*agenttest.Agent) *model {
 		if _, err := monitor.Connect(a.Target()); err != nil {
 			t.Fatal(err)
 		}
-		a.Run(100*time.Millisecond, nil)
 	}
 	if err := monitor.Wait(t.Context()); err != nil {
 		t.Fatal(err)
