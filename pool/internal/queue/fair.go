@@ -78,6 +78,7 @@ type line struct {
 	used           time.Duration // worker time, by its gate's clock
 	tasks          list.List[node]
 	turn, byLength heap.Item[*line]
+	newcomer       list.Link[line]
 }
 
 type class struct {
@@ -89,7 +90,7 @@ type class struct {
 type gate struct {
 	name    Name // unless it is the open gate
 	limit   int  // negative while the name has none
-	turns   [Priorities]heap.Heap[*line]
+	turns   [Priorities]turns
 	longest [Priorities]heap.Heap[*line] // those that are not pinned
 
 	// clock is the worker time that a line is taken to have used when it joins in, so
@@ -172,8 +173,11 @@ func (f *Fair) joinLine(n *node) {
 	if l.tasks.Len() == 1 {
 		clock := &l.gate.clock[l.priority]
 		*clock++ // so that keys which are otherwise equal go in order of arrival
-		l.used = max(l.used, *clock)
-		l.rank()
+		if l.used = max(l.used, *clock); l.used == *clock && l.account.atWork == 0 {
+			l.gate.turns[l.priority].newcomers.Push(l, &l.newcomer)
+		} else {
+			l.rank()
+		}
 	}
 }
 
@@ -185,14 +189,14 @@ func (n *node) leaveLine() {
 		l.measure()
 		return
 	}
-	l.gate.turns[l.priority].Remove(&l.turn)
+	l.gate.turns[l.priority].remove(l)
 	l.gate.longest[l.priority].Remove(&l.byLength)
 }
 
 // rank puts l in its place for the next turn.
 func (l *line) rank() {
 	if l.tasks.Len() > 0 {
-		l.gate.turns[l.priority].Put(&l.turn, heap.Rank{Major: int64(l.account.atWork), Minor: int64(l.used)})
+		l.gate.turns[l.priority].put(l)
 	}
 }
 
@@ -206,7 +210,7 @@ func (f *Fair) isOpen(g *gate) bool { return g == &f.open || f.hasSeat(g.name, 0
 
 func (f *Fair) ready() bool {
 	for _, g := range f.gates {
-		if g.turns[0].Len()+g.turns[1].Len()+g.turns[2].Len() > 0 && f.isOpen(g) {
+		if g.turns[0].len()+g.turns[1].len()+g.turns[2].len() > 0 && f.isOpen(g) {
 			return true
 		}
 	}
@@ -236,10 +240,10 @@ func (f *Fair) next() (chosen *node) {
 // a clock of its own, so between gates the older task goes first.
 func (f *Fair) firstOf(priority int) (first *node) {
 	for _, g := range f.gates {
-		if g.turns[priority].Len() == 0 || !f.isOpen(g) {
+		l := g.turns[priority].first()
+		if l == nil || !f.isOpen(g) {
 			continue
 		}
-		l, _ := g.turns[priority].First()
 		n := l.tasks.First()
 		if first == nil || cmp.Or(cmp.Compare(n.account.atWork, first.account.atWork), cmp.Compare(n.number, first.number)) < 0 {
 			first = n

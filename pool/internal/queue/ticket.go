@@ -101,7 +101,7 @@ func (f *Fair) leave(a *account) {
 	// part of that, a stream of new keys would starve an old one.
 	for l := &a.lines; l != nil && l.gate != nil; l = l.next {
 		clock := &l.gate.clock[l.priority]
-		*clock += max(0, l.used-*clock) / time.Duration(max(1, l.gate.turns[l.priority].Len()))
+		*clock += max(0, l.used-*clock) / time.Duration(max(1, l.gate.turns[l.priority].len()))
 	}
 	f.spareAccounts.put(a)
 }
