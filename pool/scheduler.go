@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/lifeguard-pools/lifeguard/pool/internal/queue"
 )
 
 // A Scheduler is a pool that also runs tasks later or again and again, by the
@@ -79,14 +77,9 @@ func (s *Scheduler) schedule(ctx context.Context, delay time.Duration, task Task
 	f := &ScheduledFuture{timer{due: later(s.now(), max(0, delay)), repeat: r}}
 	f.timer.job.timer = &f.timer
 	f.timer.job.attach(&s.Pool, &e)
-	s.lock()
+	s.in.mu.Lock()
 	e.Name = s.nameLocked(o.name)
-	if s.out.state == Running && !e.Has(queue.Shared) && s.roomForOutsidersLocked() > 0 && s.offerTimerLocked(&f.timer, &e) {
-		s.publishRoomLocked()
-		s.release()
-		return f, nil
-	}
-	s.release()
+	s.in.mu.Unlock()
 	if err := s.admitSlowly(ctx, &e, &o); err != nil {
 		return nil, err
 	}
