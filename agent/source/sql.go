@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -23,30 +22,17 @@ func SQL(name string, db *sql.DB) Source {
 	d := &database{db: db}
 	r := newReader(name, "sql", d.read, WaitsIn("database/sql.(*DB).conn"))
 	r.require(db != nil, "the *sql.DB is nil")
-	return sqlSource{&resizer{reader: r, resize: d.resize}, d}
+	return sqlSource{&resizer{reader: r, resize: d.resize}, &lender{loans: func() []loan { return loansOf(db) }}}
 }
 
 type sqlSource struct {
 	*resizer
-	database *database
-}
-
-// Held tells the agent for how long each connection that is in use has been, as
-// far as its calls have seen. That is what tells a leak from a load.
-func (s sqlSource) Held() (ages []time.Duration) {
-	d, seen := s.database, map[loan]time.Time{}
-	for _, l := range loansOf(d.db) {
-		seen[l] = cmp.Or(d.lentSince[l], time.Now())
-		ages = append(ages, time.Since(seen[l]))
-	}
-	d.lentSince = seen
-	return ages
+	*lender
 }
 
 type database struct {
 	db         *sql.DB
 	endedWaits int64
-	lentSince  map[loan]time.Time
 
 	own  connLimits // as the application set them
 	left connLimits // as the latest resize left them

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/postgres"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func startPostgres(t *testing.T) (url string) {
@@ -48,7 +48,7 @@ func TestPgxIsWatchedButNotResized(t *testing.T) {
 	t.Cleanup(p.Close)
 	r := watch(t, source.Pgx("it", p))
 	crowd(t, 3, func(func()) { _, _ = p.Exec(t.Context(), "SELECT pg_sleep(3600)") })
-	full := func(p *viewer.Point) bool { return p.Max == 2 && p.Active == 2 && !p.Reports(protocol.FigureQueued) }
+	full := func(p *viewer.Point) bool { return p.Max == 2 && p.Active == 2 && p.Queued == 1 }
 	r.charts("both connections to be in use", full)
 	r.waitersShow()
 
@@ -57,7 +57,31 @@ func TestPgxIsWatchedButNotResized(t *testing.T) {
 	if err := p.Ping(ctx); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("a full pool gave %v", err)
 	}
-	r.metrics(map[string]float64{"max_workers": 2, "accepted_tasks_total": 3, "tasks_total": 1, "waits_total": 2, "queued_tasks": absent})
+	r.metrics(map[string]float64{"max_workers": 2, "accepted_tasks_total": 3, "tasks_total": 1, "waits_total": 2, "queued_tasks": 1})
 	r.ctl("resize it --max 4", cli.ExitFailed)
 	r.replays(full)
+}
+
+func TestPgxTellsAConnectionThatIsKeptFromOneThatIsUsedAgain(t *testing.T) {
+	p, err := pgxpool.New(t.Context(), startPostgres(t)+"&pool_max_conns=3")
+	must(t, err)
+	t.Cleanup(p.Close)
+	take := func() *pgxpool.Conn {
+		conn, err := p.Acquire(t.Context())
+		must(t, err)
+		t.Cleanup(conn.Release)
+		return conn
+	}
+	_, reused, idle := take(), take(), take()
+	idle.Release()
+	lender := source.Pgx("it", p).(interface{ Held() []time.Duration })
+	lender.Held()
+	reused.Release()
+	take()
+	const pause = 10 * time.Millisecond
+	time.Sleep(pause)
+	began := time.Now()
+	if ages := lender.Held(); len(ages) != 2 || slices.Max(ages) < pause || slices.Min(ages) > time.Since(began) {
+		t.Errorf("the connections have been out for %v", ages)
+	}
 }
