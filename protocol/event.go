@@ -31,6 +31,11 @@ type Change struct {
 	Before  *Effect      `json:"before,omitempty"`
 	After   *Effect      `json:"after,omitempty"`
 	Earlier []Stage      `json:"earlier,omitempty"` // the statuses that it had before, oldest first
+
+	// A pool that does not count its tasks, such as one of connections, has these
+	// in the place of Before and After.
+	WaitsBefore *WaitEffect `json:"waitsBefore,omitempty"`
+	WaitsAfter  *WaitEffect `json:"waitsAfter,omitempty"`
 }
 
 // Patch returns the settings that c is about, with their new values.
@@ -94,6 +99,12 @@ type Effect struct {
 	Arrivals  float64       `json:"arrivals"`  // a second
 	Successes float64       `json:"successes"` // a second
 	WaitP99   time.Duration `json:"waitP99"`
+}
+
+// WaitEffect is how callers waited for a pool over some seconds next to a change.
+type WaitEffect struct {
+	Rate float64       `json:"rate"` // waits that ended, a second
+	Mean time.Duration `json:"mean"` // of those; 0 if there were none
 }
 
 // Workers is a look at what a pool's workers are doing.

@@ -28,20 +28,33 @@ type mark struct {
 	at                 time.Time
 	arrived, succeeded uint64
 	wait               protocol.Histogram
+	waits              protocol.Timing
 }
 
-func markOf(at time.Time, p *protocol.Pool) mark { return mark{at, p.Arrived(), p.Succeeded, p.Wait} }
+func markOf(at time.Time, p *protocol.Pool) mark {
+	return mark{at, p.Arrived(), p.Succeeded, p.Wait, p.Waits}
+}
 
-func (m mark) effect(at time.Time, p *protocol.Pool) *protocol.Effect {
-	span := at.Sub(m.at)
-	if span < shortest || !p.CountsTasks() || !p.Reports(protocol.FigureAccepted) {
-		return nil
+// An Effect has whichever figures the pool can give, or none.
+type Effect struct {
+	Tasks *protocol.Effect
+	Waits *protocol.WaitEffect
+}
+
+func (m mark) effect(at time.Time, p *protocol.Pool) (e Effect) {
+	switch span := at.Sub(m.at); {
+	case span < shortest:
+	case p.CountsTasks() && p.Reports(protocol.FigureAccepted):
+		e.Tasks = &protocol.Effect{
+			Arrivals:  float64(p.Arrived()-m.arrived) / span.Seconds(),
+			Successes: float64(p.Succeeded-m.succeeded) / span.Seconds(),
+			WaitP99:   p.Wait.Sub(m.wait).Quantile(0.99),
+		}
+	case p.Reports(protocol.FigureWaits):
+		ended := p.Waits.Sub(m.waits)
+		e.Waits = &protocol.WaitEffect{Rate: float64(ended.Count) / span.Seconds(), Mean: ended.Mean()}
 	}
-	return &protocol.Effect{
-		Arrivals:  float64(p.Arrived()-m.arrived) / span.Seconds(),
-		Successes: float64(p.Succeeded-m.succeeded) / span.Seconds(),
-		WaitP99:   p.Wait.Sub(m.wait).Quantile(0.99),
-	}
+	return e
 }
 
 // A Meter follows one pool. It is not safe for concurrent use.
@@ -94,7 +107,7 @@ func (m *Meter) note(at time.Time, p *protocol.Pool) {
 
 // Observe takes a sample. It returns the effect of the latest change when
 // there is a new figure for it.
-func (m *Meter) Observe(at time.Time, p *protocol.Pool) (after *protocol.Effect) {
+func (m *Meter) Observe(at time.Time, p *protocol.Pool) (after Effect) {
 	m.note(at, p)
 	if at.Sub(m.newer.at) >= beforeStep {
 		m.older, m.newer = m.newer, markOf(at, p)
@@ -110,9 +123,9 @@ func (m *Meter) Observe(at time.Time, p *protocol.Pool) (after *protocol.Effect)
 }
 
 // Changed takes a sample from the moment of a change. It returns how the pool
-// did up to then, or nil if that is unknown. If the change before still lacked
+// did up to then. If the change before still lacked
 // its final effect, it returns that too.
-func (m *Meter) Changed(at time.Time, p *protocol.Pool) (before, afterPrevious *protocol.Effect) {
+func (m *Meter) Changed(at time.Time, p *protocol.Pool) (before, afterPrevious Effect) {
 	if m.after != nil {
 		afterPrevious = m.after.effect(at, p)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/agent/internal/trial"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/wire"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -93,8 +94,8 @@ func (w *Watch) logLocked(r request, pl plan) protocol.Event {
 		w.beginTrialLocked(c, pl.to, r.For)
 	}
 
-	var after *protocol.Effect
-	entry.Before, after = p.meter.Changed(now, &p.sample)
+	before, after := p.meter.Changed(now, &p.sample)
+	entry.Before, entry.WaitsBefore = before.Tasks, before.Waits
 	w.measuredLocked(p, after)
 	c.event = w.announceLocked(p, protocol.Event{Change: entry})
 	p.sample.Settings, p.latest, p.changes = pl.to, c, append(p.changes, c)
@@ -115,9 +116,9 @@ func (w *Watch) logActLocked(p *watched, op protocol.Op, from, note string) prot
 	return protocol.Reply{Settings: &settings, Event: new(w.announceLocked(p, protocol.Event{Change: entry}))}
 }
 
-func (w *Watch) measuredLocked(p *watched, after *protocol.Effect) {
-	if after != nil {
-		w.reviseLocked(p.latest, func(c *protocol.Change) { c.After = after })
+func (w *Watch) measuredLocked(p *watched, after trial.Effect) {
+	if after != (trial.Effect{}) {
+		w.reviseLocked(p.latest, func(c *protocol.Change) { c.After, c.WaitsAfter = after.Tasks, after.Waits })
 	}
 }
 

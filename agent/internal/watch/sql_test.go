@@ -293,3 +293,16 @@ func TestConnectionsThatAreKeptOnPurposeAreNoLeak(t *testing.T) {
 		r.wantAlerts("")
 	})
 }
+
+func TestAChangeToADatabaseHasItsWaitsBeforeAndAfter(t *testing.T) {
+	withSQL(t, 4, func(r *sqlRig) {
+		r.arrive(120, time.Second, tenthOfASecond)
+		pass(20 * time.Second)
+		id := r.do(resizeDatabase(60, 0)).Event.ID
+		pass(11 * time.Second)
+		before, after := r.change(id).WaitsBefore, r.change(id).WaitsAfter
+		if before == nil || before.Rate < 100 || before.Mean < 500*ms || after == nil || *after != (protocol.WaitEffect{}) {
+			r.Errorf("before: %+v, after: %+v", before, after)
+		}
+	})
+}

@@ -34,13 +34,20 @@ func Event(e viewer.Event, now time.Time) EventRow {
 	if repeatsBy := c.Op == protocol.OpUndo && strings.HasSuffix(c.Note, c.From); !repeatsBy && !c.Op.Info().NoteInWords {
 		row.Note = Sentence(c.Note)
 	}
-	if c.Before != nil {
-		row.Before = "Before: " + human.Effect(*c.Before) + "."
-	}
-	if c.After != nil {
-		row.After = "After: " + human.Effect(*c.After) + "."
-	}
+	row.Before, row.After = effect("Before", c.Before, c.WaitsBefore), effect("After", c.After, c.WaitsAfter)
 	return row
+}
+
+func effect(when string, tasks *protocol.Effect, waits *protocol.WaitEffect) string {
+	switch {
+	case tasks != nil:
+		return when + ": " + human.Effect(*tasks) + "."
+	case waits == nil:
+		return ""
+	case waits.Rate == 0:
+		return when + ": no wait ended."
+	}
+	return when + ": " + human.Rate(waits.Rate) + " waited, for " + human.Duration(waits.Mean) + " each."
 }
 
 func eventStatus(e viewer.Event, now time.Time) Status {
