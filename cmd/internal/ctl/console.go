@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,7 +60,7 @@ func (c *console) note(text string) {
 // show prints a result: value with --json, and else what fill writes.
 func show[T any](s *session, value T, fill func(*view.Sheet)) error {
 	if s.json {
-		return printJSON(s.out, value, "  ")
+		return printJSON(s.out, value, true)
 	}
 	return s.writeSorted(fill)
 }
@@ -98,17 +99,22 @@ func (o *options) sortable(cmd *cobra.Command) *cobra.Command {
 // unescaped are the controls that JSON allows as they are, and a terminal obeys.
 var unescaped = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
-// printJSON prints value on one line if indent is empty.
-func printJSON[T any](w io.Writer, value T, indent string) error {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
+// mostIndented bytes of JSON are more than anyone reads. Indenting takes longer than encoding.
+const mostIndented = 1 << 20
+
+// printJSON prints value on one line, unless it is to be indented.
+func printJSON[T any](w io.Writer, value T, indent bool) error {
+	var compact, indented bytes.Buffer
+	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	data := b.Bytes()
-	if bytes.ContainsFunc(data, func(r rune) bool { return r >= 0x7f }) {
+	data := compact.Bytes()
+	if indent && len(data) <= mostIndented && json.Indent(&indented, data, "", "  ") == nil {
+		data = indented.Bytes()
+	}
+	if slices.Max(data) >= 0x7f {
 		data = unescaped.ReplaceAllFunc(data, func(r []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(r)[0]) })
 	}
 	_, err := w.Write(data)

@@ -166,7 +166,7 @@ func (s *session) follow(ctx context.Context, list func() []viewer.Event) error 
 			switch {
 			case before[k]:
 			case s.json:
-				err = printJSON(s.out, eventToJSON(e), "")
+				err = printJSON(s.out, eventToJSON(e), false)
 			default:
 				err = write(s.out, func(sheet *view.Sheet) { s.event(sheet, e) })
 			}

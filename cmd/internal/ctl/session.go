@@ -27,14 +27,13 @@ const (
 
 // needs are what a command wants of its session.
 type needs struct {
-	history     time.Duration
-	skims       bool // it needs the course of its history, and not each sample
-	focused     bool // of the pool that its first argument names, it alone needs a past and task names
-	brief       bool // no pool needs task names, unless one is in focus
-	tasksInJSON bool // with --json it is not brief
-	anyLocal    bool // with no choice, take all local agents, or none
-	lasting     bool // follow local applications through restarts, and keep trying those that fail
-	impatient   bool // start with the first frame from any instance
+	history   time.Duration
+	skims     bool // it needs the course of its history, and not each sample
+	focused   bool // of the pool that its first argument names, it alone needs a past and task names
+	brief     bool // no pool needs task names, unless one is in focus
+	anyLocal  bool // with no choice, take all local agents, or none
+	lasting   bool // follow local applications through restarts, and keep trying those that fail
+	impatient bool // start with the first frame from any instance
 }
 
 // A session is one run of a command, on live agents or a recording.
@@ -42,7 +41,8 @@ type session struct {
 	*viewer.Monitor
 	*console
 	*options
-	recording *viewer.Replay       // nil when live
+	recording *viewer.Replay // nil when live
+	dialled   []target
 	flags     map[viewer.ID]string // the flag that chooses an instance alone
 	named     bool                 // the command line names each agent or app, and takes no list of them
 	missed    error                // of the instances that did not answer
@@ -128,11 +128,11 @@ func (s *session) open(ctx context.Context, n needs, args []string) error {
 
 // dial follows the targets with a new monitor, and waits for what they have to send.
 func (s *session) dial(ctx context.Context, targets []target, n needs, focus string) error {
-	brief := n.brief && focus == "" && (!n.tasksInJSON || !s.json)
+	s.dialled = targets
 	if s.only != nil && (len(targets) == 0 || slices.ContainsFunc(targets, func(t target) bool { return t.Name() == "" })) {
 		return cli.Usagef("--only chooses among the addresses of a DNS name, so every agent has to be given by one")
 	}
-	options := viewer.Options{History: n.history, Pool: focus, NoTasks: brief, By: viewerName(), Timeout: s.timeout, Only: s.only}
+	options := viewer.Options{History: n.history, Pool: focus, NoTasks: n.brief && focus == "", By: viewerName(), Timeout: s.timeout, Only: s.only}
 	if n.skims {
 		const instancesPerStep, longestStep = 4, 16 * time.Second // as a fleet grows, each says less
 		options.Step = min(2*viewer.SkimStep*time.Duration(1+len(targets)/instancesPerStep), longestStep)

@@ -48,14 +48,16 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
   lifeguardctl stats --json | jq '.pools[] | {name, queued}'
   lifeguardctl stats --replay incident.lifeguard --at 14:03:20`,
 		Args: arguments(0, 1), ValidArgsFunction: o.completePool,
-		RunE: o.run(needs{history: recentHistory, focused: true, brief: true, tasksInJSON: true}, func(_ context.Context, s *session, args []string) error {
+		RunE: o.run(needs{history: recentHistory, focused: true, brief: true}, func(ctx context.Context, s *session, args []string) error {
 			pools, err := s.pools(args)
 			if err != nil {
 				return err
 			}
 			asJSON := statsToJSON(s.Monitor, pools)
-			if s.json {
-				s.close() // or frames, each as large as the output, are decoded while it is printed
+			if s.json && len(args) == 0 && s.recording == nil {
+				if err := s.addTaskNames(ctx, asJSON.Pools); err != nil {
+					return err
+				}
 			}
 			return show(s, asJSON, func(sheet *view.Sheet) {
 				s.overview(sheet, pools)
@@ -76,6 +78,31 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
 			})
 		}),
 	})
+}
+
+// addTaskNames gets them from one more frame of each instance. They are most of
+// a frame, so the several that it takes to have rates come without.
+func (s *session) addTaskNames(ctx context.Context, pools []poolJSON) error {
+	s.Close()
+	missed := s.missed
+	err := s.dial(ctx, s.dialled, needs{history: noHistory}, "")
+	s.Close()
+	named := map[[2]string]poolJSON{}
+	for _, p := range each(s.Pools(), poolToJSON) {
+		named[[2]string{p.App, p.Name}] = p
+	}
+	take := func(p *poolJSON, from poolJSON) { p.Tasks, p.Errors, p.Panic = from.Tasks, from.Errors, from.Panic }
+	for i, p := range pools {
+		from := named[[2]string{p.App, p.Name}]
+		take(&pools[i], from)
+		for _, member := range from.Instances {
+			if j := slices.IndexFunc(p.Instances, func(m poolJSON) bool { return m.Instance == member.Instance }); j >= 0 {
+				take(&p.Instances[j], member)
+			}
+		}
+	}
+	s.missed = cmp.Or(missed, s.missed)
+	return cmp.Or(err, ctx.Err())
 }
 
 func (s *session) overview(sheet *view.Sheet, pools []viewer.Pool) {
@@ -110,7 +137,7 @@ With --json, each is one line.`,
 	cmd.Flags().Var((*durationFlag)(&duration), "duration", "stop after this long")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		live := !o.json && isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout())
-		n := needs{history: recentHistory, brief: !live, tasksInJSON: true, lasting: true}
+		n := needs{history: recentHistory, brief: !live && !o.json, lasting: true}
 		if live {
 			n.history, n.impatient = allHistory, true
 		}
@@ -142,7 +169,7 @@ func (s *session) printEvery(ctx context.Context, interval time.Duration, chosen
 		pools := slices.DeleteFunc(s.Pools(), func(p viewer.Pool) bool { return chosen != nil && !slices.Contains(chosen, p.Key) })
 		var err error
 		if s.json {
-			err = printJSON(s.out, statsToJSON(s.Monitor, pools), "")
+			err = printJSON(s.out, statsToJSON(s.Monitor, pools), false)
 		} else {
 			err = write(s.out, func(sheet *view.Sheet) {
 				s.overview(sheet, pools)
