@@ -73,6 +73,5 @@ func Stacks(m *viewer.Monitor, l viewer.Look) string {
 
 // Panic gives a pool's panic as plain text.
 func Panic(m *viewer.Monitor, pool string, p *viewer.Panic) string {
-	in, _ := m.Instance(p.Instance)
-	return origin(m, p.Instance, in.Hello.Run, pool, p.Time) + "Task " + protocol.Task{Name: p.Task, Other: p.Other}.Label() + "\n\n" + say.PanicText(p)
+	return origin(m, p.Instance, p.Run, pool, p.Time) + "Task " + p.TaskLabel() + "\n\n" + say.PanicText(p)
 }

@@ -47,6 +47,7 @@ type poolFile struct {
 	*viewer.Pool
 	spells   []viewer.Spell
 	episodes []episode
+	errors   viewer.Errors
 	events   []viewer.Event // oldest first
 }
 
@@ -112,7 +113,7 @@ func (q *inquiry) openFiles(s Subject, earliest time.Time) {
 	q.files = slices.DeleteFunc(q.files, unwanted)
 	involved := map[viewer.ID]bool{}
 	for _, f := range q.files {
-		f.episodes = episodesOf(f)
+		f.episodes, f.errors = episodesOf(f), q.monitor.AllErrors(f.Name, earliest, f.Scope...)
 		for _, id := range f.Scope {
 			involved[id] = true
 		}

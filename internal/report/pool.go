@@ -79,8 +79,7 @@ func (q *inquiry) names(f *poolFile) []block {
 }
 
 func (q *inquiry) errors(f *poolFile) (blocks []block) {
-	e := q.monitor.Errors(f.Name, f.Scope...)
-	slices.SortStableFunc(e.Kinds, func(a, b viewer.ErrorKind) int { return cmp.Compare(b.Total, a.Total) })
+	e := f.errors
 	if rows := say.Errors(f.Pool, e, q.to); len(rows) > 0 {
 		t := newTable("Task", "Error", "#Count", "#Share", "#Last at", "Where")
 		for i, row := range rows[:min(len(rows), mostErrors)] {
@@ -92,7 +91,7 @@ func (q *inquiry) errors(f *poolFile) (blocks []block) {
 		blocks = append(blocks, block{Heading: "Errors", Table: t.dropEmpty(), Note: sentences(say.ErrorsNote(e), leftOut(len(rows)-mostErrors, "rarer kind"))})
 	}
 	if p := e.Panic; p != nil {
-		text := fmt.Sprintf("In %s, on %s, at %s. The pool has had %s.", protocol.Task{Name: p.Task, Other: p.Other}.Label(), p.Label, q.clock(p.Time), human.Count(int(e.Panics), "panic"))
+		text := fmt.Sprintf("In %s, on %s, at %s. The pool has had %s.", p.TaskLabel(), p.Label, q.clock(p.Time), human.Count(int(e.Panics), "panic"))
 		blocks = append(blocks, block{Heading: "The latest panic", Text: text, Code: say.PanicText(p)})
 	}
 	return blocks

@@ -386,3 +386,47 @@ func BenchmarkReportOf50PoolsFromARecording(b *testing.B) {
 		replay.Close()
 	}
 }
+
+func TestAPeakBetweenTwoSamplesIsReported(t *testing.T) {
+	m := replayed(t, func(s *stage) {
+		s.boot("shop", "a", start, pools("orders")...)
+		s.until(100, nil)
+		s.until(130, func(p *protocol.Pool) { overloaded(p); p.Queued, p.LargestQueued = 50, 75 })
+	})
+	wantInOrder(t, read(t, m, Subject{}), "75 tasks queued", "Pool orders", "queued 75")
+}
+
+func TestErrorsAndThePanicOutlastRestarts(t *testing.T) {
+	failing := func(text string, panics bool) func(*protocol.Pool) {
+		return func(p *protocol.Pool) {
+			p.Failed, p.Tasks[0].Failed = p.Failed+1, p.Failed+1
+			if p.Errors = []protocol.ErrorCount{{ID: 1, Task: "charge", Text: text, Count: p.Failed}}; panics {
+				p.Panicked, p.Panic = 1, &protocol.Panic{Time: at(25), Task: "charge", Text: "panic: oops"}
+			}
+		}
+	}
+	m := replayed(t, func(s *stage) {
+		s.boot("shop", "a", start, pools("orders")...)
+		s.until(30, failing("bank is down", true))
+		s.boot("shop", "b", at(40), pools("orders")...)
+		s.until(50, failing("bank is down", false))
+		s.boot("shop", "c", at(60), pools("orders")...)
+		s.until(100, nil)
+		s.until(110, failing("disk is full", false))
+	})
+	wantInOrder(t, read(t, m, Subject{}), "latest panic charge: panic: oops",
+		"Errors", "bank is down 40 80%", "disk is full 10 20%", "2 runs that have ended", "The latest panic In charge, on shop, at 10:00:25")
+	if text := read(t, m, Subject{Since: 20 * time.Second}); strings.Contains(text, "bank is down") || strings.Contains(text, "oops") {
+		t.Errorf("the last 20 s have the errors of earlier runs:\n%s", text)
+	}
+}
+
+func TestAChangeToASourceHasItsWaitsForAnEffect(t *testing.T) {
+	wantInOrder(t, read(t, replayed(t, func(s *stage) {
+		s.boot("shop", "a", start, agenttest.Database("db", 4, 0))
+		s.log(protocol.Event{Pool: "db", Change: &protocol.Change{
+			Op: protocol.OpSet, Status: protocol.Applied,
+			WaitsBefore: &protocol.WaitEffect{Rate: 90, Mean: time.Second}, WaitsAfter: &protocol.WaitEffect{Rate: 2, Mean: time.Millisecond},
+		}})
+	}), Subject{}), "Before: 90/s waited, for 1 s each.", "Mean wait", "1 s → 1 ms")
+}

@@ -177,6 +177,8 @@ func (q *inquiry) deed(group []viewer.Event) block {
 		if len(group) > 1 {
 			effect = "on " + e.Label + ", " + effect
 		}
+	} else if len(group) == 1 {
+		effect = sentences(row.Before, row.After)
 	}
 	return block{Lead: lead + ".", Text: sentences("By "+row.By+"; "+row.Status.Word+".", row.Note, say.Sentence(effect))}
 }

@@ -140,11 +140,9 @@ func (q *inquiry) entriesOf(f *poolFile) (entries []entry) {
 			add(say.Warn, "alert", row.What)
 		}
 	}
-	for _, m := range f.Members {
-		if p := m.Panic; p != nil && p.Time.After(q.from) {
-			text := protocol.Task{Name: p.Task, Other: p.Other}.Label() + ": " + say.PanicValue(&viewer.Panic{Panic: *p})
-			entries = append(entries, entry{p.Time, f.Label, m.Label, say.Status{Level: say.Bad, Word: "latest panic"}, text, text})
-		}
+	if p := f.errors.Panic; p != nil && p.Time.After(q.from) {
+		text := p.TaskLabel() + ": " + say.PanicValue(p)
+		entries = append(entries, entry{p.Time, f.Label, p.Label, say.Status{Level: say.Bad, Word: "latest panic"}, text, text})
 	}
 	return entries
 }
@@ -169,30 +167,30 @@ func abridged(t *table) block {
 
 // changes has a row for each change on each instance, since each has its own effect.
 func (q *inquiry) changes() section {
-	t := newTable("Time", "Pool", "Instance", "Change", "Status", "#Arriving", "#Succeeding", "#Wait p99")
+	t := newTable("Time", "Pool", "Instance", "Change", "Status", "#Arriving", "#Succeeding", "#Wait p99", "#Mean wait")
 	for _, e := range viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && e.IsMarked() && !e.IsRestart() }) {
 		before, after := q.effects(e)
-		figure := func(of func(*protocol.Effect) string) string {
-			sides := [2]string{human.Unknown, human.Unknown}
-			for i, effect := range []*protocol.Effect{before, after} {
-				if effect != nil {
-					sides[i] = of(effect)
-				}
-			}
-			return sides[0] + " → " + sides[1]
+		var waits string
+		if c := e.Change; c.WaitsBefore != nil || c.WaitsAfter != nil {
+			waits = fromTo(c.WaitsBefore, c.WaitsAfter, func(w protocol.WaitEffect) string { return say.Duration(w.Rate > 0, w.Mean) })
 		}
 		row := q.words(e)
 		if !q.fleet() {
 			e.Label = ""
 		}
 		t.add(q.clock(e.Time), protocol.OneLine(e.Pool), e.Label, row.What, row.Status.Word,
-			figure(func(e *protocol.Effect) string { return human.Rate(e.Arrivals) }),
-			figure(func(e *protocol.Effect) string { return human.Rate(e.Successes) }),
-			figure(func(e *protocol.Effect) string { return say.Duration(e.WaitP99 > 0, e.WaitP99) }),
+			fromTo(before, after, func(e protocol.Effect) string { return human.Rate(e.Arrivals) }),
+			fromTo(before, after, func(e protocol.Effect) string { return human.Rate(e.Successes) }),
+			fromTo(before, after, func(e protocol.Effect) string { return say.Duration(e.WaitP99 > 0, e.WaitP99) }),
+			waits,
 		)[4].Level = row.Status.Level
 	}
 	if len(t.Rows) == 0 {
 		return section{}
 	}
 	return section{"Changes", []block{abridged(t.dropEmpty()), {Note: "Each figure is of the seconds before the change → the seconds after it. Load may have changed in that time too."}}}
+}
+
+func fromTo[T any](before, after *T, format func(T) string) string {
+	return say.Optional(before, format) + " → " + say.Optional(after, format)
 }

@@ -3,10 +3,10 @@ package viewer
 import (
 	"errors"
 	"math"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/internal/wire"
@@ -153,21 +153,12 @@ func TestRestartWithAResizeUnanswered(t *testing.T) {
 	}
 }
 
-func heapInUse() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // the first leaves what is in a sync.Pool
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
 // The day has a sample every 20 s, and then two minutes at the usual rate.
 // BenchmarkDay has them all.
 func TestADayOf50Pools(t *testing.T) {
-	before := heapInUse()
 	m := New(Options{})
 	f := newFeed(m, "a", start, agenttest.Pools(50)...)
-	hours := func(n int) (intervals int, heap int64) {
+	hours := func(n int) (intervals, held int) {
 		f.steps(n*180, func(f *protocol.Frame) {
 			f.Seq, f.Time = f.Seq+79, f.Time.Add(79*agenttest.Interval)
 			for i := range f.Pools {
@@ -179,12 +170,19 @@ func TestADayOf50Pools(t *testing.T) {
 				f.Pools[i].Succeeded += 25
 			}
 		})
-		return len(f.in.pools["pool-000"].intervals), heapInUse() - before
+		// They are counted, since the heap also has what other tests have left.
+		for _, h := range f.in.pools {
+			held += cap(h.intervals) * int(unsafe.Sizeof(h.intervals[0]))
+			for _, s := range h.intervals {
+				held += len(s.data.gain)
+			}
+		}
+		return len(f.in.pools["pool-000"].intervals), held
 	}
-	earlyIntervals, earlyHeap := hours(2)
-	intervals, heap := hours(22)
-	if intervals > earlyIntervals*5/4 || heap > earlyHeap*3/2 || heap > 20<<20 {
-		t.Errorf("after 2 hours: %d intervals in %d bytes; after 24: %d in %d", earlyIntervals, earlyHeap, intervals, heap)
+	earlyIntervals, earlyHeld := hours(2)
+	intervals, held := hours(22)
+	if intervals > earlyIntervals*5/4 || held > earlyHeld*3/2 || held > 20<<20 {
+		t.Errorf("after 2 hours: %d intervals in %d bytes; after 24: %d in %d", earlyIntervals, earlyHeld, intervals, held)
 	}
 	points := m.Series("pool-049", Range{Points: 300})
 	if age := m.Now().Sub(m.Oldest()); gaps(t, points, 100) != 0 || len(points) > 301 || age < Retention || age > Retention*3/2 {

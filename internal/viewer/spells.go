@@ -32,15 +32,15 @@ type Spell struct {
 // CommonestError is that of the time in which some spells of one pool were seen, even if
 // the pool has had others since, or has restarted. Its text is empty if none is known.
 func CommonestError(spells []Spell) ErrorKind {
-	ledger := errorLedger{places: map[errorKey]int{}}
+	var ledger errorLedger
 	for _, s := range spells {
 		for _, e := range s.last {
-			if e.Count = e.Since(s.first); e.Count > 0 {
-				ledger.put(s.Label, protocol.Task{Name: e.Task, Other: e.Other}, e, false, 0)
+			if n := e.Since(s.first); n > 0 {
+				ledger.put(s.Label, ErrorKind{Task: protocol.Task{Name: e.Task, Other: e.Other}.Label(), Text: e.Text, Total: n})
 			}
 		}
 	}
-	return append(ledger.ranked(), ErrorKind{})[0]
+	return append(ledger.ranked().Kinds, ErrorKind{})[0]
 }
 
 func (s *Spell) isIn(f *protocol.Frame, p *protocol.Pool) bool {

@@ -28,6 +28,8 @@ type timeline struct {
 	spells  spellLog
 	curedOn map[string]string // by pool: the other pool that its advice was last for
 
+	lastErrors []lastErrors // of earlier runs
+
 	// Intervals are made between neighbours in two chains, live and past, which
 	// join once the past has caught up with the first live frame.
 	live, past, firstLive *protocol.Frame
@@ -77,6 +79,7 @@ func (t *timeline) addLive(f *protocol.Frame, in ingest) {
 	case prev == nil:
 		if t.firstLive = f; last != nil && last.Run != f.Run {
 			t.dropAfter(f.Time.UnixNano()) // the clock of the run before was ahead
+			t.keepErrors(last)
 		}
 	case follows(prev, f):
 	case follows(t.before, f) && f.Time.Before(prev.Time) && prev.Time.Sub(t.before.Time) > Window:
@@ -180,7 +183,8 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 			continue
 		}
 		h.insert(interval[poolSample]{from, to, poolSample{
-			gauge(p.Workers), gauge(p.Active), gauge(p.Queued), gauge(p.RenewalPending), gauge(p.Adaptive.Limit),
+			highest(p.Workers, old.LargestWorkers, p.LargestWorkers), gauge(p.Active), highest(p.Queued, old.LargestQueued, p.LargestQueued),
+			gauge(p.RenewalPending), gauge(p.Adaptive.Limit),
 			unreportedBy(p), sharedSettings(h, from, p.Settings), g,
 		}})
 		h.tidy(now, in.detail, in.tally.merge)
@@ -190,6 +194,14 @@ func (t *timeline) link(prev, f *protocol.Frame, in ingest) {
 	if len(t.pools) > len(f.Pools) && f == t.latest {
 		t.forgetRemoved(f)
 	}
+}
+
+// highest is a gauge as sampled, or else the record that it has set since the sample before.
+func highest(sampled, oldRecord, record int) int32 {
+	if record > oldRecord {
+		return gauge(max(sampled, record))
+	}
+	return gauge(sampled)
 }
 
 // sharedSettings returns s as the sample that ends at a time holds it, or else a copy.

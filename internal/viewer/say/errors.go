@@ -63,7 +63,13 @@ func ago(d time.Duration) string {
 
 // ErrorsNote explains the figures of [Errors].
 func ErrorsNote(e viewer.Errors) string {
-	note := "Counts are since the pool was made. … stands for what differs between errors."
+	note := "Counts are since the pool was made"
+	if e.EndedRuns == 1 {
+		note += ", and add a run that has ended"
+	} else if e.EndedRuns > 1 {
+		note += fmt.Sprintf(", and add %d runs that have ended", e.EndedRuns)
+	}
+	note += ". … stands for what differs between errors."
 	for _, k := range e.Kinds {
 		if k.Estimated {
 			return note + " ~ is an estimate from a sample."
@@ -97,7 +103,7 @@ func Panic(e viewer.Errors, now time.Time) string {
 		count = "A panic"
 	}
 	p := e.Panic
-	return fmt.Sprintf("%s: %s on %s at %s, %s", count, protocol.Task{Name: p.Task, Other: p.Other}.Label(), p.Label, Clock(p.Time), ago(now.Sub(p.Time)))
+	return fmt.Sprintf("%s: %s on %s at %s, %s", count, p.TaskLabel(), p.Label, Clock(p.Time), ago(now.Sub(p.Time)))
 }
 
 // PanicValue is the line that a panic begins with.

@@ -122,9 +122,9 @@ func Process(in *viewer.Instance) ProcessRow {
 		p = in.Frame.Process
 	}
 	row := ProcessRow{
-		CPU: optional(p.CPU, human.Number), CPULimit: bound(p.CPULimit > 0, p.CPULimited, human.Number(p.CPULimit)),
-		Memory: optional(p.Memory, human.Bytes), MemoryLimit: bound(p.MemoryLimit > 0, p.MemoryLimited, human.Bytes(p.MemoryLimit)),
-		Threads: optional(p.Threads, Count), Goroutines: ifKnown(in.Frame != nil, Count(p.Goroutines)),
+		CPU: Optional(p.CPU, human.Number), CPULimit: bound(p.CPULimit > 0, p.CPULimited, human.Number(p.CPULimit)),
+		Memory: Optional(p.Memory, human.Bytes), MemoryLimit: bound(p.MemoryLimit > 0, p.MemoryLimited, human.Bytes(p.MemoryLimit)),
+		Threads: Optional(p.Threads, Count), Goroutines: ifKnown(in.Frame != nil, Count(p.Goroutines)),
 		Host: "the host's load is not known",
 	}
 	if p.HostCPU != nil && p.HostCores > 0 {

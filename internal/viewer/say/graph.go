@@ -100,7 +100,7 @@ const heavyShare = 0.25
 func Edge(b viewer.Branch) EdgeRow {
 	p := b.From.Pool
 	wait, known := b.Wait()
-	row := EdgeRow{Rate: optional(b.Rate, human.Rate), Wait: Duration(known, wait), Waiting: human.Unknown}
+	row := EdgeRow{Rate: Optional(b.Rate, human.Rate), Wait: Duration(known, wait), Waiting: human.Unknown}
 	if b.Workers != nil {
 		workers := *b.Workers
 		if workers >= 10 || b.Sampled {

@@ -120,7 +120,8 @@ func ifKnown(known bool, text string) string {
 	return text
 }
 
-func optional[T any](value *T, format func(T) string) string {
+// Optional gives a value, unless it is nil and so not known.
+func Optional[T any](value *T, format func(T) string) string {
 	if value == nil {
 		return human.Unknown
 	}
