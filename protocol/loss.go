@@ -13,6 +13,7 @@ type risk int
 const (
 	lossless risk = iota
 	refused       // its submitter is told
+	shed          // after it was accepted, but only if its caller waits and it is likely to be too late
 	dropped       // after its submitter was told that it would run
 )
 
@@ -65,10 +66,7 @@ func (p *Pool) LossWarning(patch Patch) string {
 		if becomes <= was {
 			return ""
 		}
-		now := "loses no task"
-		if was == refused {
-			now = "runs every task that it accepts"
-		}
+		now := [...]string{lossless: "loses no task", refused: "runs every task that it accepts", shed: "drops only tasks that would be too late"}[was]
 		return fmt.Sprintf("pool %q %s, but with %v it would %s", p.Name, now, Diff(from, to), then)
 	}
 	warning := worsens("tasks", "it is full", NoLimit, NoLimit)

@@ -17,6 +17,10 @@ func TestOnlyAWorseWayOfLosingTasksIsWarnedOf(t *testing.T) {
 	wait, bound := protocol.Patch{MaxQueueWait: new(time.Second)}, protocol.Patch{QueueCapacity: new(5)}
 	scheduler := pool(endless, endless, protocol.Abort)
 	scheduler.Scheduler = true
+	adapt := protocol.Patch{Adaptive: new(true)}
+	adaptive := func(policy protocol.Rejection) protocol.Pool {
+		return protocol.Pool{Settings: adapt.Apply(pool(4, 9, policy).Settings)}
+	}
 	for name, tt := range map[string]struct {
 		pool  protocol.Pool
 		patch protocol.Patch
@@ -33,6 +37,12 @@ func TestOnlyAWorseWayOfLosingTasksIsWarnedOf(t *testing.T) {
 		"a limit with no queue":           {pool(endless, 0, protocol.Discard), protocol.LimitName("a", 2), `accept "a" tasks and drop them`},
 		"a limit among endless workers":   {pool(endless, endless, protocol.Abort), protocol.LimitName("a", 2), `refuse "a" tasks`},
 		"a pause with no queue":           {pool(endless, 0, protocol.Abort), protocol.Patch{Paused: new(true)}, "refuse tasks"},
+		"adaptive with an endless queue":  {pool(4, endless, protocol.Abort), adapt, "loses no task, but with adaptive on it would drop queued tasks"},
+		"adaptive where it refuses":       {pool(4, 9, protocol.Abort), adapt, "too late"},
+		"abort in an adaptive pool":       {adaptive(protocol.Block), policy(protocol.Abort), "too late"},
+		"discard in an adaptive pool":     {adaptive(protocol.Abort), policy(protocol.Discard), "drops only tasks that would be too late, but"},
+		"adaptive where submitters block": {pool(4, 9, protocol.Block), adapt, ""},
+		"adaptive where tasks vanish":     {pool(4, 9, protocol.Discard), adapt, ""},
 		"a limit with an endless queue":   {pool(4, endless, protocol.Abort), protocol.LimitName("a", 1), ""},
 		"a limit where submitters block":  {pool(4, 9, protocol.Block), protocol.LimitName("a", 0), ""},
 		"a bound where submitters block":  {pool(1, endless, protocol.Block), bound, ""},

@@ -131,6 +131,12 @@ var settingTable = linkSettings([]Setting{
 		Metric: "adaptive", MetricHelp: "1 if the pool finds its own limit, else 0.",
 		Kind: SwitchSetting, revision: adaptiveRevision,
 		narrows: func(from, to Settings) bool { return to.Adaptive && !from.Adaptive },
+		loses: func(s Settings, _ exposed) (risk, string) {
+			if !s.Adaptive || s.Rejection == Block || s.Rejection == CallerRuns {
+				return lossless, ""
+			}
+			return shed, "drop queued tasks that are likely to be too late for their callers"
+		},
 	},
 	{
 		Key: SettingPaused, Flag: "pause", Label: "Pause",

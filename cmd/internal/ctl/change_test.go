@@ -191,6 +191,7 @@ func TestAnUnansweredChangeIsNotCalledDone(t *testing.T) {
 
 func TestMakingAPoolLossyNeedsYes(t *testing.T) {
 	_, p := shop(t)
+	run(t, "set orders --adaptive on").exits(1).says("too late", "--yes")
 	run(t, "set orders --rejection discard --dry-run").exits(0).prints("drop them")
 	run(t, "set orders --rejection discard").exits(1).says("drop them", "--yes")
 	if got := p.Settings().Rejection; got != pool.Abort {
