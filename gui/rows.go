@@ -4,12 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
+
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/compare"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/eventlog"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/graph"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/jobs"
-	"github.com/lifeguard-pools/lifeguard/gui/internal/page/members"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/overview"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/pool"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/process"
@@ -58,8 +59,8 @@ func processPage(p *process.Page, r *chartRange) *page {
 	}
 }
 
-func processesPage(p *process.List) *page {
-	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(viewer.ByApp(s.Chosen)) }}
+func processesPage(t *kit.Table[viewer.Instance]) *page {
+	return &page{content: t.Card(), show: func(s *scene.Scene) { t.Set(viewer.ByApp(s.Chosen), "") }}
 }
 
 func logPage(p *eventlog.Page) *page {
@@ -85,8 +86,8 @@ func poolPage(p *pool.Page, r *chartRange) *page {
 	}
 }
 
-func membersPage(p *members.Page) *page {
-	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Pool) }}
+func membersPage(t *kit.Table[*viewer.Member]) *page {
+	return &page{content: t.Card(), show: func(s *scene.Scene) { t.Set(s.Pool.Ranked(), "") }}
 }
 
 func workersPage(p *workers.Page) *page {
@@ -117,7 +118,7 @@ func errorsPage(p *tasks.Page) *page {
 }
 
 func jobsPage(p *jobs.Page) *page {
-	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(jobs.View{Pool: s.Pool, Fleet: s.Fleet()}) }}
+	return &page{content: p.Content, show: func(s *scene.Scene) { p.Show(s.Pool) }}
 }
 
 func comparePage(p *compare.Page, r *chartRange) *page {

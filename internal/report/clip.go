@@ -28,7 +28,7 @@ func Verdicts(m *viewer.Monitor, pools ...*viewer.Pool) string {
 	for _, p := range pools {
 		telling := p.Telling().Instance
 		for i := range p.Members {
-			if member := &p.Members[i]; member.Instance == telling || !member.Stale && member.Diagnosis.Verdict.Unhealthy() {
+			if member := &p.Members[i]; member.Instance == telling || member.Sick() {
 				all = append(all, origin(m, member.Instance, member.RunID, p.Name, member.Time)+verdict(member))
 			}
 		}

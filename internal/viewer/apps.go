@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -18,11 +19,7 @@ func (i Instance) Sick() bool { return i.Status == Live && i.Verdict.Unhealthy()
 
 // Apps groups instances by application, in the order of their names.
 func Apps(instances []Instance) (apps []App) {
-	sorted := make([]*Instance, len(instances))
-	for i := range instances {
-		sorted[i] = &instances[i]
-	}
-	slices.SortStableFunc(sorted, func(a, b *Instance) int {
+	sorted := slices.SortedStableFunc(pointers(instances), func(a, b *Instance) int {
 		if a.App != b.App {
 			return cmp.Or(trueFirst(a.App != "", b.App != ""), CompareNames(a.App, b.App))
 		}
@@ -65,24 +62,28 @@ func SickOnes(instances []Instance) []Instance {
 	return sick
 }
 
-// StandsOut reports whether the member is one to look at before the others.
-func (m *Member) StandsOut() bool {
+// Sick reports whether the member is known to be in trouble now.
+func (m *Member) Sick() bool { return !m.Stale && m.Diagnosis.Verdict.Unhealthy() }
+
+// standsOut reports whether the member is one to look at before the others.
+func (m *Member) standsOut() bool {
 	return m.Stale || m.Diagnosis.Verdict.Unhealthy() || m.Outlier != "" || !m.Differs.IsZero()
 }
 
 // Ranked returns the pool's members: the sick, others that stand out, and the rest, each by name.
-func (p *Pool) Ranked() []Member {
-	sick := func(m *Member) bool { return !m.Stale && m.Diagnosis.Verdict.Unhealthy() }
-	order := make([]*Member, len(p.Members))
-	for i := range order {
-		order[i] = &p.Members[i]
-	}
-	slices.SortStableFunc(order, func(a, b *Member) int {
-		return cmp.Or(trueFirst(sick(a), sick(b)), trueFirst(a.StandsOut(), b.StandsOut()))
+func (p *Pool) Ranked() []*Member {
+	return slices.SortedStableFunc(pointers(p.Members), func(a, b *Member) int {
+		return cmp.Or(trueFirst(a.Sick(), b.Sick()), trueFirst(a.standsOut(), b.standsOut()))
 	})
-	ranked := make([]Member, len(order))
-	for i, m := range order {
-		ranked[i] = *m
+}
+
+// pointers lets pools, members and instances be sorted, which are too large to copy for each comparison.
+func pointers[T any](items []T) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for i := range items {
+			if !yield(&items[i]) {
+				return
+			}
+		}
 	}
-	return ranked
 }

@@ -109,11 +109,4 @@ func (p *Pool) standing() (*protocol.Diagnosis, PoolKey) {
 }
 
 // ByHarm returns pools in the order of [WorstFirst].
-func ByHarm(pools []Pool) []*Pool {
-	sorted := make([]*Pool, len(pools))
-	for i := range pools {
-		sorted[i] = &pools[i]
-	}
-	slices.SortStableFunc(sorted, WorstFirst)
-	return sorted
-}
+func ByHarm(pools []Pool) []*Pool { return slices.SortedStableFunc(pointers(pools), WorstFirst) }

@@ -27,10 +27,9 @@ func Sides(key PoolKey, chosen ID, pools []Pool) []Side {
 	open := &pools[at]
 	var sides []Side
 	if members := open.Ranked(); len(members) > 1 {
-		toFront(members, slices.IndexFunc(members, func(m Member) bool { return m.Instance == chosen }))
-		toFront(members[1:], slices.IndexFunc(members[1:], func(m Member) bool { return !m.StandsOut() }))
-		for i := range members {
-			m := &members[i]
+		toFront(members, slices.IndexFunc(members, func(m *Member) bool { return m.Instance == chosen }))
+		toFront(members[1:], slices.IndexFunc(members[1:], func(m *Member) bool { return !m.standsOut() }))
+		for _, m := range members {
 			sides = append(sides, sideOf(open.Label+" on "+m.Label, m.Label, m.Name, []ID{m.Instance}, m.Load()))
 		}
 	}

@@ -23,6 +23,16 @@ type Col struct {
 	Minor        bool // is left out if there is no room, the rightmost first
 }
 
+// A Field is a column of a table of rows R, with what it shows and how it sorts.
+type Field[R any] struct {
+	Col
+	// NewCell builds an empty cell, and the function that fills it in. It is nil in a
+	// table whose rows bring their own.
+	NewCell func() (cell fyne.CanvasObject, fill func(row R, dim bool))
+	Sort    func(rows []R, reverse bool) []R // nil if it does not sort
+	Falling bool                             // Sort puts the largest on top
+}
+
 // Cols are the columns of a table.
 type Cols []Col
 
@@ -35,20 +45,6 @@ func (cols Cols) Cells(cells ...fyne.CanvasObject) *fyne.Container {
 		}
 	}
 	return &fyne.Container{Layout: &cellLayout{cols: cols}, Objects: cells}
-}
-
-// Texts returns a text for each column, aligned as the column is, and their row.
-func (cols Cols) Texts(style Style) ([]*Text, *fyne.Container) {
-	texts, cells := make([]*Text, len(cols)), make([]fyne.CanvasObject, len(cols))
-	for i, c := range cols {
-		s := style
-		if c.Right {
-			s = s.Right()
-		}
-		texts[i] = NewText(c.Title, s)
-		cells[i] = texts[i]
-	}
-	return texts, cols.Cells(cells...)
 }
 
 // Widths returns those of the columns in a row of some width, and the gap

@@ -6,42 +6,35 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-// An Order is how a column sorts rows R. The zero Order does not.
-type Order[R any] struct {
-	Compare func(a, b R) int // rising
-	Known   func(R) bool     // rows without a value go last either way; nil: all have one
-	Falling bool             // the first click puts the largest on top
-}
-
 const noColumn = -1
 
 // A header has a table's titles. A click on one sorts by it, a second turns the
 // order round, and a third brings back the order that the page gave.
 type header[R any] struct {
 	content *fyne.Container
-	orders  []Order[R]
+	fields  []Field[R]
 	titles  []*Text
 	arrows  []*Glyph
 	taps    []*Tap // of the titles that sort
 	column  int
-	falling bool
+	reverse bool
 }
 
-func newHeader[R any](cols Cols, orders []Order[R], changed func()) *header[R] {
+func newHeader[R any](cols Cols, fields []Field[R], changed func()) *header[R] {
 	const height, arrowSide = 30, 7
-	h := &header[R]{orders: orders, column: noColumn}
-	h.titles, _ = cols.Texts(Caption)
+	h := &header[R]{fields: fields, column: noColumn}
 	cells := make([]fyne.CanvasObject, len(cols))
-	for i, c := range cols {
+	for i, c := range fields {
 		// Above the title, the arrow takes none of a narrow column's width.
 		arrow := NewGlyph(Rising, Accent, arrowSide)
 		arrow.Hide()
-		above := Row(0, arrow)
+		above, style := Row(0, arrow), Caption
 		if c.Right {
-			above = Row(0, Spring(), arrow)
+			above, style = Row(0, Spring(), arrow), style.Right()
 		}
+		h.titles = append(h.titles, NewText(c.Title, style))
 		h.arrows, cells[i] = append(h.arrows, arrow), Inset(0, 0, arrowSide, 0, Column(0, Fixed(arrowSide, above), h.titles[i]))
-		if i < len(orders) && orders[i].Compare != nil {
+		if c.Sort != nil {
 			tap := NewTap(cells[i], 3, func() {
 				h.choose(i)
 				changed()
@@ -58,16 +51,16 @@ func newHeader[R any](cols Cols, orders []Order[R], changed func()) *header[R] {
 }
 
 func (h *header[R]) choose(column int) {
-	switch first := h.orders[column].Falling; {
+	switch {
 	case column != h.column:
-		h.column, h.falling = column, first
-	case h.falling == first:
-		h.falling = !first
+		h.column, h.reverse = column, false
+	case !h.reverse:
+		h.reverse = true
 	default:
 		h.column = noColumn
 	}
 	shape := Rising
-	if h.falling {
+	if h.fields[column].Falling != h.reverse {
 		shape = Falling
 	}
 	for i, title := range h.titles {
@@ -79,27 +72,11 @@ func (h *header[R]) choose(column int) {
 	}
 }
 
-// sorted leaves rows that are alike in the order given.
 func (h *header[R]) sorted(rows []R) []R {
 	if h.column == noColumn {
 		return rows
 	}
-	order := h.orders[h.column]
-	var known, unknown []R
-	for _, row := range rows {
-		if order.Known == nil || order.Known(row) {
-			known = append(known, row)
-		} else {
-			unknown = append(unknown, row)
-		}
-	}
-	slices.SortStableFunc(known, func(a, b R) int {
-		if h.falling {
-			return order.Compare(b, a)
-		}
-		return order.Compare(a, b)
-	})
-	return append(known, unknown...)
+	return h.fields[h.column].Sort(rows, h.reverse)
 }
 
 // controls returns the titles in view that sort.

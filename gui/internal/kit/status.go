@@ -61,17 +61,3 @@ func Tiles(tiles ...*Tile) *fyne.Container {
 	}
 	return Split(Gutter, items...)
 }
-
-// A Gauge is a figure over a bar.
-type Gauge struct {
-	Content *fyne.Container
-	Text    *Text
-	Meter   *Meter
-}
-
-// NewGauge returns an empty gauge.
-func NewGauge() *Gauge {
-	g := &Gauge{Text: NewText("", Body), Meter: NewMeter()}
-	g.Content = Column(2, g.Text, g.Meter)
-	return g
-}

@@ -17,6 +17,7 @@ import (
 // It draws from its own copy of the rows, since Fyne may ask it to at any time.
 type Table[R any] struct {
 	widget.BaseWidget
+	Cols    Cols // of the fields
 	spec    TableSpec[R]
 	content *fyne.Container
 	scroll  *container.Scroll
@@ -40,9 +41,11 @@ type tableSlot[R any] struct {
 
 // A TableSpec says how a table shows its rows.
 type TableSpec[R any] struct {
-	Cols   Cols       // for the header, if it has one
-	Orders []Order[R] // of each column
-	// NewRow builds an empty row, and the function that fills it in.
+	Fields []Field[R]   // with none, it has no header
+	Dim    func(R) bool // tells the cells which rows are not current; may be nil
+	Open   func(R)      // makes a row of cells clickable; may be nil
+	// NewRow builds an empty row, and the function that fills it in. With nil, a
+	// row is the fields' cells.
 	NewRow func() (row fyne.CanvasObject, fill func(R))
 	Height func(R) float32
 	// Key tells rows apart by a comparable value. With it, rows keep their places
@@ -65,7 +68,10 @@ func NewTable[R any](spec TableSpec[R]) *Table[R] {
 		t.fill()
 		Settle(t.sheet)
 	}
-	t.header = newHeader(spec.Cols, spec.Orders, func() {
+	for _, f := range spec.Fields {
+		t.Cols = append(t.Cols, f.Col)
+	}
+	t.header = newHeader(t.Cols, spec.Fields, func() {
 		t.scroll.ScrollToOffset(fyne.Position{})
 		t.arrange(false)
 		Settle(t)
@@ -73,6 +79,35 @@ func NewTable[R any](spec TableSpec[R]) *Table[R] {
 	t.content = Column(0, t.header.content, Grow(Stack(Pad(16, 0, t.empty), t.scroll)))
 	t.ExtendBaseWidget(t)
 	return t
+}
+
+// NewCells builds the fields' cells in their columns, and the function that fills them in.
+func (t *Table[R]) NewCells() (fyne.CanvasObject, func(R)) {
+	cells, fills := make([]fyne.CanvasObject, len(t.Cols)), make([]func(R, bool), len(t.Cols))
+	for i, f := range t.spec.Fields {
+		cells[i], fills[i] = f.NewCell()
+	}
+	return t.Cols.Cells(cells...), func(row R) {
+		dim := t.spec.Dim != nil && t.spec.Dim(row)
+		for _, fill := range fills {
+			fill(row, dim)
+		}
+	}
+}
+
+func (t *Table[R]) newRow() (fyne.CanvasObject, func(R)) {
+	if t.spec.NewRow != nil {
+		return t.spec.NewRow()
+	}
+	cells, fill := t.NewCells()
+	if t.spec.Open == nil {
+		return Ruled(cells), fill
+	}
+	var shown R
+	return NewTap(Ruled(cells), 0, func() { t.spec.Open(shown) }), func(row R) {
+		shown = row
+		fill(row)
+	}
 }
 
 // Even is the Height of rows that are all alike.
@@ -186,7 +221,7 @@ func (t *Table[R]) fill() {
 	first := sort.Search(n, func(i int) bool { return t.tops[i+1] > top })
 	end := max(first, sort.Search(n, func(i int) bool { return t.tops[i] >= top+view.Height }))
 	for len(t.slots) < end-first {
-		row, fill := t.spec.NewRow()
+		row, fill := t.newRow()
 		if tap, ok := row.(*Tap); ok {
 			tap.Disable() // the cursor stands for it
 		}

@@ -19,7 +19,6 @@ type ErrorRow struct {
 	Rate       string // a second, lately
 	Last       string // "4 s ago"
 	Where      string // in a fleet: "all 3", "shop-2" or "2 of 3"
-	Unlisted   bool   // Text only says why there is none
 }
 
 // Errors puts a pool's kinds of error into words.
@@ -27,10 +26,10 @@ func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
 	for _, k := range e.Kinds {
 		row := ErrorRow{
 			Task: k.Task, Text: protocol.OneLine(k.Text), Count: Count(k.Total), Share: human.Percent(k.Share),
-			Rate: ifKnown(k.Known && !p.Load().Stale, human.Number(k.Rate)), Last: ifKnown(!k.Last.IsZero(), ago(now.Sub(k.Last))), Unlisted: k.Text == "",
+			Rate: ifKnown(k.Known && !p.Load().Stale, human.Number(k.Rate)), Last: ifKnown(!k.Last.IsZero(), ago(now.Sub(k.Last))),
 		}
 		switch {
-		case !row.Unlisted:
+		case k.Text != "":
 		case p.Revision == 0:
 			row.Text = "(an older agent does not say why)"
 		default:
@@ -53,10 +52,11 @@ func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
 	return rows
 }
 
+const justNow = "just now"
+
 func ago(d time.Duration) string {
-	const justNow = 2 * time.Second // an error's time is rounded down to the second
-	if d < justNow {
-		return "just now"
+	if d < 2*time.Second { // an error's time is rounded down to the second
+		return justNow
 	}
 	return Elapsed(d) + " ago"
 }

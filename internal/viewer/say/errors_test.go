@@ -13,7 +13,7 @@ func TestWhatAnOlderOrLostAgentDoesNotSayOfErrorsIsUnknown(t *testing.T) {
 	p := &viewer.Pool{Stale: true, Members: make([]viewer.Member, 3)}
 	e := viewer.Errors{Panics: 2, Kinds: []viewer.ErrorKind{{Task: "pay", Total: 7, Share: 1, Known: true, Rate: 3, Instances: []string{"a", "b"}}}}
 	want := say.ErrorRow{
-		Task: "pay", Text: "(an older agent does not say why)", Count: "7", Share: "100%", Rate: human.Unknown, Last: human.Unknown, Where: "2 of 3", Unlisted: true,
+		Task: "pay", Text: "(an older agent does not say why)", Count: "7", Share: "100%", Rate: human.Unknown, Last: human.Unknown, Where: "2 of 3",
 	}
 	if got := say.Errors(p, e, time.Time{})[0]; got != want {
 		t.Errorf("row = %+v, want %+v", got, want)

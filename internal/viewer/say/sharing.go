@@ -10,7 +10,6 @@ import (
 
 // A KeyRow is what the tasks of one key hold at this instant.
 type KeyRow struct {
-	Of                   protocol.Key
 	Key, Running, Queued string
 	Part                 float64 // of the workers that are busy, from 0 to 1
 	Share                string  // the same in words
@@ -22,7 +21,7 @@ func Keys(p *viewer.Pool) (rows []KeyRow) {
 		return nil
 	}
 	for _, k := range p.Keys {
-		row := KeyRow{Of: k, Key: protocol.OneLine(k.Key), Running: Count(k.Running), Queued: Count(k.Queued)}
+		row := KeyRow{Key: protocol.OneLine(k.Key), Running: Count(k.Running), Queued: Count(k.Queued)}
 		row.Part = float64(max(0, k.Running)) / float64(max(1, k.Running, p.Active))
 		if row.Share = human.Percent(row.Part); k.Key == "" {
 			row.Key = "(no key)"
@@ -33,10 +32,7 @@ func Keys(p *viewer.Pool) (rows []KeyRow) {
 }
 
 // A PriorityRow is how long the tasks of one priority have lately waited.
-type PriorityRow struct {
-	Of                              viewer.PriorityWait
-	Priority, Queued, P50, P95, P99 string
-}
+type PriorityRow struct{ Priority, Queued, P50, P95, P99 string }
 
 // Priorities puts a pool's waits into words. There are none unless some task has had a priority.
 func Priorities(p *viewer.Pool) (rows []PriorityRow) {
@@ -46,7 +42,7 @@ func Priorities(p *viewer.Pool) (rows []PriorityRow) {
 	}
 	for _, w := range waits {
 		rows = append(rows, PriorityRow{
-			w, protocol.OneLine(w.Priority), Count(w.Queued), Duration(w.Wait.Known, w.Wait.P50), Duration(w.Wait.Known, w.Wait.P95), P99(w.Wait),
+			protocol.OneLine(w.Priority), Count(w.Queued), Duration(w.Wait.Known, w.Wait.P50), Duration(w.Wait.Known, w.Wait.P95), P99(w.Wait),
 		})
 	}
 	return rows

@@ -139,7 +139,7 @@ func Spread(p *viewer.Pool) string {
 	text := fmt.Sprintf("on %d of %s", len(p.Afflicted()), human.Count(len(p.Members), "instance"))
 	var others []string
 	for i := range p.Members {
-		if m := &p.Members[i]; !m.Stale && m.Diagnosis.Verdict.Unhealthy() && m.Diagnosis.Verdict != p.Diagnosis.Verdict {
+		if m := &p.Members[i]; m.Sick() && m.Diagnosis.Verdict != p.Diagnosis.Verdict {
 			others = append(others, Verdict(m.Diagnosis.Verdict).Word)
 		}
 	}

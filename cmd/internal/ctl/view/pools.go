@@ -28,10 +28,10 @@ func Pools(pools []viewer.Pool, further ...Column[viewer.Pool]) Table {
 
 // Members is a table with a row for each instance of a pool.
 func Members(p *viewer.Pool) Table {
-	return NewTable(p.Ranked(), append([]Column[viewer.Member]{
-		prose("INSTANCE", 0, func(m viewer.Member) string { return m.Label }),
-		statusColumn(func(m viewer.Member) say.Status { return say.Pool(&m.Pool, m.Stale) }),
-	}, loadColumns(func(m viewer.Member) viewer.Load { return m.Load() })...)...)
+	return NewTable(p.Ranked(), append([]Column[*viewer.Member]{
+		prose("INSTANCE", 0, func(m *viewer.Member) string { return m.Label }),
+		statusColumn(func(m *viewer.Member) say.Status { return say.Pool(&m.Pool, m.Stale) }),
+	}, loadColumns((*viewer.Member).Load)...)...)
 }
 
 // Outliers names the instances of a pool whose figures or settings differ from the rest.
@@ -76,7 +76,7 @@ func (s *Sheet) Diagnosis(p *viewer.Pool) {
 func (s *Sheet) OtherDiagnoses(p *viewer.Pool) {
 	telling := p.Telling().Instance
 	for _, m := range p.Members {
-		if d := m.Diagnosis; m.Instance != telling && !m.Stale && d.Verdict.Unhealthy() {
+		if d := m.Diagnosis; m.Instance != telling && m.Sick() {
 			s.Text(Strong.Of(m.Label+": "), Status(say.Verdict(d.Verdict)), Plain.Of(". "+d.Summary))
 			s.advice(d.Advice)
 		}

@@ -28,7 +28,8 @@ func TestTableGivesWayAsTheSheetNarrows(t *testing.T) {
 func TestCellsSortByWhatTheyMean(t *testing.T) {
 	for _, largestFirst := range [][]string{
 		{"∞", "3M", "1.2k", "~999", "10", "9/200", "4+20", "0.25", "0", "–"},
-		{"1 h 5 min", "59 min", "2 min 30 s", "2 min", "in 45 s", "1.2 s", "850 ms", "900 µs", "40 ns", "–"},
+		{"1 h 5 min", "59 min", "2 min 30 s", "2 min", "in 45 s", "1.2 s", "850 ms", "900 µs", "40 ns", "just now", "–"},
+		{"1.5 GiB", "512 MiB", "900 KiB", "–/10"},
 	} {
 		reversed := slices.Clone(largestFirst)
 		slices.Reverse(reversed)

@@ -18,13 +18,11 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-var cols = kit.Cols{{Title: "WHEN", Width: 60}, {Title: "POOL", Share: 1}, {Title: "WHAT", Share: 5}, {Title: "STATUS", Width: 176}}
-
-var orders = []kit.Order[row]{
-	{Compare: func(a, b row) int { return a.event.Time.Compare(b.event.Time) }},
-	part.ByName(func(r row) string { return say.Dotted(r.event.Pool, r.event.Label) }),
-	part.ByName(func(r row) string { return r.words.What }),
-	part.ByStatus(func(r row) say.Status { return r.words.Status }),
+var fields = []kit.Field[row]{
+	part.Ranked(kit.Col{Title: "WHEN", Width: 60}, func(r row) say.Rank { return say.Rank{Size: -float64(r.event.Time.UnixMicro())} }),
+	part.Ranked(kit.Col{Title: "POOL", Share: 1}, func(r row) say.Rank { return say.NameRank(say.Dotted(r.event.Pool, r.event.Label)) }),
+	part.Ranked(kit.Col{Title: "WHAT", Share: 5}, func(r row) say.Rank { return say.NameRank(r.words.What) }),
+	part.Ranked(kit.Col{Title: "STATUS", Width: 176}, func(r row) say.Rank { return r.words.Status.Rank() }),
 }
 
 // A Kind is the part of the log that a page lists.
@@ -78,7 +76,7 @@ type eventKey struct {
 // New returns an empty page.
 func New(kind Kind, to intent.Navigator, changer intent.Changer) *Page {
 	p := &Page{kind: kind, to: to, changer: changer}
-	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
+	p.table = kit.NewTable(kit.TableSpec[row]{Fields: fields, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
 	p.bar = p.newBar()
 	p.Content = kit.Column(8, p.bar.content, kit.Grow(p.table.Card()))
 	return p
@@ -120,7 +118,7 @@ func (p *Page) height(r row) float32 {
 // log at every beat would be slow.
 func (p *Page) lines(text string) int {
 	const what, runeWidth, most = 2, 6.8, 5
-	widths, _ := cols.Widths(p.table.Size().Width)
+	widths, _ := p.table.Cols.Widths(p.table.Size().Width)
 	room := max(widths[what], 100)
 	return min(int(math.Ceil(float64(utf8.RuneCountInString(text))*runeWidth/float64(room))), most)
 }
@@ -147,7 +145,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 	undo := kit.NewLink("Undo", func() { p.changer.Change(intent.Change{Plan: change.Undo(e)}) })
 	stacks := kit.NewLink("Show stacks", open)
 	actions := kit.Row(2, undo, keep, again, mute, unmute, stacks) // Undo stays where it is when Keep goes
-	tap := kit.NewTap(kit.Ruled(cols.Cells(kit.Column(0, when, day), kit.Column(0, name, instance), kit.Column(0, what...), kit.Column(2, kit.Row(0, pill.Content), actions))), 0, open)
+	tap := kit.NewTap(kit.Ruled(p.table.Cols.Cells(kit.Column(0, when, day), kit.Column(0, name, instance), kit.Column(0, what...), kit.Column(2, kit.Row(0, pill.Content), actions))), 0, open)
 
 	return tap, func(r row) {
 		e = *r.event

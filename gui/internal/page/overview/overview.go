@@ -27,14 +27,6 @@ const (
 	leastForOneLine = 900
 )
 
-var cols = slices.Concat(
-	kit.Cols{{Title: "POOL", Share: 2.2}, {Title: "VERDICT", Width: 96}}, part.VitalCols, kit.Cols{{Title: "LAST MINUTE", Share: 1, Minor: true}})
-
-var orders = slices.Concat([]kit.Order[*viewer.Pool]{
-	part.ByName(func(p *viewer.Pool) string { return p.Label }),
-	part.ByStatus(func(p *viewer.Pool) say.Status { return say.Pool(&p.Pool, p.Stale) }),
-}, part.VitalOrders((*viewer.Pool).Load))
-
 // A View is what the page draws.
 type View struct {
 	Pools     []viewer.Pool
@@ -61,7 +53,15 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer) *Page {
 	p := &Page{to: to, changer: changer, summary: newSummary(), strip: part.NewChangeStrip(changer)}
-	p.table = kit.NewTable(kit.TableSpec[*viewer.Pool]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: p.height, Key: func(row *viewer.Pool) any { return row.Key }})
+	type row = *viewer.Pool
+	p.table = kit.NewTable(kit.TableSpec[row]{
+		Fields: slices.Concat(
+			part.Standing(kit.Col{Title: "POOL", Share: 2.2}, "VERDICT",
+				func(r row) (string, string) { return r.Label, say.HeldUpBy(r) }, func(r row) say.Status { return say.Pool(&r.Pool, r.Stale) }),
+			part.Vitals(row.Load),
+			[]kit.Field[row]{{Col: kit.Col{Title: "LAST MINUTE", Share: 1, Minor: true}, NewCell: p.newSparkline}}),
+		NewRow: p.newRow, Height: p.height, Key: func(r row) any { return r.Key }, Dim: func(r row) bool { return r.Load().Stale },
+	})
 	p.Filter = kit.NewEntry("Find a pool", func() {
 		if first, ok := p.table.First(); ok {
 			to.OpenPool(first.Key)
@@ -106,23 +106,17 @@ func (p *Page) height(row *viewer.Pool) float32 {
 
 func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 	var key viewer.PoolKey
-	named, vitals, spark := part.NewNamed(), part.NewVitals(), kit.NewSparkline()
-	spark.Plot = plot.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Series: []plot.Series{{Style: plot.Area}}}
+	cells, fillCells := p.table.NewCells()
 	sentence, buttons := kit.NewParagraph("", kit.Small.In(kit.Ink), 2), part.NewAdviceButtons(p.to, p.changer)
 	beside, below := kit.Stack(), kit.Stack()
 	advice := kit.Inset(0, 14, 8, 38, kit.Column(2, kit.Grow(kit.Row(14, kit.Grow(sentence), beside)), below))
-	cells := cols.Cells(slices.Concat(named.Cells, vitals.Cells, []fyne.CanvasObject{spark})...)
 	tap := kit.NewTap(kit.Column(0, kit.Fixed(part.RowHeight-1, cells), kit.Grow(advice), kit.Rule()), 0, func() { p.to.OpenPool(key) })
 
 	return tap, func(row *viewer.Pool) {
 		key = row.Key
-		status, fleet := part.Status(say.Pool(&row.Pool, row.Stale)), len(p.view.Instances) > 1
-		named.Set(row.Label, status)
-		named.Note.SetOrHide(say.HeldUpBy(row))
-		vitals.Set(row.Load())
-		setSpark(spark, p.view.Sparkline(row), row.Stale)
+		fillCells(row)
 		if row.InTrouble() {
-			tap.SetFill(kit.Tint(status.Tone))
+			tap.SetFill(kit.Tint(part.Status(say.Verdict(row.Diagnosis.Verdict)).Tone))
 		} else {
 			tap.SetFill(kit.Clear)
 		}
@@ -133,7 +127,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 			return
 		}
 		kit.Put(buttons.Content, tap.Size().Height > part.RowHeight+adviceHeight, below, beside)
-		text := say.Finding(row, buttons.Set(row, fleet, kit.Pointed(p.table), p.view.Now).Summary)
+		text := say.Finding(row, buttons.Set(row, len(p.view.Instances) > 1, kit.Pointed(p.table), p.view.Now).Summary)
 		if len(row.Members) > 1 {
 			text = say.Sentence(say.Spread(row)) + " " + text
 		}
@@ -141,15 +135,18 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 	}
 }
 
-func setSpark(spark *kit.Picture, rates []float64, stale bool) {
-	plot, tone := &spark.Plot, kit.Green
-	if stale {
-		tone = kit.Faint
+func (p *Page) newSparkline() (fyne.CanvasObject, func(*viewer.Pool, bool)) {
+	spark := kit.NewSparkline()
+	spark.Plot = plot.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Times: make([]int64, SparkPoints)}
+	return spark, func(row *viewer.Pool, dim bool) {
+		line := plot.Series{Style: plot.Area, Color: kit.Color(kit.Green), Values: make([]float32, SparkPoints)}
+		if dim {
+			line.Color = kit.Color(kit.Faint)
+		}
+		for i, rate := range p.view.Sparkline(row) {
+			spark.Plot.Times[i], line.Values[i] = int64(i), float32(rate)
+		}
+		spark.Plot.Series = []plot.Series{line}
+		spark.Refresh()
 	}
-	line := &plot.Series[0]
-	plot.Times, line.Values, line.Color = plot.Times[:0], line.Values[:0], kit.Color(tone)
-	for i, rate := range rates {
-		plot.Times, line.Values = append(plot.Times, int64(i)), append(line.Values, float32(rate))
-	}
-	spark.Refresh()
 }

@@ -1,86 +1,43 @@
 package process
 
 import (
-	"cmp"
-	"slices"
-
-	"fyne.io/fyne/v2"
-
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
-	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-var listCols = kit.Cols{
-	{Title: "INSTANCE", Share: 1.7}, {Title: "STATE", Width: 96}, {Title: "POOLS", Width: 44, Right: true, Minor: true}, {Title: "CORES USED", Width: 84, Right: true},
-	{Title: "MEMORY", Width: 70, Right: true}, {Title: "GOROUTINES", Width: 80, Right: true, Minor: true}, {Title: "UP", Width: 84, Right: true}, {Title: "WHERE", Share: 1.7},
-}
-
-var listOrders = []kit.Order[viewer.Instance]{
-	part.ByName(func(in viewer.Instance) string { return in.Label }),
-	part.ByStatus(func(in viewer.Instance) say.Status { return say.Instance(&in) }),
-	bySample(func(f *protocol.Frame) *int { return new(len(f.Pools)) }),
-	bySample(func(f *protocol.Frame) *float64 { return f.Process.CPU }),
-	bySample(func(f *protocol.Frame) *uint64 { return f.Process.Memory }),
-	bySample(func(f *protocol.Frame) *int { return &f.Process.Goroutines }),
-	part.ByFigure(viewer.Instance.Uptime),
-	part.ByName(func(in viewer.Instance) string { return say.Dotted(in.Hello.Host, in.Addr) }),
-}
-
-// bySample sorts by a figure of the newest frame, which is nil if it is not known.
-func bySample[V cmp.Ordered](figure func(*protocol.Frame) *V) kit.Order[viewer.Instance] {
-	return part.ByFigure(func(in viewer.Instance) (value V, known bool) {
-		if in.Frame == nil || figure(in.Frame) == nil {
-			return value, false
-		}
-		return *figure(in.Frame), true
+// NewList returns an empty table of a fleet's processes.
+func NewList(to intent.Navigator) *kit.Table[viewer.Instance] {
+	type row = viewer.Instance
+	sampled := func(col kit.Col, text func(row) string) kit.Field[row] {
+		return part.Figures(col, func(in row) string {
+			if in.Frame == nil {
+				return human.Unknown
+			}
+			return text(in)
+		})
+	}
+	return kit.NewTable(kit.TableSpec[row]{
+		Fields: append(
+			part.Standing(kit.Col{Title: "INSTANCE", Share: 1.7}, "STATE",
+				func(in row) (string, string) { return in.Label, "" }, func(in row) say.Status { return say.Instance(&in) }),
+			sampled(kit.Col{Title: "POOLS", Width: 44, Minor: true}, func(in row) string { return say.Count(len(in.Frame.Pools)) }),
+			sampled(kit.Col{Title: "CORES USED", Width: 84}, func(in row) string { return say.Process(&in).CPU + " / " + human.Number(in.Frame.Process.CPULimit) }),
+			sampled(kit.Col{Title: "MEMORY", Width: 70}, func(in row) string { return say.Process(&in).Memory }),
+			sampled(kit.Col{Title: "GOROUTINES", Width: 80, Minor: true}, func(in row) string { return say.Process(&in).Goroutines }),
+			sampled(kit.Col{Title: "UP", Width: 84}, func(in row) string { return say.Uptime(&in) }),
+			part.Words(kit.Col{Title: "WHERE", Share: 1.7}, kit.Small, where)),
+		Height: kit.Even[row](38), Key: func(in row) any { return in.ID },
+		Dim: func(in row) bool { return in.Status != viewer.Live }, Open: func(in row) { to.OpenInstance(in.ID) },
 	})
 }
 
-// A List shows a fleet's processes.
-type List struct {
-	Content *fyne.Container
-	table   *kit.Table[viewer.Instance]
-}
-
-// NewList returns an empty list.
-func NewList(to intent.Navigator) *List {
-	table := kit.NewTable(kit.TableSpec[viewer.Instance]{
-		Cols: listCols, Orders: listOrders, Height: kit.Even[viewer.Instance](38), Key: func(in viewer.Instance) any { return in.ID },
-		NewRow: func() (fyne.CanvasObject, func(viewer.Instance)) { return newListRow(to) },
-	})
-	return &List{Content: table.Card(), table: table}
-}
-
-// Show draws instances.
-func (l *List) Show(instances []viewer.Instance) { l.table.Set(instances, "") }
-
-func newListRow(to intent.Navigator) (fyne.CanvasObject, func(viewer.Instance)) {
-	var id viewer.ID
-	named, where, figures := part.NewNamed(), kit.NewParagraph("", kit.Small, 2), make([]*kit.Text, 5)
-	cells := slices.Clone(named.Cells)
-	for i := range figures {
-		figures[i] = kit.NewText("", kit.Body.Right())
-		cells = append(cells, figures[i])
+func where(in viewer.Instance) string {
+	if in.Status != viewer.Live && in.Err != nil {
+		return say.LinkTrouble(&in)
 	}
-	return kit.NewTap(kit.Ruled(listCols.Cells(append(cells, where)...)), 0, func() { to.OpenInstance(id) }), func(in viewer.Instance) {
-		id = in.ID
-		named.Set(in.Label, part.Status(say.Instance(&in)))
-		words, pools, cores := say.Process(&in), human.Unknown, human.Unknown
-		if f := in.Frame; f != nil {
-			pools, cores = say.Count(len(f.Pools)), words.CPU+" / "+human.Number(f.Process.CPULimit)
-		}
-		for i, text := range []string{pools, cores, words.Memory, words.Goroutines, say.Uptime(&in)} {
-			figures[i].SetIn(part.FigureTone(in.Status != viewer.Live), text)
-		}
-		if in.Status != viewer.Live && in.Err != nil {
-			where.Set(say.LinkTrouble(&in))
-		} else {
-			where.Set(say.Dotted(in.Hello.Host, in.Addr))
-		}
-	}
+	return say.Dotted(in.Hello.Host, in.Addr)
 }

@@ -12,21 +12,20 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-const errorRowHeight = 46 // two lines of text
+type errorRow = say.ErrorRow
 
-var errorCols = kit.Cols{
-	{Title: "TASK", Share: 1.7}, {Title: "ERROR", Share: 4},
-	{Title: "COUNT", Width: 56, Right: true}, {Title: "SHARE", Width: 52, Right: true, Minor: true},
-	{Title: "NOW/S", Width: 52, Right: true}, {Title: "LAST", Width: 100, Right: true},
-}
-
-var errorOrders = []kit.Order[errorRow]{
-	part.ByName(func(r errorRow) string { return r.Task }),
-	part.ByName(func(r errorRow) string { return r.kind.Text }),
-	part.ByFigure(func(r errorRow) (uint64, bool) { return r.kind.Total, true }),
-	part.ByFigure(func(r errorRow) (float64, bool) { return r.kind.Share, true }),
-	part.ByFigure(func(r errorRow) (float64, bool) { return r.kind.Rate, r.kind.Known }),
-	part.ByFigure(func(r errorRow) (int64, bool) { return r.kind.Last.Unix(), !r.kind.Last.IsZero() }),
+var errorFields = []kit.Field[errorRow]{
+	part.Names(kit.Col{Title: "TASK", Share: 1.7}, kit.Strong.Name(), func(r errorRow) (string, string) {
+		if r.Where == "" {
+			return r.Task, ""
+		}
+		return r.Task, "on " + r.Where
+	}),
+	part.Words(kit.Col{Title: "ERROR", Share: 4}, kit.Body, func(r errorRow) string { return r.Text }),
+	part.Figures(kit.Col{Title: "COUNT", Width: 56}, func(r errorRow) string { return r.Count }),
+	part.Figures(kit.Col{Title: "SHARE", Width: 52, Minor: true}, func(r errorRow) string { return r.Share }),
+	part.Alarms(kit.Col{Title: "NOW/S", Width: 52}, func(r errorRow) string { return r.Rate }),
+	part.Figures(kit.Col{Title: "LAST", Width: 100}, func(r errorRow) string { return r.Last }),
 }
 
 // failures has the commonest errors, above the latest panic if there has been one.
@@ -39,15 +38,10 @@ type failures struct {
 	view               View
 }
 
-type errorRow struct {
-	say.ErrorRow
-	kind viewer.ErrorKind
-}
-
 func newFailures(copyPanic func(*viewer.Panic)) *failures {
 	f := &failures{heading: kit.NewText("", kit.Strong), value: kit.NewText("", kit.Code.In(kit.Red))}
 	f.table = kit.NewTable(kit.TableSpec[errorRow]{
-		Cols: errorCols, Orders: errorOrders, NewRow: f.newRow, Height: kit.Even[errorRow](errorRowHeight),
+		Fields: errorFields, Height: kit.Even[errorRow](part.RowHeight), Dim: func(errorRow) bool { return f.view.Pool.Load().Stale },
 		Key: func(r errorRow) any { return [...]string{r.Task, r.Text} },
 	})
 	f.calls = kit.NewTable(kit.TableSpec[protocol.Call]{NewRow: part.NewCallRow, Height: kit.Even[protocol.Call](part.CallHeight)})
@@ -60,11 +54,7 @@ func newFailures(copyPanic func(*viewer.Panic)) *failures {
 
 func (f *failures) show(v View) {
 	f.view = v
-	var rows []errorRow
-	for i, words := range say.Errors(v.Pool, v.Errors, v.Now) {
-		rows = append(rows, errorRow{words, v.Errors.Kinds[i]})
-	}
-	f.table.Set(rows, say.NoErrors(v.Pool))
+	f.table.Set(say.Errors(v.Pool, v.Errors, v.Now), say.NoErrors(v.Pool))
 
 	heading, value, calls := say.Panic(v.Errors, v.Now), "", []protocol.Call(nil)
 	if p := v.Errors.Panic; p != nil {
@@ -77,20 +67,4 @@ func (f *failures) show(v View) {
 	f.heading.Set(heading)
 	f.value.Set(value)
 	f.calls.Set(calls, "")
-}
-
-func (f *failures) newRow() (fyne.CanvasObject, func(errorRow)) {
-	task, where, text := kit.NewText("", kit.Strong.Name()), kit.NewText("", kit.Small.Name()), kit.NewParagraph("", kit.Body, 2)
-	figures, cells := figureCells(len(errorCols) - 2)
-	return kit.Ruled(errorCols.Cells(append([]fyne.CanvasObject{kit.Column(0, task, where), text}, cells...)...)), func(r errorRow) {
-		stale := f.view.Pool.Load().Stale
-		task.Set(r.Task)
-		where.Set("on " + r.Where)
-		kit.Show(where, r.Where != "")
-		text.SetIn(part.FigureTone(r.Unlisted), r.Text)
-		figures[0].SetIn(part.FigureTone(stale), r.Count)
-		figures[1].SetIn(part.FigureTone(stale), r.Share)
-		figures[2].SetIn(part.AlarmTone(r.kind.Rate > 0, stale), r.Rate)
-		figures[3].SetIn(part.FigureTone(stale), r.Last)
-	}
 }

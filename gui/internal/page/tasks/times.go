@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -20,10 +19,16 @@ import (
 // HeatRows leaves each row of a heat map a few pixels in the smallest window.
 const HeatRows = 48
 
-var timeCols = kit.Cols{
-	{Title: "TASK", Share: 1},
-	{Title: "WAIT: P50", Width: 76, Right: true}, {Title: "P95", Width: 64, Right: true}, {Title: "P99", Width: 64, Right: true},
-	{Title: "RUN: P50", Width: 96, Right: true}, {Title: "P95", Width: 64, Right: true}, {Title: "P99", Width: 64, Right: true},
+type timeRow = say.PercentileRow
+
+var timeFields = []kit.Field[timeRow]{
+	part.Names(kit.Col{Title: "TASK", Share: 1}, kit.Strong.Name(), func(r timeRow) (string, string) { return r.Name, "" }),
+	part.Figures(kit.Col{Title: "WAIT: P50", Width: 76}, func(r timeRow) string { return r.Wait[0] }),
+	part.Figures(kit.Col{Title: "P95", Width: 64}, func(r timeRow) string { return r.Wait[1] }),
+	part.Figures(kit.Col{Title: "P99", Width: 64}, func(r timeRow) string { return r.Wait[2] }),
+	part.Figures(kit.Col{Title: "RUN: P50", Width: 96}, func(r timeRow) string { return r.Run[0] }),
+	part.Figures(kit.Col{Title: "P95", Width: 64}, func(r timeRow) string { return r.Run[1] }),
+	part.Figures(kit.Col{Title: "P99", Width: 64}, func(r timeRow) string { return r.Run[2] }),
 }
 
 // times has the pool's heat maps, above the percentiles of each name.
@@ -34,23 +39,10 @@ type times struct {
 	stale   bool
 }
 
-type timeRow struct {
-	say.PercentileRow
-	spread viewer.Spread
-}
-
 func newTimes(r intent.Range) *times {
 	t := &times{maps: chartgrid.New(plot.HeatCharts[:], func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r)}
-	orders := []kit.Order[timeRow]{part.ByName(func(r timeRow) string { return r.Name })}
-	for i := range len(timeCols) - 1 {
-		orders = append(orders, part.ByFigure(func(r timeRow) (time.Duration, bool) {
-			wait, run := r.spread.Wait, r.spread.Run
-			d := [...]time.Duration{wait.P50, wait.P95, wait.P99, run.P50, run.P95, run.P99}[i]
-			return d, d > 0
-		}))
-	}
 	t.table = kit.NewTable(kit.TableSpec[timeRow]{
-		Cols: timeCols, Orders: orders, NewRow: t.newRow, Height: kit.Even[timeRow](smallRowHeight), Key: func(r timeRow) any { return r.Name },
+		Fields: timeFields, Dim: func(timeRow) bool { return t.stale }, Height: kit.Even[timeRow](smallRowHeight), Key: func(r timeRow) any { return r.Name },
 	})
 	t.content = kit.Column(kit.Gutter, kit.Share(3, t.maps.Content), kit.Share(2, t.table.Card()))
 	return t
@@ -74,26 +66,7 @@ func (t *times) show(v View, total bool) {
 	t.maps.ReadOut()
 	rows := make([]timeRow, len(v.Costs))
 	for i := range v.Costs {
-		rows[i] = timeRow{say.Percentiles(&v.Costs[i], total), v.Costs[i].Spread(total)}
+		rows[i] = say.Percentiles(&v.Costs[i], total)
 	}
 	t.table.Set(rows, say.NoCosts(v.Pool))
-}
-
-func (t *times) newRow() (fyne.CanvasObject, func(timeRow)) {
-	name := kit.NewText("", kit.Strong.Name())
-	figures, cells := figureCells(len(timeCols) - 1)
-	return kit.Ruled(timeCols.Cells(append([]fyne.CanvasObject{name}, cells...)...)), func(r timeRow) {
-		name.Set(r.Name)
-		for i, text := range slices.Concat(r.Wait[:], r.Run[:]) {
-			figures[i].SetIn(part.FigureTone(t.stale || text == human.Unknown), text)
-		}
-	}
-}
-
-func figureCells(n int) (texts []*kit.Text, cells []fyne.CanvasObject) {
-	for range n {
-		text := kit.NewText("", kit.Body.Right())
-		texts, cells = append(texts, text), append(cells, text)
-	}
-	return texts, cells
 }

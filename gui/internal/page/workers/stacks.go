@@ -45,7 +45,7 @@ func (r stackRow) height() float32 {
 }
 
 func newStackTable() *kit.Table[stackRow] {
-	return kit.NewTable(kit.TableSpec[stackRow]{Cols: kit.Cols{{Title: "STACKS, MOST SHARED FIRST", Share: 1}}, NewRow: newStackRow, Height: stackRow.height})
+	return kit.NewTable(kit.TableSpec[stackRow]{Fields: []kit.Field[stackRow]{{Col: kit.Col{Title: "STACKS, MOST SHARED FIRST", Share: 1}}}, NewRow: newStackRow, Height: stackRow.height})
 }
 
 func newStackRow() (fyne.CanvasObject, func(stackRow)) {

@@ -24,14 +24,6 @@ const lookInterval = 1800 * time.Millisecond
 // mostCaptures is how many of the newest captures fit beside "Now".
 const mostCaptures = 3
 
-var cols = kit.Cols{{Title: "WORKER", Share: 1, Minor: true}, {Title: "TASK", Share: 1.3}, {Title: "RUNNING", Width: 70, Right: true}, {Width: 56}}
-
-var orders = []kit.Order[row]{
-	part.ByName(func(r row) string { return r.worker.Name }),
-	{Compare: func(a, b row) int { return viewer.CompareNames(a.worker.Task, b.worker.Task) }, Known: func(r row) bool { return r.worker.TaskID != 0 }},
-	part.ByFigure(func(r row) (time.Duration, bool) { return r.worker.Running, r.worker.TaskID != 0 }),
-}
-
 // A View is what the page draws.
 type View struct {
 	Pool    *viewer.Pool
@@ -75,6 +67,7 @@ type watch struct {
 }
 
 type row struct {
+	say.WorkerRow
 	look      *viewer.Look
 	worker    protocol.Worker
 	canCancel bool
@@ -96,9 +89,15 @@ func New(ask Intents) *Page {
 		kit.Settle(p.Content)
 	})
 	p.copy = kit.NewButton("Copy stacks", nil, func() { ask.Copy(p.shown) })
-	p.table = kit.NewTable(kit.TableSpec[row]{Cols: cols, Orders: orders, NewRow: p.newRow, Height: kit.Even[row](34), Key: func(r row) any {
-		return [...]string{r.look.Run, r.worker.Name}
-	}})
+	p.table = kit.NewTable(kit.TableSpec[row]{
+		Fields: []kit.Field[row]{
+			part.Names(kit.Col{Title: "WORKER", Share: 1, Minor: true}, kit.Body.Name(), func(r row) (string, string) { return r.Name, "" }),
+			part.Names(kit.Col{Title: "TASK", Share: 1.3}, kit.Body, func(r row) (string, string) { return r.Task, r.Note }),
+			part.Figures(kit.Col{Title: "RUNNING", Width: 70}, func(r row) string { return r.Running }),
+			{Col: kit.Col{Width: 56}, NewCell: p.newCancel},
+		},
+		Height: kit.Even[row](34), Key: func(r row) any { return [...]string{r.look.Run, r.worker.Name} }, Dim: func(r row) bool { return r.Idle },
+	})
 	p.Content = kit.Column(kit.Gutter,
 		kit.Row(12, p.moments.Container, kit.Grow(p.about), kit.Row(6, kit.Fixed(80, p.pause), p.copy)),
 		kit.Grow(kit.Split(kit.Gutter, kit.Share(2, p.table.Card()), kit.Share(3, p.stacks.Card()))))
@@ -137,7 +136,7 @@ func (p *Page) Show(v View) {
 	rows := make([]row, len(p.shown.Workers.Workers))
 	canCancel := live && v.Pool.Cannot(protocol.OpCancel) == nil
 	for i, worker := range p.shown.Workers.Workers {
-		rows[i] = row{look, worker, canCancel && worker.TaskID != 0 && !worker.CancelRequested}
+		rows[i] = row{say.Worker(worker, look.Time), look, worker, canCancel && worker.TaskID != 0 && !worker.CancelRequested}
 	}
 	p.table.Set(rows, ifEmpty)
 	p.stacks.Set(stackRows(p.shown.Stacks), "")
@@ -212,32 +211,25 @@ func (p *Page) listCaptures() *viewer.Event {
 	return chosen
 }
 
-func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
+func (p *Page) newCancel() (fyne.CanvasObject, func(row, bool)) {
 	var shown row
-	name, task, running := kit.NewText("", kit.Body.Name()), kit.NewText("", kit.Body), kit.NewText("", kit.Body.Right())
-	note, cancel := kit.NewText("", kit.Tiny.In(kit.Warn)), kit.NewLink("Cancel", func() { p.cancel(shown) })
-	return kit.Ruled(cols.Cells(name, kit.Column(0, task, note), running, kit.Stack(cancel))), func(r row) {
+	cancel := kit.NewLink("Cancel", func() { p.cancel(shown) })
+	return kit.Stack(cancel), func(r row, _ bool) {
 		shown = r
-		words := say.Worker(r.worker, r.look.Time)
-		name.Set(words.Name)
-		task.SetIn(part.FigureTone(words.Idle), words.Task)
-		note.SetOrHide(words.Note)
-		running.Set(words.Running)
 		kit.Show(cancel, r.canCancel)
 	}
 }
 
 func (p *Page) cancel(r row) {
-	words, w := say.Worker(r.worker, r.look.Time), p.watch
-	where := words.Name
+	where, w := r.Name, p.watch
 	if p.view.Fleet {
 		where += " of " + r.look.Label
 	}
 	p.ask.Change(intent.Change{
 		Plan: change.Cancel(*r.look, r.worker),
 		Question: &kit.Question{
-			Title:  fmt.Sprintf("Cancel %s?", words.Task),
-			Detail: fmt.Sprintf("It has run on %s for %s. This cancels its context, and no other task's.", where, words.Running),
+			Title:  fmt.Sprintf("Cancel %s?", r.Task),
+			Detail: fmt.Sprintf("It has run on %s for %s. This cancels its context, and no other task's.", where, r.Running),
 			Yes:    "Cancel the task", No: "Let it run",
 		},
 		Done: func() { w.asked, w.paused = time.Time{}, false }, // so that the outcome shows at once
