@@ -53,9 +53,10 @@ type adaptive struct {
 	lastEnd   time.Duration // of a timed task
 	fullSince time.Duration // never, unless the housekeeper is watching for a stall
 	overdue   queue.Overdue // isOverdue, bound once
-	cpu       processorWatch
+	lookAt    time.Duration // the next look at the processors; never while one is under way
 
-	winner struct{ submitted, ended time.Duration } // the latest success
+	blockedFor time.Duration                            // the wait of the latest blocked submitter to have its turn
+	winner     struct{ submitted, ended time.Duration } // the latest success
 }
 
 // applyAdaptiveLocked makes the controller follow the settings.
@@ -86,9 +87,12 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 	a.lastEnd = max(a.lastEnd, ended)
 	s := limit.Sample{
 		Now: a.epoch + a.lastEnd, Run: w.seatedLocked(ended), Weight: int(weight),
-		AtWork: max(1, p.out.seats.taken), Name: uint8(w.entry.Name),
+		AtWork: max(1, p.out.seats.taken), Name: uint8(w.entry.Name), Proven: p.tasks[w.entry.Name].Succeeded > 0,
 	}
-	s.Processors = a.cpu.noteEnd(ended, s.AtWork)
+	if ended >= a.lookAt {
+		a.lookAt = never
+		go a.look(s.AtWork)
+	}
 	switch {
 	case how == succeeded:
 		a.winner.submitted, a.winner.ended = w.entry.At, ended
@@ -113,7 +117,11 @@ func (a *adaptive) noteEndedLocked(ctx context.Context, e *entry, now time.Durat
 	if a == nil || onPurpose(ctx, patience) || a.lostRace(ctx, e, now) {
 		return false
 	}
-	a.GaveUp(now-e.At, a.epoch+now)
+	after := now - e.At
+	if a.pool.out.blocked.len > 0 { // e does not know how long it was blocked
+		after = max(after, a.blockedFor)
+	}
+	a.GaveUp(after, a.epoch+now)
 	return true
 }
 
@@ -159,9 +167,26 @@ func (a *adaptive) checkStallLocked(now time.Duration) {
 	}
 	a.fullSince = now
 	if o := &a.pool.out; o.queue.Ready() || o.blocked.len > 0 || o.settings.QueueCapacity == 0 {
-		if 2*runnableGoroutines() >= a.Limit()+2 {
-			return // the tasks are waiting for a processor, and more of them would only put off their ends
-		}
+		go a.stall(o.seats.taken, now)
+	}
+}
+
+// look tells the controller whether the tasks at work wait for processors. It needs no lock, and takes a while.
+func (a *adaptive) look(atWork int) {
+	processors := awaitedProcessors(atWork)
+	a.pool.out.mu.Lock()
+	defer a.pool.out.mu.Unlock()
+	a.SetProcessors(processors)
+	a.lookAt = a.pool.now() + processorCheck
+}
+
+// stall tells the controller that no task has ended by then, unless one does during a look.
+func (a *adaptive) stall(atWork int, then time.Duration) {
+	a.look(atWork)
+	p := a.pool
+	p.lock()
+	defer p.unlock()
+	if now := p.now(); a.lastEnd < then && p.out.adaptive == a && p.out.state != Terminated {
 		a.Stall(a.epoch + now)
 		a.moveSeatsLocked(now)
 	}
@@ -179,7 +204,23 @@ func (a *adaptive) waiter(ctx context.Context, task *queue.Slot, now time.Durati
 func (a *adaptive) isOverdue(ctx context.Context, task *queue.Slot) bool {
 	o := &a.pool.out
 	now := max(a.lastEnd, o.sampler.Now)
-	return now-task.At > briefWait && a.Overdue(a.waiter(ctx, task, now), o.queue.Len(), a.epoch+now)
+	return now-task.At > briefWait && a.Overdue(a.waiter(ctx, task, now), o.queue.Len()+o.blocked.len, a.epoch+now)
+}
+
+// nextBlockedLocked returns the submitter of l whose turn it is: the oldest or, if that is
+// overdue, the newest whose task is tied to its ctx as well. a may be nil.
+func (a *adaptive) nextBlockedLocked(l *lane) *submitter {
+	s := l.submitters.First()
+	if a == nil || l.share.InOrder || !s.entry.Movable() {
+		return s
+	}
+	if a.isOverdue(s.entry.Ctx, &s.entry.Slot) {
+		for s = l.submitters.Last(); !s.entry.Movable(); {
+			s = s.link.Prev()
+		}
+	}
+	a.blockedFor = a.lastEnd - s.entry.At
+	return s
 }
 
 // takeLocked moves the next task into w.entry. It needs the outbox lock, and a queue that is ready.
@@ -195,7 +236,7 @@ func (a *adaptive) takeLocked(w *worker) {
 // with more time. It needs the outbox lock.
 func (a *adaptive) isHopelessLocked(e *entry, now time.Duration) bool {
 	p := a.pool
-	return now-e.At > briefWait && e.Has(queue.Watched) && !e.Has(queue.Pinned) && !e.Share.InOrder && p.mayLoseTasksLocked() &&
+	return now-e.At > briefWait && e.Movable() && !e.Share.InOrder && p.mayLoseTasksLocked() &&
 		p.out.queue.Len() > 0 && a.Hopeless(a.waiter(e.Ctx, &e.Slot, now))
 }
 

@@ -106,6 +106,9 @@ func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, o *options, held *w
 		s = &submitter{admitted: make(chan bool, 1)}
 	}
 	s.entry, s.inside, s.timed = *e, held != nil, o.set&setWait != 0
+	if e.Movable() {
+		s.entry.At = p.now() // for an adaptive pool to tell when it is overdue; accepting it sets this anew
+	}
 	p.joinLaneLocked(s)
 	l := p.lendLocked(held, nil)
 	defer func() {
@@ -131,6 +134,9 @@ func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, o *options, held *w
 	p.lock()
 	if s.link.Listed() {
 		p.out.blocked.remove(s)
+		if ctx.Err() != nil && s.entry.Movable() {
+			p.out.adaptive.noteEndedLocked(ctx, &s.entry, p.now())
+		}
 	} else {
 		admitted = <-s.admitted
 	}
@@ -143,7 +149,7 @@ func (p *Pool) blockAndUnlock(ctx context.Context, e *entry, o *options, held *w
 func (p *Pool) admitBlockedLocked() {
 	b := &p.out.blocked
 	for l := b.turns.First(); l != nil; {
-		s, next := l.submitters.First(), l.link.Next()
+		s, next := p.out.adaptive.nextBlockedLocked(l), l.link.Next()
 		if p.offerLocked(&s.entry, s.inside) {
 			b.turns.Remove(&l.link)
 			b.turns.Push(l, &l.link)

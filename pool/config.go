@@ -92,9 +92,9 @@ func Standard(queue int) Config {
 // Adaptive is a pool that sizes itself, for work that callers wait for. It keeps as many
 // tasks at work as get the most done, between 1 and maxWorkers, and Growth has no effect.
 //
-// When callers would give up before their turn came, the newest start first, and the oldest
-// are shed unless the policy is [Block] or [CallerRuns]. That applies only to tasks that are
-// tied to a ctx which can end, and not to [InOrder] ones.
+// When callers would give up before their turn came, the newest go first, whether queued or
+// blocked, and the oldest are shed unless the policy is [Block] or [CallerRuns]. That applies only
+// to tasks that are tied to a ctx which can end, and not to [InOrder] ones.
 func Adaptive(maxWorkers, queue int) Config {
 	return Config{MaxWorkers: maxWorkers, QueueCapacity: queue, KeepAlive: defaultKeepAlive, Adaptive: true}
 }

@@ -7,38 +7,33 @@ import (
 )
 
 const (
-	// processorCheck is how often an adaptive pool asks whether its tasks wait for processors.
+	// processorCheck is how often a busy adaptive pool asks whether its tasks wait for processors.
 	processorCheck = 100 * time.Millisecond
 
-	// Up to twice the processors and spareSeats, too few tasks wait to tell them from other goroutines.
-	spareSeats = 4
+	// They do if, processorLooks times in a row, waitingShare of those that cannot have a processor
+	// are ready to run, and strayGoroutines more. Tasks that sleep in step are all ready too, but only once.
+	processorLooks, waitingShare, strayGoroutines = 3, 0.75, 2
 )
 
-// A processorWatch tells when nearly all tasks at work are ready to run, but have no processor.
-// That must hold at more ends in a row than there are tasks, since tasks that sleep in step are
-// all ready at once too.
-type processorWatch struct {
-	nextAt     time.Duration
-	inARow     int
-	processors int // 0 unless the latest check found the tasks waiting
-}
-
-// noteEnd returns the number of processors if the tasks wait for them, and otherwise 0.
-func (c *processorWatch) noteEnd(now time.Duration, atWork int) int {
-	if now < c.nextAt {
-		return c.processors
-	}
+// awaitedProcessors returns the number of processors if so many tasks at work wait for them, and
+// otherwise 0. It takes turns with the tasks, so it must be called with no lock.
+func awaitedProcessors(atWork int) int {
 	processors := runtime.GOMAXPROCS(0)
-	if atWork < 2*processors+spareSeats || 4*runnableGoroutines() < 3*(atWork-processors) {
-		*c = processorWatch{nextAt: now + processorCheck}
-	} else if c.inARow++; c.inARow > atWork {
-		*c = processorWatch{nextAt: now + processorCheck, processors: processors}
+	if atWork <= processors {
+		return 0
 	}
-	return c.processors
-}
-
-func runnableGoroutines() int {
-	sample := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	metrics.Read(sample)
-	return int(sample[0].Value.Uint64())
+	for range processorLooks {
+		// A fake clock stands still during the turn. On such a clock a wait for a processor costs
+		// nothing, so how busy the machine is must not count.
+		began := time.Now()
+		if runtime.Gosched(); time.Since(began) == 0 {
+			return 0
+		}
+		runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+		metrics.Read(runnable)
+		if float64(runnable[0].Value.Uint64()) < waitingShare*float64(atWork-processors)+strayGoroutines {
+			return 0
+		}
+	}
+	return processors
 }

@@ -7,47 +7,55 @@ import (
 )
 
 const (
-	// The limit is divided by cut when collapsedShare of the latest tasks have timed out. Those are
+	// The limit is divided by cutBy when collapsedShare of the latest tasks have timed out. Those are
 	// mostLatest, or at a small limit fewLatest and one for every two at work.
-	cut                   = 4.0
+	cutBy                 = 4.0
 	collapsedShare        = 0.7
 	mostLatest, fewLatest = 20, 4
 
 	// Where chronicShare of the tasks time out as a rule, it takes a limit's worth in a row.
 	chronicShare = 0.2
 
-	// signsOfLife tasks in a row that do not time out end a collapse.
+	// signsOfLife tasks in a row that do not time out end a collapse, or loneTasks a partial one.
 	signsOfLife = 3
+
+	// Cuts have gained nothing if loneTimeOuts of loneTasks time out with the pool to themselves. A
+	// dependency from which nothing comes gets longer: pollTime if the name has never succeeded,
+	// outageTime if it stopped at once, and otherwise backlogTime, to work off abandoned calls.
+	loneTimeOuts, loneTasks           = 3, 7
+	pollTime, outageTime, backlogTime = 10 * time.Second, 30 * time.Second, 2 * time.Minute
+
+	// It stopped at once if its last success took under this share of a time-out.
+	quickShare = 0.125
 )
 
 // A breaker watches for time-outs, task by task.
 type breaker struct {
 	latest       uint32 // a bit for each task under the present limit, set if it timed out
 	inTime, late int    // the latest tasks in a row that did not, or did
-	cuts         int    // in this collapse
-	success      Sample // the latest
 	chronic      bool
-	healthy      float64 // tasks at work before it
+	healthy      float64 // tasks at work before the collapse
+
+	collapse collapse
+	cutFrom  float64       // home before the cuts, until they are taken back
+	cutAt    time.Duration // the first of the latest collapse
+}
+
+// A collapse lasts from the first cut until the time-outs stop, or the cuts are taken back.
+type collapse struct {
+	cuts    int
+	partial bool // the cut was for tasks that hung while others succeeded
 }
 
 func (b *breaker) forget() { b.latest, b.inTime, b.late = 0, 0, 0 }
 
+// lateOf returns how many of the n latest tasks timed out.
+func (b *breaker) lateOf(n int) int { return bits.OnesCount32(b.latest & (1<<n - 1)) }
+
 func (b *breaker) noteUsual(usual reading) {
-	if b.chronic = usual.timedOut > chronicShare; !b.chronic && b.cuts == 0 {
+	if b.chronic = usual.timedOut > chronicShare; !b.chronic && b.collapse.cuts == 0 {
 		b.healthy = usual.atWork
 	}
-}
-
-// isStray reports whether a task timed out for a reason other than the load: it was left under half
-// the usual run time, or it was slow or hung by itself, as a later task that took half as long shows.
-// While time-outs are excused, an earlier task of another name will do.
-func (b *breaker) isStray(s *Sample, usual time.Duration, excused bool) bool {
-	if s.Outcome == Succeeded {
-		b.success = *s
-	}
-	later := &b.success
-	overtaken := later.Now-later.Run >= s.Now-s.Run || excused && later.Name != s.Name
-	return s.Outcome == TimedOut && (2*s.Run < usual || overtaken && 2*later.Run < s.Run)
 }
 
 // watchTimeOuts takes in a task that started under the present limit, and reports whether it has changed that.
@@ -56,35 +64,68 @@ func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 	b.latest <<= 1
 	if s.Outcome != TimedOut {
 		b.inTime, b.late = b.inTime+1, 0
-		return b.cuts > 0 && b.inTime >= signsOfLife && c.restore()
+		return b.collapse.cuts > 0 && (b.inTime >= loneTasks || b.inTime >= signsOfLife && !b.collapse.partial) && c.endCollapse()
 	}
 	b.latest, b.inTime, b.late = b.latest|1, 0, b.late+1
+	if c.limit == 1 {
+		return b.collapse.cuts > 0 && c.reviewCuts(s)
+	}
 	atWork := min(c.limit, s.AtWork)
 	latest := min(mostLatest, fewLatest+atWork/2)
-	late := bits.OnesCount32(b.latest & (1<<latest - 1))
-	switch {
-	case c.limit == 1, float64(late) < collapsedShare*float64(latest), b.cuts > 0 && b.late < latest, b.chronic && b.late < max(latest, atWork):
+	if float64(b.lateOf(latest)) < collapsedShare*float64(latest) || b.chronic && b.late < max(latest, atWork) {
 		return false
-	case c.round.direction == up:
-		c.abandonClimb()
-	default:
-		if b.cuts++; b.cuts == 2 {
-			b.healthy = max(b.healthy, float64(atWork))
-		}
-		c.cutTo(float64(atWork) / cut)
+	}
+	if b.collapse.cuts == 1 {
+		b.healthy = max(b.healthy, float64(atWork))
+	}
+	if !s.Proven || s.Run > longestDoubted && c.hangs.overtakenAt > s.start()-s.Run {
+		c.cutTo(1) // these look like long polls, which each step down would hold up for another deadline
+	} else {
+		c.cutTo(float64(atWork) / cutBy)
 	}
 	return true
 }
 
-// restore brings back half of the healthy limit after more than one cut, since the later ones were
-// for the dependency's backlog. It does so once, as a dependency that has shrunk would collapse again.
-func (c *Controller) restore() (changed bool) {
+// cutTo lowers home because of time-outs.
+func (c *Controller) cutTo(home float64) {
 	b := &c.breaker
-	cuts := b.cuts
-	if b.cuts = 0; cuts == 1 || c.home >= b.healthy/2 {
+	if b.collapse.cuts++; b.collapse.cuts == 1 {
+		b.cutFrom, b.cutAt = max(c.home, min(b.cutFrom, First)), c.now
+	}
+	c.startOver(home, TimingOut)
+}
+
+// endCollapse brings back half of the healthy limit after more than one cut, since the later ones were
+// for the dependency's backlog. It does so once, as a dependency that has shrunk would collapse again.
+func (c *Controller) endCollapse() (changed bool) {
+	b := &c.breaker
+	cuts := b.collapse.cuts
+	if b.collapse = (collapse{}); cuts == 1 || c.home >= b.healthy/2 {
 		return false
 	}
 	c.startOver(math.Floor(b.healthy/2), Recovered)
 	b.healthy = 0
 	return true
+}
+
+// reviewCuts takes in a task that timed out at a limit of 1, and takes back cuts that have gained nothing.
+func (c *Controller) reviewCuts(s *Sample) (changed bool) {
+	b, h, lasted := &c.breaker, &c.hangs, c.now-c.breaker.cutAt
+	wasQuick := h.success.Run.Seconds() < quickShare*s.Run.Seconds()
+	partial := b.collapse.partial || wasQuick && h.success.Now > b.cutAt || h.overtakenAt > b.cutAt-2*s.Run
+	switch {
+	case partial && (b.lateOf(loneTasks) >= loneTimeOuts || s.Run > longestDoubted), !s.Proven && lasted >= pollTime:
+		c.takeBackCuts(b.cutFrom)
+	case wasQuick && lasted >= outageTime, lasted >= backlogTime:
+		c.takeBackCuts(min(b.cutFrom, max(b.healthy, First))) // no more than it could bear, as it may come back at any moment
+	default:
+		return false
+	}
+	h.excuse(s)
+	return true
+}
+
+func (c *Controller) takeBackCuts(home float64) {
+	c.breaker.collapse, c.breaker.cutFrom = collapse{}, 0
+	c.startOver(home, Recovered)
 }

@@ -8,15 +8,6 @@ import (
 // First is the limit to start from when nothing is known.
 const First = 20
 
-const (
-	// After a spell with no task at work of both idleTime and idleRuns, what was measured is old.
-	idleTime, idleRuns = 10 * time.Second, 20
-
-	// A pool has stalled when no task has ended for stallTime, stallRuns and stallPatiences, by
-	// when time-outs would have told more. The wait doubles with each stall in a row, up to mostStalls times.
-	stallTime, stallRuns, stallPatiences, mostStalls = 2 * time.Second, 8, 4, 2
-)
-
 // A Sample is a task that has ended.
 type Sample struct {
 	Now     time.Duration // since the Unix epoch, as all of a Controller's times are
@@ -25,9 +16,10 @@ type Sample struct {
 	AtWork  int // itself included
 	Name    uint8
 	Outcome Outcome
-
-	Processors int // how many there are, if the tasks at work seem to wait for them; otherwise 0
+	Proven  bool // a task of its name has succeeded before
 }
+
+func (s *Sample) start() time.Duration { return s.Now - s.Run }
 
 // An Outcome is how a task ended.
 type Outcome uint8
@@ -62,21 +54,21 @@ type Move struct {
 
 // A Controller keeps a limit between 1 and a most.
 type Controller struct {
-	now    time.Duration
-	most   int
-	limit  int
-	home   float64 // the limit between trials, with the fraction that small moves add up in
-	move   Move    // To is home, rounded
-	stalls int     // in a row
+	now   time.Duration
+	most  int
+	limit int
+	home  float64 // the limit between trials, with the fraction that small moves add up in
+	move  Move    // To is home, rounded
 
-	processors int // as the latest Sample has it
+	processors int // see SetProcessors
 
 	meter     meter
 	baseline  baseline
 	timetable timetable
 	round     round
 	breaker   breaker
-	review    review
+	hangs     hangs
+	silence   silence
 	patience  patience
 	retry     retry
 
@@ -91,6 +83,7 @@ func New(first, most int, now time.Duration) *Controller {
 		meter:     meter{lastEnd: now, changedAt: now, blockFrom: now, unsettled: float64(first)},
 		baseline:  baseline{floor: math.Inf(1), peak: math.Inf(-1)},
 		timetable: timetable{due: true},
+		silence:   silence{since: now, pausedUntil: now},
 	}
 }
 
@@ -108,15 +101,19 @@ func (c *Controller) SetMost(most int, now time.Duration) {
 	}
 }
 
+// SetProcessors tells how many processors there are while the tasks at work wait for them, and 0 otherwise.
+func (c *Controller) SetProcessors(n int) { c.processors = n }
+
 // Observe takes in a task that has ended.
 func (c *Controller) Observe(s Sample) {
 	m := &c.meter
-	c.now, c.stalls, c.processors = s.Now, 0, s.Processors
-	if idle := s.Now - s.Run - m.lastEnd; idle > idleTime && idle > m.runs(idleRuns) {
-		c.startOver(c.home, c.move.Reason)
+	if c.now = s.Now; c.endSilence(&s) {
+		return
 	}
-	stray := c.breaker.isStray(&s, duration(m.mix.all.lately), s.Now < c.review.excusedUntil)
-	if c.reconsider(&s, stray); stray {
+	if c.hangs.note(&s) {
+		if m.isFresh(&s) {
+			c.answerHang(&s)
+		}
 		return
 	}
 	counted := m.add(&s, s.AtWork >= c.limit)
@@ -124,27 +121,12 @@ func (c *Controller) Observe(s Sample) {
 	case m.isFresh(&s) && c.watchTimeOuts(&s), !counted:
 	case slot.from <= s.Now && s.Now < slot.until:
 		c.beginRound(slot)
+	case !m.hasBlock(c.limit):
 	case c.round.direction == none:
-		if m.hasBlock(c.limit) {
-			c.rest(m.takeBlock())
-		}
-	case m.hasBlock(c.limit) || m.hasBlockAcross(c.round.turn):
+		c.rest(m.takeBlock())
+	default:
 		c.judge(m.takeBlock())
 	}
-}
-
-// StallsAt returns when a pool whose seats have all been taken since then has stalled, unless a task ends.
-func (c *Controller) StallsAt(since time.Duration) time.Duration {
-	wait := max(stallTime, c.meter.runs(stallRuns), stallPatiences*c.patience.at(since))
-	return max(since, c.meter.lastEnd) + wait<<min(c.stalls, mostStalls)
-}
-
-// Stall doubles the limit of a pool in which tasks wait and none ends. Those at work may be
-// long, or hung, or waiting for those in the queue.
-func (c *Controller) Stall(now time.Duration) {
-	c.now = now
-	c.stalls++
-	c.startOver(2*float64(max(c.limit, c.move.To)), Stalled)
 }
 
 // startOver moves home with no trial, and calls for a round from there.

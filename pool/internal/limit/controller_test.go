@@ -70,13 +70,15 @@ func TestFindsTheKnee(t *testing.T) {
 
 func TestTriesFarFewerWhenTasksWaitForProcessors(t *testing.T) {
 	w := newWorld(1, 1000)
+	w.SetProcessors(4)
 	for w.Limit() == limit.First {
 		w.now += time.Millisecond
-		w.Observe(limit.Sample{Now: w.now, Run: 20 * time.Millisecond, Weight: 1, AtWork: limit.First, Processors: 4})
+		w.Observe(limit.Sample{Now: w.now, Run: 20 * time.Millisecond, Weight: 1, AtWork: limit.First})
 	}
 	if w.Limit() != 5 {
 		t.Fatalf("the first trial is of %d, want 5", w.Limit())
 	}
+	w.SetProcessors(0)
 	w.run(time.Second, kneeAt(1000, 1, 20*time.Millisecond), 0) // the processors were busy with other work
 	if move := w.LastMove(); move.To < limit.First {
 		t.Errorf("it moved %+v, though fewer workers got less done", move)
@@ -102,13 +104,13 @@ func TestUsesAHigherMostAtOnce(t *testing.T) {
 	}
 }
 
-func TestHungTasksAmongSoundOnesDoNotCutTheLimit(t *testing.T) {
+func TestLongPollsAmongSoundTasksDoNotCutTheLimit(t *testing.T) {
 	w := newWorld(1, 1000)
 	for range 100 {
-		w.now += 2 * time.Second
+		w.now += 10 * time.Second
 		w.Observe(limit.Sample{Now: w.now, Run: 50 * time.Millisecond, Weight: 1, AtWork: w.Limit()})
 		for range 20 {
-			w.Observe(limit.Sample{Now: w.now, Run: 2 * time.Second, Weight: 1, AtWork: w.Limit(), Outcome: limit.TimedOut})
+			w.Observe(limit.Sample{Now: w.now, Run: 10 * time.Second, Weight: 1, AtWork: w.Limit(), Outcome: limit.TimedOut})
 		}
 	}
 	if move := w.LastMove(); move.To < limit.First {
@@ -135,7 +137,7 @@ func TestLimitStaysInBoundsWhateverItIsTold(t *testing.T) {
 				w.now += run / 4
 				w.Observe(limit.Sample{
 					Now: w.now, Run: run, Weight: 1 << r.IntN(7), AtWork: max(1, w.Limit()-r.IntN(2)),
-					Name: uint8(r.IntN(3) * 100), Outcome: limit.Outcome(3 - outcomes + r.IntN(outcomes)),
+					Name: uint8(r.IntN(3) * 100), Outcome: limit.Outcome(3 - outcomes + r.IntN(outcomes)), Proven: seed%2 == 0,
 				})
 				if n, home := w.Limit(), w.LastMove().To; min(n, home) < 1 || max(n, home) > most {
 					t.Fatalf("seed %d: the limit is %d and home %d, with a most of %d", seed, n, home, most)

@@ -46,20 +46,25 @@
 // of two, going up just before such an instant and down just after. That is for replicas which
 // share a dependency. One that tried a higher limit alone would gain by taking the others' share,
 // and all would climb until the dependency collapsed. Trying together, they measure its true slope.
-// Between rounds come scouts, which only look up, to see whether capacity has come back.
+// While successes are far below their peak, scouts look up between rounds, for capacity that has come back.
 //
-// # Emergencies (breaker.go, [Controller.Stall])
+// # Time-outs (breaker.go)
 //
 // If most tasks time out there is nothing to measure, so the limit is cut at once, and half
-// restored when they stop. A task that hangs while later ones succeed says nothing of the load,
-// and is left out of everything. If tasks wait and none ends, the limit is doubled.
+// restored when they stop. A cut is a guess, and one that gains no successes is not kept: tasks that
+// time out even at a limit of 1 are no victims of the load, so the limit goes back.
 //
-// # Second thoughts (review.go)
+// # Hangs (hangs.go)
 //
-// A cut is a guess. It is taken back if the load has since been too light to test it. It is also
-// taken back if one name times out even at a limit of 1 while another succeeds: that name's
-// dependency is down, and a low limit only starves the others. Its time-outs are then left out for
-// a while, after which a limit of 1 is tried again, in case it is back and is being overloaded.
+// A task hangs if it times out while later ones succeed, or soon after a cut was taken back. It is a
+// long poll, or its dependency is dead. It takes a seat but says nothing of the load, so it is left out
+// of the cost, and a pool that is full of such tasks doubles. If most tasks hang, a limit
+// of 1 is tried now and then, in case the dependency is back and is being overloaded.
+//
+// # Silences (silence.go)
+//
+// If tasks wait and none ends, the limit is doubled. If they had been ending steadily and now go on,
+// that was a pause: the limit goes back, and the tasks that ran through it are left out.
 //
 // # The queue (patience.go)
 //

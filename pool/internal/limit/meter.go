@@ -45,7 +45,7 @@ func (m *meter) settle(since time.Duration, tasks float64) {
 }
 
 // isFresh reports whether the task started under the present limit.
-func (m *meter) isFresh(s *Sample) bool { return s.Now-s.Run >= m.changedAt }
+func (m *meter) isFresh(s *Sample) bool { return s.start() >= m.changedAt }
 
 // add reports whether s has gone into the block. It is full if no seat was free.
 func (m *meter) add(s *Sample, full bool) (counted bool) {
@@ -76,11 +76,6 @@ func (m *meter) add(s *Sample, full bool) (counted bool) {
 
 func (m *meter) hasBlock(limit int) bool {
 	return m.block.tasks >= min(blockTasks, fewBlockTasks+2*float64(limit)) && m.lastEnd-m.blockFrom >= max(m.runs(blockRuns), blockTime)
-}
-
-// hasBlockAcross reports whether the block spans an instant, and is just long enough to end early for that.
-func (m *meter) hasBlockAcross(at time.Duration) bool {
-	return m.blockFrom < at && at <= m.lastEnd && m.block.tasks >= fewBlockTasks
 }
 
 func (m *meter) takeBlock() (block tally) {

@@ -63,7 +63,8 @@ func (c *Controller) Overdue(w Waiter, queued int, now time.Duration) bool {
 		}
 	}
 	slack := max(float64(w.Patience-slackRuns*c.meter.mix.runOf(w.Name)), leastSlack*float64(w.Patience))
-	waited, drain := float64(w.Waited), float64(duration(c.meter.mix.all.lately*float64(queued)/float64(c.limit)))
+	run := c.meter.mix.all.lately + c.hangs.share*w.Patience.Seconds()
+	waited, drain := float64(w.Waited), float64(duration(run*float64(queued)/float64(c.limit)))
 	if drain > lastShare*slack {
 		if waited <= lateShare*slack {
 			return false

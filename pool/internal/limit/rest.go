@@ -17,8 +17,8 @@ const (
 	changeDoubts = 3.0
 	loadChange   = 0.25
 
-	// Seats are scarce if more than scarceShare of the tasks end with none free. They have become
-	// so if all of a block's do, where usually fewer than slackShare did.
+	// Seats are scarce if more than scarceShare of the tasks end with none free. A pool in which
+	// fewer than slackShare did had room to spare.
 	scarceShare = 0.25
 	slackShare  = 0.6
 
@@ -74,8 +74,8 @@ func (b *baseline) isCrowded(t reading) bool {
 // rest takes in a block from home, and begins or plans the next round.
 func (c *Controller) rest(block tally) {
 	b, t := &c.baseline, &c.timetable
-	if b.latest = block.read(); b.usual.tasks > 0 && c.noticeChange() {
-		return
+	if b.latest = block.read(); b.usual.tasks > 0 {
+		c.noticeChange()
 	}
 	b.usual.merge(&block, memory)
 	t.next = slot{}
@@ -93,31 +93,20 @@ func (c *Controller) rest(block tally) {
 	case scarce:
 		t.plan(c.now, c.slotLength(), math.Exp(usual.goodput()-b.peak))
 	default:
-		if t.due = true; usual.tasks >= memory && usual.cost-b.floor > inflated+changeDoubts*usual.doubt {
-			t.planDescent(c.now, c.slotLength())
+		if t.due = true; usual.tasks >= trustedTasks && usual.cost-b.floor > inflated+changeDoubts*usual.doubt {
+			c.beginRound(slot{kind: descent})
 		}
 	}
 }
 
-// noticeChange forgets the usual if the latest block is far from it. It reports whether that
-// block is to be dropped as well.
-func (c *Controller) noticeChange() (drop bool) {
+// noticeChange forgets the usual if the latest block is far from it.
+func (c *Controller) noticeChange() {
 	b, t := &c.baseline, &c.timetable
 	latest, usual := b.latest, b.usual.read()
 	span, rise, doubt := latest.since(usual)
 	excess := math.Abs(rise) - changeFloor - changeDoubts*doubt
-	filled := latest.full == 1 && usual.full < slackShare
-	if excess <= 0 && !filled && (math.Abs(span) < loadChange || !latest.scarce() && !b.isFailing(latest)) {
-		return false
+	if excess > 0 || math.Abs(span) >= loadChange && (latest.scarce() || b.isFailing(latest)) {
+		b.forget()
+		t.due = t.due || excess > t.wariness || usual.full < slackShare
 	}
-	b.forget()
-	t.due = t.due || excess > t.wariness || usual.full < slackShare
-	if t.unsure = t.unsure || excess > 0; excess <= 0 || rise < 0 {
-		return false
-	}
-	// The first tasks to end after a slowdown are the quick ones. Waiting out the rest
-	// stands in for the first of two blocks.
-	c.meter.settle(c.now-c.meter.runs(1), latest.atWork)
-	t.next, b.agreed = slot{}, 1
-	return true
 }

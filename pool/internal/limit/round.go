@@ -29,19 +29,14 @@ const (
 	leastSlope, mostSlope = -0.3, 1.6
 
 	// A trial ends when its slope is two standard errors from the bar, or has an error
-	// under precision (slotPrecision at the end of its slot), or has had longestTrial tasks, or
-	// as many as end in longestRuns.
-	precision     = 0.22
-	slotPrecision = 0.33
-	longestTrial  = 500.0
-	longestRuns   = 12.0
+	// under precision, or has had longestTrial tasks, or as many as end in longestRuns.
+	precision    = 0.22
+	longestTrial = 500.0
+	longestRuns  = 12.0
 
-	// Home moves by nearGain of its imbalance, or by farGain if that is over farOff. Slopes with
-	// an error of vague count half.
-	nearGain = 0.4
-	farGain  = 0.6
-	farOff   = 0.2
-	vague    = 0.5
+	// Home moves by gain of its imbalance. That is taken to be at least farOff if a higher limit got more done.
+	gain   = 0.28
+	farOff = 0.3
 
 	// nearFloor is how close to the floor a cost is when the limit is no longer above the knee.
 	nearFloor = 0.12
@@ -66,9 +61,9 @@ type round struct {
 	bothWays bool // it goes on to try the other direction
 	kept     int  // trials that became home
 
-	tried         int // trials that did not
-	slopes, doubt float64
-	pays          bool // the higher limit got more done
+	tried  int // trials that did not
+	slopes float64
+	pays   bool // the higher limit got more done
 
 	direction direction // of the trial under way
 	step      float64   // ln of its limit over home's, or the inverse
@@ -82,12 +77,9 @@ type finding struct {
 	span, rise float64 // of ln(tasks at work) and the cost, from the lower limit to the higher
 	riseDoubt  float64
 	slope      float64
-	reached    bool // the load was enough to tell the two limits apart
 }
 
 func (f finding) hasLongTail() bool { return f.spread > longTail && f.failed < failingMargin }
-
-func (f finding) surelyFlat() bool { return f.rise+f.riseDoubt < flat*f.span }
 
 func (f finding) rose() bool { return f.rise > 2*f.riseDoubt }
 
@@ -107,7 +99,6 @@ func (c *Controller) beginRound(s slot) {
 		began = c.try(up, smallStep) || c.try(down, c.stepToKnee())
 	case scout:
 		t.wariness *= warinessFade
-		r.from.cost = min(r.from.cost, b.floor+nearFloor) // a replica that scouts alone gains nothing by crowding the others
 		began = c.try(up, smallStep)
 	case retreat:
 		t.wariness = wariness
@@ -156,8 +147,7 @@ func (c *Controller) judge(block tally) {
 	r.trial.merge(&block, math.Inf(1))
 	f := finding{reading: r.trial.read()}
 	span, rise, doubt := f.since(r.from)
-	span *= float64(r.direction)
-	f.span, f.rise, f.riseDoubt, f.reached = max(span, r.step/2), rise*float64(r.direction), doubt, span > r.step/2
+	f.span, f.rise, f.riseDoubt = max(span*float64(r.direction), r.step/2), rise*float64(r.direction), doubt
 	f.slope = f.rise / f.span
 	if !r.isOver(f, c.now) {
 		return
@@ -183,31 +173,25 @@ func (r *round) bar() float64 {
 func (r *round) isLong() bool { return r.step > math.Log(smallStep*smallStep) }
 
 func (r *round) isOver(f finding, now time.Duration) bool {
-	isClear, enough := math.Abs(f.slope-r.bar())*f.span > 2*f.riseDoubt, precision
-	if r.direction == up && r.turn != 0 {
-		if now < r.turn { // other replicas are still measuring
-			return isClear && (f.slope < flat || r.kind == scout)
-		}
-		enough = slotPrecision
+	isClear := math.Abs(f.slope-r.bar())*f.span > 2*f.riseDoubt
+	if r.direction == up && now < r.turn { // other replicas are still measuring
+		return isClear && (f.slope < flat || r.kind == scout)
 	}
-	return isClear || f.doubt <= enough*f.span || f.tasks >= min(longestTrial, max(2*blockTasks, longestRuns*f.atWork))
+	return isClear || f.doubt <= precision*f.span || f.tasks >= min(longestTrial, max(2*blockTasks, longestRuns*f.atWork))
 }
 
 func (c *Controller) judgeUp(f finding) {
 	r, t := &c.round, &c.timetable
 	switch {
-	case f.slope < flat || f.hasLongTail() && f.slope < balance || !f.reached && !f.rose():
+	case f.slope < flat || f.hasLongTail() && f.slope < balance:
 		c.moveHome(float64(c.limit), Room)
 		r.kept++
-		r.from.atWork, t.harm = f.atWork, 0 // the cost stays, so that small rises cannot add up
-		if c.baseline.floorSeen = true; r.kept > 1 || f.surelyFlat() {
-			c.baseline.floor = r.from.cost
-		}
+		r.from.atWork = f.atWork // the cost stays, so that small rises cannot add up
+		c.baseline.floor, c.baseline.floorSeen = r.from.cost, true
 		if !f.scarce() || !c.try(up, leap) {
 			c.endRound(true)
 		}
 	case r.kept == 0 && r.kind == scout:
-		t.harm += (min(f.slope, mostSlope) - 1 - t.harm) / 4
 		c.endRound(false)
 	case r.kept > 0, r.tried == 0 && f.slope < gentle:
 		knee := f.atWork * math.Exp(-f.rise/kneeSlope)
@@ -215,7 +199,6 @@ func (c *Controller) judgeUp(f finding) {
 		t.due = r.kept == 0 && r.kind != planned
 		c.endRound(true)
 	default:
-		t.harm += (min(f.slope, mostSlope) - 1 - t.harm) / 2
 		if r.pays = f.slope < balance; r.pays {
 			c.turnBack(f, smallStep)
 		} else {
@@ -232,10 +215,10 @@ func (c *Controller) judgeDown(f finding) {
 		atKnee := b.floorSeen && math.Abs(f.cost-b.floor) < nearFloor
 		r.kept++
 		r.from, b.floor = f.reading, min(b.floor, f.cost+f.doubt)
-		if atKnee || !c.try(down, max(c.stepToKnee(), min(leap, math.Pow(smallStep, float64(r.kept))))) {
+		if atKnee || !c.try(down, c.stepToKnee()) {
 			c.endRound(true)
 		}
-	case r.kept > 0, (!r.bothWays || r.isLong()) && f.slope > flat && f.rose():
+	case r.kept > 0, r.isLong() && f.slope > flat && f.rose():
 		knee := float64(c.limit) * math.Exp(f.span-f.rise) // where this cost gives the successes that were lost
 		b.floor, b.floorSeen = f.cost+f.doubt, f.slope < (flat+gentle)/2
 		c.moveHome(min(knee*aboveKnee, c.home), Saturated)
@@ -252,43 +235,28 @@ func (c *Controller) turnBack(f finding, step float64) {
 	r, t := &c.round, &c.timetable
 	r.tried++
 	r.slopes += min(max(f.slope, leastSlope), mostSlope)
-	r.doubt = max(r.doubt, f.doubt/f.span)
 	switch {
 	case !r.bothWays:
 	case r.tried == 2:
-		lean := (2*balance - r.slopes) * math.Log(smallStep) / (1 + r.doubt*r.doubt/(vague*vague))
+		lean := (2*balance - r.slopes) * math.Log(smallStep)
 		if r.pays && lean > 0 {
 			lean = max(lean, farOff) // the curve may have no sharp knee, and the balance be far away
 		}
-		why, gain := Room, nearGain
+		why := Room
 		if lean < 0 {
 			why = Saturated
-		}
-		if t.unsure = math.Abs(lean) >= farOff; t.unsure {
-			gain = farGain
 		}
 		c.moveHome(c.home*math.Exp(gain*lean), why)
 		t.due = r.slopes < 2*flat || f.hasLongTail() && r.slopes < 2*balance
 	case c.try(-r.direction, step):
 		return
-	default:
-		t.unsure = false // home is at 1 or at the most, and is to stay there
 	}
 	c.endRound(false)
-}
-
-// abandonClimb ends a trial up in which most tasks time out, and tries down instead.
-func (c *Controller) abandonClimb() {
-	r := &c.round
-	if r.kept, r.bothWays = 0, false; !c.try(down, c.stepToKnee()) {
-		c.endRound(true)
-	}
 }
 
 func (c *Controller) endRound(movedFar bool) {
 	if b := &c.baseline; movedFar {
 		b.forget()
-		c.timetable.unsure = true
 	} else {
 		b.usual.merge(&tally{}, memory/4)
 	}

@@ -97,8 +97,7 @@ func (t *tally) read() reading {
 	}
 	r.spread = spread
 	r.cost = math.Log(spent / worth)
-	luck := t.failed / (t.tasks - t.failed + 1) // the spread that failures alone give
-	r.doubt = math.Sqrt(max(spread, luck) / t.tasks)
+	r.doubt = math.Sqrt(spread / t.tasks)
 	return r
 }
 

@@ -14,13 +14,13 @@ const (
 	mostSlotRuns = 6.0
 	shortestSlot = 30 * time.Millisecond
 
-	// The slots from one round to the next, from one scout to the next, and between scouts while
-	// the rate of successes is below eagerShare of its peak.
-	roundSlots, scoutSlots, eagerSlots = 16, 4, 2
-	eagerShare                         = 0.6
+	// Rounds are roundSlots apart. Where tasks are long, a mistake would then stand for minutes, so they
+	// are roundTime apart, but at least fewestRoundSlots. All are powers of two.
+	roundSlots, fewestRoundSlots = 16, 4
+	roundTime                    = time.Duration(1 << 35) // 34 s
 
-	// No scouts go out while the slope above home is this far over 1, since each would lose successes.
-	harmful = 0.15
+	// Scouts go out in the slots between while the rate of successes is below eagerShare of its peak.
+	eagerShare = 0.6
 
 	// After a prompt round it takes wariness more of a change to start another, and each
 	// planned one multiplies that by warinessFade. Otherwise replicas would set each other off.
@@ -48,9 +48,7 @@ type slot struct {
 // A timetable says when the next round is.
 type timetable struct {
 	next     slot
-	due      bool    // a round begins as soon as seats are scarce
-	unsure   bool    // home has moved far, so whole rounds take the place of scouts
-	harm     float64 // how far the slope above home has lately been over 1
+	due      bool // a round begins as soon as seats are scarce
 	wariness float64
 }
 
@@ -62,24 +60,13 @@ func (c *Controller) slotLength() time.Duration {
 
 // plan chooses the next slot of a pool that has so much of its peak rate of successes.
 func (t *timetable) plan(now, length time.Duration, shareOfPeak float64) {
-	rounds, every := roundSlots*length, scoutSlots*length
-	if t.unsure {
-		rounds = every
-	}
-	switch {
-	case shareOfPeak < eagerShare:
-		every = eagerSlots * length
-	case t.harm*shareOfPeak > harmful:
-		every = rounds
+	rounds := min(roundSlots*length, max(fewestRoundSlots*length, roundTime))
+	every := rounds
+	if shareOfPeak < eagerShare {
+		every = length
 	}
 	turn := (now + length*3/4 + every).Truncate(every) // a slot that has just begun will do
 	if t.next = (slot{planned, turn - length, turn}); turn%rounds != 0 {
 		t.next.kind = scout
 	}
-}
-
-// planDescent chooses the slot in which other replicas next try a lower limit.
-func (t *timetable) planDescent(now, length time.Duration) {
-	turn := (now + roundSlots*length).Truncate(roundSlots * length)
-	t.next = slot{descent, turn, turn + length}
 }

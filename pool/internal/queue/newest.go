@@ -11,10 +11,11 @@ import (
 // An Overdue reports whether a task, with its ctx, has waited too long to go first.
 type Overdue func(context.Context, *Slot) bool
 
-func (s *Slot) movable() bool { return s.Flags&(Watched|Pinned) == Watched }
+// Movable reports whether the task's caller may give up on it, so that it may lose its turn.
+func (s *Slot) Movable() bool { return s.Flags&(Watched|Pinned) == Watched }
 
 func (n *node) overdue(overdue Overdue) bool {
-	return n.movable() && !n.Share.InOrder && overdue(n.Ctx, &n.Slot)
+	return n.Movable() && !n.Share.InOrder && overdue(n.Ctx, &n.Slot)
 }
 
 // A stack lists the movable tasks of a fifo, the newest last. Some may have left it since.
@@ -31,7 +32,7 @@ func (s *stack) pop(f *fifo) spot {
 	gone, _ := slices.BinarySearchFunc(s.tasks, f.seq+1, func(c cursor, seq int64) int { return int(c.seq - seq) })
 	clear(s.tasks[:gone])
 	for s.tasks = s.tasks[gone:]; s.next.seq < f.end; {
-		if s.next.advance().slot().movable() {
+		if s.next.advance().slot().Movable() {
 			s.tasks = append(s.tasks, s.next)
 		}
 	}
@@ -46,7 +47,7 @@ func (s *stack) pop(f *fifo) spot {
 
 func (f *fifo) oldestIs(overdue Overdue) bool {
 	s := f.peek()
-	return s.movable() && overdue(f.chunk.contexts[f.index], s)
+	return s.Movable() && overdue(f.chunk.contexts[f.index], s)
 }
 
 // TakeFresh is Pop or Take, but if the task whose turn it is is overdue, the newest movable
@@ -56,7 +57,7 @@ func (h *Head) TakeFresh(e *Entry, overdue Overdue) (t Ticket) {
 	case h.fair != nil:
 		n := h.fair.next()
 		if n.overdue(overdue) {
-			for n = n.line.tasks.Last(); !n.movable(); {
+			for n = n.line.tasks.Last(); !n.Movable(); {
 				n = n.waiting.Prev()
 			}
 		}

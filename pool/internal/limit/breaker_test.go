@@ -12,7 +12,7 @@ const database, cache = 1, 2 // names
 // end lets some time pass, and ends a task in a full pool.
 func (w *world) end(after, run time.Duration, name uint8, how limit.Outcome) {
 	w.now += after
-	w.Observe(limit.Sample{Now: w.now, Run: run, Weight: 1, AtWork: w.Limit(), Name: name, Outcome: how})
+	w.Observe(limit.Sample{Now: w.now, Run: run, Weight: 1, AtWork: w.Limit(), Name: name, Outcome: how, Proven: true})
 }
 
 func (w *world) timeOut(times int) {
@@ -31,7 +31,7 @@ func (w *world) expectHome(t *testing.T, want int) {
 func collapsed(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(1, 1000)
-	w.timeOut(60)
+	w.timeOut(25)
 	w.expectHome(t, 1)
 	return w
 }
@@ -57,11 +57,38 @@ func TestCutStandsWhileTheSeatsAreInUse(t *testing.T) {
 	}
 }
 
-func TestNameWhoseDependencyIsDownDoesNotHoldOthersToOneWorker(t *testing.T) {
+// expectBack has tasks time out until the cuts are taken back, which is to be between two times.
+func (w *world) expectBack(t *testing.T, to int, soonest, latest time.Duration) {
+	t.Helper()
+	began := w.now
+	for w.Limit() == 1 && w.now-began <= latest {
+		w.timeOut(1)
+	}
+	if w.expectHome(t, to); w.now-began < soonest {
+		t.Errorf("the cuts were taken back after %v, want at least %v", w.now-began, soonest)
+	}
+}
+
+func TestDeadDependencyDoesNotHoldOtherTasksToOneWorker(t *testing.T) {
+	for _, other := range []uint8{cache, database} {
+		w := collapsed(t)
+		w.end(time.Millisecond, time.Millisecond, other, limit.Succeeded)
+		w.expectBack(t, limit.First, 0, 3*time.Second)
+	}
+}
+
+func TestCutThatGainsNothingInAnOutageIsTakenBackAndNoMore(t *testing.T) {
 	w := collapsed(t)
-	w.end(time.Millisecond, time.Millisecond, cache, limit.Succeeded)
+	w.expectBack(t, limit.First, 10*time.Second, 30*time.Second)
 	w.timeOut(25)
 	w.expectHome(t, limit.First)
+}
+
+func TestDependencyThatSlowedDownGetsTimeToClearItsBacklog(t *testing.T) {
+	w := newWorld(1, 1000)
+	w.end(time.Second, 900*time.Millisecond, database, limit.Succeeded)
+	w.timeOut(25)
+	w.expectBack(t, limit.First, time.Minute, 2*time.Minute)
 }
 
 func TestOverloadIsFoundThoughAnotherNameSucceeds(t *testing.T) {
@@ -74,8 +101,9 @@ func TestOverloadIsFoundThoughAnotherNameSucceeds(t *testing.T) {
 	}
 	w.expectHome(t, 1)
 
-	w.end(100*time.Millisecond, 100*time.Millisecond, database, limit.Succeeded) // so it is not down
-	w.end(time.Millisecond, time.Millisecond, cache, limit.Succeeded)
+	for range 8 { // so it is not down, and the cut has gained
+		w.end(100*time.Millisecond, 100*time.Millisecond, database, limit.Succeeded)
+	}
 	w.timeOut(5)
 	w.expectHome(t, 1)
 }

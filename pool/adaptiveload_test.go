@@ -1,0 +1,129 @@
+package pool_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lifeguard-pools/lifeguard/pool"
+)
+
+// arrive makes a call at each interval for d, whatever has become of the earlier ones, and waits for them all.
+func arrive(d, interval time.Duration, call func(i int)) {
+	var wg sync.WaitGroup
+	for i := range int(d / interval) {
+		wg.Go(func() { call(i) })
+		time.Sleep(interval + time.Duration(i*7919%1000)) // so that no two things are due at one instant
+	}
+	wg.Wait()
+}
+
+// doWithin reports whether a task has succeeded in time.
+func doWithin(p *pool.Pool, d time.Duration, task pool.Task) bool {
+	ctx, cancel := context.WithTimeout(background, d)
+	defer cancel()
+	return p.Do(ctx, task) == nil && ctx.Err() == nil
+}
+
+func expectShare(t *testing.T, what string, got *atomic.Int64, of int, least float64) {
+	t.Helper()
+	if t.Logf("%s: %d of %d", what, got.Load(), of); float64(got.Load()) < least*float64(of) {
+		t.Errorf("%s: %d of %d, want %.0f%%", what, got.Load(), of, 100*least)
+	}
+}
+
+// untold is a ctx that does not tell its deadline.
+type untold struct{ context.Context }
+
+func (untold) Deadline() (time.Time, bool) { return time.Time{}, false }
+
+func TestAdaptiveServesItsCapacityUnderBlock(t *testing.T) {
+	for _, queue := range []int{0, 10, 60} {
+		for _, tells := range []bool{true, false} {
+			bubble(t, fmt.Sprintf("queue %d, deadlines told: %t", queue, tells), func(t *testing.T) {
+				p, _ := newPool(t, with(pool.Adaptive(8, queue), pool.Block))
+				var served atomic.Int64
+				arrive(15*time.Second, 5*time.Millisecond, func(int) {
+					ctx := within(t, time.Second)
+					if !tells {
+						ctx = untold{ctx}
+					}
+					if p.Do(ctx, sleeper(100*time.Millisecond)) == nil && ctx.Err() == nil {
+						served.Add(1)
+					}
+				})
+				expectShare(t, "served", &served, 15*80, 0.9)
+			})
+		}
+	}
+}
+
+func TestAdaptiveAdmitsTheNewestBlockedCallerOnceTheOldestIsOverdue(t *testing.T) {
+	for name, tt := range map[string]struct {
+		wait time.Duration
+		opts []pool.Option
+		want []string
+	}{
+		"in order while there is time": {0, nil, []string{"a", "b", "untied"}},
+		"overdue":                      {overdue, nil, []string{"b", "a", "untied"}},
+		"InOrder":                      {overdue, []pool.Option{pool.InOrder("k")}, []string{"a", "b", "untied"}},
+	} {
+		bubble(t, name, func(t *testing.T) {
+			b := newBacklog(t, 0)
+			update(t, b, func(s *pool.Settings) { s.Rejection = pool.Block })
+			var blocked sync.WaitGroup
+			for _, label := range []string{"a", "b", "untied"} {
+				opts := tt.opts
+				if label != "untied" {
+					opts = append([]pool.Option{pool.TiedToContext()}, opts...)
+				}
+				blocked.Go(func() { expectError(t, b.add(within(t, time.Second), label, opts...), nil) })
+				synctest.Wait()
+			}
+			pass(tt.wait)
+			b.gate.open()
+			blocked.Wait()
+			b.expectOrder(tt.want...)
+		})
+	}
+}
+
+func TestAdaptiveGivesEveryLongPollAWorker(t *testing.T) {
+	for _, deadline := range []time.Duration{time.Second, 30 * time.Second} {
+		bubble(t, deadline.String(), func(t *testing.T) {
+			p, _ := newPool(t, pool.Adaptive(1000, 1000))
+			var prompt atomic.Int64
+			arrive(40*deadline, deadline/50, func(i int) {
+				asked := time.Now()
+				doWithin(p, deadline, func(ctx context.Context) error {
+					if i >= 1000 && time.Since(asked) == 0 {
+						prompt.Add(1)
+					}
+					return untilCancelled(ctx)
+				})
+			})
+			expectShare(t, "polls of the second half that started at once", &prompt, 1000, 0.6)
+		})
+	}
+}
+
+func TestAdaptiveServesUnnamedTasksBesideADeadDependency(t *testing.T) {
+	for _, dead := range []int{3, 6, 9} {
+		bubble(t, fmt.Sprint(dead, " in 10"), func(t *testing.T) {
+			p, _ := newPool(t, pool.Adaptive(1000, 1000))
+			var served atomic.Int64
+			arrive(time.Minute, 20*time.Millisecond, func(i int) {
+				if i%10 < dead {
+					doWithin(p, time.Second, untilCancelled)
+				} else if doWithin(p, time.Second, sleeper(30*time.Millisecond)) {
+					served.Add(1)
+				}
+			})
+			expectShare(t, "served", &served, 300*(10-dead), 0.85)
+		})
+	}
+}
