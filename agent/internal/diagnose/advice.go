@@ -33,9 +33,8 @@ func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
 			return d
 		}
 	}
-	if d = e.vetChange(e.orAdaptive(e.withCallers(d))); e.isHeldByOthers() && e.whyMoreWouldBeHeld() == "" {
-		d.Advice = e.withOtherHolders(d.Advice)
-	}
+	d = e.vetChange(e.orAdaptive(e.withCallers(d)))
+	d.Advice = e.withOtherHolders(d.Advice)
 	return d
 }
 

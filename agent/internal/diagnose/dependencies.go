@@ -207,30 +207,6 @@ func (d *Dependency) hasSlowedDown(draggers, all []demand) bool {
 	return slow > rest
 }
 
-// isHeldElsewhere reports whether the workers are in line for a source of which
-// the tasks that are past the line can hold only a little.
-func (e *evidence) isHeldElsewhere() bool {
-	if e.line() == nil || e.line().callee() == nil {
-		return false
-	}
-	source := e.line().callee()
-	var held float64
-	for _, caller := range source.callers {
-		c := &caller.evidence
-		if c.line() == nil || c.line().callee() != source {
-			held += float64(c.pool.Active)
-			continue
-		}
-		for _, d := range c.demands(c.line()) {
-			if !d.bystander || d.drags() {
-				held += d.held
-			}
-		}
-	}
-	// The stacks are some seconds old, so a raise has yet to show in them.
-	return held < largeShare*min(float64(source.pool.Active), source.long.rate(source.long.active))
-}
-
 // fullSource returns a pool for which the workers have waited, and which has no room for so many of them.
 func (e *evidence) fullSource(workers float64) *evidence {
 	for _, d := range e.dependencies {

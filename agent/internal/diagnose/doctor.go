@@ -117,6 +117,10 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 	if next != d.inForce {
 		d.change(at, next)
 		since = at
+	} else if at.Sub(d.seen) >= d.hold {
+		d.diagnosis = protocol.Diagnosis{Verdict: e.verdict, Since: since, Culprit: d.diagnosis.Culprit,
+			Summary: "The signs of this verdict have gone, but tasks still wait, fail or take long.", Advice: "Wait a few seconds to see what is left."}
+		return d.diagnosis
 	} else if !d.seen.Equal(at) || at.Sub(d.worded) < rewordEvery {
 		return d.diagnosis
 	}
@@ -168,7 +172,8 @@ func (d *Doctor) choose(at time.Time) int {
 	for !rules[next].lasts(e) {
 		next++
 	}
-	if recovering && e.verdict.Unhealthy() && rules[next].verdict != protocol.Healthy {
+	well := rules[next].verdict == protocol.Healthy
+	if e.verdict.Unhealthy() && (recovering && !well || well && e.isUnsettled() && at.Sub(d.seen) < d.hold+convalescence) {
 		return d.inForce
 	}
 	return next

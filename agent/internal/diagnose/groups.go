@@ -100,7 +100,11 @@ func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, e
 		}
 		g.successes, g.lastSuccess, g.succeededAt = g.successes.scale(successFade).plus(s), s.mean(), e.now
 	}
-	g.failures.add(e.now, tally{slot.succeeded + slot.failed, slot.failed}, errorText, e.verdict.Info().Severity == protocol.SeverityCritical)
+	failed := slot.failed
+	if e.isShutOutByItsOwn(g) {
+		failed += slot.lost()
+	}
+	g.failures.add(e.now, tally{slot.succeeded + failed, failed}, errorText, e.verdict.Info().Severity == protocol.SeverityCritical)
 
 	// Tasks that hung would spoil the usual run time for minutes. Those that
 	// have none yet may just be long ones.

@@ -70,7 +70,7 @@ func (e *evidence) heldWords() (clauses string) {
 		}
 	}
 	lostShare := func(g *taskGroup) float64 {
-		if g.other || g.recent.lost() < 1 || e.pool.Settings.NameLimits.Of(g.name) == protocol.NoLimit {
+		if g.recent.lost() < 1 || !e.isLimited(g) {
 			return 0
 		}
 		return ratio(g.recent.lost(), g.recent.wanted())

@@ -25,6 +25,9 @@ const (
 	// A limit on a flood helps only if the rest fit into this share of the pool.
 	restFits = 0.7
 
+	// What luck gives less often than this is no luck.
+	seldom = 0.005
+
 	// A hog is still one for this long after it was last seen.
 	hogGrace = 1.5
 )
@@ -38,6 +41,7 @@ type hog struct {
 	capacity float64     // how many of those there are
 	victims  victims
 	luck     float64 // the chance that it holds so much though all names hang alike
+	isAlone  bool    // it holds all there is, and none of its tasks ends
 	isBatch  bool    // it would use all that it was given
 	limit    int     // that leaves the victims what they need
 
@@ -52,6 +56,7 @@ type victims struct {
 	share  float64    // of what the hog holds
 	rate   float64
 	inLine float64
+	queue  bool    // some were seen in line for what the hog holds
 	missed float64 // tasks that would usually have come and gone since one last did
 	calm   timing  // tasks a second, and the workers that they keep busy
 }
@@ -69,13 +74,9 @@ func (v *victims) delay(seconds float64) float64 {
 	return v.wait.mean() + v.inLine*seconds/max(1, v.finished)
 }
 
-func (v *victims) lose(seconds, part float64) bool {
-	starved := (v.missed >= 2*fewTasks || v.rate*seconds >= fewTasks && v.succeeded < largeShare*v.rate*seconds) && v.failed <= v.timedOut().n+1
-	return starved || v.wanted() > 1 && v.harmed() >= part*harmedShare
-}
-
 func (v *victims) suffer(seconds, part float64) bool {
-	return v.lose(seconds, part) || v.wanted() > 1 && v.delay(seconds) >= part*max(noticeableWait, ratio(v.need, v.rate))
+	starved := (v.missed >= 2*fewTasks || v.rate*seconds >= fewTasks && v.succeeded < largeShare*v.rate*seconds) && v.failed <= v.timedOut().n+1
+	return starved || v.wanted() > 1 && (v.harmed() >= part*harmedShare || v.delay(seconds) >= part*max(noticeableWait, ratio(v.need, v.rate)))
 }
 
 func (e *evidence) learnHog() {
@@ -112,8 +113,11 @@ func (e *evidence) findHog(line *Dependency, part float64) *hog {
 	demands := e.demands(line)
 	slices.SortStableFunc(demands, func(a, b demand) int { return cmp.Compare(b.held, a.held) })
 	// Tasks that drag on come first. Whatever piles up behind them looks like a flood.
+	// Those that come and go without ever standing in the line have no use for what it leads to.
+	drags := func(d demand) bool { return d.drags() && float64(d.running) >= mostShare*d.held } // or else it is over
 	for _, isGuilty := range []func(demand) bool{
-		func(d demand) bool { return d.drags() && float64(d.running) >= mostShare*d.held }, // or else it is over
+		func(d demand) bool { return !d.bystander && drags(d) },
+		func(d demand) bool { return drags(d) && d.getsNowhere() },
 		func(d demand) bool { return !d.bystander && e.floods(d, demands) },
 	} {
 		guilty := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.other || !isGuilty(d) })
@@ -137,13 +141,17 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	if line != nil && h.drags() && line.hasSlowedDown(guilty, demands) {
 		return nil
 	}
-	h.victims = e.victimsOf(&h, demands, guilty)
+	h.isAlone = h.longestRunning >= briefly && h.recent.timedOut().n < 1 &&
+		!slices.ContainsFunc(demands, func(d demand) bool { return d.taskGroup != h.taskGroup && !d.bystander && d.held >= mostShare })
+	if h.victims = e.victimsOf(&h, demands, guilty); e.isOneOfALine(&h) {
+		return nil
+	}
 
 	var held, rate, calmRate float64
 	for _, d := range guilty {
 		held, rate, calmRate = held+d.held, rate+d.rate, calmRate+d.calmRate
 	}
-	if h.hangs() && h.victims.calm.n < smallShare*calmRate {
+	if len(guilty) > 1 && h.hangs() && h.victims.calm.n < smallShare*calmRate {
 		return nil // an outage of nearly all but a health check
 	}
 	share := hogShare
@@ -159,8 +167,8 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	if h.isBatch && !h.drags() && line == nil && h.victims.harmed() < harmedShare && (e.clears(e.brief, drainHorizon) || e.pool.OldestQueued.Seconds() < longWait) {
 		return nil // the rest only wait, and not for long
 	}
-	if line == nil && (e.isHeldElsewhere() && !h.victims.lose(e.recentSeconds, part) || e.waitsBehindAnothersHog()) {
-		return nil // it is a victim itself, and a limit would cost it more than a wait costs the rest
+	if line == nil && e.waitsBehindAnothersHog() {
+		return nil // it is a victim itself
 	}
 
 	// The hog keeps all that the victims do not need. If they need nearly all, it
@@ -179,6 +187,16 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	}
 	h.taskGroup, h.victims.first = copyOf(h.taskGroup), copyOf(h.victims.first) // the groups move about
 	return &h
+}
+
+// isOneOfALine reports whether other names stand in the same line as h, and none
+// of them is known to be sound. Then the fault lies with what they all wait for.
+func (e *evidence) isOneOfALine(h *hog) bool {
+	line := e.line()
+	if line == nil || h.of == nil && line.ByName[h.name] == 0 || h.victims.queue {
+		return false
+	}
+	return slices.ContainsFunc(e.named, func(g taskGroup) bool { return g.name != h.name && line.ByName[g.name] > 0 })
 }
 
 func (e *evidence) waitsBehindAnothersHog() bool {
@@ -234,7 +252,7 @@ func (e *evidence) floods(d demand, all []demand) bool {
 	}
 	// What has grown along with a limited name may be its own tasks' offspring, as in a fan-out.
 	if slices.ContainsFunc(all, func(other demand) bool {
-		return other.taskGroup != d.taskGroup && e.pool.Settings.NameLimits.Of(other.name) != protocol.NoLimit && floodRatio*e.growthOf(other) >= e.growthOf(d)
+		return other.taskGroup != d.taskGroup && e.isLimited(other.taskGroup) && floodRatio*e.growthOf(other) >= e.growthOf(d)
 	}) {
 		return false
 	}
@@ -256,7 +274,7 @@ func (h *hog) spares(d demand) bool {
 	const farLess = 2.5
 	ownFailures, delayedToo := d.recent.failed-d.recent.timedOut().n, d.takes-d.run > (h.takes-h.run)/farLess
 	switch {
-	case !h.isShownSound(d):
+	case !h.maySucceed(d):
 		return false
 	case ownFailures > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
 		return false // no worker would make them succeed
@@ -280,12 +298,12 @@ func (d demand) hangsToo(h *hog) bool {
 	return late.n >= smallShare && late.mean() > long || d.longestRunning > long && d.longestRunning < 2*h.longestRunning
 }
 
-// isShownSound reports whether tasks that a hog keeps out would succeed if they got in.
+// maySucceed reports whether tasks that a hog keeps out would succeed if they got in.
 // On a locked table they would hang too, and which name holds the seats is luck.
 // So they must have succeeded since its tasks began to hang, or hold too little for luck.
-func (h *hog) isShownSound(d demand) bool {
-	const seldom = 0.005
-	return !h.hangs() || d.sinceSuccess < max(h.illFor, instant+2*d.run) || d.held < mostShare && h.luck < seldom
+// If none has had a seat since, only a trial can tell.
+func (h *hog) maySucceed(d demand) bool {
+	return !h.hangs() || d.sinceSuccess < max(h.illFor, instant+2*d.run) || d.held < mostShare && (h.luck < seldom || h.isAlone)
 }
 
 // luckOf is how likely the guilty are to hold what they do, if all tasks hang alike.
@@ -305,12 +323,13 @@ func luckOf(guilty, all []demand) float64 {
 func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 	var most float64
 	for _, d := range demands {
-		if d.isAmong(guilty) || !h.spares(d) || h.of == nil && e.line() != nil && e.line().ByName[d.name] > 0 || e.pool.Settings.NameLimits.Of(d.name) != protocol.NoLimit {
+		if d.isAmong(guilty) || !h.spares(d) || h.of == nil && e.line() != nil && e.line().ByName[d.name] > 0 || e.isLimited(d.taskGroup) {
 			continue
 		}
 		if e.knowsItsMix() { // what piles up is the hog's
 			d.rate = max(d.calmRate, ratio(d.recent.finished+d.recent.lost(), e.recentSeconds))
 		}
+		v.queue = v.queue || h.of != nil && h.of.ByName[d.name] > 0
 		v.missed += d.calmRate * min(e.now-d.succeededAt, e.backlogFor)
 		if v.add(d); d.rate > most {
 			v.first, most = d.taskGroup, d.rate
@@ -321,6 +340,7 @@ func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 			for _, d := range neighbour.demands(neighbour.holdup) {
 				if h.spares(d) {
 					v.add(d)
+					v.queue = true
 				}
 			}
 		}

@@ -59,9 +59,19 @@ func (e *evidence) isHeldInVain() bool {
 	return held > 0 && held >= mostShare*float64(e.pool.Settings.MaxWorkers)
 }
 
-// isHeldByOthers reports whether its callers' tasks at work hold only a little of it.
+// isHeldByOthers reports whether its callers' tasks that are past the line can hold only a little of it.
 func (e *evidence) isHeldByOthers() bool {
-	return slices.ContainsFunc(e.heldCallers(), (*evidence).isHeldElsewhere)
+	var atWork float64
+	for _, caller := range e.callers {
+		c := &caller.evidence
+		if c.line() != nil && c.line().callee() == e {
+			atWork += (1 - c.line().Share) * float64(c.pool.Active)
+		} else {
+			atWork += float64(c.pool.Active)
+		}
+	}
+	// The stacks are some seconds old, so a raise has yet to show in them.
+	return len(e.heldCallers()) > 0 && atWork < largeShare*min(float64(e.pool.Active), e.long.rate(e.long.active))
 }
 
 // standsStill reports whether no wait has ended for so long that the source is on its way to being stuck.

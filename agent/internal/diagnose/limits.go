@@ -95,17 +95,23 @@ func (e *evidence) uselessLimit() (advice string, cure protocol.Cure) {
 	return fmt.Sprintf("Go back to %s. The limit of %d %s.", back, a.to, a.failure), e.cureHere(back, protocol.Overdue{})
 }
 
-// adviseOnStaleLimit is for a sound name whose tasks use up their time behind
-// its limit, so that the workers which it keeps achieve nothing.
-func (e *evidence) adviseOnStaleLimit(g *taskGroup) (string, protocol.Patch) {
-	s, late, wait := e.pool.Settings, g.recent.timedOut(), g.recent.wait.mean()
-	limit, rest := roundWait(wait/2), e.all.recent.minus(g.recent)
-	shortOfTime := late.n > g.recent.failed/2 && late.mean() < suspectRatio*g.runTime.usual.mean() && wait > g.runTime.usual.mean()
-	if g == &e.all || s.NameLimits.Of(g.name) == protocol.NoLimit || s.MaxQueueWait > 0 || !shortOfTime || rest.wait.mean() > smallShare*limit.Seconds() {
-		return "", protocol.Patch{}
-	}
-	return fmt.Sprintf("The %s spend their time in the queue behind their limit. Set MaxQueueWait to %s, far more than the others wait, so that those which start can finish.",
-		tasksOf(g), human.Duration(limit)), protocol.Patch{MaxQueueWait: &limit}
+// growsStaleBehindItsLimit sees a sound name whose tasks use up their time in the
+// queue, so that the workers which it keeps achieve little.
+func (e *evidence) growsStaleBehindItsLimit(g *taskGroup) bool {
+	late, wait, run := g.recent.timedOut(), g.recent.wait.mean(), g.runTime.usual.mean()
+	return e.isLimited(g) && e.pool.Settings.MaxQueueWait == 0 && late.n > g.recent.failed/2 && late.mean() < suspectRatio*run && wait > run &&
+		e.all.recent.minus(g.recent).wait.mean() <= smallShare*wait/2
+}
+
+// isShutOutByItsOwn sees a name whose limit is taken up by tasks that hang. What it
+// turns away then is no excess of load, but as lost as if it had run and failed.
+func (e *evidence) isShutOutByItsOwn(g *taskGroup) bool {
+	usual := &g.runTime.usual
+	return e.isLimited(g) && g.running > 0 && usual.n >= fewestRuns && e.now-g.succeededAt > max(longRun, overdueRatio*usual.mean())
+}
+
+func (e *evidence) isLimited(g *taskGroup) bool {
+	return g != &e.all && !g.other && e.pool.Settings.NameLimits.Of(g.name) != protocol.NoLimit
 }
 
 // cureHere leaves out what the agent would refuse.
@@ -145,6 +151,9 @@ func (e *evidence) adviseOnHog() (string, protocol.Cure) {
 	default:
 		limit, patch = h.limit, protocol.LimitName(h.name, h.limit)
 		advice = fmt.Sprintf("Limit %s to %s, which leaves the other tasks what they need.", tasks, human.Count(limit, "worker"))
+		if h.isAlone && h.hangs() && h.luck >= seldom {
+			advice += " Nothing shows whether those would hang too, as on a locked table, so make it a trial."
+		}
 		if !e.canSet(protocol.SettingNameLimits) {
 			advice += " Only the application can set that limit."
 		}
@@ -205,10 +214,7 @@ func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 		d.Summary = fmt.Sprintf("%s %s.", d.Summary, e.hog.words())
 		d.Culprit, d.Advice, d.Fix, d.Cure = e.culprit(e.hog.taskGroup), advice+" Their stacks show where they are.", protocol.Patch{}, cure
 	default:
-		o := e.overdue()
-		if d.Culprit = e.culprit(o.culprit); len(e.named) > 1 && o.count > 0 && o.culpritCount == e.pool.Active && e.pressed() {
-			d.Advice += fmt.Sprintf(" All are %s. If the other tasks do not need what those wait for, limit that name and cancel them.", tasksOf(o.culprit))
-		}
+		d.Culprit = e.culprit(e.overdue().culprit)
 	}
 	return d
 }

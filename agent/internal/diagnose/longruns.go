@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"math"
 	"regexp"
 	"slices"
 
@@ -11,12 +12,22 @@ import (
 const longRun = sustained
 
 // listenerWords mark the names of long polls and streams. No figure tells those
-// from a hang if they mostly end early, and then for once all wait.
+// from a hang if they have always ended early, and then for once all wait.
 var listenerWords = regexp.MustCompile(`(^|[^a-zA-Z])((?i:(long)?poll(ing)?|stream|watch|subscribe|listen|sse|ws|websocket)([^a-z]|$))|[a-z](Poll|Stream|Watch)([^a-z]|$)`)
 
-// waitsOnPurpose excuses a listener's long tasks for as long as they keep no other waiting.
-func (e *evidence) waitsOnPurpose(g *taskGroup) bool {
-	return g.listens && !e.pressed() && e.holdup == nil
+// mayWaitFor is for how long a name's tasks may run unremarked, while they keep no other
+// waiting. Long polls show in a usual time that is made of quick tasks and far longer ones.
+func (e *evidence) mayWaitFor(g *taskGroup) float64 {
+	const twoKinds, margin = 2, 2 // a spread that no one kind of task has
+	usual := &g.runTime.usual
+	switch long := usual.mean() * (1 + usual.spread()); { // the mean, weighted by the time that each task takes
+	case e.pressed() || e.holdup != nil:
+	case g.listens:
+		return math.Inf(1)
+	case usual.spread() >= twoKinds && long >= longRun && usual.slots >= youngSlots:
+		return margin * long
+	}
+	return 0
 }
 
 // longTasksOf leaves out the tasks that wait for their own pool: they hold no

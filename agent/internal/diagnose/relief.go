@@ -48,8 +48,11 @@ func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 	return d
 }
 
-// withOtherHolders puts first, once, that the source is not held by the tasks that are at work.
+// withOtherHolders puts first, once, that a source is not held by the tasks that are at work, if that is so.
 func (e *evidence) withOtherHolders(advice string) string {
+	if e == nil || !e.isHeldByOthers() || e.whyMoreWouldBeHeld() != "" {
+		return advice
+	}
 	look := fmt.Sprintf("The tasks at work hold few of the %ss. Look for one that is never given back, for other code that takes them, "+
 		"or for a task that holds one while it waits for a second. ", e.seat())
 	return look + strings.Replace(advice, look, "", 1)

@@ -60,15 +60,14 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 		return d
 	}
 	d.Advice, d.Cure = e.adviseOnHoldup(d.Culprit)
-
-	if e.isHeldElsewhere() && h.callee().whyMoreWouldBeHeld() == "" {
-		d.Advice = h.callee().withOtherHolders(d.Advice)
-	}
+	d.Advice = h.callee().withOtherHolders(d.Advice)
 
 	// If nothing can be done about the holdup, those that do not need it can still be kept clear of it.
 	if d.Cure.IsZero() && e.hog != nil && e.now-e.hog.since >= briefly && !h.mayYetBeCured() {
 		advice, cure := e.adviseOnHog()
 		d.Advice, d.Cure = fmt.Sprintf("%s. %s %s", e.hog.words(), advice, d.Advice), cure
+	} else if e.hog != nil && e.hog.of != nil && e.hog.drags() {
+		d.Advice = fmt.Sprintf("%s. %s", e.hog.words(), d.Advice)
 	}
 	return d
 }

@@ -99,7 +99,16 @@ func (e *evidence) keepsFailing(g *taskGroup) bool {
 		return false
 	}
 	current := g.running > 0 && g != &e.all || e.now-r.unusual[len(r.unusual)-1].at <= sustained+gapsWithoutTasks*r.longGap()
-	return current && total(r.latest(briefly, expectedFailures/share)).share() >= max(share/2, (r.usual.share()+share)/2) && !recovered(r.unusual)
+	often := total(r.latest(briefly, expectedFailures/share)).share() >= max(share/2, (r.usual.share()+share)/2) && !recovered(r.unusual)
+	// Time-outs behind a full queue come in waves, and are not over until the wait is.
+	return current && (often || e.verdict == protocol.Failing && e.growsStaleBehindItsLimit(g))
+}
+
+// turningFailing reports whether g's very latest tasks fail, though it may be too early for a verdict.
+func (e *evidence) turningFailing(g *taskGroup) bool {
+	slots := g.failures.latest(instant, fewTasks)
+	t := total(slots)
+	return t.failed >= fewTasks && t.share() > e.failingShare(g) && e.now-slots[len(slots)-1].at < instant
 }
 
 // recovered reports whether the last slots had more successes in a row than
@@ -174,8 +183,10 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	} else if culprit == &e.all && len(e.named) > 1 {
 		d.Advice += " Several names fail, so look first at what they share."
 	}
-	if advice, fix := e.adviseOnStaleLimit(culprit); !fix.IsZero() {
-		d.Advice, d.Fix = advice, fix
+	if e.growsStaleBehindItsLimit(culprit) {
+		d.Fix.MaxQueueWait = new(roundWait(culprit.recent.wait.mean() / 2))
+		d.Advice = fmt.Sprintf("The %s spend their time in the queue behind their limit. Set MaxQueueWait to %s, far more than the others wait, so that those which start can finish.",
+			tasksOf(culprit), human.Duration(*d.Fix.MaxQueueWait))
 	} else if e.failuresAreFew() {
 		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Saturated, protocol.Undersized)
 	}

@@ -57,3 +57,11 @@ func (e *evidence) workload() string {
 	}
 	return fmt.Sprintf("The workers keep up with %s tasks a second, which take %s each", human.Number(w.rate(w.finished)), duration(w.run.all().mean()))
 }
+
+// isUnsettled reports whether tasks fail, drag or hang just now. A pool that has
+// been ill is then not healthy, though no rule has had the time to say what it is.
+func (e *evidence) isUnsettled() bool {
+	run, usual := e.last(instant).run.all(), e.all.runTime.usual.mean()
+	slower := usual > 0 && run.n >= fewTasks && run.mean() >= max(slowRatio*usual, usual+slowBy) && e.all.runTime.streak.score > 0
+	return slower || e.anyGroup(e.turningFailing) || e.overdue().familiar > 1
+}

@@ -51,15 +51,15 @@ func (e *evidence) holder() *evidence {
 }
 
 // hogOutranksHoldup reports whether a hog holds what the workers are in line
-// for. A sound flood is no reason to limit anybody while there can be more of that,
-// but a batch would take that too.
+// for. Tasks that succeed, however many or slow, are not limited while there can
+// be more of that, but a batch would take that too.
 func (e *evidence) hogOutranksHoldup() bool {
 	h := e.hog
 	if h == nil || h.of == nil {
 		return false
 	}
 	callee := h.of.callee()
-	return h.drags() || h.getsNowhere() || h.isBatch || callee == nil || !callee.canGrow()
+	return h.hangs() || h.getsNowhere() || h.isBatch || callee == nil || !callee.canGrow()
 }
 
 func explainHogged(e *evidence) protocol.Diagnosis {

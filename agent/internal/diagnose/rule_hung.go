@@ -23,11 +23,11 @@ const (
 	outlastRatio = 1.5
 
 	// Below this share of the workers, overdue tasks are more likely a few long
-	// ones than a leak. Those whose name has never been seen to finish may be
-	// streams, so they count for unfamiliarWeight, and one alone is never enough.
-	largeShare       = 0.25
-	unfamiliarWeight = 0.5
-	leastWeight      = 1.5
+	// ones than a leak. Those whose name has never been seen to be quick may be
+	// streams, so they count for less, above all while no task waits. One alone is never enough.
+	largeShare                       = 0.25
+	unfamiliarWeight, harmlessWeight = 0.5, 1.0 / 3
+	leastWeight                      = 1.5
 
 	// A smaller share is a leak once it has lasted for leakAge. Unnamed tasks may
 	// be of any kind, so theirs must be growing. So many as manyHung are a leak
@@ -64,7 +64,7 @@ func (e *evidence) turningStuck() bool {
 // overdue sums up the tasks that have run far beyond their usual time.
 type overdue struct {
 	count    int
-	familiar int // those whose name has a usual time of its own
+	familiar int // those whose name had a usual time before they began
 
 	oldest       float64
 	first, last  float64    // how long ago the first and the last of them became overdue
@@ -86,7 +86,8 @@ func (e *evidence) overdue() overdue {
 				o.oldest, o.first, o.last = max(o.oldest, age), max(o.first, age-limit), min(o.last, age-limit)
 			}
 		}
-		if o.count += count; g.runTime.usual.n >= fewestRuns {
+		fromTheStart := g.hasName() && e.now-slices.Max(e.longTasks[name])-g.runTime.born < 2*briefly
+		if o.count += count; g.runTime.usual.n >= fewestRuns && !fromTheStart {
 			o.familiar += count
 		}
 		if count > o.culpritCount {
@@ -105,7 +106,7 @@ func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 	} else if r.settled {
 		times = min(times, overdueRatio*max(1, math.Sqrt(r.usual.spread())))
 	}
-	if r.usual.n == 0 || e.waitsOnPurpose(g) {
+	if r.usual.n == 0 {
 		return math.Inf(1)
 	}
 	run := r.usual.mean()
@@ -115,12 +116,15 @@ func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 	if watchedBefore := e.now - oldest - r.born; watchedBefore < overdueRatioWary*run || r.streak.confirmed {
 		times = overdueRatioUnsure
 	}
-	return max(times*run, longRun, outlastRatio*g.longRuns.longest())
+	return max(times*run, longRun, outlastRatio*g.longRuns.longest(), e.mayWaitFor(g))
 }
 
 func (e *evidence) holdsLargeShare(o overdue, leniency float64) bool {
-	workers := float64(e.pool.Seats())
-	weight := float64(o.familiar) + unfamiliarWeight*float64(o.count-o.familiar)
+	workers, each := float64(e.pool.Seats()), harmlessWeight
+	if e.pressed() {
+		each = unfamiliarWeight
+	}
+	weight := float64(o.familiar) + each*float64(o.count-o.familiar)
 	return o.count > 0 && weight >= max(leniency*largeShare*workers, min(leastWeight, workers))
 }
 
@@ -182,10 +186,14 @@ func (e *evidence) describeHung() protocol.Diagnosis {
 	if o.culpritCount < o.count {
 		by = fmt.Sprintf("%s (%d) and others", by, o.culpritCount)
 	}
+	var doubt string
+	if !e.pressed() && e.holdup == nil {
+		doubt = "No task waits for them yet, and long polls or streams would look the same; keep those off the pool, or put poll or stream in their name. "
+	}
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Seats(), o.count), "worker"),
 			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), e.andHarm()),
-		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
+		Advice: doubt + fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
 			"More workers would probably hang in the same place.", tasksOf(o.culprit)),
 	}
 }

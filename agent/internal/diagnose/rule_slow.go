@@ -35,7 +35,7 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated
-	if s.last != e.now || g.givenUp || e.waitsOnPurpose(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) || g.showsARareKind() {
+	if s.last != e.now || g.givenUp || s.recent.mean() < e.mayWaitFor(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) || g.showsARareKind() {
 		return false
 	}
 	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
@@ -118,6 +118,8 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	mayAddLoad := "More workers may only add to its load, so try any resize as a trial."
 	if e.holdsItsLimit() {
 		mayAddLoad = "The pool finds the number of workers that suits it."
+	} else if e.long.backlogged == 0 && e.long.harmed() < lossShare {
+		mayAddLoad = "The workers keep up, so no setting needs to change."
 	}
 	g := e.slowest(e.staysSlow)
 	subject, what := "Tasks", "they depend"
@@ -130,7 +132,11 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad),
 	}
-	if other := e.slowestName(func(o *taskGroup) bool { return o != g && e.staysSlow(o) }); other != nil {
+	slowToo := func(o *taskGroup) bool { // its own verdict may be a second behind
+		r := &o.runTime
+		return o != g && r.streak.current(e.now) && r.streak.slowSlots >= fewestRuns && risen(r, true)
+	}
+	if other := e.slowestName(slowToo); other != nil {
 		d.Culprit = protocol.Culprit{}
 		d.Advice = fmt.Sprintf("The %s have slowed down too, so check what they share. %s", tasksOf(other), mayAddLoad)
 	}

@@ -84,7 +84,7 @@ func (s *standstill) add(slot *window) {
 }
 
 func untimedStuck(e *evidence) bool {
-	s, showsProgress := e.standstill, e.pool.CountsTasks() || e.pool.Reports(protocol.FigureWaits) && e.pool.Reports(protocol.FigureQueued)
+	s, showsProgress := e.standstill, e.pool.CountsTasks() || e.pool.Reports(protocol.FigureWaits)
 	// One quiet slot, however long, may be a process that was suspended.
 	return showsProgress && s.slots > 1 && s.seconds >= max(stuckAfterWary, stuckRatio*s.previous)
 }

@@ -48,7 +48,10 @@ func (s *shop) database(name string, connections int) *store {
 // fixedDatabase is watched, but cannot be resized, as with pgxpool.
 func (s *shop) fixedDatabase(name string, connections int) *store {
 	db := s.newStore(connections)
-	s.add(source.Func(name, db.read, waitsInStore))
+	s.add(struct {
+		source.Awaited
+		*store
+	}{source.Func(name, db.read, waitsInStore).(source.Awaited), db})
 	return db
 }
 
