@@ -9,12 +9,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-const (
-	justChanged = "The settings have just changed. Wait a few seconds to see what that does."
-
-	// A raise that was this many times the one now proposed says little about it.
-	farLarger = 4
-)
+const justChanged = "The settings have just changed. Wait a few seconds to see what that does."
 
 // vetAdvice has the last word on what any rule advises.
 func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
@@ -96,9 +91,7 @@ func (e *evidence) alsoTell(d protocol.Diagnosis, others ...protocol.Verdict) pr
 func (e *evidence) setbackOf(fix protocol.Patch) *setback {
 	to := fix.Apply(e.pool.Settings)
 	for i := range e.remedies.setbacks {
-		s := &e.remedies.setbacks[i]
-		overdone := s.ceiling == 0 && s.to.MaxWorkers/farLarger > to.MaxWorkers
-		if s.remedy&remedyOf(e.pool.Settings, to) != 0 && !overdone {
+		if s := &e.remedies.setbacks[i]; s.remedy&remedyOf(e.pool.Settings, to) != 0 {
 			return s
 		}
 	}

@@ -57,7 +57,6 @@ type losses struct {
 	since   float64 // the last
 	gap     float64 // the longest time between two
 	largest float64 // the most lost in slots that follow each other
-	cycles  window  // from the start of the first such run of slots to the start of the last
 }
 
 func (e *evidence) losses() losses {
@@ -71,9 +70,6 @@ func (e *evidence) losses() losses {
 		} else {
 			if l.slots > 0 {
 				l.gap, l.period = max(l.gap, l.since), l.period+l.since
-			}
-			if inARow == 0 {
-				l.cycles = sinceFirst
 			}
 			inARow += lost
 			l.slots, l.count, l.period = l.slots+1, l.count+lost, l.period+s.seconds

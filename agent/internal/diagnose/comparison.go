@@ -19,7 +19,6 @@ const (
 	promising         // it seems to help, though that may be luck
 	helped
 	failed
-	unproven // it was measured for as long as it can be, and gained less than it should if anything
 )
 
 // A comparison sets the successes a second after a change against those before.
@@ -78,8 +77,6 @@ func (c comparison) ofMoreWorkers() outcome {
 		return promising
 	case c.hopeless(), fallsShort && (c.level() && c.is+c.chance/2 < clearGain*c.was || c.final && c.is < clearGain*c.was):
 		return failed
-	case fallsShort && c.final:
-		return unproven
 	case c.is >= min((c.was+promised)/2, (1-leastGain)*promised):
 		return promising
 	}

@@ -53,7 +53,11 @@ func (d demand) drags() bool {
 }
 
 // hangs reports whether they drag on, and not because they succeed slowly.
-func (d demand) hangs() bool { return d.drags() && d.successes.mean() < slowSuccess*d.run }
+func (d demand) hangs() bool { return d.drags() && !d.succeededSlowly() }
+
+func (d demand) succeededSlowly() bool {
+	return d.successTime() >= max(slowSuccess*d.run, d.takes/slowSuccess)
+}
 
 // timesOut reports whether nearly all run out of time. They were cut short, so
 // they would have taken longer still.
@@ -99,10 +103,11 @@ func (e *evidence) demands(line *Dependency) []demand {
 		}
 		if line != nil {
 			share, seen := line.ByName[g.name]
-			if !seen {
+			// Tasks that get through, and are too quick to be seen in the stacks, stand in no line.
+			if !seen && g.recent.succeeded <= largeShare*d.calmRate*e.recentSeconds {
 				share = line.Share
 			}
-			d.inLine, d.held, d.bystander = share*d.held, (1-share)*d.held, share == 0 || !seen && e.passesFreely(d)
+			d.inLine, d.held, d.bystander = share*d.held, (1-share)*d.held, share == 0
 		}
 		d.takes = min(d.held*e.recentSeconds/max(1, g.recent.finished), max(g.longestRunning, g.recent.run.all().mean()))
 
@@ -128,18 +133,11 @@ func (e *evidence) illFor(g *taskGroup) float64 {
 	return max(g.longestRunning, e.now-g.succeededAt-2*e.calmSeconds/g.calmSuccesses)
 }
 
-// passesFreely reports whether a name's tasks succeed as often and as soon as ever.
-// Then they stand in no line, though they are too quick to be seen in the stacks.
-func (e *evidence) passesFreely(d demand) bool {
-	done := d.recent.run.succeeded
-	return done.n > largeShare*d.calmRate*e.recentSeconds && done.n > soundShare*d.recent.finished && done.mean() < suspectRatio*d.runTime.usual.mean()
-}
-
 // getsNowhere reports whether tasks that hold on for long have stopped succeeding,
 // as behind a row lock. Those that are only slow succeeded slowly before they were too late.
 func (d demand) getsNowhere() bool {
 	failing := d.recent.succeeded <= largeShare*(d.recent.failed+float64(d.running))
-	return failing && (d.totals.succeeded == 0 && d.totals.finished > 0 || d.drags() && d.successes.mean() < max(slowSuccess*d.run, d.takes/slowSuccess))
+	return failing && (d.totals.succeeded == 0 && d.totals.finished > 0 || d.hangs())
 }
 
 // harmed is the share of the tasks that were lost or ran out of time.

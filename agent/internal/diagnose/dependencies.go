@@ -86,12 +86,6 @@ func (d *Dependency) callee() *evidence {
 	return &d.Doctor.evidence
 }
 
-// wasJustResized reports whether the figures of those who wait for d are still from its earlier size.
-func (d *Dependency) wasJustResized() bool {
-	callee := d.callee()
-	return callee != nil && callee.resized > 0 && callee.now-callee.resized < sustained
-}
-
 // root is the culprit at the end of the chain that begins with d.
 func (d *Dependency) root() protocol.Culprit {
 	switch {
@@ -127,13 +121,6 @@ func (e *evidence) learnHoldup() {
 	}
 	if earlier != nil && slices.Contains(e.everyone, earlier.Doctor) && e.keepsToTheSizeOf(earlier, staying) {
 		e.holdup, earlier.Workers = earlier, 0 // its limit is just that size, so that none wait there
-		return
-	}
-	if earlier != nil && e.verdict == protocol.Downstream { // the run times from its time are no sign of slow tasks now
-		e.all.runTime.streak = streak{}
-		for i := range e.named {
-			e.named[i].runTime.streak = streak{}
-		}
 	}
 }
 
@@ -190,21 +177,6 @@ func (e *evidence) heldCallers() (held []*evidence) {
 		}
 	}
 	return held
-}
-
-// hasSlowedDown reports whether the names that drag on at d, and yet get through,
-// are most of its usual users. Then the fault is its own, and none of theirs.
-func (d *Dependency) hasSlowedDown(draggers, all []demand) bool {
-	var slow, rest float64
-	for _, name := range all {
-		drags := name.isAmong(draggers)
-		if drags && !name.getsNowhere() && name.recent.succeeded >= 1 {
-			slow += name.calmRate
-		} else if drags || d.ByName[name.name] > 0 {
-			rest += name.calmRate
-		}
-	}
-	return slow > rest
 }
 
 // fullSource returns a pool for which the workers have waited, and which has no room for so many of them.

@@ -133,10 +133,7 @@ func (e *evidence) learnProgress(slot *window) {
 		e.lastRun = all.mean()
 	}
 
-	e.backlogFor += slot.seconds
-	if e.idled() {
-		e.brief.leastWaiting, e.backlogFor = 0, 0
-	} else if slot.leastWaiting == 0 {
+	if e.backlogFor += slot.seconds; slot.leastWaiting == 0 {
 		e.backlogFor = 0
 	}
 }
@@ -153,20 +150,6 @@ func (e *evidence) learnCPU(slot *window) {
 func (e *evidence) forgetIncident() {
 	const slotsKept = 2 // the rules need a second to look at
 	e.keep(slotsKept)
-}
-
-// idled reports whether the run times prove that workers stood idle. Bursts
-// that keep step with the samples can show a backlog in every one.
-func (e *evidence) idled() bool {
-	const (
-		fewestTasks = 40
-		shortestRun = 0.001 // below this, much of a worker's time goes between tasks
-		longestPart = 0.1   // of the window; the time of a task that still runs is not counted
-		mostBusy    = 0.8
-	)
-	w, run := e.brief, e.brief.run.all()
-	return w.finished >= fewestTasks && run.mean() >= shortestRun && e.pool.LongestRunning.Seconds() < longestPart*w.seconds &&
-		e.now-e.resized > w.seconds && run.sum < mostBusy*e.workers()*w.seconds
 }
 
 // workers is the number of workers that share the load. A task that waits for

@@ -51,14 +51,14 @@ type hog struct {
 // victims are sound tasks that are kept waiting.
 type victims struct {
 	flow
-	first  *taskGroup // the name with the most tasks; nil if all are in other pools
-	need   float64    // of the workers
-	share  float64    // of what the hog holds
-	rate   float64
-	inLine float64
-	queue  bool    // some were seen in line for what the hog holds
-	missed float64 // tasks that would usually have come and gone since one last did
-	calm   timing  // tasks a second, and the workers that they keep busy
+	first    *taskGroup // the name with the most tasks; nil if all are in other pools
+	need     float64    // of the workers
+	share    float64    // of what the hog holds
+	rate     float64
+	inLine   float64
+	inCommon float64 // the rate of those that were seen in line for what the hog holds
+	missed   float64 // tasks that would usually have come and gone since one last did
+	calm     timing  // tasks a second, and the workers that they keep busy
 }
 
 func (v *victims) add(d demand) {
@@ -85,7 +85,7 @@ func (e *evidence) learnHog() {
 		part = staying
 	}
 	var found *hog
-	if e.line() != nil && !e.holdup.wasJustResized() {
+	if e.line() != nil {
 		found = e.findHog(e.holdup, part)
 	}
 	if found == nil && e.isFull() {
@@ -135,24 +135,18 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands), luck: luckOf(guilty, demands), isBatch: e.worksOffBatch()}
-	if trial := e.remedies.limits.latest; trial != nil && trial.failure == "" && trial.name != h.name && (!h.drags() || !h.getsNowhere()) {
-		return nil // it may only be catching up
-	}
-	if line != nil && h.drags() && line.hasSlowedDown(guilty, demands) {
-		return nil
-	}
 	h.isAlone = h.longestRunning >= briefly && h.recent.timedOut().n < 1 &&
 		!slices.ContainsFunc(demands, func(d demand) bool { return d.taskGroup != h.taskGroup && !d.bystander && d.held >= mostShare })
-	if h.victims = e.victimsOf(&h, demands, guilty); e.isOneOfALine(&h) {
+	if len(e.remedies.limits.setbacks) > 0 { // a limit has shown that those who were kept out hang too
+		h.isAlone, h.luck = false, 1
+	}
+	if h.victims = e.victimsOf(&h, demands, guilty); e.isOneOfALine(&h, demands) {
 		return nil
 	}
 
-	var held, rate, calmRate float64
+	var held, rate float64
 	for _, d := range guilty {
-		held, rate, calmRate = held+d.held, rate+d.rate, calmRate+d.calmRate
-	}
-	if len(guilty) > 1 && h.hangs() && h.victims.calm.n < smallShare*calmRate {
-		return nil // an outage of nearly all but a health check
+		held, rate = held+d.held, rate+d.rate
 	}
 	share := hogShare
 	if h.drags() && h.victims.share <= restFits*h.capacity {
@@ -166,9 +160,6 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 
 	if h.isBatch && !h.drags() && line == nil && h.victims.harmed() < harmedShare && (e.clears(e.brief, drainHorizon) || e.pool.OldestQueued.Seconds() < longWait) {
 		return nil // the rest only wait, and not for long
-	}
-	if line == nil && e.waitsBehindAnothersHog() {
-		return nil // it is a victim itself
 	}
 
 	// The hog keeps all that the victims do not need. If they need nearly all, it
@@ -189,18 +180,20 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	return &h
 }
 
-// isOneOfALine reports whether other names stand in the same line as h, and none
-// of them is known to be sound. Then the fault lies with what they all wait for.
-func (e *evidence) isOneOfALine(h *hog) bool {
+// isOneOfALine reports whether the fault lies with what h and other names all wait for: none
+// of those is known to be sound or, if h is only slow, most of those who wait are not.
+func (e *evidence) isOneOfALine(h *hog, demands []demand) bool {
 	line := e.line()
-	if line == nil || h.of == nil && line.ByName[h.name] == 0 || h.victims.queue {
+	if line == nil || h.of == nil && line.ByName[h.name] == 0 {
 		return false
 	}
-	return slices.ContainsFunc(e.named, func(g taskGroup) bool { return g.name != h.name && line.ByName[g.name] > 0 })
-}
-
-func (e *evidence) waitsBehindAnothersHog() bool {
-	return slices.ContainsFunc(e.neighbours(), (*evidence).hogOutranksHoldup)
+	var others float64
+	for _, d := range demands {
+		if d.name != h.name && line.ByName[d.name] > 0 {
+			others += max(d.rate, d.calmRate)
+		}
+	}
+	return others > 0 && (h.victims.inCommon == 0 || h.drags() && !h.hangs() && h.victims.inCommon < mostShare*(others+h.rate))
 }
 
 func copyOf(g *taskGroup) *taskGroup {
@@ -250,43 +243,25 @@ func (e *evidence) floods(d demand, all []demand) bool {
 		isModest := d.rate >= rest.rate && d.need() < twiceOver*float64(e.pool.Seats()) && !d.getsNowhere()
 		return d.takes >= longerRatio*ratio(rest.need, rest.rate) && rest.rate > 0 && d.held >= rest.need && !isModest
 	}
-	// What has grown along with a limited name may be its own tasks' offspring, as in a fan-out.
-	if slices.ContainsFunc(all, func(other demand) bool {
-		return other.taskGroup != d.taskGroup && e.isLimited(other.taskGroup) && floodRatio*e.growthOf(other) >= e.growthOf(d)
-	}) {
-		return false
-	}
-	grew := e.growthOf(d) / max(1, ratio(rest.rate, rest.calm.n))
+	// One more task in calm times keeps a rare name from seeming to grow without bound.
+	grew := ratio(max(d.rate, ratio(d.held, max(d.run, d.takes))), d.calmRate+1/e.calmSeconds) / max(1, ratio(rest.rate, rest.calm.n))
 	isMain := d.calmRate >= rest.calm.n && d.calmRate*d.run >= rest.calm.sum
 	isNew := d.calmTasks < 1 && d.running >= fewTasks
 	return isNew || grew >= mainFloodRatio || grew >= floodRatio && !isMain
-}
-
-// growthOf is a name's rate over that in calm times. One more task there keeps a
-// rare name from seeming to grow without bound.
-func (e *evidence) growthOf(d demand) float64 {
-	return ratio(max(d.rate, ratio(d.held, max(d.run, d.takes))), d.calmRate+1/e.calmSeconds)
 }
 
 // spares reports whether tasks are free of the hog's own trouble, and so would gain
 // from its limit. A cause that they share adds as much time to both, or as large a part.
 func (h *hog) spares(d demand) bool {
 	const farLess = 2.5
-	ownFailures, delayedToo := d.recent.failed-d.recent.timedOut().n, d.takes-d.run > (h.takes-h.run)/farLess
 	switch {
-	case !h.maySucceed(d):
-		return false
-	case ownFailures > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
+	case d.recent.failed-d.recent.timedOut().n > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
 		return false // no worker would make them succeed
-	case h.of == nil && h.drags() && d.slowdown >= suspectRatio && (d.runTime.streak.confirmed || delayedToo):
-		return false // with no stacks to blur the figures, a doubt is enough
-	case h.of == nil && h.drags() && d.hangsToo(h):
-		return false
 	case !h.drags():
 		return d.slowdown < draggingRatio
-	case h.slowdown < draggingRatio: // only its time-outs set it apart
-		return d.slowdown < h.slowdown && d.recent.succeeded > mostTasks*d.recent.finished
-	case d.isCertain && (d.slowdown >= draggingRatio || delayedToo):
+	case !h.maySucceed(d), h.of == nil && d.hangsToo(h):
+		return false
+	case d.isCertain && (d.slowdown >= draggingRatio || d.takes-d.run > (h.takes-h.run)/farLess):
 		return false
 	}
 	return d.slowdown < h.slowdown/farLess || h.timesOut() && !d.timesOut()
@@ -329,7 +304,9 @@ func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 		if e.knowsItsMix() { // what piles up is the hog's
 			d.rate = max(d.calmRate, ratio(d.recent.finished+d.recent.lost(), e.recentSeconds))
 		}
-		v.queue = v.queue || h.of != nil && h.of.ByName[d.name] > 0
+		if h.of != nil && h.of.ByName[d.name] > 0 {
+			v.inCommon += d.rate
+		}
 		v.missed += d.calmRate * min(e.now-d.succeededAt, e.backlogFor)
 		if v.add(d); d.rate > most {
 			v.first, most = d.taskGroup, d.rate
@@ -340,7 +317,7 @@ func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 			for _, d := range neighbour.demands(neighbour.holdup) {
 				if h.spares(d) {
 					v.add(d)
-					v.queue = true
+					v.inCommon += d.rate
 				}
 			}
 		}

@@ -51,7 +51,7 @@ func (e *evidence) isHeldInVain() bool {
 	var held float64
 	for _, c := range e.heldCallers() {
 		for _, name := range c.demands(c.line()) {
-			if c.line() != nil && (name.getsNowhere() || name.timesOut() && name.slowdown >= suspectRatio) {
+			if c.line() != nil && (name.getsNowhere() || name.timesOut() && name.slowdown >= suspectRatio && !name.succeededSlowly()) {
 				held += name.held
 			}
 		}

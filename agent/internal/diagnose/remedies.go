@@ -197,9 +197,6 @@ func (e *evidence) conclude(a *attempt) {
 	case a.outcome == failed:
 		a.failure = "did not help: " + c.String()
 		r.record(setback{a.remedy, a.from, a.to, a.failure, max(c.was, c.is)})
-	case a.outcome == unproven: // it stays, but is not repeated
-		r.attempt = nil
-		r.record(setback{a.remedy, a.from, a.to, "gained little: " + c.String(), c.is})
 	case c.final:
 		r.attempt = nil
 	}

@@ -25,18 +25,12 @@ func downstream(e *evidence) bool {
 		return mostWait
 	}
 	return stale(e) || cpuBound(e) || slow(e) || undersized(e) || failing(e) && e.failsForHoldup() ||
-		mostWait && (stuck(e) || hungWorkers(e) || hogged(e) || e.inLineForIllPool())
+		mostWait && (stuck(e) || hungWorkers(e) || hogged(e))
 }
 
 func stillDownstream(e *evidence) bool {
 	return e.holdup != nil && !e.hogOutranksHoldup() && (stillStuck(e) || stillHung(e) || stillStale(e) || stillSlow(e) ||
-		stillUndersized(e) || e.hog != nil || stillFailing(e) && e.failsForHoldup() || e.inLineForIllPool())
-}
-
-// inLineForIllPool sees a pool with workers to spare, which has never known better times.
-func (e *evidence) inLineForIllPool() bool {
-	callee := e.holdup.callee()
-	return callee != nil && callee.verdict.Unhealthy() && callee.verdict != protocol.Failing && (e.holdup.Sampled || callee.inLine() >= mostShare)
+		stillUndersized(e) || e.hog != nil || stillFailing(e) && e.failsForHoldup())
 }
 
 // failsForHoldup tells failures that come of waiting from those of tasks that wait as they always do.
@@ -63,7 +57,7 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 	d.Advice = h.callee().withOtherHolders(d.Advice)
 
 	// If nothing can be done about the holdup, those that do not need it can still be kept clear of it.
-	if d.Cure.IsZero() && e.hog != nil && e.now-e.hog.since >= briefly && !h.mayYetBeCured() {
+	if d.Cure.IsZero() && e.hog != nil && e.now-e.hog.since >= briefly && !h.isBeingTreated() {
 		advice, cure := e.adviseOnHog()
 		d.Advice, d.Cure = fmt.Sprintf("%s. %s %s", e.hog.words(), advice, d.Advice), cure
 	} else if e.hog != nil && e.hog.of != nil && e.hog.drags() {
@@ -72,22 +66,8 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 	return d
 }
 
-// mayYetBeCured reports whether a pool down the chain is being treated, or has yet to be judged.
-func (d *Dependency) mayYetBeCured() bool {
-	const longestChain = 8 // a ring of pools has no end
-	callee := d.callee()
-	for range longestChain {
-		switch {
-		case callee == nil:
-			return false
-		case callee.isBeingTreated() || callee.holdup != nil && !callee.verdict.Unhealthy():
-			return true
-		case callee.holdup == nil:
-			return false
-		}
-		callee = callee.holdup.callee()
-	}
-	return false
+func (d *Dependency) isBeingTreated() bool {
+	return d != nil && d.callee() != nil && d.callee().isBeingTreated()
 }
 
 func waitOrWaits(n int) string {

@@ -23,12 +23,7 @@ func hogged(e *evidence) bool {
 		return reaches(e.now-e.keyHog.since, briefly) && (stale(e) || slow(e) || undersized(e))
 	}
 	lasted := e.now - e.hog.since
-	outlasts := reaches(lasted, sustained)
-	if age := e.hog.longestRunning; e.hog.of != nil && e.hog.drags() {
-		outlasts = reaches(lasted, staleAfter)
-	} else if age >= sustained && age >= lasted || e.stalling() {
-		outlasts = lasted >= briefly && age >= stuckAfterWary+slotLength // they may be hung, which says more
-	}
+	outlasts := reaches(lasted, sustained) || e.hog.of != nil && e.hog.drags() && reaches(lasted, staleAfter)
 	return e.hog.seen == e.now && (outlasts || lasted > 0 && (stale(e) || failing(e) || cpuBound(e) || slow(e) || undersized(e)))
 }
 

@@ -85,7 +85,7 @@ func (r *runTimeRecord) settle(age, longestRunning float64) {
 		settledAt, unsettleAt = 2.0, 1.3 // the level's age over that of the oldest running task
 	)
 	switch {
-	case r.usual.n >= fewestRuns && age >= min(max(earliest, settledAt*longestRunning), latest):
+	case r.usual.n >= fewestRuns && age >= min(max(earliest, settledAt*longestRunning), max(latest, overdueRatioWary*r.usual.mean())):
 		r.settled = true
 	case age < unsettleAt*longestRunning:
 		r.settled = false
@@ -96,8 +96,9 @@ func (r *runTimeRecord) extendStreak(now float64, t timing, slow bool) {
 	s := &r.streak
 	s.add(t)
 	s.recent = s.recent.scale(recentFade).plus(t)
-	switch {
-	case slow:
+	if !slow {
+		s.score -= quickPoints
+	} else {
 		s.last, s.score = now, min(s.score+slowPoints, mostPoints)
 		if s.slowSlots++; s.slowSlots == 1 {
 			s.first = now
@@ -105,10 +106,6 @@ func (r *runTimeRecord) extendStreak(now float64, t timing, slow bool) {
 				s.score += slowPoints // a real slowdown's second task may be quick by luck
 			}
 		}
-	case t.n > fewestRuns && !s.confirmed && r.usual.slots < youngSlots:
-		s.score = 0 // several tasks at the usual speed show that the slow ones are a rare kind
-	default:
-		s.score -= quickPoints
 	}
 
 	learnedFromTooLittle := !s.confirmed && s.slots > max(2*r.usual.slots, youngSlots)

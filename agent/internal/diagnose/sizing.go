@@ -33,12 +33,7 @@ type load struct {
 func (l load) busy() float64 { return l.rate * l.run }
 
 func (e *evidence) load() load {
-	// The first second of an overload is left out. Bursts that overflow give
-	// their true rate only over whole cycles.
-	w := e.last(sustained - instant)
-	if l := e.losses(); l.gap >= instant && l.since <= gapsMissed*l.gap && l.cycles.covers(sustained-instant) && e.backlogFor < sustained {
-		w = l.cycles
-	}
+	w := e.last(sustained - instant) // without the first second of an overload
 	l := load{rate: w.rate(w.arrivals()), run: e.all.runTime.expected(), throttled: w.blocked > 0, window: w}
 	if done := w.run.succeeded.plus(w.run.failed); done.n >= manyRuns && !w.endsAHang() {
 		l.run = done.mean()

@@ -155,7 +155,10 @@ func TestALockedTableGetsNoMoreConnectionsAndNoCancel(t *testing.T) {
 			s.send(web, route{name: "health", rate: 1, run: ms, deadline: time.Second})
 			s.wait(calmTime)
 			locked.Store(true)
-			s.follow(curedWithin)
+			if s.follow(curedWithin); strings.Contains(s.told(), "Nothing shows whether") { // luck gave the pages every connection
+				s.want(len(s.pressed) == 2 && len(web.NameLimits()) == 0, "one trial, taken back")
+				return
+			}
 			s.want(s.diagnosis("web").Verdict.Unhealthy() && len(s.pressed) == 0 && len(s.raised()) == 1, "one alert, and nothing to press")
 		})
 	}

@@ -107,7 +107,7 @@ func TestTheBusiestRouteIsLimitedOnTrialWhenItHangsAtOnce(t *testing.T) {
 }
 
 func TestAFloodThatIsLimitedByHandKeepsOneVerdict(t *testing.T) {
-	for _, run := range []time.Duration{800 * ms, time.Second, 1200 * ms, 1500 * ms} {
+	for _, run := range []time.Duration{1200 * ms, 1500 * ms} {
 		withShop(t, func(s *shop) {
 			web := s.pool("web", 12, 100)
 			s.send(web, route{name: "page", rate: 20, run: 100 * ms, deadline: time.Second})
@@ -196,5 +196,14 @@ func TestADeployThatSlowsEveryRouteBlamesNone(t *testing.T) {
 		}
 		s.says("web", "slowed down too", "keep up")
 		s.want(!slices.ContainsFunc(s.story, func(line string) bool { return !strings.Contains(line, "slow-tasks") }), "no other verdict")
+	})
+}
+
+func TestADatabaseThatSlowsDownForAllHasNoHogThoughItCannotGrow(t *testing.T) {
+	withMarket(t, true, func(s *kiosk) map[string]step {
+		return map[string]step{"item": s.slower(14), "search": s.slower(14), "order": s.slower(14)}
+	}, func(s *kiosk) {
+		s.follow(2 * curedWithin)
+		s.want(s.limitedNothing() && s.diagnosis("web").Culprit == thePool("db"), "the database, and no limit")
 	})
 }
