@@ -121,6 +121,11 @@ func (e *evidence) learnHoldup() {
 	}
 	if earlier != nil && slices.Contains(e.everyone, earlier.Doctor) && e.keepsToTheSizeOf(earlier, staying) {
 		e.holdup, earlier.Workers = earlier, 0 // its limit is just that size, so that none wait there
+	} else if earlier != nil && e.verdict == protocol.Downstream { // the run times from its time are no sign of slow tasks now
+		e.all.runTime.streak = streak{}
+		for i := range e.named {
+			e.named[i].runTime.streak = streak{}
+		}
 	}
 }
 
@@ -177,17 +182,6 @@ func (e *evidence) heldCallers() (held []*evidence) {
 		}
 	}
 	return held
-}
-
-// fullSource returns a pool for which the workers have waited, and which has no room for so many of them.
-func (e *evidence) fullSource(workers float64) *evidence {
-	for _, d := range e.dependencies {
-		if c := d.callee(); c != nil && (d.Sampled || d.Workers >= 1) && c.pool.Settings.MaxWorkers > 0 &&
-			c.brief.rate(c.brief.active)*workers/e.workers() > float64(c.pool.Seats()) {
-			return c
-		}
-	}
-	return nil
 }
 
 // neighbours are the other pools that stand in the same line as this one.

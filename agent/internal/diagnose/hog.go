@@ -52,6 +52,7 @@ type hog struct {
 type victims struct {
 	flow
 	first    *taskGroup // the name with the most tasks; nil if all are in other pools
+	names    []string   // in this pool
 	need     float64    // of the workers
 	share    float64    // of what the hog holds
 	rate     float64
@@ -307,6 +308,7 @@ func (e *evidence) victimsOf(h *hog, demands, guilty []demand) (v victims) {
 		if h.of != nil && h.of.ByName[d.name] > 0 {
 			v.inCommon += d.rate
 		}
+		v.names = append(v.names, d.name)
 		v.missed += d.calmRate * min(e.now-d.succeededAt, e.backlogFor)
 		if v.add(d); d.rate > most {
 			v.first, most = d.taskGroup, d.rate

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -18,14 +19,14 @@ type limitRecord struct {
 	setbacks map[string]string // for each name, a clause that says how its limit failed
 }
 
-// A limitAttempt is judged by the other names' tasks, since it is meant to cost its own.
+// A limitAttempt is judged by the tasks that it was to protect. It is meant to cost its own, and others may have the same trouble.
 type limitAttempt struct {
 	name          string
 	from, to      int
 	madeAt        float64
 	settledAt     float64 // when the name was last above its limit
 	before, after window
-	judged        bool // by this pool's other tasks; false if the victims were all in other pools
+	victims       []string // in this pool; if all were in others, it is not judged
 	failure       string
 }
 
@@ -44,8 +45,11 @@ func (e *evidence) learnLimits(from, to protocol.NameLimits) {
 		r.latest = nil
 	}
 	if h := e.hog; h != nil && slices.Contains(to.Tightened(from), h.name) {
-		rest := window{flow: e.all.recent.minus(e.group(h.name).recent), seconds: e.recentSeconds}
-		r.latest = &limitAttempt{name: h.name, from: from.Of(h.name), to: to.Of(h.name), madeAt: e.now, settledAt: e.now, before: rest, judged: h.victims.first != nil}
+		before := window{seconds: e.recentSeconds}
+		for _, name := range h.victims.names {
+			before.flow = before.plus(e.group(name).recent)
+		}
+		r.latest = &limitAttempt{name: h.name, from: from.Of(h.name), to: to.Of(h.name), madeAt: e.now, settledAt: e.now, before: before, victims: h.victims.names}
 	}
 }
 
@@ -71,13 +75,16 @@ func (e *evidence) learnLimitOutcome(slot *window) {
 	case e.now-a.settledAt <= briefly:
 		return
 	}
-	if a.after = a.after.join(window{flow: slot.minus(g.latest), seconds: slot.seconds}); !a.after.covers(shortestMeasure) {
+	for _, name := range a.victims {
+		a.after.flow = a.after.plus(e.group(name).latest)
+	}
+	if a.after.seconds += slot.seconds; !a.after.covers(shortestMeasure) {
 		return
 	}
 	before, after := a.before, a.after
 	suffer := after.harmed() >= max(harmedShare, hardlyBetter*before.harmed()) || after.wait.mean() >= max(noticeableWait, hardlyBetter*before.wait.mean()) ||
 		after.finished == 0 && e.stalling()
-	if c := compare(before, after, e.countNoise(), true); a.judged && suffer && !c.rose() {
+	if c := compare(before, after, e.countNoise(), true); a.victims != nil && suffer && !c.rose() {
 		a.failure = "did not help the other tasks: " + c.String()
 		r.fail(a.name, a.failure)
 	} else {
@@ -99,8 +106,14 @@ func (e *evidence) uselessLimit() (advice string, cure protocol.Cure) {
 // queue, so that the workers which it keeps achieve little.
 func (e *evidence) growsStaleBehindItsLimit(g *taskGroup) bool {
 	late, wait, run := g.recent.timedOut(), g.recent.wait.mean(), g.runTime.usual.mean()
-	return e.isLimited(g) && e.pool.Settings.MaxQueueWait == 0 && late.n > g.recent.failed/2 && late.mean() < suspectRatio*run && wait > run &&
-		e.all.recent.minus(g.recent).wait.mean() <= smallShare*wait/2
+	return e.isLimited(g) && e.pool.Settings.MaxQueueWait == 0 && late.n > g.recent.failed/2 && late.mean() < suspectRatio*max(run, g.successTime()) && wait > run &&
+		e.all.recent.minus(g.recent).wait.mean() <= smallShare*freshWaitOf(g).Seconds()
+}
+
+// freshWaitOf is half of what g's tasks wait now, or less if a success needs more of their time.
+func freshWaitOf(g *taskGroup) time.Duration {
+	wait := g.recent.wait.mean()
+	return roundWait(max(smallShare*wait, min(wait/2, wait+g.recent.timedOut().mean()-g.successTime())))
 }
 
 // isShutOutByItsOwn sees a name whose limit is taken up by tasks that hang. What it

@@ -15,6 +15,14 @@ const longRun = sustained
 // from a hang if they have always ended early, and then for once all wait.
 var listenerWords = regexp.MustCompile(`(^|[^a-zA-Z])((?i:(long)?poll(ing)?|stream|watch|subscribe|listen|sse|ws|websocket)([^a-z]|$))|[a-z](Poll|Stream|Watch)([^a-z]|$)`)
 
+// mayBePolls is a sentence for the advice on long tasks that are in nobody's way, or else "".
+func (e *evidence) mayBePolls(length float64) string {
+	if length < longRun || e.long.backlogged > 0 || e.pool.Held > 0 || e.holdup != nil {
+		return ""
+	}
+	return " No task waits for them, and long polls or streams would look the same: keep those off the pool, or put poll or stream in their name."
+}
+
 // mayWaitFor is for how long a name's tasks may run unremarked, while they keep no other
 // waiting. Long polls show in a usual time that is made of quick tasks and far longer ones.
 func (e *evidence) mayWaitFor(g *taskGroup) float64 {

@@ -177,14 +177,25 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 		Advice:  adviseOnFailures(culprit, commonest),
 		Culprit: e.culprit(culprit),
 	}
-	if i := slices.IndexFunc(names, func(g *taskGroup) bool { return g != culprit && e.beganFailing(g) }); i >= 0 && culprit != &e.all {
+	other := e.most(func(g *taskGroup) float64 {
+		if t := total(g.failures.unusual); g == culprit || g.recent.failed < 1 || t.failed < fewTasks || t.share() <= g.failures.highShare() {
+			return 0
+		}
+		return g.recent.failed
+	})
+	if other != nil && culprit != &e.all {
 		d.Culprit = protocol.Culprit{}
-		d.Advice += fmt.Sprintf(" The %s fail too, so look first at what they share.", tasksOf(names[i]))
+		d.Advice += fmt.Sprintf(" The %s fail too, so look first at what they share.", tasksOf(other))
 	} else if culprit == &e.all && len(e.named) > 1 {
 		d.Advice += " Several names fail, so look first at what they share."
 	}
+	for _, on := range e.dependencies {
+		if c := on.callee(); c != nil && c.resized > 0 && c.now-c.resized < 2*longestMeasure && !e.errorsMayBeTimeouts() {
+			d.Advice += fmt.Sprintf(" %s was resized %s ago. If they began to fail then, undo that: what is behind it may allow no more.", quoted(on.Source), duration(math.Round(c.now-c.resized)))
+		}
+	}
 	if e.growsStaleBehindItsLimit(culprit) {
-		d.Fix.MaxQueueWait = new(roundWait(culprit.recent.wait.mean() / 2))
+		d.Fix.MaxQueueWait = new(freshWaitOf(culprit))
 		d.Advice = fmt.Sprintf("The %s spend their time in the queue behind their limit. Set MaxQueueWait to %s, far more than the others wait, so that those which start can finish.",
 			tasksOf(culprit), human.Duration(*d.Fix.MaxQueueWait))
 	} else if e.failuresAreFew() {

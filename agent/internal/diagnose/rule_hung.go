@@ -186,15 +186,11 @@ func (e *evidence) describeHung() protocol.Diagnosis {
 	if o.culpritCount < o.count {
 		by = fmt.Sprintf("%s (%d) and others", by, o.culpritCount)
 	}
-	var doubt string
-	if !e.pressed() && e.holdup == nil {
-		doubt = "No task waits for them yet, and long polls or streams would look the same; keep those off the pool, or put poll or stream in their name. "
-	}
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Seats(), o.count), "worker"),
 			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), e.andHarm()),
-		Advice: doubt + fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
-			"More workers would probably hang in the same place.", tasksOf(o.culprit)),
+		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
+			"More workers would probably hang in the same place.", tasksOf(o.culprit)) + e.mayBePolls(o.oldest),
 	}
 }
 

@@ -109,7 +109,7 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	mayAddLoad := "More workers may only add to its load, so try any resize as a trial."
 	if e.holdsItsLimit() {
 		mayAddLoad = "The pool finds the number of workers that suits it."
-	} else if e.long.backlogged == 0 && e.long.harmed() < lossShare {
+	} else if e.long.backlogged == 0 && e.pool.Held == 0 && e.long.harmed() < lossShare {
 		mayAddLoad = "The workers keep up, so no setting needs to change."
 	}
 	g := e.slowest(e.staysSlow)
@@ -121,7 +121,7 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), e.andHarm()),
 		Culprit: e.culprit(g),
-		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad),
+		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad) + e.mayBePolls(now),
 	}
 	slowToo := func(o *taskGroup) bool { // its own verdict may be a second behind
 		r := &o.runTime

@@ -77,9 +77,6 @@ func explainBatch(e *evidence, l load) (d protocol.Diagnosis) {
 	d.Summary = fmt.Sprintf("%s with a backlog of %s that take %s each, which will be gone in about %s.",
 		e.allBusy(), human.Count(backlogOf(&e.pool), "task"), duration(l.run), duration(math.Ceil(left)))
 	d.Advice, d.Fix = e.adviseRaise(e.workersNeeded(l), " to have it done sooner")
-	if full := e.fullSource(e.workersNeeded(l)); full != nil {
-		d.Advice, d.Fix = fmt.Sprintf("More workers would only wait for %s, and keep its other users waiting.", quoted(full.pool.Name)), protocol.Patch{}
-	}
 	d.Advice = "If that is soon enough, nothing needs to change. " + d.Advice
 	return d
 }

@@ -145,10 +145,8 @@ func (w window) meanWait() float64 { return ratio(w.waiting, max(w.wait.n, w.fin
 
 func explainWaiting(e *evidence) protocol.Diagnosis {
 	d := protocol.Diagnosis{Summary: e.occupancy() + e.waiters() + "."}
-	d.Advice, d.Fix = e.adviseSeats(blindRaise*float64(e.pool.Settings.MaxWorkers), " and look again, since its figures do not show the true demand")
-	if e.longTasks == nil && !e.pool.CountsTasks() && e.pool.Settings.MaxWorkers > 0 {
-		d.Advice += fmt.Sprintf(" It does not tell whether its %ss come back, and a leak would look the same.", e.seat())
-	}
+	d.Advice, d.Fix = e.adviseSeats(blindRaise*float64(e.pool.Settings.MaxWorkers),
+		" as a trial: its figures do not tell more demand from work that is held up, as by a lock, and more would not help that")
 	return d
 }
 

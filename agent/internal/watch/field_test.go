@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -62,6 +63,9 @@ func TestALockedTableHasNoHogThoughOtherRoutesWait(t *testing.T) {
 	}, func(s *kiosk) {
 		s.follow(curedWithin)
 		s.want(len(s.pressed) == 0 && !strings.Contains(s.told(), "hogged") && s.diagnosis("web").Culprit == thePool("db"), "the database, and no hog")
+		s.broken.Store(false)
+		s.wait(2 * namedWithin)
+		s.want(s.diagnosis("web").Verdict == protocol.Healthy && !strings.Contains(s.told(), "slow-tasks"), "health, and no other verdict on the way")
 	})
 }
 
@@ -205,5 +209,44 @@ func TestADatabaseThatSlowsDownForAllHasNoHogThoughItCannotGrow(t *testing.T) {
 	}, func(s *kiosk) {
 		s.follow(2 * curedWithin)
 		s.want(s.limitedNothing() && s.diagnosis("web").Culprit == thePool("db"), "the database, and no limit")
+	})
+}
+
+func TestADatabaseThatIsDownIsNotBlamedOnItsBusiestRouteEvenAtFirst(t *testing.T) {
+	withMarket(t, false, func(s *kiosk) map[string]step {
+		down := failsWhile(&s.broken)
+		return map[string]step{"item": down, "search": down, "order": down}
+	}, func(s *kiosk) {
+		for range 60 {
+			s.glance()
+			s.want(s.diagnosis("web").Culprit == protocol.Culprit{}, "no culprit")
+		}
+		s.says("web", "what they share")
+	})
+}
+
+func TestFailuresThatFollowARaiseOfConnectionsPointToIt(t *testing.T) {
+	withShop(t, func(s *shop) {
+		db := s.database("db", 8)
+		pages := s.send(s.pool("web", 32, 100), route{rate: 20, run: 120 * ms, step: db.do(func(ctx context.Context, run time.Duration) error {
+			if *db.read().Active > 9 {
+				return errors.New("too many connections")
+			}
+			return work(ctx, run)
+		})})
+		s.wait(calmTime)
+		pages.times(5)
+		s.want(s.names("web", thePool("db"), protocol.Downstream) && db.resize(16) == nil, "the database raised")
+		s.wait(2 * namedWithin)
+		s.says("web", `"db" was resized`)
+	})
+}
+
+func TestALimitIsNotTakenBackBecauseAnotherRouteHangsToo(t *testing.T) {
+	withMarket(t, false, func(s *kiosk) map[string]step {
+		return map[string]step{"order": hangsWhile(&s.broken), "quote": hangsWhile(&s.broken)}
+	}, func(s *kiosk) {
+		s.want(s.cures(time.Now(), s.streams[:2]...), "the other routes served")
+		s.want(len(s.pressed) == 1 && s.pressed[0].Patch.Limits()["order"] > 0, "one limit, on the orders")
 	})
 }
