@@ -86,8 +86,7 @@ func (e *evidence) overdue() overdue {
 				o.oldest, o.first, o.last = max(o.oldest, age), max(o.first, age-limit), min(o.last, age-limit)
 			}
 		}
-		fromTheStart := g.hasName() && e.now-slices.Max(e.longTasks[name])-g.runTime.born < 2*briefly
-		if o.count += count; g.runTime.usual.n >= fewestRuns && !fromTheStart {
+		if o.count += count; e.wasQuickBefore(g, slices.Max(e.longTasks[name])) {
 			o.familiar += count
 		}
 		if count > o.culpritCount {
@@ -95,6 +94,14 @@ func (e *evidence) overdue() overdue {
 		}
 	}
 	return o
+}
+
+// wasQuickBefore reports whether g had a usual time before its oldest task began.
+// Polls and streams have long tasks from their name's first few.
+func (e *evidence) wasQuickBefore(g *taskGroup, oldest float64) bool {
+	r := &g.runTime
+	before := e.now - oldest - r.born
+	return r.usual.n >= fewestRuns && (!g.hasName() || before >= 2*briefly || r.usual.n*ratio(before, e.now-r.born) >= manyRuns)
 }
 
 // overdueAfter holds a name that has never finished to the pool's usual time.
