@@ -1,7 +1,7 @@
 package viewer
 
 import (
-	"slices"
+	"reflect"
 	"sync"
 	"time"
 
@@ -46,98 +46,50 @@ func (c *clock) measure(m protocol.Message) time.Duration {
 }
 
 // correcting returns a receiver for one link that passes its messages on to
-// next with their times put right. The originals stay as they are.
+// next with their times put right.
 func (c *clock) correcting(next func(protocol.Message)) func(protocol.Message) {
-	var hello *protocol.Hello
-	var greetedBy shift
+	var hello protocol.Message
+	var helloSkew time.Duration
 	return func(m protocol.Message) {
-		by := shift(-c.measure(m))
+		skew := c.measure(m)
 		if m.Hello != nil {
-			hello, greetedBy = m.Hello, by
-		} else if hello != nil && by != greetedBy {
+			hello, helloSkew = m, skew
+		} else if hello.Hello != nil && skew != helloSkew {
 			// The skew is measured on the first frame, which comes after the hello.
-			greetedBy = by
-			next(protocol.Message{Version: m.Version, Hello: by.hello(hello)})
+			helloSkew = skew
+			next(shifted(hello, -skew))
 		}
-		if by != 0 {
-			m.Hello, m.Frame, m.Past, m.Event = by.hello(m.Hello), by.frame(m.Frame), by.frame(m.Past), by.event(m.Event)
-		}
-		next(m)
+		next(shifted(m, -skew))
 	}
 }
 
-// A shift moves every time in a copy of a message's part.
-type shift time.Duration
-
-func (s shift) move(t *time.Time) {
-	if !t.IsZero() {
-		*t = t.Add(time.Duration(s))
+// shifted returns a message or a reply with every time in it moved. The original stays as it is.
+func shifted[T protocol.Message | protocol.Reply](m T, by time.Duration) T {
+	if by != 0 {
+		shift(reflect.ValueOf(&m).Elem(), by)
 	}
+	return m
 }
 
-func (s shift) hello(original *protocol.Hello) *protocol.Hello {
-	if original == nil {
-		return nil
-	}
-	h := *original
-	s.move(&h.Started)
-	return &h
-}
-
-func (s shift) workers(original *protocol.Workers) *protocol.Workers {
-	if original == nil {
-		return nil
-	}
-	w := *original
-	s.move(&w.Taken)
-	w.Workers = slices.Clone(w.Workers)
-	for i := range w.Workers {
-		s.move(&w.Workers[i].Born)
-	}
-	return &w
-}
-
-func (s shift) frame(original *protocol.Frame) *protocol.Frame {
-	if original == nil {
-		return nil
-	}
-	f := *original
-	s.move(&f.Time)
-	f.Pools = slices.Clone(f.Pools)
-	for i := range f.Pools {
-		p := &f.Pools[i]
-		s.move(&p.Diagnosis.Since)
-		s.move(&p.MutedUntil)
-		p.Jobs, p.Errors = slices.Clone(p.Jobs), slices.Clone(p.Errors)
-		for j := range p.Errors {
-			s.move(&p.Errors[j].Last)
+// shift copies what v points to before it changes that.
+func shift(v reflect.Value, by time.Duration) {
+	switch {
+	case !v.CanSet() || v.IsZero():
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(v.Interface().(time.Time).Add(by)))
+	case v.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			shift(v.Field(i), by)
 		}
-		if p.Panic != nil {
-			p.Panic = new(*p.Panic)
-			s.move(&p.Panic.Time)
-		}
-		for j := range p.Jobs {
-			s.move(&p.Jobs[j].Next)
+	case v.Kind() == reflect.Pointer:
+		original := v.Elem()
+		v.Set(reflect.New(original.Type()))
+		v.Elem().Set(original)
+		shift(v.Elem(), by)
+	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Struct:
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+		for i := range v.Len() {
+			shift(v.Index(i), by)
 		}
 	}
-	return &f
-}
-
-func (s shift) event(original *protocol.Event) *protocol.Event {
-	if original == nil {
-		return nil
-	}
-	e := *original
-	s.move(&e.Time)
-	if e.Change != nil {
-		e.Change = new(*e.Change)
-		s.move(&e.Change.Until)
-		e.Change.Earlier = slices.Clone(e.Change.Earlier)
-		for i := range e.Change.Earlier {
-			s.move(&e.Change.Earlier[i].Until)
-			s.move(&e.Change.Earlier[i].Ended)
-		}
-	}
-	e.Stacks = s.workers(e.Stacks)
-	return &e
 }

@@ -240,9 +240,7 @@ func (m *Monitor) Do(ctx context.Context, id ID, cmd protocol.Command) (protocol
 		return protocol.Reply{}, ErrReplay
 	}
 	reply, err := in.link.Do(ctx, cmd)
-	by := shift(-in.clock.ahead())
-	reply.Event, reply.Workers = by.event(reply.Event), by.workers(reply.Workers)
-	return reply, err
+	return shifted(reply, -in.clock.ahead()), err
 }
 
 // Retry dials an instance again at once.
