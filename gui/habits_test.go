@@ -132,6 +132,31 @@ func TestAdviceButtonsLeaveTheWordsTheirRoomInTheSmallestWindow(t *testing.T) {
 	f.shows("Try for 5 min")
 }
 
+func TestLegendsAreWholeInTheSmallestWindow(t *testing.T) {
+	a := shop(t)
+	for range 40 {
+		edit(a, func(p *protocol.Pool) {
+			p.Outcomes = p.Outcomes.Add(protocol.Outcomes{Succeeded: 9, Failed: 9, Rejected: 9, Expired: 9, Withdrawn: 1, CallerRan: 9})
+		})
+	}
+	f := openOrders(t, a)
+	f.win.Resize(fyne.NewSize(leastWidth, leastHeight))
+	f.refresh()
+	f.shows("called off", "by caller")
+	whole := func(when string) {
+		windowtest.Walk(f.pages.pool.Charts.Content, func(o fyne.CanvasObject, _ fyne.Position) bool {
+			isNote := func(s string) bool { return s == "log scale" || strings.HasPrefix(s, "tasks") }
+			if text, ok := o.(*kit.Text); ok && !isNote(text.String()) && text.Size().Width < text.MinSize().Width {
+				t.Errorf("%s, %q is cut", when, text)
+			}
+			return true
+		})
+	}
+	whole("with six outcomes")
+	f.tap("Controls")
+	whole("beside the controls")
+}
+
 func TestCutNameHasATooltip(t *testing.T) {
 	long := "payments-" + strings.Repeat("europe-west-", 4) + "primary"
 	f := open(t, Options{}, app(t, "shop", agenttest.Pool(long, 2, 4, 10), agenttest.Pool("mail", 2, 4, 10)))

@@ -2,11 +2,9 @@ package gui
 
 import (
 	"slices"
-	"time"
 
 	"fyne.io/fyne/v2"
 
-	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/page/blank"
@@ -52,44 +50,58 @@ type page struct {
 	leave   func()             // may be nil
 }
 
-// pageServices are what the pages need besides the interfaces of package intent.
-type pageServices struct {
-	redraw        func()
-	openRecording func()
-	look          func(viewer.Member, func(viewer.Look))
-	copyStacks    func(viewer.Look)
-	copyPanic     func(*viewer.Panic)
-}
-
-func newPages(to intent.Navigator, changer intent.Changer, links intent.Links, with pageServices) *pages {
-	p := &pages{content: kit.Stack(), charted: &chartRange{changed: with.redraw}}
-	p.overview, p.pool = overview.New(to, changer), pool.New(to, changer, p.charted, with.redraw)
-	p.workers = workers.New(workers.Intents{Navigator: to, Changer: changer, Look: with.look, Copy: with.copyStacks})
-	p.tasks = tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: p.charted, Copy: with.copyPanic})
-	p.compare = compare.New(p.charted, with.redraw)
-	log := func(kind eventlog.Kind) *page { return logPage(eventlog.New(kind, to, changer)) }
-
-	p.blank, p.processes = blankPage(blank.New(links, with.openRecording)), processesPage(process.NewList(to))
+func (w *Window) newPages() *pages {
+	to, changer, r := w.navigator, w.sender, &chartRange{changed: w.refresh}
+	p := &pages{
+		content: kit.Stack(), charted: r, current: &page{content: kit.Blank()},
+		overview: overview.New(to, changer),
+		pool:     pool.New(to, changer, r, w.refresh),
+		workers:  workers.New(workers.Intents{Navigator: to, Changer: changer, Look: w.look, Copy: w.copyStacks}),
+		tasks:    tasks.New(tasks.Intents{Navigator: to, Changer: changer, Range: r, Copy: w.copyPanic}),
+		compare:  compare.New(r, w.refresh),
+	}
+	nothing, processes, instances := blank.New(w.links, w.chooseRecording), process.NewList(to), members.New(to)
+	waits, schedule := graph.New(to, changer), jobs.New()
+	log := func(kind eventlog.Kind) *page {
+		list := eventlog.New(kind, to, changer)
+		return &page{content: list.Content, show: func(s *scene.Scene) { list.Show(s.View) }}
+	}
+	p.blank = &page{content: nothing.Content, show: func(s *scene.Scene) { nothing.Show(s.View, s.At.Pool.Name) }}
+	p.processes = &page{content: processes.Card(), show: func(s *scene.Scene) { processes.Set(viewer.ByApp(s.Chosen), "") }}
 	p.sections = map[intent.Section]*page{
-		intent.Overview: overviewPage(p.overview),
-		intent.Map:      mapPage(graph.New(to, changer)),
-		intent.Process:  processPage(process.New(p.charted), p.charted),
+		intent.Overview: {content: p.overview.Content, show: func(s *scene.Scene) { p.overview.Show(s.View, s.Monitor.Sparkline) }},
+		intent.Map:      {content: waits.Content, leave: waits.Leave, show: func(s *scene.Scene) { waits.Show(s.View) }},
+		intent.Process:  r.processPage(process.New(r)),
 		intent.Changes:  log(eventlog.Changes),
 		intent.Alerts:   log(eventlog.Alerts),
 	}
 	p.tabs = map[intent.Tab]*page{
-		intent.Charts:    poolPage(p.pool, p.charted),
-		intent.Instances: membersPage(members.New(to)),
-		intent.Workers:   workersPage(p.workers),
-		intent.Tasks:     tasksPage(p.tasks),
-		intent.Times:     timesPage(p.tasks, p.charted),
-		intent.Errors:    errorsPage(p.tasks),
-		intent.Jobs:      jobsPage(jobs.New()),
-		intent.Compare:   comparePage(p.compare, p.charted),
+		intent.Charts:    r.poolPage(p.pool),
+		intent.Instances: {content: instances.Card(), show: func(s *scene.Scene) { instances.Set(s.Pool.Ranked(), "") }},
+		intent.Workers:   {content: p.workers.Content, leave: p.workers.Forget, show: func(s *scene.Scene) { p.workers.Show(s.View, s.At.Capture) }},
+		intent.Tasks:     {content: p.tasks.Content, show: p.showTasks},
+		intent.Times:     {content: p.tasks.Content, leave: p.tasks.Heatmaps.ForgetCursor, plot: p.plotTimes, show: p.showTasks},
+		intent.Errors:    {content: p.tasks.Content, show: p.showTasks},
+		intent.Jobs:      {content: schedule.Content, show: func(s *scene.Scene) { schedule.Show(s.View) }},
+		intent.Compare:   r.comparePage(p.compare),
 		intent.Log:       log(eventlog.OfPool),
 	}
-	p.current = &page{content: kit.Blank()}
 	return p
+}
+
+func (p *pages) showTasks(s *scene.Scene) {
+	v := tasks.View{View: s.View, Tab: s.Tab()}
+	if v.Tab == intent.Errors {
+		v.Errors = s.Monitor.Errors(s.Pool.Name, s.Pool.Scope...)
+	} else {
+		v.Costs = s.Monitor.Costs(s.Pool.Name, s.Pool.Scope...)
+	}
+	p.tasks.Show(v)
+}
+
+func (p *pages) plotTimes(s *scene.Scene) {
+	frame := p.charted.poolFrame(s)
+	p.tasks.Plot(frame, s.Monitor.Heatmaps(s.Pool.Name, p.tasks.Heatmaps.Range(frame), tasks.HeatRows, s.Pool.Scope...), s.Pool)
 }
 
 func (p *pages) choose(s *scene.Scene) *page {
@@ -125,8 +137,6 @@ func (p *pages) turnTo(s *scene.Scene) (turned bool) {
 	return turned
 }
 
-func (p *pages) show(s *scene.Scene) { p.current.show(s) }
-
 func (p *pages) plot(s *scene.Scene) {
 	if p.current.plot != nil {
 		p.current.plot(s)
@@ -147,29 +157,4 @@ func (p *pages) retheme() {
 	visitors := kit.Stack(slices.DeleteFunc([]fyne.CanvasObject{p.pool.Content, p.compare.Content}, func(o fyne.CanvasObject) bool { return o == p.current.content })...)
 	visitors.Hide()
 	p.content.Objects = []fyne.CanvasObject{p.current.content, visitors}
-}
-
-// A chartRange is the timeline that all charts share, as an [intent.Range].
-type chartRange struct {
-	timeline.Timeline
-	changed func()
-}
-
-func (r *chartRange) Zoom(factor, share float64) { r.Timeline.Zoom(factor, share); r.changed() }
-func (r *chartRange) Scroll(share float64)       { r.Timeline.Scroll(share); r.changed() }
-func (r *chartRange) SetLength(d time.Duration)  { r.Length = d; r.changed() }
-func (r *chartRange) TogglePause()               { r.Timeline.TogglePause(); r.changed() }
-func (r *chartRange) Reset()                     { r.Timeline = timeline.Timeline{}; r.changed() }
-
-// frame fits the range to the history of some instances.
-func (r *chartRange) frame(s *scene.Scene, ids []viewer.ID, onset time.Time, stale bool) chartgrid.Frame {
-	from, to := r.Fit(s.Monitor.Oldest(ids...), s.Now, onset)
-	return chartgrid.Frame{From: from, To: to, Paused: r.Paused(), Stale: stale, Events: s.Events()}
-}
-
-// poolFrame is that of the open pool, with its changes.
-func (r *chartRange) poolFrame(s *scene.Scene) chartgrid.Frame {
-	frame := r.frame(s, s.Pool.Scope, s.Onset(), s.Pool.Load().Stale)
-	frame.Events = s.Monitor.Marks(s.Pool)
-	return frame
 }

@@ -82,7 +82,7 @@ func (w *Window) redraw() {
 	w.sidebar.Show(s)
 	w.header.Show(s, w.pages.timeline())
 	w.banner.Show(s)
-	w.pages.show(s)
+	w.pages.current.show(s)
 	w.toast.Expire()
 	kit.Enable(w.stage, !s.Replay)
 	w.menu.update()

@@ -127,7 +127,7 @@ func (w *Window) build(o Options) {
 		Monitor: w.live, OpenSaved: o.OpenSaved, Window: w.win, Dialogs: w.dialogs, Toast: w.toast, Work: w.work, Connected: w.showLive,
 	}
 	w.notifier = &notifier{app: w.app, monitor: w.live, work: w.work}
-	w.pages = newPages(w.navigator, w.sender, w.links, pageServices{w.refresh, w.chooseRecording, w.look, w.copyStacks, w.copyPanic})
+	w.pages = w.newPages()
 	w.recorder = recording.NewRecorder(w.desk())
 	w.player = recording.NewPlayer(w.work, func() {
 		w.pages.charted.Resume()

@@ -104,17 +104,10 @@ func (f frame) chart(title, note string) chart {
 var styleClasses = map[plot.Style]string{plot.Solid: "solid", plot.Thin: "thin", plot.Area: "solid", plot.Dashed: "dashed", plot.Dotted: "dotted", plot.Stacked: "band"}
 
 // lineCharts draws those of specs that have any lines.
-func lineCharts[P any](f frame, specs []plot.Spec[P], points []P, stamp func(*P) (at time.Time, afterGap bool)) (charts []chart) {
+func lineCharts[P plot.Stamped](f frame, specs []plot.Spec[P], points []P) (charts []chart) {
 	const mostSteps = 4
 	for _, spec := range specs {
-		p := plot.Plot{Axis: spec.Axis}
-		for i := range points {
-			at, gap := stamp(&points[i])
-			p.Times, p.Gaps = append(p.Times, at.UnixNano()), append(p.Gaps, gap)
-		}
-		for _, line := range spec.Lines {
-			p.Series = append(p.Series, plot.Series{Values: line.AppendValues(nil, points), Style: line.Style})
-		}
+		p := plot.Of(spec, points, f.from, f.to)
 		lo, hi := p.Extent()
 		d := drawing{f, &p, spec.Axis.Ruler(lo, hi, mostSteps), make([]float32, len(points))}
 		c := f.chart(spec.Title, spec.Note)
@@ -188,23 +181,8 @@ func (d *drawing) shapes(s plot.Series, tone plot.Tone) []shape {
 }
 
 func (d *drawing) key(s plot.Series, name string, tone plot.Tone) key {
-	cells := slices.Repeat([]float64{math.NaN()}, sparkWidth)
-	cell := func(i int) int {
-		return min(int(d.x(time.Unix(0, d.plot.Times[i]))*sparkWidth/plotWidth), sparkWidth-1)
-	}
+	cells := d.plot.Cells(s, sparkWidth)
 	k := key{Name: name, Class: string(tone) + " " + styleClasses[s.Style], Peak: human.Unknown, Band: s.Style == plot.Stacked}
-	for i, v := range s.Values {
-		if !plot.Known(v) {
-			continue
-		}
-		first := cell(i)
-		if i > 0 && !d.plot.Gaps[i] { // a point covers the time since the one before
-			first = min(first, cell(i-1)+1)
-		}
-		for x := first; x <= cell(i); x++ {
-			cells[x] = plot.Peak([]float64{cells[x], float64(v)})
-		}
-	}
 	if slices.ContainsFunc(s.Values, plot.Known) {
 		k.Peak = d.plot.Axis.Format(plot.Peak(cells))
 	}

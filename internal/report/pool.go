@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
@@ -56,8 +55,7 @@ func (q *inquiry) poolCharts(f *poolFile) block {
 	if len(points) == 0 {
 		return block{Note: "There is no history to draw."}
 	}
-	specs := plot.PoolCharts(&f.Pool.Pool)
-	charts := lineCharts(frame, specs[:], points, func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap })
+	charts := lineCharts(frame, plot.PoolCharts(&f.Pool.Pool), points)
 	heat := q.monitor.Heatmaps(f.Name, frame.points(heatColumns), heatRows, f.Scope...)
 	charts = append(charts, frame.heatmap("Spread of waits", plot.Amber, &heat.Wait)...)
 	return block{Charts: append(charts, frame.heatmap("Spread of run times", plot.Blue, &heat.Run)...)}
@@ -161,7 +159,7 @@ func (q *inquiry) process() section {
 	words := say.Process(&in)
 	return section{"Process " + in.Label, []block{{
 		Text:   fmt.Sprintf("Cores: %s. Memory: %s.", words.CPULimit, words.MemoryLimit),
-		Charts: lineCharts(frame, plot.ProcessCharts[:], points, func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }),
+		Charts: lineCharts(frame, plot.ProcessCharts[:], points),
 	}}}
 }
 

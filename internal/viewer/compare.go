@@ -12,7 +12,6 @@ type Side struct {
 	Pool  string
 	Scope []ID
 	Now   Point // its present figures
-	Stale bool
 }
 
 // Sides returns what the pool with a key can be compared as and with: each of its
@@ -30,7 +29,7 @@ func Sides(key PoolKey, chosen ID, pools []Pool) []Side {
 		toFront(members, slices.IndexFunc(members, func(m *Member) bool { return m.Instance == chosen }))
 		toFront(members[1:], slices.IndexFunc(members[1:], func(m *Member) bool { return !m.standsOut() }))
 		for _, m := range members {
-			sides = append(sides, sideOf(open.Label+" on "+m.Label, m.Label, m.Name, []ID{m.Instance}, m.Load()))
+			sides = append(sides, Side{open.Label + " on " + m.Label, m.Label, m.Name, []ID{m.Instance}, Point{Load: m.Load()}})
 		}
 	}
 	others := ByHarm(pools)
@@ -41,13 +40,9 @@ func Sides(key PoolKey, chosen ID, pools []Pool) []Side {
 		if len(p.Members) > 1 {
 			label += ", added up"
 		}
-		sides = append(sides, sideOf(label, label, p.Name, p.Scope, p.Load()))
+		sides = append(sides, Side{label, label, p.Name, p.Scope, Point{Load: p.Load()}})
 	}
 	return sides
-}
-
-func sideOf(label, short, pool string, scope []ID, l Load) Side {
-	return Side{label, short, pool, scope, Point{Workers: l.Workers, Active: l.Active, Queued: l.Queued, Sizes: l.Sizes, Figures: l.Figures}, l.Stale}
 }
 
 // toFront moves the item at an index before the others, unless the index is negative.
@@ -65,6 +60,9 @@ type Pair struct {
 	Gap   bool      // nothing is known of either before this
 	Sides [2]*Point // nil where nothing is known of that one
 }
+
+// Stamp places the pair on a chart.
+func (p Pair) Stamp() (at time.Time, afterGap bool) { return p.Time, p.Gap }
 
 // Instances sample at different moments, so one's newest point stands for this much longer.
 const sampleLag = time.Second

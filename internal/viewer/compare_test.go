@@ -12,7 +12,7 @@ func TestComparedSeriesShareTheirMomentsAndKeepTheirOwnGaps(t *testing.T) {
 	series := func(seconds ...float64) (points []Point) {
 		for _, s := range seconds {
 			at := max(s, -s)
-			points = append(points, Point{Time: time.UnixMilli(int64(at * 1000)), Gap: s < 0, Queued: int(at)})
+			points = append(points, Point{Time: time.UnixMilli(int64(at * 1000)), Gap: s < 0, Load: Load{Queued: int(at)}})
 		}
 		return points
 	}

@@ -27,6 +27,9 @@ type ProcessPoint struct {
 	CPUKnown, ChildCPUKnown, HostCPUKnown, MemoryKnown, ThreadsKnown bool
 }
 
+// Stamp places the point on a chart.
+func (p ProcessPoint) Stamp() (at time.Time, afterGap bool) { return p.Time, p.Gap }
+
 // A processSample is the process's part of an interval. Unknown gauges are negative.
 type processSample struct {
 	cpu, childCPU, hostCPU    coreTime

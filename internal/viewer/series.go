@@ -23,11 +23,7 @@ type Point struct {
 	Gap        bool // the line is broken before this point
 	Instances  int  // how many it adds up
 
-	Workers int
-	Active  int
-	Queued  int
-	Sizes
-	Figures
+	Load
 
 	settings protocol.Settings // of one of its instances
 }
@@ -63,10 +59,8 @@ func (s Sizes) add(t Sizes) Sizes {
 	return all
 }
 
-// Load returns the point's figures.
-func (p *Point) Load() Load {
-	return Load{Workers: p.Workers, Active: p.Active, Queued: p.Queued, Sizes: p.Sizes, Figures: p.Figures}
-}
+// Stamp places the point on a chart.
+func (p Point) Stamp() (at time.Time, afterGap bool) { return p.Time, p.Gap }
 
 func (p *Point) add(s poolSample) {
 	p.Instances++
@@ -152,7 +146,7 @@ func (m *Monitor) seriesLocked(pool string, r Range, ids []ID, see func(t *tally
 				t.add(intervals[i].data.gain, 1)
 			}
 			see(t, seconds)
-			p := Point{From: time.Unix(0, intervals[0].from), Time: time.Unix(0, intervals[len(intervals)-1].to), Gap: gap, Figures: t.figures(seconds, 0)}
+			p := Point{From: time.Unix(0, intervals[0].from), Time: time.Unix(0, intervals[len(intervals)-1].to), Gap: gap, Load: Load{Figures: t.figures(seconds, 0)}}
 			p.add(peak(intervals))
 			return p
 		})

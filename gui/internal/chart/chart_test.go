@@ -118,6 +118,23 @@ func TestMarkIsWhereThePointerFindsIt(t *testing.T) {
 	}
 }
 
+func TestADiamondAndALabelLeaveEachOtherWhole(t *testing.T) {
+	draw := func(marks ...plot.Mark) *image.RGBA {
+		p := plotOf(101, plot.Solid, func(int) float32 { return 0 })
+		p.Marks = marks
+		return new(Painter).Chart(p, width, height, look(t))
+	}
+	restart, change := plot.Mark{Time: start.Add(50 * time.Second), Color: red, Label: "restart"}, plot.Mark{Time: start.Add(52 * time.Second), Color: blue}
+	for _, both := range []*image.RGBA{draw(restart, change), draw(change, restart)} {
+		if above := marginTop * both.Stride; !slices.Equal(both.Pix[:above], draw(restart).Pix[:above]) {
+			t.Error("the diamond covers the label")
+		}
+		if top(both, 204, 206, blue) < 0 {
+			t.Error("there is no diamond beside its line")
+		}
+	}
+}
+
 func TestAnyInputGivesAPictureOfTheSizeAskedFor(t *testing.T) {
 	random, l := rand.New(rand.NewPCG(1, 2)), look(t)
 	values := []float32{0, 1e-30, 1, 7, -3, math.MaxFloat32, float32(math.NaN()), float32(math.Inf(-1))}

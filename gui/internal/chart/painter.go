@@ -234,22 +234,28 @@ func (pt *Painter) follow(values []float32, most float32) {
 	}
 }
 
+// marks draws the labels first, so that a diamond can keep below one that it would cover.
 func (pt *Painter) marks(look Look) {
-	for _, m := range pt.plot.Marks {
+	var labels []image.Rectangle
+	for _, m := range slices.SortedStableFunc(slices.Values(pt.plot.Marks), func(a, b plot.Mark) int { return len(b.Label) - len(a.Label) }) {
 		if m.Time.Before(pt.plot.From) || m.Time.After(pt.plot.To) {
 			continue
 		}
-		x := pt.x(m.Time)
+		x, y := pt.x(m.Time), pt.area.Min.Y-pt.px(5)
 		pt.vertical(x, faded(m.Color, 150))
-		cx, cy := float64(x)+float64(pt.px(1))/2, float64(pt.area.Min.Y-pt.px(5))
 		if width := look.Font.width(m.Label); width > 0 {
 			left := min(max(x-width/2, pt.area.Min.X), pt.surface.Rect.Max.X-width)
-			pt.surface.fill(image.Rect(left-pt.px(3), 0, left+width, pt.area.Min.Y), look.Background) // a crash loop has many
-			look.Font.write(pt.surface, m.Label, left, int(cy), m.Color)
+			labels = append(labels, image.Rect(left-pt.px(3), 0, left+width, pt.area.Min.Y))
+			pt.surface.fill(labels[len(labels)-1], look.Background) // a crash loop has many
+			look.Font.write(pt.surface, m.Label, left, y, m.Color)
 			continue
 		}
-		pt.surface.blot(cx, cy, 6*float64(pt.scale), diamond, look.Background)
-		pt.surface.blot(cx, cy, 4.5*float64(pt.scale), diamond, m.Color)
+		if reach := pt.px(7); slices.ContainsFunc(labels, image.Rect(x-reach, 0, x+reach, y).Overlaps) {
+			y = pt.area.Min.Y + reach
+		}
+		cx := float64(x) + float64(pt.px(1))/2
+		pt.surface.blot(cx, float64(y), 6*float64(pt.scale), diamond, look.Background)
+		pt.surface.blot(cx, float64(y), 4.5*float64(pt.scale), diamond, m.Color)
 	}
 }
 

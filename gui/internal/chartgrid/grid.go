@@ -18,6 +18,9 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/plot"
 )
 
+// A key in a legend takes keyWidth if there is room, and more for a name of up to longestKey.
+const keyWidth, longestKey = 90, 130
+
 // A Frame is the time that charts show, and what happened in it.
 type Frame struct {
 	From, To time.Time
@@ -27,18 +30,15 @@ type Frame struct {
 }
 
 // A Grid is charts in rows of two.
-type Grid[P any] struct {
+type Grid[P plot.Stamped] struct {
 	Content  *fyne.Container
 	cards    []*card[P]
 	gestures kit.Gestures
-	stamp    func(*P) (at time.Time, afterGap bool)
-
-	frame   Frame
-	times   []int64
-	gaps    []bool
-	changes []viewer.Event // in view
-	marks   []plot.Mark
-	present *P
+	frame    Frame
+	times    []int64
+	gaps     []bool
+	changes  []viewer.Event // in view
+	present  *P
 
 	cursor time.Time // zero while the pointer is elsewhere
 	share  float64   // where the pointer is
@@ -52,9 +52,9 @@ type card[P any] struct {
 	values []*kit.Text
 }
 
-// New returns empty charts. stamp gives a point's time, and whether a gap comes before it.
-func New[P any](specs []plot.Spec[P], stamp func(*P) (time.Time, bool), r intent.Range) *Grid[P] {
-	g := &Grid[P]{Content: kit.Stack(), stamp: stamp}
+// New returns empty charts.
+func New[P plot.Stamped](specs []plot.Spec[P], r intent.Range) *Grid[P] {
+	g := &Grid[P]{Content: kit.Stack()}
 	g.gestures = kit.Gestures{Point: g.point, Zoom: r.Zoom, Scroll: r.Scroll, Reset: r.Reset}
 	g.Replace(specs)
 	return g
@@ -73,9 +73,9 @@ func (g *Grid[P]) Replace(specs []plot.Spec[P]) {
 			name := kit.NewText(line.Name, kit.Tiny)
 			key := kit.Column(0, name, value)
 			if spec.Heat == "" {
-				key = kit.Column(0, kit.Row(4, kit.NewGlyph(keyShapes[line.Style], Tone(line.Tone), 11), kit.Grow(name)), kit.Inset(0, 0, 0, 15, value))
+				key = kit.Column(0, kit.Row(4, kit.NewGlyph(keyShapes[line.Style], Tone(line.Tone), 11), kit.AtMost(longestKey, name)), kit.Inset(0, 0, 0, 15, value))
 			}
-			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, kit.ShareUpTo(90, key))
+			c.keys, c.values, legend = append(c.keys, key), append(c.values, value), append(legend, key)
 		}
 		g.cards = append(g.cards, c)
 		var body fyne.CanvasObject = c.chart
@@ -83,7 +83,7 @@ func (g *Grid[P]) Replace(specs []plot.Spec[P]) {
 			body = kit.Row(0, kit.Grow(kit.NewParagraph(spec.IfNoLines, kit.Small.In(kit.Faint).Centered(), 2)))
 		}
 		cells = append(cells, kit.Grow(kit.Card(kit.Inset(9, 10, 7, 4, kit.Column(0,
-			kit.Inset(0, 0, 0, 8, kit.Column(3, kit.Row(10, kit.NewText(spec.Title, kit.Strong), kit.Grow(c.note)), kit.Row(0, legend...))),
+			kit.Inset(0, 0, 0, 8, kit.Column(3, kit.Row(10, kit.NewText(spec.Title, kit.Strong), kit.Grow(c.note)), kit.Flow(keyWidth, legend...))),
 			kit.Grow(body),
 		)))))
 	}
@@ -112,35 +112,27 @@ func (g *Grid[P]) SetHeat(i int, h *viewer.Heatmap) {
 
 // Plot draws points. The legends give present for now, or if it is nil the last point.
 func (g *Grid[P]) Plot(f Frame, points []P, present *P) {
-	g.frame, g.present, g.times, g.gaps = f, present, g.times[:0], g.gaps[:0]
-	for i := range points {
-		at, gap := g.stamp(&points[i])
-		g.times, g.gaps = append(g.times, at.UnixNano()), append(g.gaps, gap)
-	}
-	gapGrows := len(points) > 0 && f.Stale && !f.Paused && f.To.UnixNano() > g.times[len(points)-1]
-	if gapGrows {
-		g.times, g.gaps = append(g.times, f.To.UnixNano()), append(g.gaps, true)
-	}
-	g.changes, g.marks = g.changes[:0], g.marks[:0]
-	for _, e := range f.Events {
-		mark := plot.Mark{Time: e.Time, Color: kit.Color(kit.Accent)}
-		if e.IsRestart() {
-			mark.Color, mark.Label = kit.Color(kit.Ink), "restart"
-		}
-		if e.IsMarked() && !e.Time.Before(f.From) && !e.Time.After(f.To) {
-			g.changes, g.marks = append(g.changes, e), append(g.marks, mark)
+	g.frame, g.present = f, present
+	g.changes = viewer.Only(f.Events, func(e viewer.Event) bool { return e.IsMarked() && !e.Time.Before(f.From) && !e.Time.After(f.To) })
+	marks := make([]plot.Mark, len(g.changes))
+	for i, e := range g.changes {
+		if marks[i] = (plot.Mark{Time: e.Time, Color: kit.Color(kit.Accent)}); e.IsRestart() {
+			marks[i].Color, marks[i].Label = kit.Color(kit.Ink), "restart"
 		}
 	}
 	for _, c := range g.cards {
-		p := &c.chart.Plot
-		p.From, p.To, p.Times, p.Gaps, p.Marks = f.From.Local(), f.To.Local(), g.times, g.gaps, g.marks
-		for i, line := range c.spec.Lines {
-			values := line.AppendValues(p.Series[i].Values[:0], points)
-			if gapGrows {
-				values = append(values, plot.Unknown)
-			}
-			p.Series[i] = plot.Series{Values: values, Color: kit.Color(Tone(line.Tone)), Style: line.Style}
+		p := plot.Of(c.spec, points, f.From, f.To)
+		gapGrows := len(points) > 0 && f.Stale && !f.Paused && f.To.UnixNano() > p.Times[len(points)-1]
+		if gapGrows {
+			p.Times, p.Gaps = append(p.Times, f.To.UnixNano()), append(p.Gaps, true)
 		}
+		for i, line := range c.spec.Lines {
+			if p.Series[i].Color = kit.Color(Tone(line.Tone)); gapGrows {
+				p.Series[i].Values = append(p.Series[i].Values, plot.Unknown)
+			}
+		}
+		p.Heat, p.Marks = c.chart.Plot.Heat, marks
+		c.chart.Plot, g.times, g.gaps = p, p.Times, p.Gaps
 	}
 	g.point(g.share, !g.cursor.IsZero())
 }

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 )
@@ -155,6 +157,35 @@ func (f *flex) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 			place(o, at, float32(int(size.Height-breadth)/2), min(length, size.Width-at), breadth)
 		}
 		at += length + f.gap
+	}
+}
+
+// Flow puts items side by side, and goes on in another line where they do not fit.
+// Room that is left over keeps them up to pitch apart.
+func Flow(pitch float32, items ...fyne.CanvasObject) *fyne.Container {
+	return &fyne.Container{Layout: &flow{pitch: pitch}, Objects: items}
+}
+
+// Like a paragraph, a flow knows its height only once it has its width.
+type flow struct{ pitch, height float32 }
+
+func (f *flow) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(1, f.height) }
+
+func (f *flow) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	const gap = 6
+	shown, spare := slices.DeleteFunc(slices.Clone(objects), func(o fyne.CanvasObject) bool { return !o.Visible() }), size.Width
+	for _, o := range shown {
+		spare -= o.MinSize().Width + gap
+	}
+	var x, y float32
+	for _, o := range shown {
+		need := o.MinSize()
+		if x > 0 && x+need.Width > size.Width {
+			x, y = 0, f.height
+		}
+		place(o, x, y, min(need.Width, size.Width), need.Height)
+		step := need.Width + gap
+		x, f.height = x+max(step, min(step+float32(int(spare)/len(shown)), f.pitch)), y+need.Height
 	}
 }
 

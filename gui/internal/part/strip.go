@@ -3,7 +3,6 @@ package part
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
@@ -48,17 +47,17 @@ func NewChangeStrip(changer intent.Changer) *ChangeStrip {
 	return s
 }
 
-// Show follows the most recent of changes, on the page of a pool, or of all for "".
-func (s *ChangeStrip) Show(pool string, changes []viewer.Event, fleet bool, now time.Time) {
+// Show follows the most recent of changes, on the page of v's open pool or else of all.
+func (s *ChangeStrip) Show(v *View, changes []viewer.Event) {
 	if kit.Pointed(s.Zone) {
 		s.rollout = asTheyAreNow(s.rollout, changes)
 	} else {
-		s.rollout = viewer.RecentChange(changes, now)
+		s.rollout = viewer.RecentChange(changes, v.Now)
 	}
 	if kit.Show(s.Zone, len(s.rollout) > 0); len(s.rollout) == 0 {
 		return
 	}
-	words := say.RolloutFrom(pool, s.rollout, now)
+	words := say.Rollout(v.Pool, s.rollout, v.Now)
 	status := Status(words.Status)
 	s.box.SetFill(kit.Tint(status.Tone))
 	s.glyph.Set(status.Shape, status.Tone)
@@ -68,7 +67,7 @@ func (s *ChangeStrip) Show(pool string, changes []viewer.Event, fleet bool, now 
 	}
 	s.what.Set(headline)
 	where := ""
-	if fleet && len(s.rollout) == 1 { // the words for several say where
+	if v.Fleet() && len(s.rollout) == 1 { // the words for several say where
 		where = "on " + s.rollout[0].Label
 	}
 	s.status.Set(say.Dotted(status.Word, where))

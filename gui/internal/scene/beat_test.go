@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+
 	"testing"
 	"time"
 
@@ -9,7 +11,7 @@ import (
 
 func TestFiguresWaitForTheBeatButSettingsDoNot(t *testing.T) {
 	var beat Beat
-	s, now := &Scene{Pools: make([]viewer.Pool, 1)}, time.Unix(1000, 0)
+	s, now := &Scene{View: &part.View{Pools: make([]viewer.Pool, 1)}}, time.Unix(1000, 0)
 	beat.Due(s, now)
 	for _, tt := range []struct {
 		what string

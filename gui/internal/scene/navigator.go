@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+
 	"fmt"
 	"slices"
 
@@ -17,7 +19,9 @@ type Navigator struct {
 }
 
 // NewNavigator returns a navigator that calls moved after each move.
-func NewNavigator(moved func()) *Navigator { return &Navigator{moved: moved, scene: new(Scene)} }
+func NewNavigator(moved func()) *Navigator {
+	return &Navigator{moved: moved, scene: &Scene{View: new(part.View)}}
+}
 
 // Scene returns the latest reading.
 func (n *Navigator) Scene() *Scene { return n.scene }

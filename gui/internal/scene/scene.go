@@ -3,6 +3,8 @@
 package scene
 
 import (
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
+
 	"slices"
 	"sync"
 	"time"
@@ -25,22 +27,20 @@ type Location struct {
 
 // A Scene is one reading of a monitor.
 type Scene struct {
+	*part.View
 	At        Location
 	Monitor   *viewer.Monitor
-	Replay    bool
 	Instances []viewer.Instance // all that the monitor has
-	Chosen    []viewer.Instance
-	IDs       []viewer.ID // of Chosen; empty for all
-	Pools     []viewer.Pool
-	Pool      *viewer.Pool // the open one, if it exists
-	Now       time.Time
+	IDs       []viewer.ID       // of Chosen; empty for all
 
-	events func() []viewer.Event
+	// AllEvents returns those of the chosen instances. They are read once, so that the sidebar and the page agree.
+	AllEvents func() []viewer.Event
 }
 
 func read(m *viewer.Monitor, replay bool, at Location) *Scene {
-	s := &Scene{At: at, Monitor: m, Replay: replay, Instances: m.Instances()}
-	s.events = sync.OnceValue(func() []viewer.Event { return m.Events("", s.IDs...) })
+	s := &Scene{View: &part.View{Replay: replay}, At: at, Monitor: m, Instances: m.Instances()}
+	s.AllEvents = sync.OnceValue(func() []viewer.Event { return m.Events("", s.IDs...) })
+	s.Events = s.AllEvents
 	if len(s.Instances) == 0 {
 		return s
 	}
@@ -60,6 +60,7 @@ func read(m *viewer.Monitor, replay bool, at Location) *Scene {
 	s.Pools, s.Now = m.Pools(s.IDs...), m.Now(s.IDs...)
 	if i := s.indexOf(s.At.Pool); i >= 0 && s.At.Section == intent.Pool {
 		s.Pool = &s.Pools[i]
+		s.Events = sync.OnceValue(func() []viewer.Event { return m.Events(s.Pool.Name, s.Pool.Scope...) })
 	}
 	return s
 }
@@ -78,30 +79,6 @@ func (s *Scene) chooseApp() {
 func (s *Scene) indexOf(key viewer.PoolKey) int {
 	return slices.IndexFunc(s.Pools, func(p viewer.Pool) bool { return p.Key == key })
 }
-
-// Fleet reports whether several instances are chosen.
-func (s *Scene) Fleet() bool { return len(s.Chosen) > 1 }
-
-// HasData reports whether any chosen instance has sent a sample.
-func (s *Scene) HasData() bool {
-	return slices.ContainsFunc(s.Chosen, func(in viewer.Instance) bool { return in.Frame != nil })
-}
-
-// Live reports whether any chosen instance is sending samples.
-func (s *Scene) Live() bool {
-	return slices.ContainsFunc(s.Chosen, func(in viewer.Instance) bool { return in.Status == viewer.Live })
-}
-
-// Events returns those of the open pool, or else of the chosen instances.
-func (s *Scene) Events() []viewer.Event {
-	if s.Pool != nil {
-		return s.Monitor.Events(s.Pool.Name, s.Pool.Scope...)
-	}
-	return s.AllEvents()
-}
-
-// AllEvents returns those of the chosen instances. They are read once, so that the sidebar and the page agree.
-func (s *Scene) AllEvents() []viewer.Event { return s.events() }
 
 // Onset is when the open pool's trouble began, or zero if it has none.
 func (s *Scene) Onset() time.Time {

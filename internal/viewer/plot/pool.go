@@ -11,7 +11,7 @@ import (
 type line = Line[viewer.Point]
 
 // PoolCharts are in the terms of p's kind, and have only the lines that it reports.
-func PoolCharts(p *protocol.Pool) [4]Spec[viewer.Point] {
+func PoolCharts(p *protocol.Pool) []Spec[viewer.Point] {
 	terms := say.TermsOf(p.Kind)
 	where := func(reported bool, lines ...line) []line {
 		if !reported {
@@ -27,7 +27,7 @@ func PoolCharts(p *protocol.Pool) [4]Spec[viewer.Point] {
 	}
 	// A source may count its waits, and have no more to say of its tasks.
 	countsWaits := p.Reports(protocol.FigureWaits) && !p.Reports(protocol.FigureWait)
-	specs := [4]Spec[viewer.Point]{
+	specs := []Spec[viewer.Point]{
 		{Title: terms.Workers, Axis: CountAxis, Lines: slices.Concat(
 			gauge(line{Name: terms.Busy, Tone: Blue, Style: Area}, protocol.FigureActive, func(p *viewer.Point) int { return p.Active }),
 			gauge(line{Name: terms.Alive, Tone: Violet, Style: Thin}, protocol.FigureWorkers, func(p *viewer.Point) int { return p.Workers }),

@@ -41,17 +41,29 @@ func (l Line[P]) At(p *P) float32 {
 	return Unknown
 }
 
-// AppendValues appends the line's value at each of points to an empty slice.
-func (l Line[P]) AppendValues(values []float32, points []P) []float32 {
+// A Stamped is a point that knows its time, and whether a gap comes before it.
+type Stamped interface {
+	Stamp() (at time.Time, afterGap bool)
+}
+
+// Of returns the plot of some points over a range. Its series have no colours yet.
+func Of[P Stamped](spec Spec[P], points []P, from, to time.Time) Plot {
+	p := Plot{From: from.Local(), To: to.Local(), Axis: spec.Axis, Times: make([]int64, len(points)), Gaps: make([]bool, len(points))}
 	for i := range points {
-		values = append(values, l.At(&points[i]))
+		at, gap := points[i].Stamp()
+		p.Times[i], p.Gaps[i] = at.UnixNano(), gap
 	}
-	if l.Style != Stacked && !l.InLegend(values) {
-		for i := range values {
-			values[i] = Unknown // the legend will not say what such a line is
+	for _, l := range spec.Lines {
+		values := make([]float32, len(points))
+		for i := range points {
+			values[i] = l.At(&points[i])
 		}
+		if l.Style != Stacked && !l.InLegend(values) {
+			values = slices.Repeat([]float32{Unknown}, len(points)) // the legend will not say what such a line is
+		}
+		p.Series = append(p.Series, Series{Values: values, Style: l.Style})
 	}
-	return values
+	return p
 }
 
 // InLegend reports whether the line is worth naming, given its values.

@@ -81,30 +81,22 @@ func eventStatus(e viewer.Event, now time.Time) Status {
 	}
 }
 
-// Rollout puts a change to one or more instances into words. It never gives one
-// instance's values, or how it did, for the others'.
-func Rollout(r viewer.Rollout, now time.Time) EventRow {
+// Rollout puts a change to one or more instances into words, for the page of a pool, or
+// of all for nil. It never gives one instance's values, or how it did, for the others'.
+func Rollout(page *viewer.Pool, r viewer.Rollout, now time.Time) EventRow {
 	row := Event(r[0], now)
 	if r.Lost() {
-		return lostRollout(r, now)
-	}
-	if len(r) > 1 {
+		row = lostRollout(r, now)
+	} else if len(r) > 1 {
 		row.What, row.Before, row.After = variants(r), "", ""
 		if slices.ContainsFunc(r, func(e viewer.Event) bool { return e.Change.Note != r[0].Change.Note }) {
 			row.Note = ""
 		}
 	}
-	if !r.InForce() {
+	if !r.InForce() && !r.Lost() {
 		row.What = "No longer in force: " + row.What
 	}
-	return row
-}
-
-// RolloutFrom is [Rollout] for the page of a pool, or of all pools for "". It
-// names the pool that was changed, if that is another.
-func RolloutFrom(pool string, r viewer.Rollout, now time.Time) EventRow {
-	row := Rollout(r, now)
-	if r[0].Pool != pool {
+	if page == nil || page.Name != r[0].Pool {
 		row.What = protocol.OneLine(r[0].Pool) + ": " + row.What
 	}
 	return row

@@ -61,11 +61,11 @@ func TestARolloutGivesEachInstancesOwnValues(t *testing.T) {
 		}}}
 	}
 	r := viewer.Rollout{event("a", 4), event("b", 32), event("c", 4)}
-	want(t, Rollout(r, now), EventRow{What: "max 4 → 10 on 2 instances; max 32 → 10 on b", Status: Status{Active, "on trial, 1 min left"}})
+	want(t, Rollout(new(viewer.Pool), r, now), EventRow{What: "max 4 → 10 on 2 instances; max 32 → 10 on b", Status: Status{Active, "on trial, 1 min left"}})
 	r[0].Stale = true
-	want(t, Rollout(r[:1], now).Status, Status{Old, "on trial when last seen"})
+	want(t, Rollout(new(viewer.Pool), r[:1], now).Status, Status{Old, "on trial when last seen"})
 	r[0].Past = true
-	want(t, Rollout(r[:1], now).What, "No longer in force: max 4 → 10")
+	want(t, Rollout(new(viewer.Pool), r[:1], now).What, "No longer in force: max 4 → 10")
 }
 
 func TestAWorkerSaysWhyItIsNotDone(t *testing.T) {

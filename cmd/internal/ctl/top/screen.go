@@ -153,7 +153,7 @@ func (m *model) summary(s *view.Sheet, p *viewer.Pool) {
 		s.Line(view.Accent.Of(fmt.Sprintf("Renewing: %d of %s done", r.Total-r.Pending, human.Count(r.Total, "worker"))))
 	}
 	if m.recent != nil {
-		row, keys := say.RolloutFrom(p.Name, m.recent, m.Monitor.Now()), ""
+		row, keys := say.Rollout(p, m.recent, m.Monitor.Now()), ""
 		switch {
 		case slices.ContainsFunc(m.recent, viewer.Event.CanKeep):
 			keys = " (K keeps, u undoes)"

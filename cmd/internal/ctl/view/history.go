@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +31,7 @@ func History(points []viewer.Point, restarts []viewer.Event) Table {
 		return say.Clock(p.Time)
 	})
 	return NewTable(points, append([]Column[viewer.Point]{when},
-		loadColumns(func(p viewer.Point) viewer.Load { return p.Load() })...)...)
+		loadColumns(func(p viewer.Point) viewer.Load { return p.Load })...)...)
 }
 
 type chart struct {
@@ -79,24 +78,15 @@ func chartsOf(p *viewer.Pool) []chart {
 
 // plot returns the chart's highest value in each of width cells, the top of its
 // scale, and its latest value.
-func (c chart) plot(points []viewer.Point, width int, cell func(time.Time) int) (values []float64, ceiling float64, latest string) {
-	values, latest = slices.Repeat([]float64{math.NaN()}, width), human.Unknown
+func (c chart) plot(points []viewer.Point, span plot.Plot, width int) (values []float64, ceiling float64, latest string) {
+	p := plot.Of(plot.Spec[viewer.Point]{Lines: []plot.Line[viewer.Point]{{Value: c.value}}}, points, span.From, span.To)
+	values, latest = p.Cells(p.Series[0], width), human.Unknown
 	for i := range points {
-		p := &points[i]
-		value, known := c.value(p)
-		if latest = human.Unknown; !known {
-			continue
+		if v, known := c.value(&points[i]); known && i == len(points)-1 {
+			latest = c.format(v)
 		}
-		latest = c.format(value)
-		first := cell(p.Time)
-		if i > 0 && !p.Gap { // a point covers the time since the one before
-			first = min(first, cell(points[i-1].Time)+1)
-		}
-		for x := first; x <= cell(p.Time); x++ {
-			values[x] = plot.Peak([]float64{values[x], value})
-		}
-		if c.limit != nil && c.limit(p) != protocol.Unbounded {
-			ceiling = max(ceiling, float64(c.limit(p)))
+		if c.limit != nil && c.limit(&points[i]) != protocol.Unbounded {
+			ceiling = max(ceiling, float64(c.limit(&points[i])))
 		}
 	}
 	return values, max(ceiling, plot.Peak(values)), latest
@@ -109,12 +99,10 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, lengt
 	charts := chartsOf(pool)
 	width, rows := max(1, s.Width-margin), max(1, (height-2)/len(charts))
 	from := to.Add(-length)
-	cell := func(t time.Time) int {
-		return min(width-1, max(0, int(float64(t.Sub(from))/float64(length)*float64(width))))
-	}
+	span := plot.Plot{From: from, To: to}
 	points := m.Chart(pool.Name, viewer.Range{From: from, To: to, Points: width}, pool.Scope...)
 	for _, c := range charts {
-		values, ceiling, latest := c.plot(points, width, cell)
+		values, ceiling, latest := c.plot(points, span, width)
 		if pool.Load().Stale && !to.Before(pool.Telling().Time) {
 			latest = human.Unknown
 		}
@@ -130,7 +118,7 @@ func (s *Sheet) Charts(m *viewer.Monitor, pool *viewer.Pool, to time.Time, lengt
 	axis := []rune(strings.Repeat("─", width))
 	legend := "▲ a change"
 	for _, e := range m.Marks(pool) {
-		switch at := cell(e.Time); {
+		switch at := span.Cell(e.Time, width); {
 		case !e.Time.After(from) || e.Time.After(to):
 		case e.IsRestart():
 			axis[at], legend = 'R', "R a restart ▲ a change"

@@ -16,14 +16,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-// A View is what the page draws.
-type View struct {
-	Instances   []viewer.Instance // those that are chosen
-	Replay      bool
-	MissingPool string // the name of the open pool, if the instances have answered without it
-}
-
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content          *fyne.Container
 	logo             *canvas.Image
@@ -53,24 +46,24 @@ func New(links intent.Links, openRecording func()) *Page {
 	return p
 }
 
-// Show draws v.
-func (p *Page) Show(v View) {
-	first := len(v.Instances) == 0 && !v.Replay
+// Show says why v has nothing. If it has data, that lacks the open pool, which has this name.
+func (p *Page) Show(v *part.View, pool string) {
+	first := len(v.Chosen) == 0 && !v.Replay
 	kit.Show(p.logo, first)
 	kit.Show(p.welcome, first)
 	kit.Show(p.glyph, !first)
-	kit.Show(p.link.Content, len(v.Instances) == 1 && !v.Replay && v.MissingPool == "")
+	kit.Show(p.link.Content, len(v.Chosen) == 1 && !v.Replay && !v.HasData())
 	switch {
 	case first:
 		p.tell(say.Quiet, "No apps yet", "Apps on this machine that run the agent appear here by themselves.")
-	case v.MissingPool != "":
-		p.tell(say.Quiet, fmt.Sprintf("There is no pool named “%s” now", v.MissingPool), "It shows here again if the app registers it.")
+	case v.HasData():
+		p.tell(say.Quiet, fmt.Sprintf("There is no pool named “%s” now", pool), "It shows here again if the app registers it.")
 	case v.Replay:
 		p.tell(say.Quiet, "Nothing was recorded yet at this moment", "Move the scrubber to the right.")
-	case len(v.Instances) > 1:
-		p.tell(say.Quiet, "Connecting to "+human.Count(len(v.Instances), "instance")+"…", "None has answered yet. Choose one on the left to see why.")
+	case v.Fleet():
+		p.tell(say.Quiet, "Connecting to "+human.Count(len(v.Chosen), "instance")+"…", "None has answered yet. Choose one on the left to see why.")
 	default:
-		p.showLink(&v.Instances[0])
+		p.showLink(&v.Chosen[0])
 	}
 }
 

@@ -3,7 +3,6 @@ package compare
 
 import (
 	"slices"
-	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -25,7 +24,7 @@ type Page struct {
 
 // New returns an empty page, which calls chosen when the user picks another side.
 func New(r intent.Range, chosen func()) *Page {
-	p := &Page{Charts: chartgrid.New(plot.CompareCharts([2]string{}), func(p *viewer.Pair) (time.Time, bool) { return p.Time, p.Gap }, r)}
+	p := &Page{Charts: chartgrid.New(plot.CompareCharts([2]string{}), r)}
 	var pickers []fyne.CanvasObject
 	for i, tone := range plot.SideTones {
 		p.choices[i] = kit.NewChoice(nil, "")
@@ -58,9 +57,12 @@ func (p *Page) Offer(sides []viewer.Side) [2]viewer.Side {
 		}
 		if at := slices.Index(labels, c.Selected); at >= 0 {
 			p.sides[i] = sides[at]
-		} else if p.sides[i].Stale = true; p.sides[i].Label != c.Selected {
-			p.sides[i] = viewer.Side{Stale: true}
+			continue
 		}
+		if p.sides[i].Label != c.Selected {
+			p.sides[i] = viewer.Side{}
+		}
+		p.sides[i].Now.Stale = true
 	}
 	return p.sides
 }
@@ -70,7 +72,7 @@ func (p *Page) Plot(f chartgrid.Frame, pairs []viewer.Pair) {
 	var present viewer.Pair
 	var names [2]string
 	for i := range p.sides {
-		if names[i] = p.sides[i].Short; !p.sides[i].Stale {
+		if names[i] = p.sides[i].Short; !p.sides[i].Now.Stale {
 			present.Sides[i] = &p.sides[i].Now
 		}
 	}

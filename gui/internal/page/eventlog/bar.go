@@ -30,8 +30,8 @@ func (p *Page) newBar() *bar {
 		p.Show(p.view)
 		kit.Settle(p.Content)
 	}
-	b.drift = kit.NewLink("Show how…", func() { p.changer.ShowDrift(say.Drifts(p.view.Pools, p.view.Events)) })
-	b.mute = kit.NewLink("Mute…", func() { p.changer.MuteAlerts(&p.view.Pools[0]) })
+	b.drift = kit.NewLink("Show how…", func() { p.changer.ShowDrift(say.Drifts(p.pools(), p.view.Events())) })
+	b.mute = kit.NewLink("Mute…", func() { p.changer.MuteAlerts(p.view.Pool) })
 	b.unmute = kit.NewLink("Unmute", func() {
 		for _, of := range b.muted {
 			p.unmute(of)
@@ -59,6 +59,14 @@ func (b *bar) show(kind Kind, pools []viewer.Pool) {
 	kit.Show(b.drift, drifted != "")
 	kit.Show(b.unmute, b.muted != nil)
 	kit.Show(b.mute, kind == OfPool && b.muted == nil && canMute(&pools[0]))
+}
+
+// pools are those that the page is about.
+func (p *Page) pools() []viewer.Pool {
+	if p.kind == OfPool {
+		return []viewer.Pool{*p.view.Pool}
+	}
+	return p.view.Pools
 }
 
 func canMute(p *viewer.Pool) bool { return p != nil && p.Cannot(protocol.OpMute) == nil }

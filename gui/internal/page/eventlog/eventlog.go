@@ -35,15 +35,7 @@ const (
 	OfPool              // everything about the one pool in the view
 )
 
-// A View is what the page draws.
-type View struct {
-	Events    []viewer.Event // of every kind
-	Pools     []viewer.Pool
-	Instances []viewer.Instance
-	Now       time.Time
-}
-
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content *fyne.Container
 	to      intent.Navigator
@@ -51,7 +43,7 @@ type Page struct {
 	kind    Kind
 	bar     *bar
 	table   *kit.Table[row]
-	view    View
+	view    *part.View
 }
 
 type row struct {
@@ -83,10 +75,10 @@ func New(kind Kind, to intent.Navigator, changer intent.Changer) *Page {
 }
 
 // Show draws v.
-func (p *Page) Show(v View) {
+func (p *Page) Show(v *part.View) {
 	p.view = v
-	p.bar.show(p.kind, v.Pools)
-	all := viewer.Only(v.Events, func(e viewer.Event) bool { return p.kind == OfPool || e.InChangeLog() == (p.kind == Changes) })
+	p.bar.show(p.kind, p.pools())
+	all := viewer.Only(v.Events(), func(e viewer.Event) bool { return p.kind == OfPool || e.InChangeLog() == (p.kind == Changes) })
 	events := viewer.FiringFirst(say.Matching(all, p.bar.filter.Text, v.Now))
 	rows := make([]row, len(events))
 	for i := range rows {
@@ -99,7 +91,7 @@ func (p *Page) Show(v View) {
 	case p.kind == Alerts:
 		ifEmpty = "There have been no alerts."
 	default:
-		ifEmpty = say.EmptyLog(v.Instances)
+		ifEmpty = say.EmptyLog(v.Chosen)
 	}
 	p.table.Set(rows, ifEmpty)
 }
@@ -154,7 +146,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 		kit.Show(day, day.String() != time.Now().Format("Jan 2"))
 		name.Set(cmp.Or(e.Pool, e.App))
 		instance.Set(e.Label)
-		kit.Show(instance, len(p.view.Instances) > 1)
+		kit.Show(instance, p.view.Fleet())
 		// A row that holds still under the pointer may have less room than it wants.
 		room := int((tap.Size().Height - rowPadding) / lineHeight)
 		for i, text := range r.story() {

@@ -3,7 +3,6 @@ package graph
 
 import (
 	"slices"
-	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -17,15 +16,7 @@ import (
 // The headline keeps its height, so that the map stays put as trouble comes and goes.
 const headlineHeight = 72
 
-// A View is what the page draws.
-type View struct {
-	Pools  []viewer.Pool
-	Events []viewer.Event
-	Fleet  bool
-	Now    time.Time
-}
-
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content *fyne.Container
 
@@ -49,10 +40,10 @@ func New(to intent.Navigator, changer intent.Changer) *Page {
 }
 
 // Show draws v.
-func (p *Page) Show(v View) {
+func (p *Page) Show(v *part.View) {
 	g := viewer.Map(v.Pools)
 	p.showHeadline(v, len(g.Branches) > 0)
-	p.strip.Show("", v.Events, v.Fleet, v.Now)
+	p.strip.Show(v, v.Events())
 	p.drawing.show(g)
 }
 
@@ -63,7 +54,7 @@ func (p *Page) Leave() {
 }
 
 // showHeadline tells of the worst cause, with the one button for it.
-func (p *Page) showHeadline(v View, hasEdges bool) {
+func (p *Page) showHeadline(v *part.View, hasEdges bool) {
 	var cause *viewer.Cause
 	var adviser *viewer.Pool
 	for _, pool := range slices.DeleteFunc(viewer.ByHarm(v.Pools), func(pool *viewer.Pool) bool { return pool.Cause == nil || pool.Echoes() }) {
@@ -74,7 +65,7 @@ func (p *Page) showHeadline(v View, hasEdges bool) {
 	if kit.Show(p.buttons.Content, cause != nil); cause != nil {
 		p.box.SetFill(kit.Tint(kit.Bad))
 		p.title.SetIn(kit.Bad, say.Cause(cause))
-		p.detail.SetIn(kit.Ink, say.Evidence(adviser, p.buttons.Set(adviser, v.Fleet, kit.Pointed(p.headline), v.Now).Summary))
+		p.detail.SetIn(kit.Ink, say.Evidence(adviser, p.buttons.Set(adviser, v.Fleet(), kit.Pointed(p.headline), v.Now).Summary))
 		return
 	}
 	p.buttons.Forget()

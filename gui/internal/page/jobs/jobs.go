@@ -44,9 +44,9 @@ func New() *Page {
 	return p
 }
 
-// Show draws the jobs of a scheduler.
-func (p *Page) Show(of *viewer.Pool) {
-	p.fleet = len(of.Members) > 1
-	p.note.Set(say.Dotted(human.Count(of.Scheduled, "timer")+" pending", "A tick is skipped when the run before it has not ended."))
-	p.table.Set(of.AllJobs(), "Nothing is scheduled.")
+// Show draws v's open pool.
+func (p *Page) Show(v *part.View) {
+	p.fleet = v.Fleet()
+	p.note.Set(say.Dotted(human.Count(v.Pool.Scheduled, "timer")+" pending", "A tick is skipped when the run before it has not ended."))
+	p.table.Set(v.Pool.AllJobs(), "Nothing is scheduled.")
 }

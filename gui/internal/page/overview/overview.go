@@ -17,27 +17,16 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-// SparkPoints is the number of points in a sparkline.
-const SparkPoints = 40
-
 const (
+	sparkPoints = 40
+
 	adviceHeight, buttonsHeight = 42, 34
 
 	// In a table narrower than this, long buttons would leave the finding a few words. They go below it.
 	leastForOneLine = 900
 )
 
-// A View is what the page draws.
-type View struct {
-	Pools     []viewer.Pool
-	Instances []viewer.Instance
-	Events    []viewer.Event
-	Now       time.Time
-	// Sparkline gives a pool's SparkPoints. Only the rows in view ask.
-	Sparkline func(*viewer.Pool) []float64
-}
-
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content *fyne.Container
 	Filter  *kit.Entry // for the header
@@ -47,7 +36,9 @@ type Page struct {
 	summary *summary
 	strip   *part.ChangeStrip
 	table   *kit.Table[*viewer.Pool]
-	view    View
+	view    *part.View
+
+	sparkline func(string, int, ...viewer.ID) []float64
 }
 
 // New returns an empty page.
@@ -76,11 +67,11 @@ func New(to intent.Navigator, changer intent.Changer) *Page {
 	return p
 }
 
-// Show draws v.
-func (p *Page) Show(v View) {
-	p.view = v
+// Show draws v. sparkline gives so many points of a pool; only the rows in view ask.
+func (p *Page) Show(v *part.View, sparkline func(pool string, points int, ids ...viewer.ID) []float64) {
+	p.view, p.sparkline = v, sparkline
 	p.summary.show(v)
-	p.strip.Show("", v.Events, len(v.Instances) > 1, v.Now) // below the rows, which must not move when it comes
+	p.strip.Show(v, v.Events()) // below the rows, which must not move when it comes
 	p.list()
 }
 
@@ -127,7 +118,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 			return
 		}
 		kit.Put(buttons.Content, tap.Size().Height > part.RowHeight+adviceHeight, below, beside)
-		text := say.Finding(row, buttons.Set(row, len(p.view.Instances) > 1, kit.Pointed(p.table), p.view.Now).Summary)
+		text := say.Finding(row, buttons.Set(row, p.view.Fleet(), kit.Pointed(p.table), p.view.Now).Summary)
 		if len(row.Members) > 1 {
 			text = say.Sentence(say.Spread(row)) + " " + text
 		}
@@ -137,13 +128,13 @@ func (p *Page) newRow() (fyne.CanvasObject, func(*viewer.Pool)) {
 
 func (p *Page) newSparkline() (fyne.CanvasObject, func(*viewer.Pool, bool)) {
 	spark := kit.NewSparkline()
-	spark.Plot = plot.Plot{From: time.Unix(0, 0), To: time.Unix(0, SparkPoints-1), Times: make([]int64, SparkPoints)}
+	spark.Plot = plot.Plot{From: time.Unix(0, 0), To: time.Unix(0, sparkPoints-1), Times: make([]int64, sparkPoints)}
 	return spark, func(row *viewer.Pool, dim bool) {
-		line := plot.Series{Style: plot.Area, Color: kit.Color(kit.Green), Values: make([]float32, SparkPoints)}
+		line := plot.Series{Style: plot.Area, Color: kit.Color(kit.Green), Values: make([]float32, sparkPoints)}
 		if dim {
 			line.Color = kit.Color(kit.Faint)
 		}
-		for i, rate := range p.view.Sparkline(row) {
+		for i, rate := range p.sparkline(row.Name, sparkPoints, row.Scope...) {
 			spark.Plot.Times[i], line.Values[i] = int64(i), float32(rate)
 		}
 		spark.Plot.Series = []plot.Series{line}

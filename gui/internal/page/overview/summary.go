@@ -27,7 +27,7 @@ func newSummary() *summary {
 	return s
 }
 
-func (s *summary) show(v View) {
+func (s *summary) show(v *part.View) {
 	sum := viewer.Sum(v.Pools)
 	words, ink := say.Load(sum.Load), part.FigureTone(sum.Stale)
 	s.showHealth(sum)
@@ -48,7 +48,7 @@ func (s *summary) show(v View) {
 	}
 	s.queued.Set(ink, words.Queued, oldest)
 
-	if used, of, known := viewer.CoresInUse(v.Instances); known {
+	if used, of, known := viewer.CoresInUse(v.Chosen); known {
 		s.cpu.Set(ink, human.Percent(used/of), "of "+say.Cores(of))
 	} else {
 		s.cpu.Set(ink, human.Unknown, "not known")

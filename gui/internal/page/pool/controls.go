@@ -66,7 +66,7 @@ type settingLine struct {
 type Controls struct {
 	content *fyne.Container
 	changer intent.Changer
-	view    View
+	view    *part.View
 	visit   int // rises when the controls go out of sight, or on to another pool
 
 	workers, rest             *fyne.Container
@@ -136,7 +136,7 @@ func newControls(changer intent.Changer) *Controls {
 	return c
 }
 
-func (c *Controls) show(v View) {
+func (c *Controls) show(v *part.View) {
 	c.view = v
 	p := v.Pool
 	cannot := p.Cannot(protocol.OpSet)
@@ -174,7 +174,7 @@ func (c *Controls) tense(settings ...protocol.Setting) string {
 	switch {
 	case c.view.Pool.Stale || c.view.Replay:
 		return "was"
-	case !c.view.Fleet:
+	case !c.view.Fleet():
 		return "now"
 	}
 	return cmp.Or(c.partly(settings...), "each")
@@ -253,7 +253,7 @@ func (c *Controls) send(plan change.Plan, done func()) { c.changer.Change(c.chan
 func (c *Controls) changeOf(plan change.Plan, done func()) intent.Change {
 	visit := c.visit
 	return intent.Change{
-		Plan: plan, Preview: c.view.Fleet,
+		Plan: plan, Preview: c.view.Fleet(),
 		Answer: func() *kit.Notice {
 			if c.visit != visit {
 				return nil
@@ -294,7 +294,7 @@ func (c *Controls) Renew() { c.send(change.Renew(c.view.Pool), func() {}) }
 
 // EditSettings presses "All settings…".
 func (c *Controls) EditSettings() {
-	c.changer.EditSettings(c.view.Pool, c.trial.Length(), c.view.Fleet)
+	c.changer.EditSettings(c.view.Pool, c.trial.Length(), c.view.Fleet())
 }
 
 // WorkersEntry returns the first entry for the number of workers that takes typing, if any does.

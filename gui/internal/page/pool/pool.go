@@ -3,7 +3,6 @@ package pool
 
 import (
 	"fmt"
-	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -19,16 +18,7 @@ import (
 // In a page narrower than this, the controls leave too little for the charts.
 const leastWithControls = 800
 
-// A View is what the page draws besides its charts.
-type View struct {
-	Pool    *viewer.Pool
-	Changes []viewer.Event // its own, and those of the pool that its advice was for
-	Fleet   bool
-	Replay  bool
-	Now     time.Time
-}
-
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content  *fyne.Container
 	Charts   *chartgrid.Grid[viewer.Point]
@@ -43,7 +33,7 @@ type Page struct {
 // New returns an empty page.
 func New(to intent.Navigator, changer intent.Changer, r intent.Range, redraw func()) *Page {
 	p := &Page{
-		Charts:   chartgrid.New(new(plot.PoolCharts(new(protocol.Pool)))[:], func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Charts:   chartgrid.New(plot.PoolCharts(new(protocol.Pool)), r),
 		Controls: newControls(changer), verdict: newVerdictBanner(to, changer), strip: part.NewChangeStrip(changer),
 	}
 	p.Fold = kit.NewButton("", nil, func() {
@@ -61,17 +51,17 @@ func New(to intent.Navigator, changer intent.Changer, r intent.Range, redraw fun
 func (p *Page) Plot(f chartgrid.Frame, points []viewer.Point, of *viewer.Pool) {
 	if kind := fmt.Sprint(of.Kind, of.Lacks.Figures, of.Settings.Adaptive); kind != p.charted {
 		p.charted = kind
-		p.Charts.Replace(new(plot.PoolCharts(&of.Pool))[:])
+		p.Charts.Replace(plot.PoolCharts(&of.Pool))
 	}
-	p.Charts.Plot(f, points, &viewer.Point{Workers: of.Workers, Active: of.Active, Queued: of.Queued, Sizes: of.Total, Figures: of.Current})
+	p.Charts.Plot(f, points, &viewer.Point{Load: of.Load()})
 }
 
-// Show draws v.
-func (p *Page) Show(v View) {
+// Show draws v's open pool, given its changes and those of the pool that its advice was for.
+func (p *Page) Show(v *part.View, changes []viewer.Event) {
 	p.fold()
 	// The strip lies below the banner, and would move with its height.
 	p.verdict.show(v, kit.Pointed(p.strip.Zone))
-	p.strip.Show(v.Pool.Name, v.Changes, v.Fleet, v.Now)
+	p.strip.Show(v, changes)
 	p.Charts.ReadOut()
 	p.Controls.show(v)
 }

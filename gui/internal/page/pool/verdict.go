@@ -36,9 +36,9 @@ func newVerdictBanner(to intent.Navigator, changer intent.Changer) *verdictBanne
 	return b
 }
 
-func (b *verdictBanner) show(v View, keepHeight bool) {
+func (b *verdictBanner) show(v *part.View, keepHeight bool) {
 	p := v.Pool
-	d, status := b.buttons.Set(p, v.Fleet, kit.Pointed(b.zone), v.Now), part.Status(say.Pool(&p.Pool, p.Stale))
+	d, status := b.buttons.Set(p, v.Fleet(), kit.Pointed(b.zone), v.Now), part.Status(say.Pool(&p.Pool, p.Stale))
 	b.glyph.Set(status.Shape, status.Tone)
 	b.word.SetIn(status.Tone, status.Word)
 	b.aside.Set(aside(v))
@@ -66,11 +66,11 @@ func (b *verdictBanner) show(v View, keepHeight bool) {
 	b.advice.SetOrHide(d.Advice)
 }
 
-func aside(v View) string {
+func aside(v *part.View) string {
 	switch p, d := v.Pool, &v.Pool.Diagnosis; {
 	case p.Stale:
 		return "When last seen it was " + say.Verdict(d.Verdict).Word + "."
-	case v.Fleet:
+	case v.Fleet():
 		return say.Spread(p)
 	case !p.InTrouble():
 		return d.Summary

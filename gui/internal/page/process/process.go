@@ -3,8 +3,6 @@
 package process
 
 import (
-	"time"
-
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
@@ -17,14 +15,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 )
 
-// A View is what a [Page] draws besides its charts. Its instance has a frame.
-type View struct {
-	Instance *viewer.Instance
-	Totals   viewer.Totals
-	Activity viewer.Activity
-}
-
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content                                          *fyne.Container
 	Charts                                           *chartgrid.Grid[viewer.ProcessPoint]
@@ -36,7 +27,7 @@ func New(r intent.Range) *Page {
 	p := &Page{
 		tasks: kit.NewTile("TASKS"), workers: kit.NewTile("WORKERS"), goroutines: kit.NewTile("GOROUTINES"), threads: kit.NewTile("OS THREADS"),
 		cores: kit.NewTile("CORES IN USE"), host: kit.NewTile("WHOLE HOST"),
-		Charts: chartgrid.New(plot.ProcessCharts[:], func(p *viewer.ProcessPoint) (time.Time, bool) { return p.Time, p.Gap }, r),
+		Charts: chartgrid.New(plot.ProcessCharts[:], r),
 	}
 	chain := []fyne.CanvasObject{kit.Grow(p.tasks.Content)}
 	for _, t := range []*kit.Tile{p.workers, p.goroutines, p.threads, p.cores, p.host} {
@@ -49,10 +40,11 @@ func New(r intent.Range) *Page {
 	return p
 }
 
-// Show draws v.
-func (p *Page) Show(v View) {
-	sum, proc, words := &v.Totals, &v.Instance.Frame.Process, say.Process(v.Instance)
-	ink := part.FigureTone(v.Instance.Status != viewer.Live)
+// Show draws v's one instance, which has a frame.
+func (p *Page) Show(v *part.View, lately viewer.Activity) {
+	in := &v.Chosen[0]
+	sum, proc, words := viewer.Workforce(v.Pools), &in.Frame.Process, say.Process(in)
+	ink := part.FigureTone(in.Status != viewer.Live)
 	running := sum.Active + sum.Waiting
 	p.tasks.Set(ink, say.Count(running+sum.Queued), say.Count(running)+" running, "+say.Count(sum.Queued)+" queued")
 	p.workers.Set(ink, say.Count(sum.Workers), say.Count(max(sum.Workers-sum.Active, 0))+" idle, in "+human.Count(sum.Pools, "pool"))
@@ -67,8 +59,8 @@ func (p *Page) Show(v View) {
 	p.Charts.SetNote(plot.CPUChart, say.Dotted("cores", words.Children))
 
 	gc := ""
-	if a := v.Activity; a.Known {
-		gc = "GC " + human.Rate(a.GCRate) + ", pausing " + human.Percent(a.GCPause)
+	if lately.Known {
+		gc = "GC " + human.Rate(lately.GCRate) + ", pausing " + human.Percent(lately.GCPause)
 	}
 	p.Charts.SetNote(plot.MemoryChart, say.Dotted("of "+words.MemoryLimit, gc))
 	p.Charts.ReadOut()

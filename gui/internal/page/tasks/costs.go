@@ -114,7 +114,7 @@ func (p *costs) newRow() (fyne.CanvasObject, func(row)) {
 	notes := kit.NewText("", kit.Small)
 	cells, fillCells := p.table.NewCells()
 	var shown row
-	limit := kit.NewLink("Limit…", func() { p.changer.LimitTasks(p.view.Pool, shown.total.Name, p.view.Fleet) })
+	limit := kit.NewLink("Limit…", func() { p.changer.LimitTasks(p.view.Pool, shown.total.Name, p.view.Fleet()) })
 	cancel := kit.NewLink("Cancel…", func() { p.changer.CancelTasks(p.view.Pool, shown.total.Name) })
 	below := kit.Inset(0, 7, 0, 14, kit.Row(2, kit.Grow(notes), limit, cancel))
 	return kit.Ruled(kit.Column(0, kit.Fixed(part.RowHeight-8, cells), below)), func(r row) {

@@ -3,7 +3,7 @@
 package tasks
 
 import (
-	"time"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 
 	"fyne.io/fyne/v2"
 
@@ -17,12 +17,10 @@ import (
 
 // A View is what the page draws.
 type View struct {
-	Tab    intent.Tab // Tasks, Times or Errors
-	Pool   *viewer.Pool
+	*part.View
+	Tab    intent.Tab    // Tasks, Times or Errors
 	Costs  []viewer.Cost // for Tasks and Times
 	Errors viewer.Errors // for Errors
-	Fleet  bool
-	Now    time.Time
 }
 
 // Intents are what the page asks for.

@@ -1,8 +1,6 @@
 package tasks
 
 import (
-	"time"
-
 	"fyne.io/fyne/v2"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/chartgrid"
@@ -40,7 +38,7 @@ type times struct {
 }
 
 func newTimes(r intent.Range) *times {
-	t := &times{maps: chartgrid.New(plot.HeatCharts[:], func(p *viewer.Point) (time.Time, bool) { return p.Time, p.Gap }, r)}
+	t := &times{maps: chartgrid.New(plot.HeatCharts[:], r)}
 	t.table = kit.NewTable(kit.TableSpec[timeRow]{
 		Fields: timeFields, Dim: func(timeRow) bool { return t.stale }, Height: kit.Even[timeRow](smallRowHeight), Key: func(r timeRow) any { return r.Name },
 	})
@@ -58,7 +56,7 @@ func (p *Page) Plot(f chartgrid.Frame, maps viewer.Heatmaps, of *viewer.Pool) {
 		p.Heatmaps.SetNote(i, note)
 		p.Heatmaps.SetHeat(i, h)
 	}
-	p.Heatmaps.Plot(f, maps.Points, &viewer.Point{Figures: of.Current})
+	p.Heatmaps.Plot(f, maps.Points, &viewer.Point{Load: of.Load()})
 }
 
 func (t *times) show(v View, total bool) {

@@ -24,16 +24,6 @@ const lookInterval = 1800 * time.Millisecond
 // mostCaptures is how many of the newest captures fit beside "Now".
 const mostCaptures = 3
 
-// A View is what the page draws.
-type View struct {
-	Pool    *viewer.Pool
-	Events  []viewer.Event
-	Capture *viewer.Event // the one that the user has chosen, if any
-	Fleet   bool
-	Replay  bool
-	Now     time.Time
-}
-
 // Intents are what the page asks for.
 type Intents struct {
 	intent.Navigator
@@ -43,7 +33,7 @@ type Intents struct {
 	Copy func(viewer.Look)
 }
 
-// A Page shows a [View].
+// A Page shows a [part.View].
 type Page struct {
 	Content     *fyne.Container
 	ask         Intents
@@ -53,7 +43,8 @@ type Page struct {
 	table       *kit.Table[row]
 	stacks      *kit.Table[stackRow]
 
-	view     View
+	view     *part.View
+	chosen   *viewer.Event
 	captures []viewer.Event // those with a tab
 	shown    viewer.Look
 	watch    *watch
@@ -85,7 +76,7 @@ func New(ask Intents) *Page {
 	})
 	p.pause = kit.NewButton("", nil, func() {
 		p.watch.paused = !p.watch.paused
-		p.Show(p.view)
+		p.Show(p.view, p.chosen)
 		kit.Settle(p.Content)
 	})
 	p.copy = kit.NewButton("Copy stacks", nil, func() { ask.Copy(p.shown) })
@@ -107,9 +98,10 @@ func New(ask Intents) *Page {
 // Forget drops what is known of the pool on show, before it shows another.
 func (p *Page) Forget() { p.watch = new(watch) }
 
-// Show draws v, and asks for another look if one is due.
-func (p *Page) Show(v View) {
-	p.view = v
+// Show draws v, with the capture that the user has chosen if there is one, and
+// asks for another look if one is due.
+func (p *Page) Show(v *part.View, chosen *viewer.Event) {
+	p.view, p.chosen = v, chosen
 	capture := p.listCaptures()
 	live := capture == nil && !v.Replay
 	if live {
@@ -149,9 +141,9 @@ func (p *Page) Show(v View) {
 	}
 }
 
-func describe(look *viewer.Look, v View) string {
+func describe(look *viewer.Look, v *part.View) string {
 	var where, omitted string
-	if v.Fleet {
+	if v.Fleet() {
 		where = look.Label
 	}
 	if look.Omitted > 0 {
@@ -175,14 +167,14 @@ func (p *Page) lookIfDue() {
 
 // listCaptures fills in the tabs, and returns the capture to show, if any.
 func (p *Page) listCaptures() *viewer.Event {
-	v := &p.view
+	v := p.view
 	p.captures = nil
-	for _, e := range v.Events {
+	for _, e := range v.Events() {
 		if e.Stacks != nil && len(p.captures) < mostCaptures {
 			p.captures = append(p.captures, e)
 		}
 	}
-	now, chosen := "Now", v.Capture
+	now, chosen := "Now", p.chosen
 	if v.Replay {
 		// The scrubber may have gone back to before the chosen one.
 		if now = ""; chosen == nil || chosen.Time.After(v.Now) {
@@ -222,7 +214,7 @@ func (p *Page) newCancel() (fyne.CanvasObject, func(row, bool)) {
 
 func (p *Page) cancel(r row) {
 	where, w := r.Name, p.watch
-	if p.view.Fleet {
+	if p.view.Fleet() {
 		where += " of " + r.look.Label
 	}
 	p.ask.Change(intent.Change{
