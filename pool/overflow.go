@@ -38,6 +38,8 @@ func (p *Pool) whyFullLocked(e *entry, fate, usual error) error {
 	switch row := p.tasks[e.Name]; {
 	case !p.hasPlaceLocked(e):
 		return &reason{p.name, fmt.Errorf("%w: %q is limited to %d workers, and has its share of the queue", fate, row.Name, row.Limit)}
+	case p.roomLocked() > 0 && p.leavesRoomLocked(e):
+		return &reason{p.name, fmt.Errorf("%w: its key or priority has its share of the queue, and the rest is kept for others", fate)}
 	case p.out.paused:
 		return &reason{p.name, fmt.Errorf("%w: the pool is paused and its queue is full (capacity %d)", fate, p.out.settings.QueueCapacity)}
 	case !p.mayStartLocked(e, nil):

@@ -148,6 +148,11 @@ func (p *Pool) hasPlaceLocked(e *entry) bool {
 	return !p.in.limited[e.Name] || p.out.queue.Fair().HasPlace(e.Name, p.sizeLocked(e))
 }
 
+// leavesRoomLocked reports whether e has to leave the queue's free places to others.
+func (p *Pool) leavesRoomLocked(e *entry) bool {
+	return p.out.queue.Contested() && p.out.queue.Fair().LeavesRoom(e, p.roomLocked())
+}
+
 // displaceLocked accepts e in the place of a task with less right to it, if the policy
 // lets the pool lose tasks.
 func (p *Pool) displaceLocked(e *entry) bool {
@@ -163,6 +168,8 @@ func (p *Pool) displaceLocked(e *entry) bool {
 	place, ok := o.queue.Fair().Displaced(e, p.sizeLocked(e))
 	if ok {
 		p.replaceLocked(place, e, o.reasons.displaced)
+	} else if p.roomLocked() <= 0 && p.hasPlaceLocked(e) {
+		o.queue.Fair().CrowdOut(e)
 	}
 	return ok
 }

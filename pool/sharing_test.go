@@ -80,6 +80,64 @@ func TestFloodLeavesOthersTheirShare(t *testing.T) {
 	}
 }
 
+func TestFloodInOrderLeavesOthersTheirShare(t *testing.T) {
+	for name, tt := range map[string]struct {
+		flood func(order string) pool.Option
+		other pool.Option
+	}{
+		"of a key":        {func(string) pool.Option { return pool.Key("hog") }, pool.Key("other")},
+		"of low priority": {func(string) pool.Option { return pool.AtPriority(pool.Low) }, pool.AtPriority(pool.High)},
+	} {
+		for _, orders := range []int{1, 200} {
+			bubble(t, fmt.Sprint(name, " in ", orders, " orders"), func(t *testing.T) {
+				p, _ := newPool(t, pool.Fixed(10, 50))
+				var callers []*caller
+				for i := range 3 {
+					callers = append(callers, &caller{perSecond: 20, takes: 20 * time.Millisecond, opts: []pool.Option{tt.other, pool.InOrder(fmt.Sprint("modest", i))}})
+				}
+				for i := range orders {
+					order := strconv.Itoa(i)
+					callers = append(callers, &caller{perSecond: 300 / float64(orders), takes: 100 * time.Millisecond, opts: []pool.Option{tt.flood(order), pool.InOrder(order)}})
+				}
+				callFor(time.Minute, p, callers...) // a few calls are lost when the queue first fills
+				for _, c := range callers[:3] {
+					if c.through() < 0.99 {
+						t.Errorf("%.3f of a modest caller's calls got through", c.through())
+					}
+				}
+				equal(t, "discarded", p.Stats().Discarded, 0)
+			})
+		}
+	}
+}
+
+func TestKeyInOrderHasTheWholeQueueUnlessAnotherNeedsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Fixed(1, 10))
+		fill := func(key string) (accepted int, err error) {
+			for ; ; accepted++ {
+				if err = p.Execute(background, sleeper(time.Second), pool.InOrder(key)); err != nil {
+					return accepted, err
+				}
+			}
+		}
+		for range 2 {
+			n, _ := fill("hog")
+			equal(t, "accepted alone", n, 11)
+			pass(1500 * time.Millisecond)
+			n, _ = fill("hog")
+			equal(t, "accepted after its own refusal", n, 1)
+			n, _ = fill("other")
+			equal(t, "accepted of the other key", n, 0)
+			pass(7 * time.Second)
+			n, err := fill("hog")
+			equal(t, "accepted beside the 3 that it holds", n, 2)
+			expectError(t, err, pool.ErrRejected, "kept for others")
+			pass(time.Minute)
+		}
+	})
+}
+
 func TestSlowTasksBuyAKeyNoLargerShare(t *testing.T) {
 	for _, workers := range []int{1, 3, 8} {
 		bubble(t, fmt.Sprint(workers, " workers"), func(t *testing.T) {

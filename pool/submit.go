@@ -191,7 +191,7 @@ func (p *Pool) offerLocked(e *entry, inside bool) bool {
 	case !inside && p.roomForOutsidersLocked() <= 0:
 		return false
 	case p.startsAtOnceLocked(e):
-	case p.roomLocked() > 0 && p.hasPlaceLocked(e), p.hasWorkerComingLocked(e):
+	case p.roomLocked() > 0 && p.hasPlaceLocked(e) && !p.leavesRoomLocked(e), p.hasWorkerComingLocked(e):
 		p.acceptLocked(e)
 		p.enqueueLocked(e)
 		p.readTailLocked()
@@ -263,7 +263,7 @@ func (p *Pool) roomLocked() int64 {
 // only ever make more room, so the figure stays safe until the next slow path.
 func (p *Pool) publishRoomLocked() {
 	p.in.admitBelow = 0
-	if o := &p.out; o.state == Running && (o.queue.Reordered() || !p.belowCoreLocked()) {
+	if o := &p.out; o.state == Running && !o.queue.Contested() && (o.queue.Reordered() || !p.belowCoreLocked()) {
 		p.in.admitBelow = p.in.queue.Pushed() + min(p.roomLocked(), p.roomForOutsidersLocked())
 	}
 }

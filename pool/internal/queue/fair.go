@@ -34,6 +34,7 @@ type Fair struct {
 	queued     [Priorities]int
 	passedOver [Priorities]int
 	draining   bool
+	crowdedOut [Priorities]bool // see CrowdOut
 
 	spareNodes    spares[node]
 	spareAccounts spares[account]
@@ -274,7 +275,9 @@ func (f *Fair) unlink(n *node, e *Entry) {
 	if f.scanned == n {
 		f.scanned = n.arrival.Next()
 	}
-	f.arrivals.Remove(&n.arrival)
+	if f.arrivals.Remove(&n.arrival); f.arrivals.Len() == 0 {
+		clear(f.crowdedOut[:])
+	}
 	f.count(n, -1)
 	if n.line != nil {
 		n.leaveLine()

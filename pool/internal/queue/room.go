@@ -68,16 +68,47 @@ func (f *Fair) Displaced(e *Entry, s Size) (Place, bool) {
 			return Place{node: l.tasks.Last()}, true
 		}
 	}
-	own, held := e.Share.Priority.Index(), 0
-	if a := f.accounts.rows[e.Share.Key]; a != nil {
-		held = a.queued
-	}
+	own, held := e.Share.Priority.Index(), f.queuedOf(e.Share.Key)
 	for priority := range own + 1 {
 		if l := f.longestOf(priority, everyGate); l != nil && (priority < own || l.tasks.Len() > held+1) {
 			return Place{node: l.tasks.Last()}, true
 		}
 	}
 	return Place{}, false
+}
+
+func (f *Fair) queuedOf(key string) int {
+	if a := f.accounts.rows[key]; a != nil {
+		return a.queued
+	}
+	return 0
+}
+
+// CrowdOut notes that a full queue had no place to give to e. The tasks of a sequence never
+// give up theirs. So if e asked for less than its share, or outranks a queued task, they
+// leave room ahead of need until the queue has emptied; see [Fair.LeavesRoom].
+func (f *Fair) CrowdOut(e *Entry) {
+	if len(f.sequences.rows) == 0 {
+		return
+	}
+	own := e.Share.Priority.Index()
+	modest := 2*f.queuedOf(e.Share.Key)*len(f.accounts.rows) < f.arrivals.Len()
+	if modest || slices.ContainsFunc(f.queued[:own], func(n int) bool { return n > 0 }) {
+		f.crowdedOut[own] = true
+	}
+}
+
+// Contested reports whether a task has been crowded out since the queue was last empty.
+func (h *Head) Contested() bool { return h.fair != nil && h.fair.crowdedOut != [Priorities]bool{} }
+
+// LeavesRoom reports whether e has to leave the free places of a contested queue to others. A task
+// of a sequence does if its key, or its priority below one that was crowded out, holds as many.
+func (f *Fair) LeavesRoom(e *Entry, free int64) bool {
+	own, held := e.Share.Priority.Index(), f.queuedOf(e.Share.Key)
+	if slices.Contains(f.crowdedOut[own+1:], true) {
+		held = max(held, f.queued[own])
+	}
+	return e.Share.InOrder && int64(held) >= free
 }
 
 // OldestLike returns the task to drop for e when the newest are to be kept: the
