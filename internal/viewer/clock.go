@@ -78,8 +78,8 @@ func shift(v reflect.Value, by time.Duration) {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(v.Interface().(time.Time).Add(by)))
 	case v.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			shift(v.Field(i), by)
+		for _, field := range v.Fields() {
+			shift(field, by)
 		}
 	case v.Kind() == reflect.Pointer:
 		original := v.Elem()

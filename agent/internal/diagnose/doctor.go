@@ -114,14 +114,15 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 	}
 	next := d.choose(at)
 	since := d.diagnosis.Since
-	if next != d.inForce {
+	switch {
+	case next != d.inForce:
 		d.change(at, next)
 		since = at
-	} else if at.Sub(d.seen) >= d.hold {
+	case at.Sub(d.seen) >= d.hold:
 		d.diagnosis = protocol.Diagnosis{Verdict: e.verdict, Since: since, Culprit: d.diagnosis.Culprit,
 			Summary: "The signs of this verdict have gone, but tasks still wait, fail or take long.", Advice: "Wait a few seconds to see what is left."}
 		return d.diagnosis
-	} else if !d.seen.Equal(at) || at.Sub(d.worded) < rewordEvery {
+	case !d.seen.Equal(at) || at.Sub(d.worded) < rewordEvery:
 		return d.diagnosis
 	}
 	d.diagnosis = e.vetAdvice(rules[next].explain(e))
