@@ -198,9 +198,9 @@ func (e *evidence) beyondChance(horizon float64) bool {
 		return true
 	}
 
-	// A queue's length wanders by the square root of the tasks that pass through it.
+	// A queue's length wanders by the square root of the tasks that pass through it, or that are at work.
 	noise := e.arrivalSpread() + e.all.runTime.usual.spread()
-	return backlog >= min(sigmas*math.Sqrt(noise*min(capacity, arrivals+backlog)), longestQueue+longestPerNoise*noise)
+	return backlog >= min(sigmas*math.Sqrt(noise*max(min(capacity, arrivals+backlog), e.workers())), longestQueue+longestPerNoise*noise)
 }
 
 // arrivalSpread is the variance of the arrivals in a slot over their mean: near

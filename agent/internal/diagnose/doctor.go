@@ -95,7 +95,7 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 	if p.Settings.Paused {
 		return d.observePause(at, &p)
 	}
-	if hideHeld(&p); d.diagnosis.Verdict == protocol.Paused {
+	if d.evidence.heldFor = hideHeld(&p); d.diagnosis.Verdict == protocol.Paused {
 		d.resume(at, &p)
 	}
 	e := &d.evidence

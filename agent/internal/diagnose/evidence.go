@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -47,9 +48,11 @@ type evidence struct {
 
 	recentSeconds, calmSeconds float64 // weighted as the groups' recent and calm figures are
 
+	arrivals   timing // a second, over about half of a task's run time
 	quiet      quiet
 	standstill standstill
 	backlogFor float64 // since the backlog was last seen empty
+	heldFor    float64 // the wait of the oldest task that a limit or an order holds back
 	holds      holds
 	lastRun    float64 // mean run time in the last slot that had one
 	resized    float64 // when the number of workers allowed last changed
@@ -121,6 +124,7 @@ func (e *evidence) learnChange(from, to protocol.Settings) {
 
 func (e *evidence) learnProgress(slot *window) {
 	e.standstill.add(slot)
+	e.arrivals = e.arrivals.scale(math.Exp(-2 * slot.seconds / max(e.all.runTime.expected(), sustained))).plus(timing{slot.seconds, slot.arrivals()})
 	e.quiet.seconds += slot.seconds
 	e.quiet.slots++
 	if slot.growth > 0 {

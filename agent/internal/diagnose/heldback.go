@@ -39,10 +39,17 @@ func (d *Doctor) resume(at time.Time, p *protocol.Pool) {
 }
 
 // hideHeld takes the tasks that are held back out of p's backlog. They are still in Held.
-func hideHeld(p *protocol.Pool) {
+// It returns the wait of the oldest.
+func hideHeld(p *protocol.Pool) (wait float64) {
 	if p.Held > 0 {
-		p.Queued, p.Blocked, p.OldestQueued = 0, 0, 0
+		wait, p.Queued, p.Blocked, p.OldestQueued = p.OldestQueued.Seconds(), 0, 0, 0
 	}
+	return wait
+}
+
+// heldByOrder reports whether tasks are held back, and no limit can be the reason.
+func (e *evidence) heldByOrder() bool {
+	return e.pool.Held >= fewTasks && !e.anyGroup(func(g *taskGroup) bool { return e.isLimited(g) && g.running >= e.pool.Settings.NameLimits.Of(g.name) })
 }
 
 // excuseHeld takes out of a slot the losses that a limit or an order caused. It
@@ -57,7 +64,22 @@ func (e *evidence) excuseHeld(slot *window) {
 		}
 	}
 	if e.pool.Held > 0 && slot.backlogged == 0 {
-		slot.refused = 0
+		slot.outOfTurn, slot.refused = slot.refused, 0
+	}
+}
+
+// orderOverflows reports whether an InOrder key gets more than one worker can do, and tasks are lost for it.
+func (e *evidence) orderOverflows() bool {
+	return e.heldByOrder() && len(e.pool.Keys) > 0 && e.long.outOfTurn >= max(fewTasks, lossShare*e.long.finished)
+}
+
+func explainOrder(e *evidence) protocol.Diagnosis {
+	k, w := e.pool.Keys[0], e.long
+	return protocol.Diagnosis{
+		Summary: fmt.Sprintf("One key has %d tasks queued that must run in order, the oldest for %s, and %s of the pool's tasks find no room.",
+			k.Queued, duration(e.heldFor), human.Percent(min(1, ratio(w.outOfTurn, w.outOfTurn+w.arrivals())))),
+		Advice:  fmt.Sprintf("The key is %s. More workers would not start its tasks: split it into finer InOrder keys, make them quicker, or send fewer.", quoted(k.Key)),
+		Culprit: protocol.Culprit{Kind: protocol.CulpritKey, Pool: e.pool.Name, Name: k.Key},
 	}
 }
 

@@ -23,6 +23,7 @@ type window struct {
 	seconds     float64
 	growth      float64 // change in the number of tasks that wait or run
 	unscheduled float64 // tasks that a scheduler had no room to hold until they are due
+	outOfTurn   float64 // tasks that found the queue full of those that wait for their turn
 
 	// Integrals over the samples.
 	backlogged float64 // some task waited for a worker
@@ -46,6 +47,7 @@ func (w window) join(o window) window {
 		seconds:      w.seconds + o.seconds,
 		growth:       w.growth + o.growth,
 		unscheduled:  w.unscheduled + o.unscheduled,
+		outOfTurn:    w.outOfTurn + o.outOfTurn,
 		backlogged:   w.backlogged + o.backlogged,
 		waiting:      w.waiting + o.waiting,
 		blocked:      w.blocked + o.blocked,

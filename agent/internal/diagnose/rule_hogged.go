@@ -16,6 +16,9 @@ func hogged(e *evidence) bool {
 	if holder := e.holder(); holder != nil {
 		return holder.verdict.Unhealthy() || keepsWaiting(e)
 	}
+	if e.orderOverflows() { // and has for longer than a burst
+		return e.brief.outOfTurn > 0 && e.long.outOfTurn > e.last(sustained-instant).outOfTurn
+	}
 	if e.hog == nil && !e.keyHog.othersSuffer(1) || e.usesUpTheCPU() && cpuBound(e) {
 		return false
 	}
@@ -28,7 +31,7 @@ func hogged(e *evidence) bool {
 }
 
 func stillHogged(e *evidence) bool {
-	if e.holder() != nil {
+	if e.holder() != nil || e.orderOverflows() {
 		return true
 	}
 	shortOfCPU := e.usesUpTheCPU() && stillCPUBound(e)
@@ -62,6 +65,9 @@ func explainHogged(e *evidence) protocol.Diagnosis {
 		return protocol.Diagnosis{
 			Summary: fmt.Sprintf("%s from pool %s, with %.0f waiting.", holder.hog.words(), quoted(holder.pool.Name), e.brief.rate(e.brief.waiting)),
 		}
+	}
+	if e.orderOverflows() {
+		return explainOrder(e)
 	}
 	if e.hog == nil {
 		return explainKeyHog(e)

@@ -47,13 +47,18 @@ func hungWorkers(e *evidence) bool {
 	}
 	o := e.overdue()
 	leak := e.leaks(o, 1) && (o.growing() || o.culprit.hasName() || o.familiar >= manyHung)
-	return (e.holdsLargeShare(o, 1) || leak) && !e.turningStuck()
+	return (e.holdsLargeShare(o, 1) || leak || e.holdsUpItsKey(o)) && !e.turningStuck()
 }
 
 func stillHung(e *evidence) bool {
 	const leniency = 0.7
 	o := e.overdue()
-	return e.hungJob() != nil || e.holdsLargeShare(o, leniency) || e.leaks(o, leniency)
+	return e.hungJob() != nil || e.holdsLargeShare(o, leniency) || e.leaks(o, leniency) || e.holdsUpItsKey(o)
+}
+
+// holdsUpItsKey sees the one task that is enough to stop all those of its InOrder key.
+func (e *evidence) holdsUpItsKey(o overdue) bool {
+	return o.familiar > 0 && e.heldByOrder() && e.heldFor >= o.oldest/2
 }
 
 // turningStuck reports whether stuck is about to take precedence.
@@ -123,7 +128,11 @@ func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 	if watchedBefore := e.now - oldest - r.born; watchedBefore < overdueRatioWary*run || r.streak.confirmed {
 		times = overdueRatioUnsure
 	}
-	return max(times*run, longRun, outlastRatio*g.longRuns.longest(), e.mayWaitFor(g))
+	comeBack := g.longRuns.longest()
+	if e.verdict == protocol.Failing { // as they do after their retries
+		comeBack = max(comeBack, g.recent.run.failed.mean(), g.recent.timedOut().mean())
+	}
+	return max(times*run, longRun, outlastRatio*comeBack, e.mayWaitFor(g))
 }
 
 func (e *evidence) holdsLargeShare(o overdue, leniency float64) bool {
@@ -193,9 +202,13 @@ func (e *evidence) describeHung() protocol.Diagnosis {
 	if o.culpritCount < o.count {
 		by = fmt.Sprintf("%s (%d) and others", by, o.culpritCount)
 	}
+	harm := e.andHarm()
+	if e.holdsUpItsKey(o) {
+		harm = fmt.Sprintf(", and %d tasks wait for their turn in an InOrder key", e.pool.Held)
+	}
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Seats(), o.count), "worker"),
-			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), e.andHarm()),
+			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), harm),
 		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
 			"More workers would probably hang in the same place.", tasksOf(o.culprit)) + e.mayBePolls(o.oldest),
 	}

@@ -21,8 +21,9 @@ const (
 	// slowSigmasEarly on, it holds back the verdicts that it would explain.
 	slowSigmasBacklog, slowSigmas, slowSigmasEarly = 4, 6, 2
 
-	// A name may vary as it likes until its extra time is this share of the pool's.
-	slowTimeShare = 0.2
+	// A name may vary as it likes until its extra time is this share of the pool's,
+	// or its tasks take a longWait and crawlRatio times their usual time.
+	slowTimeShare, crawlRatio = 0.2, 10
 )
 
 func slow(e *evidence) bool { return e.slowest(e.slowedDown) != nil && !e.turningStale() }
@@ -42,12 +43,12 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 		return false
 	}
 	extraWorkers := (s.recent.mean() - r.usual.mean()) * ratio(s.n, s.last-s.first)
-	return g == &e.all || extraWorkers >= slowTimeShare*e.brief.rate(e.brief.run.all().sum)
+	return g == &e.all || extraWorkers >= slowTimeShare*e.brief.rate(e.brief.run.all().sum) || s.recent.mean() >= max(longWait, crawlRatio*r.usual.mean())
 }
 
 func (e *evidence) staysSlow(g *taskGroup) bool {
 	s, usual := &g.runTime.streak, g.runTime.usual.mean()
-	slowOneRuns := e.pool.LongestRunning.Seconds() > 2*usual && e.quiet.seconds > 0
+	slowOneRuns := g.longestRunning > 2*usual && g.latest.finished == 0
 	return e.slowedDown(g) || s.confirmed && s.recent.mean() >= suspectRatio*usual && (s.current(e.now) || slowOneRuns)
 }
 
@@ -127,7 +128,7 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 		r := &o.runTime
 		return o != g && r.streak.current(e.now) && r.streak.slowSlots >= fewestRuns && risen(r, true)
 	}
-	if other := e.slowestName(slowToo); other != nil {
+	if other := e.slowestName(slowToo); other != nil && g != &e.all {
 		d.Culprit = protocol.Culprit{}
 		d.Advice = fmt.Sprintf("The %s have slowed down too, so check what they share. %s", tasksOf(other), mayAddLoad)
 	}

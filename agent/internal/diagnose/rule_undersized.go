@@ -24,8 +24,8 @@ func undersized(e *evidence) bool {
 }
 
 func stillUndersized(e *evidence) bool {
-	if e.tasksHang { // only a backlog that outlasts them says anything of the size
-		return len(e.longTasks) == 0 && (e.stillBehind() || e.stillThrottling())
+	if e.tasksHang { // only a backlog that outlasts them, among tasks that succeed again, says anything of the size
+		return len(e.longTasks) == 0 && e.last(instant).succeeded > 0 && (e.stillBehind() || e.stillThrottling())
 	}
 	return e.stillOverloaded() || e.burstsKeepOverflowing() || e.brief.unscheduled > 0
 }

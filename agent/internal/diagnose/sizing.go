@@ -38,6 +38,9 @@ func (e *evidence) load() load {
 	if done := w.run.succeeded.plus(w.run.failed); done.n >= manyRuns && !w.endsAHang() {
 		l.run = done.mean()
 	}
+	if l.run > 2*w.seconds && e.backlog() < manyRuns { // the few arrivals of these seconds say little of a task's lifetime
+		l.rate = e.arrivals.mean()
+	}
 	return l
 }
 
@@ -51,7 +54,7 @@ func (e *evidence) workersNeeded(l load) float64 {
 		mostForBacklog     = 3   // times the workers
 	)
 	busy, workers := l.busy(), e.workers()
-	if w := l.window; e.now-e.resized > w.seconds && !w.endsAHang() {
+	if w := l.window; e.now-e.resized > w.seconds && l.run <= 2*w.seconds && !w.endsAHang() {
 		// What the workers really get through allows for any that are held up,
 		// and for arrivals that come together, up to twice the estimate.
 		busy = max(busy, min(workers*ratio(w.arrivals(), w.finished), 2*max(workers, busy)))
@@ -63,7 +66,7 @@ func (e *evidence) workersNeeded(l load) float64 {
 	if e.pool.Settings.QueueCapacity < int(min(busy, protocol.Unbounded)) {
 		spare = max(spare, sigmasWithoutQueue*math.Sqrt(busy))
 	}
-	return busy + max(spare, min(e.backlog()*l.run/catchUp, mostForBacklog*max(busy, workers)))
+	return busy + max(spare, min(e.backlog()*min(1, l.run/catchUp), mostForBacklog*max(busy, workers)))
 }
 
 func (e *evidence) adviseWorkers(l load) (string, protocol.Patch) {

@@ -309,10 +309,10 @@ func TestAPoolThatIsTooSmallBesideALimitIsStillUndersized(t *testing.T) {
 
 func TestAQueueThatOnlyAnOrderHoldsBackIsNotUndersizedOrStuck(t *testing.T) {
 	for _, run := range []time.Duration{200 * ms, 20 * time.Second} {
-		withRig(t, pool.Fixed(10, 50), func(r *rig) {
+		withRig(t, pool.Fixed(10, 2000), func(r *rig) {
 			for range 60 {
 				for range 20 {
-					_ = r.pool.Execute(r.Context(), func(context.Context) error { time.Sleep(run); return nil }, pool.InOrder("acme")) // most are refused
+					r.must(r.pool.Execute(r.Context(), func(ctx context.Context) error { return work(ctx, run) }, pool.InOrder("acme"), pool.TiedToContext()))
 				}
 				r.wantVerdictFor(time.Second, protocol.Healthy)
 			}

@@ -245,7 +245,7 @@ func (s *shop) glance() (offer protocol.Cure) {
 	return offer
 }
 
-// staysHealthy reports whether no pool gets a verdict for so long.
+// staysHealthy reports whether no pool's verdict changes for so long.
 func (s *shop) staysHealthy(d time.Duration) bool {
 	told := len(s.story)
 	s.wait(d)
