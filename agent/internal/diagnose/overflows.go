@@ -15,6 +15,7 @@ type overflows struct {
 type burst struct {
 	began, ended  float64
 	before, after flow // the totals
+	stalled       bool // no task ended meanwhile, so it was no burst of arrivals
 }
 
 func (e *evidence) learnOverflows(slot *window) {
@@ -28,7 +29,7 @@ func (e *evidence) learnOverflows(slot *window) {
 		o.bursts = append(lastOf(o.bursts, burstsKept-1), burst{began: e.now, before: before})
 	}
 	b := &o.bursts[len(o.bursts)-1]
-	b.ended, b.after = e.now, o.totals
+	b.ended, b.after, b.stalled = e.now, o.totals, b.stalled || e.stalling()
 
 	// Losses that last, or that have another cause, are no burst.
 	if b.ended-b.began >= sustained || e.verdict.Unhealthy() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated {
@@ -43,6 +44,7 @@ type burstPattern struct {
 	largest float64 // the most that one lost
 	length  float64 // of that one, from its first slot to its last
 	ended   float64
+	stalls  int
 }
 
 // pattern is zero unless there have been burstsKept bursts.
@@ -54,6 +56,9 @@ func (o *overflows) pattern() (p burstPattern) {
 		p.flow, p.ended = b.after.minus(o.bursts[0].before), b.ended
 		if lost := b.after.minus(b.before).lost(); lost > p.largest {
 			p.largest, p.length = lost, b.ended-b.began
+		}
+		if b.stalled {
+			p.stalls++
 		}
 		if i > 0 {
 			p.gap = max(p.gap, b.began-o.bursts[i-1].began)

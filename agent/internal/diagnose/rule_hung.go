@@ -56,9 +56,10 @@ func stillHung(e *evidence) bool {
 	return e.hungJob() != nil || e.holdsLargeShare(o, leniency) || e.leaks(o, leniency) || e.holdsUpItsKey(o)
 }
 
-// holdsUpItsKey sees the one task that is enough to stop all those of its InOrder key.
+// holdsUpItsKey sees the one task that is enough to stop all those of its InOrder key. Being
+// one, it gets as long as a leak does, unless tasks are lost meanwhile.
 func (e *evidence) holdsUpItsKey(o overdue) bool {
-	return o.familiar > 0 && e.heldByOrder() && e.heldFor >= o.oldest/2
+	return o.familiar > 0 && e.heldByOrder() && e.heldFor >= o.oldest/2 && (o.oldest >= leakAge || e.long.outOfTurn > 0)
 }
 
 // turningStuck reports whether stuck is about to take precedence.

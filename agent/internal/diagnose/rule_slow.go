@@ -39,11 +39,21 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	if s.last != e.now || g.givenUp || s.recent.mean() < e.mayWaitFor(g) || !risen(r, newBacklog) || !s.lasting() || g.showsARareKind() {
 		return false
 	}
-	if sigmas := r.sigmas(); sigmas < slowSigmasBacklog || sigmas < slowSigmas && e.backlogFor < briefly {
+	if r.sigmas() < e.sigmasNeeded(s) {
 		return false
 	}
 	extraWorkers := (s.recent.mean() - r.usual.mean()) * ratio(s.n, s.last-s.first)
 	return g == &e.all || extraWorkers >= slowTimeShare*e.brief.rate(e.brief.run.all().sum) || s.recent.mean() >= max(longWait, crawlRatio*r.usual.mean())
+}
+
+func (e *evidence) sigmasNeeded(s *streak) float64 {
+	switch {
+	case e.backlogFor >= briefly:
+		return slowSigmasBacklog
+	case s.n < 2*fewTasks && len(e.named) > 1: // among several names, one will have a few tasks from its long tail in a row
+		return 2 * slowSigmas
+	}
+	return slowSigmas
 }
 
 func (e *evidence) staysSlow(g *taskGroup) bool {

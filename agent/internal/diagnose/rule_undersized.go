@@ -93,6 +93,10 @@ func explainDistantBursts(e *evidence) (d protocol.Diagnosis) {
 		rounds := max(1, ratio(p.length, run)) // how many tasks a worker gets through in a burst
 		d.Advice, d.Fix = e.adviseRaise(headroom*(workers+p.largest/rounds), ", to get through the peaks")
 	}
+	if p.stalls == burstsKept {
+		d.Summary = fmt.Sprintf("The workers keep stalling: the last %d stalls, up to %s apart, lost %.0f of %.0f tasks.", burstsKept, duration(math.Round(p.gap)), p.lost(), p.wanted())
+		d.Advice = "Look for pauses in what the tasks depend on, such as a lock or a checkpoint. A setting only helps to ride them out. " + d.Advice
+	}
 	return d
 }
 

@@ -74,7 +74,7 @@ func (e *evidence) adviseWorkers(l load) (string, protocol.Patch) {
 	if l.throttled {
 		purpose = " and look again, since submitters that wait hide the true demand"
 	} else if l.busy() < comfortable*e.workers() {
-		purpose = ", to get through the peaks"
+		purpose = ", to get through the peaks and the backlog"
 	}
 	return e.adviseRaise(e.workersNeeded(l), purpose)
 }

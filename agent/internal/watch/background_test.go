@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"sync/atomic"
@@ -123,5 +124,33 @@ func TestLongTasksAreSizedByMoreThanAFewSeconds(t *testing.T) {
 		for _, cure := range s.pressed {
 			s.want(*cure.Patch.MaxWorkers <= 45, "no more than three times the load")
 		}
+	})
+}
+
+func TestPausesAreNotTakenForBurstsOfArrivals(t *testing.T) {
+	withShop(t, func(s *shop) {
+		s.send(s.pool("web", 16, 20), route{rate: 30, run: 30 * ms, step: func(ctx context.Context, run time.Duration) error {
+			const period, pause = 20 * time.Second, 4 * time.Second
+			if left := period - time.Since(s.began)%period; left < pause {
+				run += left
+			}
+			return work(ctx, run)
+		}})
+		s.wait(65 * time.Second)
+		s.says("web", "keep stalling", "pauses")
+	})
+}
+
+func TestTheLongTailsOfManyRoutesAreHealthy(t *testing.T) {
+	const unlucky = 1 << 8 // a seed that gives one route several long tasks in a row
+	playShop(t, unlucky, func(s *shop) {
+		web := s.pool("web", 64, 100)
+		for i := range 12 {
+			s.send(web, route{name: fmt.Sprint("route ", i), rate: 0.6, run: time.Duration(i+3) * 100 * ms, step: func(ctx context.Context, run time.Duration) error {
+				tail := math.Exp(rand.New(rand.NewPCG(uint64(run), 3)).NormFloat64())
+				return work(ctx, time.Duration(tail*float64(run)))
+			}})
+		}
+		s.want(s.staysHealthy(5*time.Minute), "no verdict")
 	})
 }
