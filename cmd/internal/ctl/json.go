@@ -43,6 +43,20 @@ func statsToJSON(m *viewer.Monitor, pools []viewer.Pool) statsJSON {
 	return statsJSON{m.Now(), each(pools, poolToJSON), each(m.Instances(), agentToJSON)}
 }
 
+// entries yields each pool and each of its instances, by app, name and instance.
+func (s statsJSON) entries(yield func([3]string, *poolJSON) bool) {
+	for i, p := range s.Pools {
+		if !yield([3]string{p.App, p.Name}, &s.Pools[i]) {
+			return
+		}
+		for j := range p.Instances {
+			if !yield([3]string{p.App, p.Name, p.Instances[j].Instance}, &p.Instances[j]) {
+				return
+			}
+		}
+	}
+}
+
 type poolJSON struct {
 	protocol.Pool
 	App string `json:"app,omitempty"`

@@ -6,6 +6,8 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -14,8 +16,10 @@ import (
 	"github.com/lifeguard-pools/lifeguard/agent"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl"
+	"github.com/lifeguard-pools/lifeguard/internal/agenttest"
 	"github.com/lifeguard-pools/lifeguard/internal/discovery"
 	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // tenants returns pools that have each run a task of so many names.
@@ -87,6 +91,31 @@ func TestACommandFetchesOnlyWhatItShows(t *testing.T) {
 		t.Errorf("stats fetched task names, or lacks a pool:\n%s", &i.out)
 	}
 	run(t, "stats --json").exits(0).prints("route-0-of-0.", "route-0-of-2.")
+}
+
+func TestAPoolsTaskNamesAddUpToItsTotalsInJSON(t *testing.T) {
+	isolate(t)
+	t.Setenv("LIFEGUARD_TOKEN", agenttest.Token)
+	work := func(f *protocol.Frame) {
+		agenttest.NamedWork(&f.Pools[0], "charge", 10, time.Millisecond, time.Millisecond)
+	}
+	a := agenttest.Start(t, agenttest.Pool("orders", 2, 4, 10))
+	a.Backfill(40, work)
+	// The pool has moved on whenever a viewer connects.
+	moving := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		a.Step(work)
+		a.ServeHTTP(w, r)
+	}))
+	defer moving.Close()
+	p := decode[struct {
+		Pools []struct {
+			protocol.Pool
+			Current struct{ Succeeded float64 }
+		}
+	}](run(t, "stats --json --addr", moving.Listener.Addr().String()).exits(0)).Pools[0]
+	if p.Succeeded != p.Tasks[0].Succeeded || p.Current.Succeeded != 40 {
+		t.Errorf("%d tasks have succeeded at %v a second, and its one name has %d", p.Succeeded, p.Current.Succeeded, p.Tasks[0].Succeeded)
+	}
 }
 
 // BenchmarkCommands times whole commands, from dialling to the last line, on an agent in this process.

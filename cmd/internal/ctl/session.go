@@ -41,9 +41,8 @@ type session struct {
 	*viewer.Monitor
 	*console
 	*options
-	recording *viewer.Replay // nil when live
-	dialled   []target
-	flags     map[viewer.ID]string // the flag that chooses an instance alone
+	recording *viewer.Replay       // nil when live
+	dialled   map[viewer.ID]target // by the origin of its instances
 	named     bool                 // the command line names each agent or app, and takes no list of them
 	missed    error                // of the instances that did not answer
 }
@@ -128,7 +127,6 @@ func (s *session) open(ctx context.Context, n needs, args []string) error {
 
 // dial follows the targets with a new monitor, and waits for what they have to send.
 func (s *session) dial(ctx context.Context, targets []target, n needs, focus string) error {
-	s.dialled = targets
 	if s.only != nil && (len(targets) == 0 || slices.ContainsFunc(targets, func(t target) bool { return t.Name() == "" })) {
 		return cli.Usagef("--only chooses among the addresses of a DNS name, so every agent has to be given by one")
 	}
@@ -218,9 +216,9 @@ func (s *session) connect(targets []target, lasting bool) error {
 	if err != nil {
 		return err
 	}
-	s.flags = make(map[viewer.ID]string, len(ids))
+	s.dialled = make(map[viewer.ID]target, len(ids))
 	for i, id := range ids {
-		s.flags[id] = targets[i].flag
+		s.dialled[id] = targets[i]
 	}
 	switch {
 	case names == nil:
@@ -237,7 +235,7 @@ func (s *session) flagsFor(ids []viewer.ID) string {
 	for _, id := range ids {
 		in, _ := s.Instance(id)
 		// A local application that is followed through restarts has no flag from the start.
-		if flag := cmp.Or(s.flags[in.Origin], fmt.Sprint("--app ", in.Hello.PID)); !slices.Contains(flags, flag) {
+		if flag := cmp.Or(s.dialled[in.Origin].flag, fmt.Sprint("--app ", in.Hello.PID)); !slices.Contains(flags, flag) {
 			flags = append(flags, flag)
 		}
 		if s.only != nil || slices.ContainsFunc(s.Instances(), func(other viewer.Instance) bool { return other.Origin == in.Origin && other.ID != id }) {

@@ -3,6 +3,7 @@ package ctl
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -55,7 +56,7 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
 			}
 			asJSON := statsToJSON(s.Monitor, pools)
 			if s.json && len(args) == 0 && s.recording == nil {
-				if err := s.addTaskNames(ctx, asJSON.Pools); err != nil {
+				if asJSON, err = s.withTaskNames(ctx, asJSON); err != nil {
 					return err
 				}
 			}
@@ -80,29 +81,31 @@ wanted and never ran. A narrow terminal gets fewer columns.`,
 	})
 }
 
-// addTaskNames gets them from one more frame of each instance. They are most of
-// a frame, so the several that it takes to have rates come without.
-func (s *session) addTaskNames(ctx context.Context, pools []poolJSON) error {
-	s.Close()
-	missed := s.missed
-	err := s.dial(ctx, s.dialled, needs{history: noHistory}, "")
-	s.Close()
-	named := map[[2]string]poolJSON{}
-	for _, p := range each(s.Pools(), poolToJSON) {
-		named[[2]string{p.App, p.Name}] = p
-	}
-	take := func(p *poolJSON, from poolJSON) { p.Tasks, p.Errors, p.Panic = from.Tasks, from.Errors, from.Panic }
-	for i, p := range pools {
-		from := named[[2]string{p.App, p.Name}]
-		take(&pools[i], from)
-		for _, member := range from.Instances {
-			if j := slices.IndexFunc(p.Instances, func(m poolJSON) bool { return m.Instance == member.Instance }); j >= 0 {
-				take(&p.Instances[j], member)
-			}
+// withTaskNames reads one more frame of each instance, and gives it the rates of brief.
+// Task names are most of a frame, so the several that it takes to have rates came without.
+func (s *session) withTaskNames(ctx context.Context, brief statsJSON) (statsJSON, error) {
+	var answering []target // one that is silent is not waited for twice
+	for _, in := range s.Instances() {
+		if t, left := s.dialled[in.Origin]; left && in.Frame != nil {
+			answering = append(answering, t)
+			delete(s.dialled, in.Origin)
 		}
 	}
+	s.Close()
+	missed := s.missed
+	if err := cmp.Or(s.dial(ctx, answering, needs{history: noHistory}, ""), ctx.Err()); err != nil {
+		return brief, err
+	}
+	whole := statsJSON{s.Now(), each(s.Pools(), poolToJSON), brief.Agents}
 	s.missed = cmp.Or(missed, s.missed)
-	return cmp.Or(err, ctx.Err())
+	s.Close() // or frames, each as large as the output, are decoded while it is printed
+	earlier := maps.Collect(brief.entries)
+	for key, p := range whole.entries {
+		if rated := earlier[key]; rated != nil {
+			p.Current, p.Waits, p.Outlier = rated.Current, rated.Waits, rated.Outlier
+		}
+	}
+	return whole, nil
 }
 
 func (s *session) overview(sheet *view.Sheet, pools []viewer.Pool) {
