@@ -73,7 +73,11 @@ func (q *inquiry) names(f *poolFile) []block {
 		row, times := say.Cost(&costs[i], true), say.Percentiles(&costs[i], true)
 		t.add(row.Name, row.Share, row.Done, row.Failed, row.Lost, times.Wait[2], times.Run[0], times.Run[2], row.Longest)
 	}
-	return []block{{Heading: "Tasks by name", Table: t, Note: sentences("Since the pool was made.", say.PercentilesNote(f.Pool), leftOut(len(costs)-mostNames, "name"))}}
+	since := "Since the pool was made."
+	if slices.ContainsFunc(q.events, func(e viewer.Event) bool { return e.IsRestart() && slices.Contains(f.Scope, e.Instance) }) {
+		since = "Since the pool was made: what came before a restart is not counted here."
+	}
+	return []block{{Heading: "Tasks by name", Table: t, Note: sentences(since, say.PercentilesNote(f.Pool), leftOut(len(costs)-mostNames, "name"))}}
 }
 
 func (q *inquiry) errors(f *poolFile) (blocks []block) {
@@ -117,7 +121,7 @@ func (q *inquiry) stacks(ctx context.Context, f *poolFile) (blocks []block) {
 		case len(busy) == 0:
 			continue
 		case l.Captured:
-			b.Text = "Taken on " + l.Label + " while the pool was unhealthy."
+			b.Text = "Taken while the pool was unhealthy, on " + l.Label + "."
 		default:
 			b.Text = "Taken on " + l.Label + " for this report."
 		}

@@ -415,7 +415,7 @@ func TestErrorsAndThePanicOutlastRestarts(t *testing.T) {
 		s.until(110, failing("disk is full", false))
 	})
 	wantInOrder(t, read(t, m, Subject{}), "latest panic charge: panic: oops",
-		"Errors", "bank is down 40 80%", "disk is full 10 20%", "2 runs that have ended", "The latest panic In charge, on shop, at 10:00:25")
+		"before a restart is not counted here", "Errors", "bank is down 40 80%", "disk is full 10 20%", "2 runs that have ended", "The latest panic In charge, on shop, at 10:00:25")
 	if text := read(t, m, Subject{Since: 20 * time.Second}); strings.Contains(text, "bank is down") || strings.Contains(text, "oops") {
 		t.Errorf("the last 20 s have the errors of earlier runs:\n%s", text)
 	}

@@ -111,7 +111,7 @@ func StacksText(stacks []protocol.Stack) string {
 	var b strings.Builder
 	for i := range stacks {
 		s := &stacks[i]
-		fmt.Fprintf(&b, "%s: %s\n", Sharers(s), protocol.OneLine(strings.Join(s.Workers, ", ")))
+		fmt.Fprintln(&b, joined(": ", Sharers(s), protocol.OneLine(strings.Join(s.Workers, ", "))))
 		for _, c := range s.Calls {
 			fmt.Fprintf(&b, "%s\n\t%s:%d\n", protocol.OneLine(c.Func), protocol.OneLine(c.File), c.Line)
 		}

@@ -117,8 +117,10 @@ func (s *Sheet) Jobs(jobs []viewer.Job) {
 		trouble(whole("FAILED", 0, func(j job) uint64 { return j.Failures })),
 		trouble(whole("SKIPPED", 0, func(j job) uint64 { return j.Skipped })),
 	)...))
-	for _, j := range jobs {
-		s.lastError(say.Job(j).Name, j.LastError)
+	for i, j := range jobs {
+		if !slices.ContainsFunc(jobs[:i], func(told job) bool { return told.Name == j.Name && told.LastError == j.LastError }) {
+			s.lastError(say.Job(j).Name, j.LastError)
+		}
 	}
 }
 
