@@ -27,6 +27,10 @@ func TestFindAndStepThroughPools(t *testing.T) {
 	f.shows("core 1, max 3")
 	a.Step(func(f *protocol.Frame) { f.Pools = f.Pools[:2] })
 	f.shows("There is no pool named “orders” now")
+	f.press(fyne.Key1)
+	if got := f.rows("POOL", "aud"); got != "it" {
+		t.Errorf("after a pool was found, the overview still hides the others: %s", f.screen())
+	}
 }
 
 func TestSparklineFallsWhenTasksFail(t *testing.T) {

@@ -1,11 +1,10 @@
 package scene
 
 import (
-	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
-
 	"testing"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 

@@ -1,12 +1,11 @@
 package scene
 
 import (
-	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
-
 	"fmt"
 	"slices"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 )
 

@@ -3,13 +3,12 @@
 package scene
 
 import (
-	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
-
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
+	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )

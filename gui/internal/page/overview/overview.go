@@ -55,6 +55,7 @@ func New(to intent.Navigator, changer intent.Changer) *Page {
 	})
 	p.Filter = kit.NewEntry("Find a pool", func() {
 		if first, ok := p.table.First(); ok {
+			p.Filter.SetText("") // or the overview would go on hiding the other pools' trouble
 			to.OpenPool(first.Key)
 		}
 	})

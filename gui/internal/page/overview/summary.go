@@ -37,7 +37,7 @@ func (s *summary) show(v *part.View) {
 	if sum.NotDone() > usualNotDone*sum.Arrived {
 		tone = part.AlarmTone(true, sum.Stale)
 	}
-	s.notDone.Set(tone, say.PerSecond(words.NotDone), say.PerSecond(words.Failed)+" fail, "+say.PerSecond(words.Lost)+" never run")
+	s.notDone.Set(tone, say.PerSecond(words.NotDone), say.PerSecond(words.Failed)+" fail, "+say.PerSecond(words.Lost)+" lost")
 
 	var oldest string
 	switch {
