@@ -102,7 +102,7 @@ func TestKeyboardStaysInItsRowWhenKeepGoes(t *testing.T) {
 	f := openOrders(t, a)
 	advise(a, 9)
 	f.tap("Try for 5 min")
-	f.shows("Keep")
+	f.find("Keep")
 	f.press(fyne.Key3)
 	f.tabTo("WHEN")
 	for _, key := range []fyne.KeyName{fyne.KeyRight, fyne.KeyRight, fyne.KeyReturn} {
