@@ -78,8 +78,8 @@ func shift(v reflect.Value, by time.Duration) {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(v.Interface().(time.Time).Add(by)))
 	case v.Kind() == reflect.Struct:
-		for _, field := range v.Fields() {
-			shift(field, by)
+		for i := range v.NumField() { //nolint:modernize // Fields describes each field too, which takes several times as long
+			shift(v.Field(i), by)
 		}
 	case v.Kind() == reflect.Pointer:
 		original := v.Elem()
