@@ -51,6 +51,7 @@ type evidence struct {
 	arrivals   timing // a second, over about half of a task's run time
 	quiet      quiet
 	standstill standstill
+	tide       tide
 	backlogFor float64 // since the backlog was last seen empty
 	heldFor    float64 // the wait of the oldest task that a limit or an order holds back
 	holds      holds
@@ -124,6 +125,7 @@ func (e *evidence) learnChange(from, to protocol.Settings) {
 
 func (e *evidence) learnProgress(slot *window) {
 	e.standstill.add(slot)
+	e.tide.add(e.backlog())
 	e.arrivals = e.arrivals.scale(math.Exp(-2 * slot.seconds / max(e.all.runTime.expected(), sustained))).plus(timing{slot.seconds, slot.arrivals()})
 	e.quiet.seconds += slot.seconds
 	e.quiet.slots++

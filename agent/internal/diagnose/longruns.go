@@ -17,7 +17,7 @@ var listenerWords = regexp.MustCompile(`(^|[^a-zA-Z])((?i:(long)?poll(ing)?|stre
 
 // mayBePolls is a sentence for the advice on long tasks that are in nobody's way, or else "".
 func (e *evidence) mayBePolls(length float64) string {
-	if length < longRun || e.long.backlogged > 0 || e.pool.Held > 0 || e.holdup != nil {
+	if length < longRun || e.long.backlogged > 0 || e.pool.Held > 0 || e.holdup != nil || e.pool.Scheduler {
 		return ""
 	}
 	return " No task waits for them, and long polls or streams would look the same: keep those off the pool, or put poll or stream in their name."
@@ -29,7 +29,7 @@ func (e *evidence) mayWaitFor(g *taskGroup) float64 {
 	const twoKinds, margin = 2, 2 // a spread that no one kind of task has
 	usual := &g.runTime.usual
 	switch long := usual.mean() * (1 + usual.spread()); { // the mean, weighted by the time that each task takes
-	case e.pressed() || e.holdup != nil:
+	case e.pressed() || e.holdup != nil || e.pool.Scheduler:
 	case g.listens:
 		return math.Inf(1)
 	case usual.spread() >= twoKinds && long >= longRun && usual.slots >= youngSlots:

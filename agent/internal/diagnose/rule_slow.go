@@ -43,7 +43,8 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 		return false
 	}
 	extraWorkers := (s.recent.mean() - r.usual.mean()) * ratio(s.n, s.last-s.first)
-	return g == &e.all || extraWorkers >= slowTimeShare*e.brief.rate(e.brief.run.all().sum) || s.recent.mean() >= max(longWait, crawlRatio*r.usual.mean())
+	busy := min(e.brief.rate(e.brief.run.all().sum), e.brief.rate(e.brief.active)+1) // a long task's time was not all spent just now
+	return g == &e.all || extraWorkers >= slowTimeShare*busy || s.recent.mean() >= max(longWait, crawlRatio*r.usual.mean())
 }
 
 func (e *evidence) sigmasNeeded(s *streak) float64 {

@@ -18,7 +18,8 @@ const (
 
 // sizeIsTheCause reports whether no verdict that takes precedence is on its way.
 func (e *evidence) sizeIsTheCause() bool {
-	return !e.stalling() && !e.turningStale() && !e.turningSlow()
+	knownToBeLong := e.stalledFor() > stuckAfterWary && e.stalledFor() < e.longUsualRun()
+	return (!e.stalling() || knownToBeLong) && !e.turningStale() && !e.turningSlow()
 }
 
 // load is the work that reaches a pool.

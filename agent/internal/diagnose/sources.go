@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -83,10 +84,23 @@ func (s *standstill) add(slot *window) {
 	}
 }
 
+// A tide follows a queue that fills and is emptied, as one that is flushed by the clock is.
+type tide struct{ peak, lastPeak float64 }
+
+func (t *tide) add(backlog float64) {
+	if backlog < t.peak/2 {
+		t.peak, t.lastPeak = 0, t.peak
+	}
+	t.peak = max(t.peak, backlog)
+}
+
+// isUnusual reports whether the queue has risen well above where it last turned.
+func (t *tide) isUnusual() bool { return t.peak > outlastRatio*t.lastPeak }
+
 func untimedStuck(e *evidence) bool {
 	s, showsProgress := e.standstill, e.pool.CountsTasks() || e.pool.Reports(protocol.FigureWaits)
 	// One quiet slot, however long, may be a process that was suspended.
-	return showsProgress && s.slots > 1 && s.seconds >= max(stuckAfterWary, stuckRatio*s.previous)
+	return showsProgress && s.slots > 1 && s.seconds >= max(stuckAfterWary, stuckRatio*s.previous, e.holds.longestEnded)
 }
 
 func explainUntimedStuck(e *evidence) protocol.Diagnosis {
@@ -107,11 +121,12 @@ func keepsWaiting(e *evidence) bool {
 
 // waitsAreNoBadLuck tells overload from the runs of waiting that a small pool
 // has now and then, though it keeps up. A queue's length wanders by the square
-// root of what passes through it, unless its callers each wait for their answer.
+// root of what passes through it, unless its callers each wait for their answer,
+// and by luck it does not last while a thousand pass.
 func (e *evidence) waitsAreNoBadLuck() bool {
-	const sigmas, longestQueue, level = 3, 20, 0.75
+	const sigmas, longestQueue, level, longestRun = 3, 20, 0.75, 1000
 	w, backlog := e.long, e.brief.rate(e.brief.waiting)
-	return backlog >= min(sigmas*math.Sqrt(max(w.wait.n, w.finished)), longestQueue) ||
+	return backlog >= min(sigmas*math.Sqrt(max(w.wait.n, w.finished)), longestQueue) || w.wait.n >= longestRun ||
 		w.leastWaiting >= level*backlog || e.brief.meanWait() >= 2*longWait || e.backlogFor >= drainHorizon
 }
 
@@ -135,7 +150,7 @@ func (e *evidence) waitsHurt(w window, part float64) bool {
 	case backlog < part*fewTasks:
 		return false
 	case s.MaxWorkers == 0 && w.wait.n+w.finished == 0: // a queue that may be drained at any pace
-		return 2*e.long.growth >= part*e.backlog()
+		return e.tide.isUnusual() && (part < 1 || 2*e.long.growth >= e.backlog() || e.backlogFor >= drainHorizon && e.long.growth > 0)
 	}
 	return w.meanWait() >= part*noticeableWait || s.MaxWorkers > 0 && backlog >= part*crowded*float64(s.MaxWorkers)
 }
@@ -208,7 +223,7 @@ func (e *evidence) occupancy() string {
 	case size == 0 || size == protocol.Unbounded:
 		return fmt.Sprintf("%s %s in use", human.Count(p.Active, e.seat()), isOrAre(p.Active))
 	}
-	return fmt.Sprintf("%d of %s %s in use", p.Active, human.Count(size, e.seat()), isOrAre(p.Active))
+	return fmt.Sprintf("%d of %s %s in use", p.Active, human.Count(size, e.seat()), isOrAre(min(cmp.Or(p.Active, size), size)))
 }
 
 // waiters continues a sentence with what is known of the waits and the losses.
