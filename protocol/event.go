@@ -103,8 +103,9 @@ type Effect struct {
 
 // WaitEffect is how callers waited for a pool over some seconds next to a change.
 type WaitEffect struct {
-	Rate float64       `json:"rate"` // waits that ended, a second
-	Mean time.Duration `json:"mean"` // of those; 0 if there were none
+	Rate float64       `json:"rate"`           // waits that ended, a second
+	Mean time.Duration `json:"mean"`           // of those; 0 if there were none
+	None bool          `json:"none,omitempty"` // nobody had to wait; with only a Rate of 0, some may be waiting still
 }
 
 // Workers is a look at what a pool's workers are doing.

@@ -426,7 +426,7 @@ func TestAChangeToASourceHasItsWaitsForAnEffect(t *testing.T) {
 		s.boot("shop", "a", start, agenttest.Database("db", 4, 0))
 		s.log(protocol.Event{Pool: "db", Change: &protocol.Change{
 			Op: protocol.OpSet, Status: protocol.Applied,
-			WaitsBefore: &protocol.WaitEffect{Rate: 90, Mean: time.Second}, WaitsAfter: &protocol.WaitEffect{Rate: 2, Mean: time.Millisecond},
+			WaitsBefore: &protocol.WaitEffect{Rate: 90, Mean: time.Second}, WaitsAfter: &protocol.WaitEffect{None: true},
 		}})
-	}), Subject{}), "Before: 90/s waited, for 1 s each.", "Mean wait", "1 s → 1 ms")
+	}), Subject{}), "Before: 90/s waited, for 1 s each. After: nobody had to wait.", "Status Waits Mean wait", "applied 90/s → 0/s 1 s → 0 s")
 }

@@ -167,13 +167,9 @@ func abridged(t *table) block {
 
 // changes has a row for each change on each instance, since each has its own effect.
 func (q *inquiry) changes() section {
-	t := newTable("Time", "Pool", "Instance", "Change", "Status", "#Arriving", "#Succeeding", "#Wait p99", "#Mean wait")
+	t := newTable("Time", "Pool", "Instance", "Change", "Status", "#Arriving", "#Succeeding", "#Wait p99", "#Waits", "#Mean wait")
 	for _, e := range viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && e.IsMarked() && !e.IsRestart() }) {
 		before, after := q.effects(e)
-		var waits string
-		if c := e.Change; c.WaitsBefore != nil || c.WaitsAfter != nil {
-			waits = fromTo(c.WaitsBefore, c.WaitsAfter, func(w protocol.WaitEffect) string { return say.Duration(w.Rate > 0, w.Mean) })
-		}
 		row := q.words(e)
 		if !q.fleet() {
 			e.Label = ""
@@ -182,7 +178,8 @@ func (q *inquiry) changes() section {
 			fromTo(before, after, func(e protocol.Effect) string { return human.Rate(e.Arrivals) }),
 			fromTo(before, after, func(e protocol.Effect) string { return human.Rate(e.Successes) }),
 			fromTo(before, after, func(e protocol.Effect) string { return say.Duration(e.WaitP99 > 0, e.WaitP99) }),
-			waits,
+			fromTo(e.Change.WaitsBefore, e.Change.WaitsAfter, func(w protocol.WaitEffect) string { return human.Rate(w.Rate) }),
+			fromTo(e.Change.WaitsBefore, e.Change.WaitsAfter, func(w protocol.WaitEffect) string { return say.Duration(w.Rate > 0 || w.None, w.Mean) }),
 		)[4].Level = row.Status.Level
 	}
 	if len(t.Rows) == 0 {
@@ -192,5 +189,8 @@ func (q *inquiry) changes() section {
 }
 
 func fromTo[T any](before, after *T, format func(T) string) string {
+	if before == nil && after == nil {
+		return ""
+	}
 	return say.Optional(before, format) + " → " + say.Optional(after, format)
 }

@@ -53,6 +53,7 @@ func (m mark) effect(at time.Time, p *protocol.Pool) (e Effect) {
 	case p.Reports(protocol.FigureWaits):
 		ended := p.Waits.Sub(m.waits)
 		e.Waits = &protocol.WaitEffect{Rate: float64(ended.Count) / span.Seconds(), Mean: ended.Mean()}
+		e.Waits.None = ended.Count == 0 && p.Reports(protocol.FigureQueued) && p.Queued == 0
 	}
 	return e
 }

@@ -301,7 +301,7 @@ func TestAChangeToADatabaseHasItsWaitsBeforeAndAfter(t *testing.T) {
 		id := r.do(resizeDatabase(60, 0)).Event.ID
 		pass(11 * time.Second)
 		before, after := r.change(id).WaitsBefore, r.change(id).WaitsAfter
-		if before == nil || before.Rate < 100 || before.Mean < 500*ms || after == nil || *after != (protocol.WaitEffect{}) {
+		if before == nil || before.Rate < 100 || before.Mean < 500*ms || after == nil || *after != (protocol.WaitEffect{None: true}) {
 			r.Errorf("before: %+v, after: %+v", before, after)
 		}
 	})

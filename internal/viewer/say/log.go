@@ -44,6 +44,8 @@ func effect(when string, tasks *protocol.Effect, waits *protocol.WaitEffect) str
 		return when + ": " + human.Effect(*tasks) + "."
 	case waits == nil:
 		return ""
+	case waits.None:
+		return when + ": nobody had to wait."
 	case waits.Rate == 0:
 		return when + ": no wait ended."
 	}
