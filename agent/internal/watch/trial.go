@@ -74,6 +74,10 @@ func (w *Watch) judgeLocked() {
 		if entry.Status != protocol.OnTrial || c.ending != "" {
 			continue
 		}
+		if now := c.pool.sample.Settings; c.restore.Apply(now) == now && c.pool.exposed(c).IsZero() {
+			c.judge.Reset() // a later trial has taken it back, and answers for what comes of that
+			continue
+		}
 		harm, recheck, harmful := c.judge.Harm()
 		if !harmful {
 			continue
