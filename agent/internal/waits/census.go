@@ -11,9 +11,10 @@ import (
 
 const (
 	// Counts within countMemory of the latest are taken together. The latest is
-	// good for countLife, since stacks may be too dear to take more often.
+	// good for countLife, since stacks may be too dear to take more often: one
+	// profile that a busy host draws out to half a second is paid for with 25 s of rest.
 	countMemory = 3 * time.Second
-	countLife   = 10 * time.Second
+	countLife   = 30 * time.Second
 
 	// A place with a smaller share of the busy workers is left out, unless it is a source.
 	leastShare = 0.2
@@ -25,7 +26,7 @@ type Wait struct {
 	Workers float64
 	Share   float64            // of the busy workers
 	ByName  map[string]float64 // the same, for each task name that was seen at work
-	Counts  int                // in how many of the recent counts there were any
+	Counts  int                // that had any: of the recent ones or, if that is more, in a row
 	Each    time.Duration      // see [Caller]
 }
 
@@ -64,6 +65,7 @@ type count struct {
 // A Census holds the recent counts of one pool. The zero value is ready for use.
 type Census struct {
 	counts  []count
+	inARow  map[Place]int     // up to the latest count, however far apart they were
 	sources map[string]string // for each call, the source that its workers last waited for there
 	waits   []Wait
 }
@@ -82,11 +84,13 @@ func Count(at time.Time, pools map[*Census][]stacks.Busy, sources []Source) (inL
 			}
 		}
 		c.counts = append(slices.DeleteFunc(c.counts, func(old count) bool { return at.Sub(old.at) > countMemory }), n)
+		inARow := map[Place]int{}
 		for place := range n.blocked {
-			if place.Contended {
+			if inARow[place] = c.inARow[place] + 1; place.Contended {
 				waitingIn[place.Call] = append(waitingIn[place.Call], c)
 			}
 		}
+		c.inARow = inARow
 	}
 	for call, censuses := range waitingIn {
 		nameSources(call, censuses, sources)
@@ -142,7 +146,7 @@ func (c *Census) sumUp() {
 	c.waits = nil
 	for _, place := range slices.SortedFunc(maps.Keys(blocked), func(a, b Place) int { return cmp.Compare(a.Call, b.Call) }) {
 		there := blocked[place]
-		w := Wait{place, there.workers / float64(len(c.counts)), there.workers / busy.workers, map[string]float64{}, seen[place], 0}
+		w := Wait{place, there.workers / float64(len(c.counts)), there.workers / busy.workers, map[string]float64{}, max(seen[place], c.inARow[place]), 0}
 		for name, n := range busy.byName {
 			w.ByName[name] = there.byName[name] / n
 		}
@@ -169,7 +173,7 @@ func (c *Census) Waits(at time.Time) (waits []Wait) {
 // Forget drops the counts of a pool whose trouble is over, unless that is only a lull.
 func (c *Census) Forget(at time.Time) {
 	if n := len(c.counts); n > 0 && at.Sub(c.counts[n-1].at) > countMemory/2 {
-		c.counts, c.waits = nil, nil
+		c.counts, c.inARow, c.waits = nil, nil, nil
 	}
 }
 

@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,11 @@ type Place struct {
 
 // IsPool reports whether the place is known to be a pool of connections.
 func (p Place) IsPool() bool { return slices.Contains(poolFrames, p.Call) }
+
+// Connects reports whether a pool has room for those who wait here, and is opening their connections.
+func (p Place) Connects() bool {
+	return strings.HasSuffix(p.Call, ".Connect") || strings.HasSuffix(p.Call, ".initResourceValue") // a driver's, and pgxpool's
+}
 
 // poolFrames are where a goroutine waits for a connection, whether or not
 // anybody watches the pool that it comes from.
@@ -44,9 +50,13 @@ const channelSend = "runtime.chansend1"
 // earlier tasks, and be nothing that it waits for.
 func placeOf(worker []stacks.Blocked, sources []Source) Place {
 	for _, b := range worker {
+		var opening string
 		for _, c := range b.Calls {
 			if slices.Contains(poolFrames, c.Func) || slices.ContainsFunc(sources, func(s Source) bool { return s.isAwaitedIn(c.Func) }) {
-				return Place{Call: c.Func, Contended: true}
+				return Place{Call: cmp.Or(opening, c.Func), Contended: true}
+			}
+			if (Place{Call: c.Func}).Connects() {
+				opening = c.Func
 			}
 		}
 	}

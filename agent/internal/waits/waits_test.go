@@ -10,6 +10,7 @@ import (
 
 	"github.com/lifeguard-pools/lifeguard/agent/internal/stacks"
 	"github.com/lifeguard-pools/lifeguard/pool"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 func TestSourcesOfOneKindAreToldApartOnlyWhereTheirWaitersAllow(t *testing.T) {
@@ -102,6 +103,30 @@ func TestALockIsNamedAfterItsCallerAndAnAnswerIsNoLock(t *testing.T) {
 		name := w.Call[strings.LastIndex(w.Call, ".")+1:]
 		if w.ByName[name] != 1 || w.Contended != (name != "awaitAnswer") {
 			t.Errorf("got %+v", w)
+		}
+	}
+}
+
+func TestCountsThatAreFarApartStillAddUp(t *testing.T) {
+	var census Census
+	inLine := []stacks.Busy{{Blocked: []stacks.Blocked{{In: channelSend, Calls: []protocol.Call{{Func: "shop.log"}}}}}}
+	at := time.Unix(1_800_000_000, 0)
+	for range 3 {
+		at = at.Add(2 * countMemory)
+		Count(at, map[*Census][]stacks.Busy{&census: inLine}, nil)
+	}
+	if got := census.Waits(at.Add(20 * time.Second)); len(got) != 1 || got[0].Counts != 3 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAWaitForAConnectionToOpenIsNoLineForThePool(t *testing.T) {
+	for _, calls := range [][]protocol.Call{
+		{{Func: "net.(*Dialer).DialContext"}, {Func: "github.com/lib/pq.(*Connector).Connect"}, {Func: "database/sql.(*DB).conn"}},
+		{{Func: "github.com/jackc/puddle/v2.(*Pool[...]).initResourceValue"}, {Func: "github.com/jackc/pgx/v5/pgxpool.(*Pool).Acquire"}},
+	} {
+		if place := placeOf([]stacks.Blocked{{Calls: calls}}, nil); !place.Connects() || place.IsPool() {
+			t.Errorf("got %+v", place)
 		}
 	}
 }
