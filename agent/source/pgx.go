@@ -33,7 +33,12 @@ func Pgx[S PgxStat](name string, p interface{ Stat() S }) Source {
 		}
 	}, WaitsIn("github.com/jackc/pgx/v5/pgxpool.(*Pool).Acquire"))
 	r.require(!guard.IsNil(p), "the pool is nil")
-	return pgxSource{r, &lender{loans: func() []loan { return pgxLoans(reflect.ValueOf(p)) }}}
+	return pgxSource{r, &lender{loans: func() (_ []loan, opening int) {
+		if s, ok := any(p.Stat()).(interface{ ConstructingConns() int32 }); ok {
+			opening = int(s.ConstructingConns())
+		}
+		return pgxLoans(reflect.ValueOf(p)), opening
+	}}}
 }
 
 type pgxSource struct {

@@ -39,18 +39,20 @@ type loan struct {
 
 // A lender times the loans of a pool of connections.
 type lender struct {
-	loans func() []loan
+	loans func() (_ []loan, opening int)
 	since map[loan]time.Time
 }
 
 // Held tells the agent for how long each connection that is in use has been, as
-// far as its calls have seen. That is what tells a leak from a load.
-func (l *lender) Held() (ages []time.Duration) {
+// far as its calls have seen, and how many are being opened. That is what tells a
+// leak, or a server that does not answer, from a load.
+func (l *lender) Held() (ages []time.Duration, opening int) {
 	seen := map[loan]time.Time{}
-	for _, out := range l.loans() {
+	loans, opening := l.loans()
+	for _, out := range loans {
 		seen[out] = cmp.Or(l.since[out], time.Now())
 		ages = append(ages, time.Since(seen[out]))
 	}
 	l.since = seen
-	return ages
+	return ages, opening
 }

@@ -22,7 +22,7 @@ func SQL(name string, db *sql.DB) Source {
 	d := &database{db: db}
 	r := newReader(name, "sql", d.read, WaitsIn("database/sql.(*DB).conn"))
 	r.require(db != nil, "the *sql.DB is nil")
-	return sqlSource{&resizer{reader: r, resize: d.resize}, &lender{loans: func() []loan { return loansOf(db) }}}
+	return sqlSource{&resizer{reader: r, resize: d.resize}, &lender{loans: func() ([]loan, int) { return loansOf(db) }}}
 }
 
 type sqlSource struct {

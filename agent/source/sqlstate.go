@@ -39,21 +39,27 @@ func peek(db *sql.DB) (state hiddenState, ok bool) {
 }
 
 // loansOf reads the connections that are in use as peek does, and returns none where that would fail.
-func loansOf(db *sql.DB) (loans []loan) {
+// Stats counts those that are being opened as in use.
+func loansOf(db *sql.DB) (loans []loan, opening int) {
 	fields := reflect.ValueOf(db).Elem()
-	lock, open := mutexAt(field(fields, "mu")), field(fields, "dep")
-	if lock == nil || open.Kind() != reflect.Map || open.Type().Key().Kind() != reflect.Interface {
-		return nil
+	lock, open, counted := mutexAt(field(fields, "mu")), field(fields, "dep"), field(fields, "numOpen")
+	if lock == nil || open.Kind() != reflect.Map || open.Type().Key().Kind() != reflect.Interface || !counted.CanInt() {
+		return nil, 0
 	}
 
 	lock.Lock()
 	defer lock.Unlock()
-	for _, key := range open.MapKeys() { // statements are among them, and have neither field
+	opening = int(counted.Int())
+	for _, key := range open.MapKeys() {
+		if key.Elem().Type() == reflect.TypeFor[*sql.Stmt]() {
+			continue
+		}
+		opening--
 		conn := reflect.Indirect(key.Elem())
 		inUse, returned := field(conn, "inUse"), field(conn, "returnedAt")
 		if wall, ext := field(returned, "wall"), field(returned, "ext"); inUse.Kind() == reflect.Bool && inUse.Bool() && conn.CanAddr() && wall.CanUint() && ext.CanInt() {
 			loans = append(loans, loan{conn.UnsafeAddr(), int64(wall.Uint()) ^ ext.Int()})
 		}
 	}
-	return loans
+	return loans, max(0, opening)
 }

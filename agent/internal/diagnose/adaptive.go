@@ -96,7 +96,7 @@ func (e *evidence) mayAdapt() bool {
 	p := &e.pool
 	ofLoad := []protocol.Verdict{protocol.Downstream, protocol.StaleWork, protocol.Failing, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized}
 	return !p.Settings.Adaptive && !p.Ordered && !p.Scheduler && p.Succeeded > 0 && e.canSet(protocol.SettingAdaptive) &&
-		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && e.hog == nil && !e.holdup.isBeingTreated()
+		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && !outagesRecur(e) && e.hog == nil && !e.holdup.isBeingTreated()
 }
 
 // crowdEachOther tells tasks that are late because so many are at work from those

@@ -9,7 +9,12 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-const justChanged = "The settings have just changed. Wait a few seconds to see what that does."
+const (
+	justChanged = "The settings have just changed. Wait a few seconds to see what that does."
+
+	// The harm of a raise to this many times the size now proposed says little about that.
+	farLarger = 4
+)
 
 // vetAdvice has the last word on what any rule advises.
 func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
@@ -19,14 +24,15 @@ func (e *evidence) vetAdvice(d protocol.Diagnosis) protocol.Diagnosis {
 	if holder := e.holder(); holder != nil {
 		return e.heldBy(holder, d)
 	}
+	advice, back := e.uselessRelief()
+	if back.IsZero() && d.Cure.IsZero() {
+		advice, back = e.uselessLimit()
+	}
+	if !back.IsZero() {
+		d.Advice, d.Fix, d.Cure = advice, protocol.Patch{}, back
+	}
 	if !d.Cure.IsZero() {
 		return d // the pool that it is for has vetted it
-	}
-	for _, useless := range []func() (string, protocol.Cure){e.uselessLimit, e.uselessRelief} {
-		if advice, cure := useless(); !cure.IsZero() {
-			d.Advice, d.Fix, d.Cure = advice, protocol.Patch{}, cure
-			return d
-		}
 	}
 	d = e.vetChange(e.orAdaptive(e.withCallers(d)))
 	d.Advice = e.withOtherHolders(d.Advice)
@@ -91,7 +97,8 @@ func (e *evidence) alsoTell(d protocol.Diagnosis, others ...protocol.Verdict) pr
 func (e *evidence) setbackOf(fix protocol.Patch) *setback {
 	to := fix.Apply(e.pool.Settings)
 	for i := range e.remedies.setbacks {
-		if s := &e.remedies.setbacks[i]; s.remedy&remedyOf(e.pool.Settings, to) != 0 {
+		s := &e.remedies.setbacks[i]
+		if overdone := s.ceiling == 0 && s.to.MaxWorkers/farLarger > to.MaxWorkers; s.remedy&remedyOf(e.pool.Settings, to) != 0 && !overdone {
 			return s
 		}
 	}

@@ -125,6 +125,15 @@ func TestATrialThatWasUndoneForHarmIsNotAdvisedAgain(t *testing.T) {
 	})
 }
 
+func TestAHugeRaiseThatDidHarmDoesNotBarAModestOne(t *testing.T) {
+	scenario(t, "4 to 500", pool.Fixed(4, 100), func(r *rig) {
+		r.feed(traffic{rate: 200, run: 50 * ms})
+		r.pass(second)
+		r.doctor.Harmed(r.latest.Settings, protocol.Patch{MaxWorkers: new(500)}.Apply(r.latest.Settings), "it swamped the database")
+		r.offers("Raise the pool")
+	})
+}
+
 func TestNoAdviceShedsASoundRoute(t *testing.T) {
 	routes := func(r *rig, read, order string) {
 		r.feed(traffic{name: read, rate: 40, gaps: exponential, run: 50 * ms, deadline: 2 * second})

@@ -62,7 +62,7 @@ func (c comparison) keepsUp() bool {
 	const sigmas = 3 // by which the tasks at work wander
 	w := c.after
 	noLine := w.rate(w.backlogged) < mostShare || w.wait.mean() < noticeableWait && w.blocked == 0
-	return noLine && w.finished > 0 && w.done() >= (1-smallShare)*w.wanted() && w.growth <= sigmas*math.Sqrt(w.rate(w.active))
+	return noLine && w.finished > 0 && w.done() >= (1-smallShare)*w.wanted() && w.growth <= max(sigmas*math.Sqrt(w.rate(w.active)), smallShare*w.finished)
 }
 
 // ofMoreWorkers wants successes to grow with the workers that are busy. If the

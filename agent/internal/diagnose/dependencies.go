@@ -174,6 +174,28 @@ func (e *evidence) failsWith(callee *evidence) bool {
 	return callee != nil && e.brief.failed > lossShare*e.brief.finished && callee.brief.failed+callee.brief.lost() >= mostShare*e.brief.failed
 }
 
+// resizedDependency returns a pool that the workers wait for, and whose size changed within so long.
+func (e *evidence) resizedDependency(within float64) *evidence {
+	for _, d := range e.dependencies {
+		if c := d.callee(); c != nil && c.resized > 0 && c.now-c.resized < within {
+			return c
+		}
+	}
+	return nil
+}
+
+// scarceSharedSource returns a source that this pool and others have had to wait for, and that has
+// little room left. So much of it is in use that this pool's tasks may be what holds it.
+func (e *evidence) scarceSharedSource() *evidence {
+	for _, d := range e.dependencies {
+		if c := d.callee(); c != nil && d.Sampled && len(c.callers) > 1 &&
+			c.brief.rate(c.brief.active) >= max(restFits*float64(c.pool.Seats()), soundShare*float64(e.pool.Active)) {
+			return c
+		}
+	}
+	return nil
+}
+
 // heldCallers are the pools whose pace this one sets.
 func (e *evidence) heldCallers() (held []*evidence) {
 	for _, caller := range e.callers {

@@ -5,8 +5,8 @@
 //
 // It learns (evidence.go). Samples are folded into slots (history.go), from
 // which it learns what is usual for the pool and for each task name
-// (runtime.go, failures.go, longruns.go), which bursts overflowed
-// (overflows.go), and what came of changes to the settings (remedies.go).
+// (runtime.go, failures.go, longruns.go), which bursts overflowed or failed
+// (spells.go), and what came of changes to the settings (remedies.go).
 //
 // It judges. Each verdict has a file named rule_*.go, and their order is that
 // of [protocol.Verdicts]. A rule reads the evidence and changes nothing. Its

@@ -62,9 +62,12 @@ func New() *Doctor {
 func NeedsWorkers(p *protocol.Pool) bool { return p.LongestRunning.Seconds() >= longRun }
 
 // SeeWorkers takes the pool's workers, ahead of a sample for which
-// [NeedsWorkers] holds, or a source's connections that are in use. Once a second is enough.
+// [NeedsWorkers] holds, or a source's connections that are in use or, as
+// Waiting, being opened. Once a second is enough.
 func (d *Doctor) SeeWorkers(workers []protocol.Worker) {
-	d.evidence.longTasks, d.evidence.ignoreCancel = longTasksOf(workers), cancelledOf(workers)
+	e := &d.evidence
+	e.longTasks, e.ignoreCancel = longTasksOf(workers), cancelledOf(workers)
+	e.opening = len(slices.DeleteFunc(slices.Clone(workers), func(w protocol.Worker) bool { return !w.Waiting }))
 }
 
 // Harmed tells the doctor that a change was undone for the harm that it did,

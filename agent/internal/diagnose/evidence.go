@@ -34,9 +34,11 @@ type evidence struct {
 	longTasks    map[string][]float64  // how long they have run, by name
 	jobs         map[uint64]jobRecord
 	plentifulCPU cpuUse // of the slots in which there was CPU to spare
-	overflows    overflows
+	overflows    spells
+	outages      spells
 	remedies     remedies
 	ignoreCancel map[string]int // of the long tasks, by name
+	opening      int            // of a source's connections
 	tasksHang    bool           // the verdict in force says that they do not come back
 
 	dependencies []Dependency
@@ -102,7 +104,7 @@ func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process)
 	e.learnJobs()
 	e.learnHolds()
 	e.learnCPU(slot)
-	e.learnOverflows(slot)
+	e.learnSpells(slot)
 	e.learnHoldup()
 	e.learnCalm(slot)
 	e.learnHog()
@@ -139,7 +141,9 @@ func (e *evidence) learnProgress(slot *window) {
 		e.lastRun = all.mean()
 	}
 
-	if e.backlogFor += slot.seconds; slot.leastWaiting == 0 {
+	if e.backlogFor += slot.seconds; e.brief.samplesOnlyPeaks() {
+		e.brief.leastWaiting, e.backlogFor = 0, 0
+	} else if slot.leastWaiting == 0 {
 		e.backlogFor = 0
 	}
 }

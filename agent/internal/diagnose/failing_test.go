@@ -190,7 +190,7 @@ func TestASteadyShareOfErrorsIsHealthy(t *testing.T) {
 		r.fail("", 0.02)
 		r.feed(traffic{rate: 50, run: 20 * ms})
 		for range 3 {
-			r.stays(protocol.Healthy, 40*second)
+			r.stays(protocol.Healthy, 100*second)
 			r.fail("", 1)
 			r.stays(protocol.Healthy, 2*second)
 			r.fail("", 0.02)

@@ -28,6 +28,7 @@ type taskGroup struct {
 	givenUp        bool // its tasks are cancelled by callers who wanted them; see learnGivenUp
 	outrun         bool // they are cancelled by callers who have their answer
 	succeededAt    float64
+	wasSlow        slowness
 
 	latest      flow
 	totals      flow

@@ -64,6 +64,13 @@ func (w window) join(o window) window {
 // leave takes a scheduler's from their due time.
 func (w window) arrivals() float64 { return max(0, w.finished+w.lost()+w.growth) }
 
+// samplesOnlyPeaks sees bursts that keep step with the samples, and so show a backlog
+// in each. It has turned over many times, and the waits add up to far less than it would need.
+func (w window) samplesOnlyPeaks() bool {
+	const turnovers = 4
+	return w.leastWait < slotLength && w.wait.n >= turnovers*w.rate(w.waiting) && w.wait.sum < w.waiting/2
+}
+
 // rate turns a count in the window into a count a second.
 func (w window) rate(n float64) float64 { return ratio(n, w.seconds) }
 

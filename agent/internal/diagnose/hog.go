@@ -25,6 +25,9 @@ const (
 	// A limit on a flood helps only if the rest fit into this share of the pool.
 	restFits = 0.7
 
+	// Two names have not slowed down for the same reason if one has by this many times less.
+	farLess = 2.5
+
 	// What luck gives less often than this is no luck.
 	seldom = 0.005
 
@@ -42,6 +45,7 @@ type hog struct {
 	victims  victims
 	luck     float64 // the chance that it holds so much though all names hang alike
 	isAlone  bool    // it holds all there is, and none of its tasks ends
+	isCrowd  bool    // its tasks have become both many and slow, as when they all want one row
 	isBatch  bool    // it would use all that it was given
 	limit    int     // that leaves the victims what they need
 
@@ -136,6 +140,7 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands), luck: luckOf(guilty, demands), isBatch: e.worksOffBatch()}
+	h.isCrowd = h.drags() && e.knowsItsMix() && e.floods(h.demand, demands)
 	h.isAlone = h.longestRunning >= briefly && h.recent.timedOut().n < 1 &&
 		!slices.ContainsFunc(demands, func(d demand) bool { return d.taskGroup != h.taskGroup && !d.bystander && d.held >= mostShare })
 	if len(e.remedies.limits.setbacks) > 0 { // a limit has shown that those who were kept out hang too
@@ -145,9 +150,13 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 
-	var held, rate float64
+	var held, rate, calmRate float64
 	for _, d := range guilty {
-		held, rate = held+d.held, rate+d.rate
+		held, rate, calmRate = held+d.held, rate+d.rate, calmRate+d.calmRate
+	}
+	// Several names that all hang but for a health check have an outage. If they are only slow, workers come first.
+	if len(guilty) > 1 && h.drags() && (h.hangs() && h.victims.calm.n < smallShare*calmRate || !h.hangs() && line == nil && e.canGrow()) {
+		return nil
 	}
 	share := hogShare
 	if h.drags() && h.victims.share <= restFits*h.capacity {
@@ -167,7 +176,7 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	// keeps what it would need once it is sound again, up to half.
 	workers := float64(e.pool.Seats())
 	room := max(min(h.capacity-withSwings(h.victims.share), workers-withSwings(h.victims.need)), min(withSwings(h.need()), min(h.capacity, workers)/2))
-	if h.getsNowhere() { // more would be of no use to it
+	if h.getsNowhere() && h.successTime() < overdueRatio*h.run { // more would be of no use to it
 		room = min(room, 2*withSwings(h.need()))
 	}
 	if line != nil && !h.drags() && !h.isBatch { // a sound name does not give up a connection that the rest would seldom use
@@ -194,7 +203,7 @@ func (e *evidence) isOneOfALine(h *hog, demands []demand) bool {
 			others += max(d.rate, d.calmRate)
 		}
 	}
-	return others > 0 && (h.victims.inCommon == 0 || h.drags() && !h.hangs() && h.victims.inCommon < mostShare*(others+h.rate))
+	return others > 0 && (h.victims.inCommon == 0 || h.drags() && !h.hangs() && !h.isCrowd && h.victims.inCommon < mostShare*(others+h.rate))
 }
 
 func copyOf(g *taskGroup) *taskGroup {
@@ -254,7 +263,6 @@ func (e *evidence) floods(d demand, all []demand) bool {
 // spares reports whether tasks are free of the hog's own trouble, and so would gain
 // from its limit. A cause that they share adds as much time to both, or as large a part.
 func (h *hog) spares(d demand) bool {
-	const farLess = 2.5
 	switch {
 	case d.recent.failed-d.recent.timedOut().n > mostTasks*d.recent.finished && !timeoutWords.MatchString(d.failures.commonestError()):
 		return false // no worker would make them succeed

@@ -32,7 +32,7 @@ func (e *evidence) learnHolds() {
 func (e *evidence) kept(least, share float64) []float64 {
 	least = max(least, outlastRatio*e.holds.longestEnded)
 	ages := slices.DeleteFunc(slices.Clone(e.longTasks[""]), func(age float64) bool { return age < least })
-	if !untimed(&e.pool) || float64(len(ages)) < max(1, share*float64(e.pool.Settings.MaxWorkers)) {
+	if !untimed(&e.pool) || len(ages) > e.pool.Active || float64(len(ages)) < max(1, share*float64(e.pool.Settings.MaxWorkers)) {
 		return nil
 	}
 	return ages
@@ -80,16 +80,25 @@ func (e *evidence) standsStill() bool {
 }
 
 func keptForGood(e *evidence) bool {
-	return e.isDrainingAway() || e.holder() == nil && keepsWaiting(e) && (e.kept(longRun, mostShare) != nil || e.isHeldInVain())
+	return e.isDrainingAway() || e.holder() == nil && keepsWaiting(e) && (e.kept(longRun, mostShare) != nil || e.isOpening() || e.isHeldInVain())
 }
 
 func stillKeptForGood(e *evidence) bool {
-	return e.isDrainingAway() || stillKeepsWaiting(e) && (e.kept(longRun, staying*mostShare) != nil || e.holder() == nil && e.isHeldInVain())
+	return e.isDrainingAway() || stillKeepsWaiting(e) && (e.kept(longRun, staying*mostShare) != nil || e.isOpening() || e.holder() == nil && e.isHeldInVain())
+}
+
+const slowToOpen = "New connections are slow to open, so allowing more would not help. Check the server, the network and DNS, " +
+	"and whether connections are closed sooner than they need be."
+
+func (e *evidence) isOpening() bool {
+	return untimed(&e.pool) && float64(e.opening) >= max(1, mostShare*float64(e.pool.Settings.MaxWorkers))
 }
 
 // whyMoreWouldBeHeld is the advice for a pool that a raise would not help for long, or else "".
 func (e *evidence) whyMoreWouldBeHeld() string {
 	switch {
+	case e.isOpening():
+		return slowToOpen
 	case e.isHeldInVain():
 		return fmt.Sprintf("The %ss are held by tasks that do not finish, and more would be held in the same way. Look for a lock or a query that hangs.", e.seat())
 	case e.kept(longRun, staying*mostShare) != nil || untimed(&e.pool) && e.standsStill() && !e.isHeldByOthers():
@@ -103,6 +112,9 @@ func explainKept(e *evidence) protocol.Diagnosis {
 	summary := e.occupancy() + e.waiters()
 	if ages := e.kept(longRun, 0); ages != nil {
 		summary += fmt.Sprintf("; %d of them %s out for %s or more, the oldest for %s", len(ages), isOrAre(len(ages)), duration(slices.Min(ages)), duration(slices.Max(ages)))
+	}
+	if e.isOpening() {
+		summary += fmt.Sprintf("; %d %s still being opened", e.opening, isOrAre(e.opening))
 	}
 	return protocol.Diagnosis{Summary: summary + ".", Advice: e.whyMoreWouldBeHeld()}
 }

@@ -194,7 +194,7 @@ func (e *evidence) adviseOnHog() (string, protocol.Cure) {
 	return advice, e.cureHere(patch, cancel)
 }
 
-// mayCancel reports whether tasks of a name are hung, and have not been asked to
+// mayCancel reports whether tasks of a name are hung, not just slow, and have not been asked to
 // stop. A cancel cannot be undone, so those of a name that has no usual time,
 // which may just be long, get their chance to end under a limit first.
 func (e *evidence) mayCancel(g *taskGroup, limited bool) bool {
@@ -203,7 +203,7 @@ func (e *evidence) mayCancel(g *taskGroup, limited bool) bool {
 		return false
 	}
 	oldest := slices.Max(ages)
-	return oldest >= e.overdueAfter(g, oldest) && (g.runTime.usual.n >= fewestRuns || limited && oldest >= leakAge)
+	return oldest >= max(e.overdueAfter(g, oldest), overdueRatio*g.lastSuccess) && (g.runTime.usual.n >= fewestRuns || limited && oldest >= leakAge)
 }
 
 // adviseOnHung adds what can be done about tasks that do not come back. Where all
@@ -218,7 +218,7 @@ func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 		d.Culprit = e.culprit(leaking)
 		oldest := slices.Max(e.longTasks[leaking.name])
 		cancel := protocol.Overdue{Name: leaking.name, OlderThan: fromSeconds(e.overdueAfter(leaking, oldest)).Round(fromSeconds(1))}
-		if (e.pressed() || e.brief.backlogged > 0 || e.holdup != nil) && d.Fix.IsZero() {
+		if (e.pressed() || e.brief.backlogged > 0 || e.pool.Held > 0 || e.holdup != nil) && d.Fix.IsZero() {
 			d.Cure = e.cureHere(protocol.Patch{}, cancel)
 			d.Advice = fmt.Sprintf("Cancel the %s that have run for over %s: later ones have succeeded. %s", tasksOf(leaking), human.Duration(cancel.OlderThan), d.Advice)
 		}

@@ -57,7 +57,7 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 	d.Advice = h.callee().withOtherHolders(d.Advice)
 
 	// If nothing can be done about the holdup, those that do not need it can still be kept clear of it.
-	if d.Cure.IsZero() && e.hog != nil && e.now-e.hog.since >= briefly && !h.isBeingTreated() {
+	if d.Cure.IsZero() && e.hog != nil && e.hog.of == nil && e.now-e.hog.since >= briefly && !h.isBeingTreated() {
 		advice, cure := e.adviseOnHog()
 		d.Advice, d.Cure = fmt.Sprintf("%s. %s %s", e.hog.words(), advice, d.Advice), cure
 	} else if e.hog != nil && e.hog.of != nil && e.hog.drags() {
@@ -121,6 +121,8 @@ func (e *evidence) adviseOnHoldup(root protocol.Culprit) (string, protocol.Cure)
 	h := e.holdup
 	callee := h.callee()
 	switch {
+	case h.Connects():
+		return slowToOpen + " " + notHere, protocol.Cure{}
 	case callee == nil && h.IsPool():
 		return "They wait for a connection. Allow more of them, or have the agent watch their pool, so that it can be resized from here. " + notHere, protocol.Cure{}
 	case callee == nil:

@@ -10,7 +10,11 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func init() { register(rule{protocol.Failing, failing, stillFailing, explainFailing}) }
+func init() {
+	begins := func(e *evidence) bool { return failing(e) || outagesRecur(e) && !e.verdict.Unhealthy() }
+	lasts := func(e *evidence) bool { return stillFailing(e) || outagesRecur(e) }
+	register(rule{protocol.Failing, begins, lasts, explainFailing})
+}
 
 const (
 	// Failures go on for failingAfter, and in each of evenParts of that time
@@ -34,6 +38,27 @@ const (
 func failing(e *evidence) bool { return e.anyGroup(e.beganFailing) && !e.failsForWaiting() }
 
 func stillFailing(e *evidence) bool { return e.anyGroup(e.keepsFailing) && !e.failsForWaiting() }
+
+// outagesRecur sees outages of which each is too short for a verdict.
+func outagesRecur(e *evidence) bool {
+	p := e.outages.pattern()
+	return p.goesOn(e.now) && p.within >= max(lossShare*p.wanted(), soundShare*p.failed)
+}
+
+func explainOutages(e *evidence) protocol.Diagnosis {
+	p, g, what := e.outages.pattern(), e.mostFailing(), "tasks"
+	if g.hasName() && g.recent.failed >= (1-smallShare)*e.all.recent.failed {
+		what = tasksOf(g)
+	} else {
+		g = nil
+	}
+	return protocol.Diagnosis{
+		Culprit: e.culprit(g),
+		Summary: fmt.Sprintf("The %s fail for a few seconds at a time: the last %d outages, up to %s apart, cost %.0f of the pool's %.0f tasks.",
+			what, burstsKept, duration(math.Round(p.gap)), p.failed, p.wanted()),
+		Advice: "Look for something that comes as often, such as a job that takes the connections or a lock, or a dependency that restarts.",
+	}
+}
 
 func (e *evidence) anyGroup(test func(*taskGroup) bool) bool {
 	for i := range e.named {
@@ -89,7 +114,7 @@ func even(slots []tallySlot) bool {
 
 // keepsFailing reports whether the latest tasks still fail at half the share.
 func (e *evidence) keepsFailing(g *taskGroup) bool {
-	const expectedFailures = 3 // among the tasks that are looked at
+	const expectedFailures = 5 // among the tasks that are looked at
 	r, share := &g.failures, e.failingShare(g)
 	lasted := lengthOf(r.unusual)
 	if len(r.unusual) >= evenParts && g.running > 0 {
@@ -138,6 +163,9 @@ func (e *evidence) mostFailing() *taskGroup {
 }
 
 func explainFailing(e *evidence) protocol.Diagnosis {
+	if outagesRecur(e) && !failing(e) {
+		return explainOutages(e)
+	}
 	// Tell of the whole pool if it fails, unless one name does it all.
 	var names []*taskGroup
 	for i := range e.named {
@@ -181,7 +209,7 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 		Culprit: e.culprit(culprit),
 	}
 	other := e.most(func(g *taskGroup) float64 {
-		if t := total(g.failures.unusual); g == culprit || g.recent.failed < 1 || t.failed < fewTasks || t.share() <= g.failures.highShare() {
+		if t := total(g.failures.unusual); g == culprit || g.recent.failed < smallShare || t.failed < fewTasks || t.share() <= g.failures.highShare() {
 			return 0
 		}
 		return g.recent.failed
@@ -192,10 +220,8 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 	} else if culprit == &e.all && len(e.named) > 1 {
 		d.Advice += " Several names fail, so look first at what they share."
 	}
-	for _, on := range e.dependencies {
-		if c := on.callee(); c != nil && c.resized > 0 && c.now-c.resized < 2*longestMeasure && !e.errorsMayBeTimeouts() {
-			d.Advice += fmt.Sprintf(" %s was resized %s ago. If they began to fail then, undo that: what is behind it may allow no more.", quoted(on.Source), duration(math.Round(c.now-c.resized)))
-		}
+	if c := e.resizedDependency(2 * longestMeasure); c != nil && !e.errorsMayBeTimeouts() {
+		d.Advice += fmt.Sprintf(" %s was resized %s ago. If they began to fail then, undo that: what is behind it may allow no more.", quoted(c.pool.Name), duration(math.Round(c.now-c.resized)))
 	}
 	if e.growsStaleBehindItsLimit(culprit) {
 		d.Fix.MaxQueueWait = new(freshWaitOf(culprit))

@@ -49,15 +49,15 @@ func (e *evidence) holder() *evidence {
 }
 
 // hogOutranksHoldup reports whether a hog holds what the workers are in line
-// for. Tasks that succeed, however many or slow, are not limited while there can
-// be more of that, but a batch would take that too.
+// for. Tasks that succeed, if only many or only slow, are not limited while there can
+// be more of that. A batch or a crowd would take that too.
 func (e *evidence) hogOutranksHoldup() bool {
 	h := e.hog
 	if h == nil || h.of == nil {
 		return false
 	}
 	callee := h.of.callee()
-	return h.hangs() || h.getsNowhere() || h.isBatch || callee == nil || !callee.canGrow()
+	return h.hangs() || h.getsNowhere() || h.isBatch || h.isCrowd || callee == nil || !callee.canGrow()
 }
 
 func explainHogged(e *evidence) protocol.Diagnosis {

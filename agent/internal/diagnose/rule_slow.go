@@ -135,19 +135,22 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad) + e.mayBePolls(now),
 	}
-	slowToo := func(o *taskGroup) bool { // its own verdict may be a second behind
-		r := &o.runTime
-		return o != g && r.streak.current(e.now) && r.streak.slowSlots >= fewestRuns && risen(r, true)
-	}
-	if other := e.slowestName(slowToo); other != nil && g != &e.all {
+	// A cause that they share adds as much time to both, or as large a part. One may recover a little sooner.
+	other := e.most(func(o *taskGroup) float64 {
+		s := o.wasSlow
+		if o == g || e.now-s.at > sustained || s.by < slowBy || farLess*s.by < now-usual && farLess*s.times < ratio(now, usual) {
+			return 0
+		}
+		return s.by
+	})
+	if other != nil && g != &e.all {
 		d.Culprit = protocol.Culprit{}
 		d.Advice = fmt.Sprintf("The %s have slowed down too, so check what they share. %s", tasksOf(other), mayAddLoad)
 	}
 	// Tasks that are slow but succeed gain from more workers, unless they slow each other. A trial tells which.
-	if w := e.long; (e.overloaded() || e.stillOverloaded()) && e.pressed() && w.succeeded >= soundShare*w.finished {
-		if advice, fix := e.adviseWorkers(e.load()); !fix.IsZero() {
-			d.Advice, d.Fix = d.Advice+" "+advice, fix
-		}
+	if w := e.long; (e.overloaded() || e.stillOverloaded()) && e.pressed() && !e.holdsItsLimit() && w.succeeded >= soundShare*w.finished {
+		advice, fix := e.adviseWorkers(e.load())
+		d.Advice, d.Fix = d.Advice+" "+advice, fix
 	}
 	return d
 }

@@ -33,8 +33,7 @@ func stillUndersized(e *evidence) bool {
 // burstsKeepOverflowing sees the bursts that are too far apart for the history.
 func (e *evidence) burstsKeepOverflowing() bool {
 	p := e.overflows.pattern()
-	return p.gap >= sustained && p.gap <= farthestBursts && e.now-p.ended <= gapsMissed*p.gap &&
-		p.lost() >= max(fewTasks, burstLossShare*p.wanted())
+	return p.goesOn(e.now) && p.lost() >= max(fewTasks, burstLossShare*p.wanted())
 }
 
 // scheduleIsFull reports whether a scheduler keeps refusing tasks. They take up

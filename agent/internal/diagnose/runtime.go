@@ -120,11 +120,16 @@ func (r *runTimeRecord) extendStreak(now float64, t timing, slow bool) {
 	}
 }
 
+// A slowness is when a name last looked slow, if not yet enough for a verdict, and how much.
+type slowness struct{ at, by, times float64 }
+
 // confirmSlowdowns marks the streaks that must not be learned as chance.
 func (e *evidence) confirmSlowdowns() {
 	for i := range e.named {
-		if g := &e.named[i]; e.slowedDown(g) {
-			g.runTime.streak.confirmed = true
+		g := &e.named[i]
+		r := &g.runTime
+		if r.streak.confirmed = r.streak.confirmed || e.slowedDown(g); r.streak.current(e.now) && r.streak.slowSlots >= fewestRuns && risen(r, true) {
+			g.wasSlow = slowness{e.now, r.streak.recent.mean() - r.usual.mean(), ratio(r.streak.recent.mean(), r.usual.mean())}
 		}
 	}
 	if e.slowedDown(&e.all) && (e.pressed() || e.slowestName(e.slowedDown) != nil) {

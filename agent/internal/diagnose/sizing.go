@@ -84,7 +84,7 @@ func (e *evidence) adviseWorkers(l load) (string, protocol.Patch) {
 func (e *evidence) adviseRaise(need float64, purpose string) (string, protocol.Patch) {
 	s := e.pool.Settings
 	need = math.Ceil(max(need, float64(s.MaxWorkers)+1))
-	n := e.allowed(protocol.SettingMax, need)
+	n, shared := e.allowed(protocol.SettingMax, need), e.scarceSharedSource()
 	switch {
 	case e.holdsItsLimit():
 		return e.adviseOnItsLimit(), protocol.Patch{}
@@ -92,6 +92,9 @@ func (e *evidence) adviseRaise(need float64, purpose string) (string, protocol.P
 		return "An ordered pool runs one task at a time: split the work over several pools by key, or make the tasks quicker.", protocol.Patch{}
 	case n <= s.MaxWorkers:
 		return fmt.Sprintf("The load needs about %.0f workers, but the application allows %d: raise that limit or add instances.", need, n), protocol.Patch{}
+	case shared != nil:
+		return fmt.Sprintf("More workers would take the last %ss of %s, which other pools need too. Give it more first, or have the tasks hold them for less time.",
+			shared.seat(), quoted(shared.pool.Name)), protocol.Patch{}
 	case float64(n) < need:
 		purpose = fmt.Sprintf(", the most that the application allows; the load needs about %.0f", need)
 	}

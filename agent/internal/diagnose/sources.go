@@ -104,11 +104,15 @@ func untimedStuck(e *evidence) bool {
 }
 
 func explainUntimedStuck(e *evidence) protocol.Diagnosis {
-	return protocol.Diagnosis{
+	d := protocol.Diagnosis{
 		Summary: fmt.Sprintf("No %s has come free for %s, with %d in use and %d waiting.",
 			e.seat(), duration(e.standstill.seconds), e.pool.Active, backlogOf(&e.pool)),
 		Advice: fmt.Sprintf("Find what holds the %ss, such as a lock or work that is never closed. More of them would probably be held in the same way.", e.seat()),
 	}
+	if e.isOpening() {
+		d.Advice = slowToOpen
+	}
+	return d
 }
 
 func keepsWaiting(e *evidence) bool {

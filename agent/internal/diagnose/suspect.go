@@ -47,7 +47,7 @@ func (s *suspect) words() string {
 // deadLockFor is for how long nobody has got past the lock that the workers wait at, or 0.
 func (e *evidence) deadLockFor() (seconds float64) {
 	line := e.line()
-	if line == nil || line.callee() != nil || line.IsPool() {
+	if line == nil || line.callee() != nil || line.IsPool() || line.Connects() {
 		return 0
 	}
 	for i := range e.named {

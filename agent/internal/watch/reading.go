@@ -130,15 +130,16 @@ func (w *Watch) readInTurn(p *watched) (s protocol.Pool, err error) {
 // workersInTurn lists the workers for the doctor, if it needs a new list.
 func (p *watched) workersInTurn(at time.Time, s *protocol.Pool) []protocol.Worker {
 	const listEvery = time.Second
-	lender, lends := p.source.(interface{ Held() []time.Duration })
+	lender, lends := p.source.(interface{ Held() ([]time.Duration, int) })
 	if !lends && (p.service == nil || !diagnose.NeedsWorkers(s)) || at.Sub(p.workersListed) < listEvery {
 		return nil
 	}
 	if p.workersListed = at; !lends {
 		return snapshot.Workers(p.service.Workers())
 	}
-	connections := []protocol.Worker{}
-	for _, age := range lender.Held() {
+	ages, opening := lender.Held()
+	connections := slices.Repeat([]protocol.Worker{{Waiting: true}}, opening)
+	for _, age := range ages {
 		connections = append(connections, protocol.Worker{Running: age})
 	}
 	return connections

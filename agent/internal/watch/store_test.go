@@ -77,13 +77,13 @@ func (db *store) read() source.Figures {
 	return source.Figures{Max: new(db.max), Workers: new(len(db.lent)), Active: new(len(db.lent)), Queued: new(len(db.line)), Waits: new(db.waits)}
 }
 
-func (db *store) Held() (ages []time.Duration) {
+func (db *store) Held() (ages []time.Duration, opening int) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	for _, since := range db.lent {
 		ages = append(ages, time.Since(since))
 	}
-	return ages
+	return ages, 0
 }
 
 func (db *store) size() int { return *db.read().Max }

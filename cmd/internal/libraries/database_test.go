@@ -74,14 +74,14 @@ func TestPgxTellsAConnectionThatIsKeptFromOneThatIsUsedAgain(t *testing.T) {
 	}
 	_, reused, idle := take(), take(), take()
 	idle.Release()
-	lender := source.Pgx("it", p).(interface{ Held() []time.Duration })
+	lender := source.Pgx("it", p).(interface{ Held() ([]time.Duration, int) })
 	lender.Held()
 	reused.Release()
 	take()
 	const pause = 10 * time.Millisecond
 	time.Sleep(pause)
 	began := time.Now()
-	if ages := lender.Held(); len(ages) != 2 || slices.Max(ages) < pause || slices.Min(ages) > time.Since(began) {
+	if ages, opening := lender.Held(); opening != 0 || len(ages) != 2 || slices.Max(ages) < pause || slices.Min(ages) > time.Since(began) {
 		t.Errorf("the connections have been out for %v", ages)
 	}
 }
