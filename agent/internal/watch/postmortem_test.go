@@ -129,7 +129,7 @@ func TestTasksThatAreSlowButSucceedAreNotCancelled(t *testing.T) {
 func TestAThirdOfOneRouteFailingIsSeen(t *testing.T) {
 	withMarket(t, false, func(s *kiosk) map[string]step {
 		return map[string]step{"order": func(ctx context.Context, run time.Duration) error {
-			if run%5 < 2 {
+			if run%3 == 0 {
 				return failsWhile(&s.broken)(ctx, run)
 			}
 			return work(ctx, run)
@@ -171,12 +171,16 @@ func TestShortOutagesThatKeepComingAreFailing(t *testing.T) {
 }
 
 func TestTheLastRouteToRecoverIsNotBlamedForAll(t *testing.T) {
-	withMarket(t, false, func(s *kiosk) map[string]step {
-		slower := s.slower(4)
-		return map[string]step{"item": slower, "search": slower, "order": slower, "quote": slower, "about": slower}
-	}, func(s *kiosk) {
+	withShop(t, func(s *shop) {
+		web, first, last := s.pool("web", 24, 100), kiosk{shop: s}, kiosk{shop: s}
+		s.send(web, route{name: "item", rate: 20, run: tick, step: first.slower(4)})
+		s.send(web, route{name: "order", rate: 20, run: tick, step: last.slower(4)})
+		s.wait(2 * calmTime)
+		first.broken.Store(true)
+		last.broken.Store(true)
 		s.wait(2 * namedWithin)
-		s.broken.Store(false)
+		first.broken.Store(false)
+		defer time.AfterFunc(3*time.Second, func() { last.broken.Store(false) }).Stop()
 		for range 80 {
 			s.glance()
 			s.want(s.diagnosis("web").Culprit == protocol.Culprit{}, "no culprit")

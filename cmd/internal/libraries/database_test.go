@@ -5,9 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 
@@ -83,5 +85,25 @@ func TestPgxTellsAConnectionThatIsKeptFromOneThatIsUsedAgain(t *testing.T) {
 	began := time.Now()
 	if ages, opening := lender.Held(); opening != 0 || len(ages) != 2 || slices.Max(ages) < pause || slices.Min(ages) > time.Since(began) {
 		t.Errorf("the connections have been out for %v", ages)
+	}
+}
+
+func TestPgxCountsAConnectionThatIsBeingOpenedAsNoLoan(t *testing.T) {
+	config, err := pgxpool.ParseConfig("")
+	must(t, err)
+	dialling := make(chan struct{})
+	config.BeforeConnect = func(ctx context.Context, _ *pgx.ConnConfig) error {
+		close(dialling)
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	p, err := pgxpool.NewWithConfig(t.Context(), config)
+	must(t, err)
+	var caller sync.WaitGroup
+	t.Cleanup(func() { caller.Wait(); p.Close() })
+	caller.Go(func() { _ = p.Ping(t.Context()) }) // it ends with the test
+	<-dialling
+	if ages, opening := source.Pgx("it", p).(interface{ Held() ([]time.Duration, int) }).Held(); len(ages) != 0 || opening != 1 {
+		t.Errorf("%d are being opened, and these are out: %v", opening, ages)
 	}
 }
