@@ -218,7 +218,7 @@ func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 		d.Culprit = e.culprit(leaking)
 		oldest := slices.Max(e.longTasks[leaking.name])
 		cancel := protocol.Overdue{Name: leaking.name, OlderThan: fromSeconds(e.overdueAfter(leaking, oldest)).Round(fromSeconds(1))}
-		if (e.pressed() || e.brief.backlogged > 0 || e.pool.Held > 0 || e.holdup != nil) && d.Fix.IsZero() {
+		if (e.pressed() || e.brief.backlogged > 0 || e.pool.Held > 0 && e.isLimited(leaking) || e.holdup != nil) && d.Fix.IsZero() {
 			d.Cure = e.cureHere(protocol.Patch{}, cancel)
 			d.Advice = fmt.Sprintf("Cancel the %s that have run for over %s: later ones have succeeded. %s", tasksOf(leaking), human.Duration(cancel.OlderThan), d.Advice)
 		}
