@@ -207,8 +207,9 @@ func (a *adaptive) isOverdue(ctx context.Context, task *queue.Slot) bool {
 	return now-task.At > briefWait && a.Overdue(a.waiter(ctx, task, now), o.queue.Len()+o.blocked.len, a.epoch+now)
 }
 
-// nextBlockedLocked returns the submitter of l whose turn it is: the oldest or, if that is
-// overdue, the newest whose task is tied to its ctx as well. a may be nil.
+// nextBlockedLocked returns the submitter who has l's turn: the oldest or, if that is overdue, the
+// newest whose task is tied to its ctx as well. If that is overdue too, as where each key has
+// one submitter, it is that of the latest key to come. a may be nil.
 func (a *adaptive) nextBlockedLocked(l *lane) *submitter {
 	s := l.submitters.First()
 	if a == nil || l.share.InOrder || !s.entry.Movable() {
@@ -217,6 +218,9 @@ func (a *adaptive) nextBlockedLocked(l *lane) *submitter {
 	if a.isOverdue(s.entry.Ctx, &s.entry.Slot) {
 		for s = l.submitters.Last(); !s.entry.Movable(); {
 			s = s.link.Prev()
+		}
+		if latest := a.pool.out.blocked.latestLike(l); latest != nil && a.isOverdue(s.entry.Ctx, &s.entry.Slot) {
+			s = latest
 		}
 	}
 	a.blockedFor = a.lastEnd - s.entry.At

@@ -23,10 +23,10 @@ func arrive(d, interval time.Duration, call func(i int)) {
 }
 
 // doWithin reports whether a task has succeeded in time.
-func doWithin(p *pool.Pool, d time.Duration, task pool.Task) bool {
+func doWithin(p *pool.Pool, d time.Duration, task pool.Task, opts ...pool.Option) bool {
 	ctx, cancel := context.WithTimeout(background, d)
 	defer cancel()
-	return p.Do(ctx, task) == nil && ctx.Err() == nil
+	return p.Do(ctx, task, opts...) == nil && ctx.Err() == nil
 }
 
 func expectShare(t *testing.T, what string, got *atomic.Int64, of int, least float64) {
@@ -126,4 +126,83 @@ func TestAdaptiveServesUnnamedTasksBesideADeadDependency(t *testing.T) {
 			expectShare(t, "served", &served, 300*(10-dead), 0.85)
 		})
 	}
+}
+
+func TestAdaptiveServesItsCapacityWhereEveryTaskHasItsOwnKey(t *testing.T) {
+	for _, policy := range []pool.Rejection{pool.Abort, pool.Block} {
+		bubble(t, policy.String(), func(t *testing.T) {
+			p, _ := newPool(t, with(pool.Adaptive(8, map[pool.Rejection]int{pool.Abort: 1000, pool.Block: 10}[policy]), policy))
+			var served atomic.Int64
+			arrive(15*time.Second, 5*time.Millisecond, func(i int) {
+				if doWithin(p, time.Second, sleeper(100*time.Millisecond), pool.Key(fmt.Sprint(i))) {
+					served.Add(1)
+				}
+			})
+			expectShare(t, "served", &served, 15*80, 0.9)
+		})
+	}
+}
+
+func TestAdaptiveLearnsFromSpikesWithIdleSpellsBetween(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Adaptive(1000, 1000))
+		var served atomic.Int64
+		for spike := range 15 {
+			arrive(4*time.Millisecond, 10*time.Microsecond, func(i int) {
+				if doWithin(p, time.Second, sleeper(time.Duration(100+i*37%200)*time.Millisecond)) && spike >= 5 {
+					served.Add(1)
+				}
+			})
+			pass(time.Hour)
+		}
+		expectShare(t, "served", &served, 10*400, 0.7)
+	})
+}
+
+func TestAdaptiveCutsItsLimitForTimeOutsOfTheTasksOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Adaptive(1000, 1000))
+		var served atomic.Int64
+		var abandoned sync.WaitGroup
+		database := backend(3, 100*time.Millisecond)
+		query := func(context.Context) error {
+			done := make(chan error, 1)
+			abandoned.Go(func() { done <- database(background) })
+			select {
+			case err := <-done:
+				return err
+			case <-time.After(400 * time.Millisecond):
+				return errBoom
+			}
+		}
+		arrive(time.Minute, 15*time.Millisecond, func(int) {
+			if doWithin(p, 5*time.Second, query) {
+				served.Add(1)
+			}
+		})
+		abandoned.Wait()
+		expectShare(t, "served", &served, 60*30, 0.6)
+	})
+}
+
+func TestAdaptiveBatchKeepsToWhatItsDependencyAdmits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, with(pool.Adaptive(1000, 50), pool.Block))
+		var calls, served atomic.Int64
+		work := backend(1000, 100*time.Millisecond)
+		for range 8000 {
+			must(t, p.Execute(background, func(ctx context.Context) error {
+				if calls.Add(1) > 5 {
+					calls.Add(-1)
+					time.Sleep(2 * time.Millisecond)
+					return errBoom
+				}
+				defer calls.Add(-1)
+				served.Add(1)
+				return work(ctx)
+			}))
+		}
+		must(t, p.Shutdown(background))
+		expectShare(t, "admitted", &served, 8000, 0.6)
+	})
 }

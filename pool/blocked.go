@@ -26,6 +26,7 @@ type lane struct {
 	laneKind
 	submitters list.List[submitter]
 	link       list.Link[lane]
+	hadTurn    bool
 }
 
 type laneKind struct {
@@ -76,10 +77,23 @@ func (b *submitters) remove(s *submitter) {
 	if l.submitters.Len() == 0 {
 		b.turns.Remove(&l.link)
 		delete(b.other, l.laneKind)
+		l.hadTurn = false
 	}
 	if b.len--; b.len == 0 {
 		b.other = nil
 	}
+}
+
+// latestLike returns the first movable submitter of the latest lane that differs from l only
+// in its key, and has yet to have a turn. There may be none.
+func (b *submitters) latestLike(l *lane) *submitter {
+	for other := b.turns.Last(); other != l; other = other.link.Prev() {
+		kind, s := other.laneKind, other.submitters.First()
+		if kind.share.Key = l.share.Key; kind == l.laneKind && !other.hadTurn && s.entry.Movable() {
+			return s
+		}
+	}
+	return nil
 }
 
 // blocksLocked reports whether the submitter of e waits when there is no room. Under
@@ -151,11 +165,13 @@ func (p *Pool) admitBlockedLocked() {
 	for l := b.turns.First(); l != nil; {
 		s, next := p.out.adaptive.nextBlockedLocked(l), l.link.Next()
 		if p.offerLocked(&s.entry, s.inside) {
-			b.turns.Remove(&l.link)
-			b.turns.Push(l, &l.link)
+			served := s.lane
+			b.turns.Remove(&served.link)
+			b.turns.Push(served, &served.link)
+			served.hadTurn = true
 			b.remove(s)
 			s.admitted <- true
-			if next == nil && l.link.Listed() {
+			if (next == nil || served != l) && l.link.Listed() {
 				next = l
 			}
 		} else if p.roomLocked() <= 0 && !p.out.seats.vacant() {

@@ -16,6 +16,9 @@ const (
 	// Where chronicShare of the tasks time out as a rule, it takes a limit's worth in a row.
 	chronicShare = 0.2
 
+	// Tasks that share a deadline leave together, so their number is remembered, less this share for each that ends.
+	crowdFade = 0.005
+
 	// signsOfLife tasks in a row that do not time out end a collapse, or loneTasks a partial one.
 	signsOfLife = 3
 
@@ -34,6 +37,7 @@ type breaker struct {
 	latest       uint32 // a bit for each task under the present limit, set if it timed out
 	inTime, late int    // the latest tasks in a row that did not, or did
 	chronic      bool
+	crowd        float64 // tasks lately at work
 	healthy      float64 // tasks at work before the collapse
 
 	collapse collapse
@@ -61,7 +65,13 @@ func (b *breaker) noteUsual(usual reading) {
 // watchTimeOuts takes in a task that started under the present limit, and reports whether it has changed that.
 func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 	b := &c.breaker
-	b.latest <<= 1
+	if s.Outcome == refused {
+		return false
+	}
+	b.latest, b.crowd = b.latest<<1, max(float64(s.AtWork), b.crowd*(1-crowdFade))
+	if s.Outcome == cutShort {
+		return false
+	}
 	if s.Outcome != TimedOut {
 		b.inTime, b.late = b.inTime+1, 0
 		return b.collapse.cuts > 0 && (b.inTime >= loneTasks || b.inTime >= signsOfLife && !b.collapse.partial) && c.endCollapse()
@@ -70,16 +80,18 @@ func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 	if c.limit == 1 {
 		return b.collapse.cuts > 0 && c.reviewCuts(s)
 	}
-	atWork := min(c.limit, s.AtWork)
+	atWork := min(c.limit, nearest(b.crowd))
 	latest := min(mostLatest, fewLatest+atWork/2)
 	if float64(b.lateOf(latest)) < collapsedShare*float64(latest) || b.chronic && b.late < max(latest, atWork) {
 		return false
 	}
-	if b.collapse.cuts == 1 {
+	polls := !s.Proven || s.Run > longestDoubted && c.hangs.overtakenAt > s.start()-s.Run
+	if b.collapse.cuts == 1 || polls {
 		b.healthy = max(b.healthy, float64(atWork))
 	}
-	if !s.Proven || s.Run > longestDoubted && c.hangs.overtakenAt > s.start()-s.Run {
-		c.cutTo(1) // these look like long polls, which each step down would hold up for another deadline
+	if polls { // each step down would hold them up for another deadline, so take several at once
+		c.cutTo(1)
+		b.collapse.cuts++
 	} else {
 		c.cutTo(float64(atWork) / cutBy)
 	}

@@ -87,7 +87,7 @@ func TestCutThatGainsNothingInAnOutageIsTakenBackAndNoMore(t *testing.T) {
 func TestDependencyThatSlowedDownGetsTimeToClearItsBacklog(t *testing.T) {
 	w := newWorld(1, 1000)
 	w.end(time.Second, 900*time.Millisecond, database, limit.Succeeded)
-	w.timeOut(25)
+	w.timeOut(50)
 	w.expectBack(t, limit.First, time.Minute, 2*time.Minute)
 }
 
@@ -106,4 +106,52 @@ func TestOverloadIsFoundThoughAnotherNameSucceeds(t *testing.T) {
 	}
 	w.timeOut(5)
 	w.expectHome(t, 1)
+}
+
+func TestCallersThatLeaveTooSoonDoNotCutTheLimit(t *testing.T) {
+	w := newWorld(1, limit.First)
+	w.now += time.Second
+	gap := func() time.Duration { return 330 * time.Millisecond / time.Duration(w.Limit()) }
+	for range 100 {
+		w.end(gap(), 600*time.Millisecond, database, limit.Succeeded)
+		for range 9 {
+			w.end(gap(), 300*time.Millisecond, database, limit.TimedOut)
+			if move := w.LastMove(); move.Reason == limit.TimingOut {
+				t.Fatalf("it moved %+v", move)
+			}
+		}
+	}
+	for range 200 { // until none succeeds any more
+		w.end(gap(), 300*time.Millisecond, database, limit.TimedOut)
+	}
+	if move := w.LastMove(); move.Reason != limit.TimingOut {
+		t.Errorf("it moved %+v, want a cut", move)
+	}
+}
+
+func TestCutForWhatLookedLikeLongPollsIsHalfRestored(t *testing.T) {
+	w := newWorld(1, 1000)
+	for w.Limit() > 1 {
+		w.now += time.Second
+		w.Observe(limit.Sample{Now: w.now, Run: time.Second, Weight: 1, AtWork: w.Limit(), Outcome: limit.TimedOut})
+	}
+	for range 3 {
+		w.end(time.Second, time.Second/2, database, limit.Succeeded)
+	}
+	w.expectHome(t, limit.First/2)
+}
+
+func TestQuickErrorsOfADeadNameDoNotDisturbTheOthers(t *testing.T) {
+	w, undisturbed, dependency := newWorld(1, 1000), newWorld(1, 1000), kneeAt(100, 1, time.Second)
+	for range 3000 {
+		undisturbed.run(1, dependency, 0)
+		w.run(1, dependency, 0)
+		for range 50 {
+			w.end(0, time.Millisecond, cache, limit.Failed)
+		}
+		if w.Limit() < limit.First && undisturbed.Limit() >= limit.First {
+			t.Fatalf("the limit is %d, and would be %d without the errors", w.Limit(), undisturbed.Limit())
+		}
+	}
+	w.expectNear(t, 100)
 }

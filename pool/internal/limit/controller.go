@@ -21,16 +21,6 @@ type Sample struct {
 
 func (s *Sample) start() time.Duration { return s.Now - s.Run }
 
-// An Outcome is how a task ended.
-type Outcome uint8
-
-// The outcomes.
-const (
-	Succeeded Outcome = iota
-	Failed
-	TimedOut // its caller gave up
-)
-
 // A Reason is why the limit moved.
 type Reason int
 
@@ -109,6 +99,10 @@ func (c *Controller) Observe(s Sample) {
 	m := &c.meter
 	if c.now = s.Now; c.endSilence(&s) {
 		return
+	}
+	name := m.mix.of(s.Name)
+	if s.Outcome = name.outcome(&s); s.Outcome == refused && name.isDown(&s) && m.mix.all.samples > name.samples {
+		return // its dependency is gone, and its errors would drown the other names
 	}
 	if c.hangs.note(&s) {
 		if m.isFresh(&s) {

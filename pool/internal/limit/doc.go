@@ -25,6 +25,12 @@
 // since the quick ones end first. Tasks are then summed in blocks, each of which gives a cost and
 // its standard error. A success counts in proportion to its name's usual run time.
 //
+// # Outcomes (outcome.go)
+//
+// How long a task ran says more than its error. A failure far quicker than its name's successes is
+// a refusal. A caller that left before a success was to be expected cut its task short, which is no
+// sign of overload. But once a name has stopped succeeding, both that and a slow failure are time-outs.
+//
 // # Resting (rest.go)
 //
 // A trial is a short spell at another limit. Between trials the limit is at its home, and blocks add
@@ -39,6 +45,12 @@
 // for as long as it stays flat. If the slope below is steep, the lower one does, and so on down.
 // If neither, the knee is near, and home moves a little towards where the two slopes average just
 // under 1.
+//
+// # Refusals (refusals.go)
+//
+// A dependency that refuses what is too much shows its size: that is the seats held by the tasks which
+// it admits. So if clearly more are refused at the higher of two limits, home goes there and the round
+// ends. Refusals that a lower limit does not cure are background, and call for no further round.
 //
 // # The timetable (timetable.go)
 //
@@ -63,8 +75,9 @@
 //
 // # Silences (silence.go)
 //
-// If tasks wait and none ends, the limit is doubled. If they had been ending steadily and now go on,
-// that was a pause: the limit goes back, and the tasks that ran through it are left out.
+// If tasks wait and none ends, the limit is doubled, ever less often. If they had been ending steadily and
+// now go on, that was a pause: the limit goes back, and the tasks that ran through it are left out.
+// Time with no task at work is not measured, so a trial goes on from one burst to the next.
 //
 // # The queue (patience.go)
 //

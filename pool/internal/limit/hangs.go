@@ -38,7 +38,7 @@ func (h *hangs) note(s *Sample) (hung bool) {
 	switch {
 	case s.Outcome == Succeeded:
 		h.success = *s
-	case s.Outcome == Failed:
+	case s.Outcome != TimedOut:
 	case h.success.start() >= s.start() && 2*h.success.Run < s.Run:
 		h.overtakenAt, hung = s.Now, true
 	default:

@@ -16,10 +16,6 @@ const (
 	blockRuns     = 0.5
 	blockTime     = 20 * time.Millisecond
 
-	// leastFailure is the least that a failure is taken to cost, in successes. A refusal
-	// that is quick for the pool is not free for the dependency.
-	leastFailure = 0.1
-
 	// longRun is the most run times that one task counts as, in settling and in the run time itself.
 	longRun = 2.0
 )
@@ -49,12 +45,9 @@ func (m *meter) isFresh(s *Sample) bool { return s.start() >= m.changedAt }
 
 // add reports whether s has gone into the block. It is full if no seat was free.
 func (m *meter) add(s *Sample, full bool) (counted bool) {
-	gap, ran := max(0, s.Now-m.lastEnd), s.Run.Seconds()
-	worth, penalty := 0.0, 0.0
+	gap, ran, worth := min(max(0, s.Now-m.lastEnd), s.Run), s.Run.Seconds(), 0.0 // the rest of the gap was idle
 	if s.Outcome == Succeeded {
 		worth = m.mix.add(s)
-	} else {
-		penalty = max(0, leastFailure*m.mix.all.lately-ran)
 	}
 	if m.lastEnd = s.Now; m.run == 0 {
 		m.run = ran
@@ -62,9 +55,12 @@ func (m *meter) add(s *Sample, full bool) (counted bool) {
 	runs := min(longRun, (ran+instant)/(m.run+instant))
 	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
 	if m.unsettled <= 0 {
-		m.block.add(s, worth, penalty, gap, full)
+		m.block.add(s, worth, gap, full)
 		m.block.meanWorth = m.mix.meanWorth()
 		return true
+	}
+	if s.Outcome == refused { // there is no long one to wait for
+		runs = 1
 	}
 	if m.isFresh(s) {
 		m.unsettled -= runs * float64(s.Weight)

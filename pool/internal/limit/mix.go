@@ -31,6 +31,9 @@ type usual struct {
 	seconds, tasks float64 // over a long time, the same for all names
 	lately         float64 // seconds
 	samples        int
+
+	succeededAt time.Duration
+	failures    int // since then
 }
 
 func (u *usual) mean() float64 { return u.seconds / u.tasks }
@@ -42,12 +45,16 @@ func (u *usual) add(seconds, weight float64) {
 	u.lately += (seconds - u.lately) * min(1, max(weight/u.tasks, 1.0/paceMemory))
 }
 
-// add takes in a success, and returns its worth.
-func (m *mix) add(s *Sample) (worth float64) {
-	for int(s.Name) >= len(m.names) {
+func (m *mix) of(name uint8) *usual {
+	for int(name) >= len(m.names) {
 		m.names = append(m.names, usual{})
 	}
-	name, seconds, weight := &m.names[s.Name], max(s.Run, time.Nanosecond).Seconds(), float64(s.Weight)
+	return &m.names[name]
+}
+
+// add takes in a success, and returns its worth.
+func (m *mix) add(s *Sample) (worth float64) {
+	name, seconds, weight := m.of(s.Name), max(s.Run, time.Nanosecond).Seconds(), float64(s.Weight)
 	if m.all.tasks > 2*mixMemory*weight {
 		m.unit *= math.Pow(m.meanWorth(), unitPull)
 		m.all.seconds, m.all.tasks = m.all.seconds/2, m.all.tasks/2
@@ -78,9 +85,4 @@ func (m *mix) meanWorth() float64 {
 }
 
 // runOf is how long a name's successes have lately taken, or 0 if it has had none.
-func (m *mix) runOf(name uint8) time.Duration {
-	if int(name) >= len(m.names) {
-		return 0
-	}
-	return duration(m.names[name].lately)
-}
+func (m *mix) runOf(name uint8) time.Duration { return duration(m.of(name).lately) }

@@ -79,10 +79,13 @@ func (c *Controller) rest(block tally) {
 	}
 	b.usual.merge(&block, memory)
 	t.next = slot{}
-	if b.agreed++; b.agreed < 2 || b.usual.worth == 0 {
+	if b.agreed++; b.agreed < 2 {
 		return
 	}
 	usual := b.usual.read()
+	if someAdmitted := usual.refused > 0 && usual.admitted >= 2 && c.meter.mix.all.samples > 0; b.usual.worth == 0 && !someAdmitted {
+		return // there is nothing to compare a trial with
+	}
 	c.breaker.noteUsual(usual)
 	b.learn(usual, c.now)
 	switch scarce := b.latest.scarce(); {

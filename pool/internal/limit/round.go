@@ -119,6 +119,9 @@ func (c *Controller) stepToKnee() float64 {
 	if c.processors > 0 {
 		return min(longestStep, max(smallStep, float64(c.move.To)/float64(c.processors+1)))
 	}
+	if from := c.round.from; c.baseline.isRefusing(from) {
+		return max(smallStep, aboveKnee*from.atWork/from.admitted)
+	}
 	if !c.baseline.floorSeen {
 		return leap
 	}
@@ -149,7 +152,7 @@ func (c *Controller) judge(block tally) {
 	span, rise, doubt := f.since(r.from)
 	f.span, f.rise, f.riseDoubt = max(span*float64(r.direction), r.step/2), rise*float64(r.direction), doubt
 	f.slope = f.rise / f.span
-	if !r.isOver(f, c.now) {
+	if c.judgeRefusals(f.reading) || !r.isOver(f, c.now) {
 		return
 	}
 	if r.turn = 0; r.direction == up {
@@ -173,6 +176,9 @@ func (r *round) bar() float64 {
 func (r *round) isLong() bool { return r.step > math.Log(smallStep*smallStep) }
 
 func (r *round) isOver(f finding, now time.Duration) bool {
+	if f.tasks*(1-r.from.failed) < fewBlockTasks { // too few successes were to be expected
+		return f.tasks >= longestTrial
+	}
 	isClear := math.Abs(f.slope-r.bar())*f.span > 2*f.riseDoubt
 	if r.direction == up && now < r.turn { // other replicas are still measuring
 		return isClear && (f.slope < flat || r.kind == scout)

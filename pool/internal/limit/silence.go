@@ -1,11 +1,14 @@
 package limit
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// A pool has stalled when no task has ended for stallTime, stallRuns and stallPatiences, by
 	// when time-outs would have told more. The wait doubles with each stall in a row, up to mostStalls times.
-	stallTime, stallRuns, stallPatiences, mostStalls = 2 * time.Second, 8, 4, 2
+	stallTime, stallRuns, stallPatiences, mostStalls = 2 * time.Second, 8, 4, 5
 
 	// A silence was a pause if it lasted pauseRuns, and pauseGaps times the usual gap between ends.
 	pauseRuns, pauseGaps = 1.5, 12
@@ -13,9 +16,6 @@ const (
 	// It may be a wave of slower tasks instead. It is, unless tasks had been succeeding for steadyTime or
 	// for as long as it lasted. So is a task that is still at work resumeRuns after it.
 	steadyTime, resumeRuns = 500 * time.Millisecond, 4
-
-	// After a spell with no task at work of both idleTime and idleRuns, what was measured is old.
-	idleTime, idleRuns = 10 * time.Second, 20
 )
 
 // A silence is the time since a task last ended.
@@ -53,8 +53,6 @@ func (c *Controller) endSilence(s *Sample) (paused bool) {
 	switch uncut := min(c.breaker.cutFrom, First); {
 	case c.home < uncut && idle > m.runs(1) && c.now-c.breaker.cutAt > outageTime:
 		c.takeBackCuts(uncut) // the load is too light to raise the limit, which the next burst would find far too low
-	case idle > max(idleTime, m.runs(idleRuns)):
-		c.startOver(c.home, c.move.Reason)
 	case c.isPause(busy, s):
 		if q.stalls > 0 {
 			c.moveHome(q.stalledFrom, Saturated)
@@ -70,6 +68,9 @@ func (c *Controller) endSilence(s *Sample) (paused bool) {
 func (c *Controller) isPause(lasted time.Duration, s *Sample) bool {
 	q, m := &c.silence, &c.meter
 	usual := max(blockTime, m.runs(max(pauseRuns, pauseGaps/float64(s.AtWork))), m.mix.runOf(s.Name))
+	if c.round.direction == up { // tasks that run in step end in waves, which a trial may slow down this much
+		usual = duration(usual.Seconds() * math.Exp(2*c.round.step))
+	}
 	steady := m.mix.all.samples >= trustedTasks && c.hangs.share < rareShare && c.hangs.success.start()-q.pausedUntil > min(lasted, steadyTime)
 	return lasted > usual && steady && s.Proven
 }

@@ -24,23 +24,23 @@ const (
 
 // A tally sums up the tasks that ended at one limit.
 type tally struct {
-	tasks, full, failed, timedOut float64 // counts of samples
-	atWork                        float64 // summed over them
+	tasks, full, failed, timedOut, refused float64 // counts of samples
+	atWork                                 float64 // summed over them
 
-	worth   float64 // of the successes; see [mix]
-	ran     float64 // seconds that the tasks ran
-	seated  float64 // seconds for which seats were taken meanwhile, by these tasks or others
-	penalty float64 // seconds charged for quick failures
+	worth    float64 // of the successes; see [mix]
+	ran      float64 // seconds that the tasks ran
+	seated   float64 // seconds for which seats were taken meanwhile, by these tasks or others
+	refusing float64 // seconds that the refused ones ran
 
 	ranSquares, products, worthSquares float64 // for the variance
 
 	meanWorth float64 // of a success, as of the latest task
 }
 
-func (t *tally) add(s *Sample, worth, penalty float64, sincePrevious time.Duration, full bool) {
+func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full bool) {
 	weight := float64(s.Weight)
 	ran := s.Run.Seconds() * weight
-	worth, penalty = worth*weight, penalty*weight
+	worth *= weight
 	t.tasks++
 	if full {
 		t.full++
@@ -51,12 +51,15 @@ func (t *tally) add(s *Sample, worth, penalty float64, sincePrevious time.Durati
 	if s.Outcome == TimedOut {
 		t.timedOut++
 	}
+	if s.Outcome == refused {
+		t.refused++
+		t.refusing += ran
+	}
 	t.atWork += float64(s.AtWork)
 	t.worth += worth
 	t.ran += ran
 	t.seated += sincePrevious.Seconds() * float64(s.AtWork)
-	t.penalty += penalty
-	t.ranSquares += (ran + penalty) * (ran + penalty)
+	t.ranSquares += ran * ran
 	t.products += ran * worth
 	t.worthSquares += worth * worth
 }
@@ -66,26 +69,29 @@ func (t *tally) merge(more *tally, keep float64) {
 	k := min(1, keep/max(1, t.tasks))
 	*t = tally{
 		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed, k*t.timedOut + more.timedOut,
-		k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
-		k*t.penalty + more.penalty, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
+		k*t.refused + more.refused, k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
+		k*t.refusing + more.refusing, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
 		k*t.worthSquares + more.worthSquares, cmp.Or(more.meanWorth, t.meanWorth),
 	}
 }
 
 // A reading is what a tally comes to.
 type reading struct {
-	tasks  float64
-	cost   float64 // ln of the worker time that a success takes
-	doubt  float64 // the standard error of cost
-	spread float64 // the squared relative deviation of run times, within their names
-	atWork float64 // the mean number of tasks at work
+	tasks    float64
+	cost     float64 // ln of the worker time that a success takes
+	doubt    float64 // the standard error of cost
+	spread   float64 // the squared relative deviation of run times, within their names
+	atWork   float64 // the mean number of tasks at work
+	admitted float64 // those of them that were not being refused
 
-	full, failed, timedOut float64 // shares of the tasks
+	full, failed, timedOut, refused float64 // shares of the tasks
 }
 
 func (t *tally) read() reading {
-	r := reading{tasks: t.tasks, atWork: t.atWork / t.tasks, full: t.full / t.tasks, failed: t.failed / t.tasks, timedOut: t.timedOut / t.tasks}
-	spent := t.ran + t.penalty + instant
+	n := t.tasks
+	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, failed: t.failed / n, timedOut: t.timedOut / n, refused: t.refused / n}
+	r.admitted = max(1, r.atWork-max(r.refused, r.atWork*t.refusing/(t.seated+instant))) // a refusal that takes no time has counted itself
+	spent := t.ran + instant
 	worth := cmp.Or(t.worth, t.meanWorth/2) // with no success, as if one were half done
 	each := spent / worth
 	spread := t.tasks * max(0, t.ranSquares-2*each*t.products+each*each*t.worthSquares) / (spent * spent)
@@ -93,7 +99,7 @@ func (t *tally) read() reading {
 	if r.full > alwaysFull {
 		spread = min(spread, widestSpread)
 		// The more run times vary, the less those that have ended say of those that have not.
-		spent *= math.Pow((t.seated+t.penalty+instant)/spent, min(1, spread))
+		spent *= math.Pow((t.seated+instant)/spent, min(1, spread))
 	}
 	r.spread = spread
 	r.cost = math.Log(spent / worth)

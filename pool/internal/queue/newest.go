@@ -50,16 +50,29 @@ func (f *fifo) oldestIs(overdue Overdue) bool {
 	return s.Movable() && overdue(f.chunk.contexts[f.index], s)
 }
 
-// TakeFresh is Pop or Take, but if the task whose turn it is is overdue, the newest movable
-// task of its line has that turn.
+// fresher returns the task that has the turn of n, which is overdue: the newest movable one of its
+// line. If that is overdue too, as where each key has one task, it is that of the latest key to come.
+func (n *node) fresher(overdue Overdue) *node {
+	l := n.line
+	for n = l.tasks.Last(); !n.Movable(); {
+		n = n.waiting.Prev()
+	}
+	if latest := l.gate.turns[l.priority].newcomers.Last(); latest != nil && latest != l && !latest.pinned {
+		if first := latest.tasks.First(); first.Movable() && n.overdue(overdue) {
+			return first
+		}
+	}
+	return n
+}
+
+// TakeFresh is Pop or Take, but if the task whose turn it is is overdue, a newer movable
+// task has that turn.
 func (h *Head) TakeFresh(e *Entry, overdue Overdue) (t Ticket) {
 	switch {
 	case h.fair != nil:
 		n := h.fair.next()
 		if n.overdue(overdue) {
-			for n = n.line.tasks.Last(); !n.Movable(); {
-				n = n.waiting.Prev()
-			}
+			n = n.fresher(overdue)
 		}
 		return h.fair.take(n, e)
 	case h.fifo.oldestIs(overdue):
