@@ -156,25 +156,6 @@ func lengthOf(slots []tallySlot) float64 {
 	return slots[len(slots)-1].at - slots[0].at + slotLength
 }
 
-// waves are failures that stop and come back, as those of a dependency that keeps restarting do.
-type waves struct {
-	length float64 // of all of them together
-	goOn   bool    // there has been a pause between two, and the present one is not much longer
-}
-
-func (r *failureRecord) waves() (w waves) {
-	var pause, longestPause float64
-	for _, s := range r.unusual {
-		if s.share() > r.highShare() {
-			w.length, longestPause, pause = w.length+slotLength, max(longestPause, pause), 0
-		} else {
-			pause += slotLength
-		}
-	}
-	w.goOn = longestPause >= briefly && pause <= gapsMissed*longestPause && total(r.unusual).share() > r.highShare()
-	return w
-}
-
 // longGap is the second longest time between the unusual slots. The longest
 // may have been a night.
 func (r *failureRecord) longGap() float64 {

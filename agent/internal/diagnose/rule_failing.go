@@ -77,8 +77,8 @@ func (e *evidence) failingShare(g *taskGroup) float64 {
 	return max(g.failures.highShare(), 2*smallShare)
 }
 
-// beganFailing reports whether any stretch that ends now has failed at a high share and
-// beyond luck, either evenly or in waves that add up to as long.
+// beganFailing reports whether any stretch that ends now has failed evenly, at
+// a high share, and beyond luck.
 func (e *evidence) beganFailing(g *taskGroup) bool {
 	r := &g.failures
 	if !e.keepsFailing(g) || r.unusual[len(r.unusual)-1].failed == 0 {
@@ -88,14 +88,13 @@ func (e *evidence) beganFailing(g *taskGroup) bool {
 	if r.usual.tasks >= manyRuns {
 		surprise = beyondLastingLuck
 	}
-	waves := r.waves()
 	for first := range r.unusual {
 		slots := r.unusual[first:]
 		if len(slots) < evenParts || lengthOf(slots) < failingAfter {
 			break
 		}
 		t := total(slots)
-		if t.failed >= fewTasks && t.share() > e.failingShare(g) && t.surprise(r.expectedShare()) >= surprise && (even(slots) || first == 0 && waves.goOn && waves.length >= failingAfter) {
+		if t.failed >= fewTasks && t.share() > e.failingShare(g) && t.surprise(r.expectedShare()) >= surprise && even(slots) {
 			return true
 		}
 	}
@@ -126,7 +125,7 @@ func (e *evidence) keepsFailing(g *taskGroup) bool {
 	current := g.running > 0 && g != &e.all || e.now-r.unusual[len(r.unusual)-1].at <= sustained+gapsWithoutTasks*r.longGap()
 	often := total(r.latest(briefly, expectedFailures/share)).share() >= max(share/2, (r.usual.share()+share)/2) && !recovered(r.unusual)
 	// Time-outs behind a full queue are not over until the wait is.
-	return current && (often || e.verdict == protocol.Failing && (r.waves().goOn || e.growsStaleBehindItsLimit(g)))
+	return current && (often || e.verdict == protocol.Failing && e.growsStaleBehindItsLimit(g))
 }
 
 // turningFailing reports whether g's very latest tasks fail, though it may be too early for a verdict.
@@ -195,9 +194,6 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 
 	r := &subject.failures
 	slots := r.latest(failingAfter, tasksTold)
-	if r.waves().goOn {
-		slots = r.unusual
-	}
 	t, usual := total(slots), ""
 	if r.usual.tasks >= manyRuns {
 		usual = fmt.Sprintf(", against a usual %s", human.Percent(r.usual.share()))

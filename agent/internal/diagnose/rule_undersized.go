@@ -33,7 +33,7 @@ func stillUndersized(e *evidence) bool {
 // burstsKeepOverflowing sees the bursts that are too far apart for the history.
 func (e *evidence) burstsKeepOverflowing() bool {
 	p := e.overflows.pattern()
-	return p.goesOn(e.now) && p.lost() >= max(fewTasks, burstLossShare*p.wanted())
+	return p.gap >= sustained && p.goesOn(e.now) && p.lost() >= max(fewTasks, burstLossShare*p.wanted())
 }
 
 // scheduleIsFull reports whether a scheduler keeps refusing tasks. They take up

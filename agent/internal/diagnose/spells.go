@@ -56,7 +56,7 @@ type burstPattern struct {
 
 // goesOn reports whether the next burst is still to be expected.
 func (p burstPattern) goesOn(now float64) bool {
-	return p.gap >= sustained && p.gap <= farthestBursts && now-p.ended <= gapsMissed*p.gap
+	return p.gap > 0 && p.gap <= farthestBursts && now-p.ended <= gapsMissed*p.gap
 }
 
 // pattern is zero unless there have been burstsKept bursts.
