@@ -36,7 +36,7 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated
-	if s.last != e.now || g.givenUp || s.recent.mean() < e.mayWaitFor(g) || !risen(r, newBacklog) || !s.lasting() || g.showsARareKind() {
+	if s.last != e.now || g.givenUp || s.recent.mean() < e.mayWaitFor(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) || g.showsARareKind() {
 		return false
 	}
 	if r.sigmas() < e.sigmasNeeded(s) {
@@ -111,10 +111,19 @@ func (g *taskGroup) showsARareKind() bool {
 	return r.usual.slots < youngSlots && !r.streak.confirmed && g.median > 0 && protocol.BucketMiddle(g.median).Seconds() < suspectRatio*r.usual.mean()
 }
 
+// longOnesEndTogether sees what follows a jump in the load: the quick tasks end
+// first, and then the long ones. Over the whole backlog they are no slower.
+func (e *evidence) longOnesEndTogether(g *taskGroup) bool {
+	r := &g.runTime
+	return (g == &e.all || len(e.named) == 1) && !r.streak.confirmed && r.streak.first > e.now-e.backlogFor+instant &&
+		e.last(e.backlogFor).run.all().mean() < slowRatioPressed*r.usual.mean()
+}
+
 // turningSlow reports whether slow-tasks may be about to take precedence.
 func (e *evidence) turningSlow() bool {
 	r := &e.all.runTime
-	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly && !e.mixHasShifted()
+	return r.streak.current(e.now) && risen(r, true) && r.sigmas() >= slowSigmasEarly && e.now-r.streak.first < sustained+briefly &&
+		!e.mixHasShifted() && !e.longOnesEndTogether(&e.all)
 }
 
 func explainSlow(e *evidence) protocol.Diagnosis {

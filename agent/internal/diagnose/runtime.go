@@ -96,9 +96,12 @@ func (r *runTimeRecord) extendStreak(now float64, t timing, slow bool) {
 	s := &r.streak
 	s.add(t)
 	s.recent = s.recent.scale(recentFade).plus(t)
-	if !slow {
+	switch {
+	case !slow && t.n > fewestRuns && !s.confirmed && r.usual.slots < youngSlots:
+		s.score = 0 // several tasks at the usual speed show that the slow ones are a rare kind
+	case !slow:
 		s.score -= quickPoints
-	} else {
+	default:
 		s.last, s.score = now, min(s.score+slowPoints, mostPoints)
 		if s.slowSlots++; s.slowSlots == 1 {
 			s.first = now

@@ -182,3 +182,18 @@ func TestASchedulerWithNoRoomIsUndersized(t *testing.T) {
 		r.says("holds 100 tasks that are not yet due", "Raise the queue to 200")
 	})
 }
+
+func TestLongTasksThatEndTogetherAfterAJumpInLoadAreNoSlowdown(t *testing.T) {
+	for _, s := range []size{{40, 1700 * ms}, {90, 1400 * ms}} {
+		scenario(t, s.String(), pool.Fixed(s.workers, 10_000), func(r *rig) {
+			calm, surge := s.at(0.5), s.at(3)
+			calm.runs, surge.runs = bimodal, bimodal
+			stop := r.feed(calm)
+			r.pass(12 * second)
+			stop()
+			r.feed(surge)
+			r.becomes(protocol.Undersized)
+			r.stays(protocol.Undersized, 10*second)
+		})
+	}
+}
