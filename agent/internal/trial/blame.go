@@ -62,6 +62,7 @@ func busyWorkers(from, to point) float64 { return (to.busy - from.busy) / to.at.
 // A Recheck finds out whether undoing a trial has cured the pool that it was blamed for.
 type Recheck struct {
 	judge  *poolJudge
+	worst  float64 // the share of its tasks that succeeded as the trial ended
 	undone time.Time
 }
 
@@ -79,6 +80,8 @@ func (r *Recheck) Look() (uncured, done bool) {
 		r.judge.reset()
 		return false, false
 	}
-	_, uncured = r.judge.harm()
-	return uncured, uncured || watched > recheckRounds*r.judge.round
+	// A pool that is still ill, but less so, had trouble of its own and the trial made it worse.
+	const clearlyBetter = 0.1
+	_, stillIll := r.judge.harm()
+	return stillIll && r.judge.share < r.worst+clearlyBetter, stillIll || watched > recheckRounds*r.judge.round
 }

@@ -56,10 +56,10 @@ func (j *Judge) Harm() (harm string, recheck *Recheck, harmful bool) {
 		}
 		p.meter.relieved = p.meter.latest.at // the next trial is not measured against this harm
 		if p.neighbour {
-			return fmt.Sprintf("in pool %q %s", p.meter.name, harm), &Recheck{judge: p}, true
+			return fmt.Sprintf("in pool %q %s", p.meter.name, harm), &Recheck{judge: p, worst: p.share}, true
 		}
 		if !p.meter.settings.Narrows(p.settings) {
-			recheck = &Recheck{judge: p}
+			recheck = &Recheck{judge: p, worst: p.share}
 		}
 		return harm, recheck, true
 	}

@@ -47,6 +47,7 @@ type poolJudge struct {
 	inAll   shortfall
 	byName  map[string]*shortfall
 	waits   waitJudge
+	share   float64 // of the latest round's tasks that succeeded
 }
 
 func newPoolJudge(m *Meter) *poolJudge {
@@ -111,6 +112,7 @@ func (j *poolJudge) harm() (string, bool) {
 		return "", false
 	}
 	began := j.began
+	j.share = all.share()
 	if j.beginRound(); j.neighbour && j.overrunByOwnLoad(round, load) {
 		return "", false
 	}

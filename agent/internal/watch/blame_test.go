@@ -75,6 +75,23 @@ func TestATrialIsAcquittedIfUndoingItDoesNotCureTheNeighbour(t *testing.T) {
 	})
 }
 
+func TestATrialIsNotAcquittedIfUndoingItEasesTheNeighboursTrouble(t *testing.T) {
+	withRig(t, pool.Fixed(4, 50), func(r *rig) {
+		r.load(1, traffic{rate: 100, run: 200 * ms})
+		api := r.neighbour("api", pool.Fixed(50, 200)).load(2, traffic{rate: 50, run: 20 * ms})
+		pass(15 * time.Second)
+		trial := r.set(r.shown("orders").Diagnosis.Fix, time.Hour)
+		api.Store(&traffic{rate: 50, run: 20 * ms, failing: 1})
+		pass(8 * time.Second)
+		r.wantStatus(trial, protocol.Undone)
+		api.Store(&traffic{rate: 50, run: 20 * ms, failing: 0.5})
+		pass(25 * time.Second)
+		if d, note := r.shown("orders").Diagnosis, r.change(trial).Note; !d.Fix.IsZero() || strings.Contains(note, "did not cure") {
+			r.Errorf("the advice is %q, and the note %q", d.Advice, note)
+		}
+	})
+}
+
 func TestAnOutageOfTheTriedPoolIsNotBlamedOnItsRaise(t *testing.T) {
 	for after, want := range map[time.Duration]protocol.ChangeStatus{25 * time.Second: protocol.OnTrial, time.Second: protocol.Undone} {
 		for seed := range *seeds {
