@@ -88,7 +88,7 @@ func TestALockIsNamedAfterItsCallerAndAnAnswerIsNoLock(t *testing.T) {
 
 	var got []Wait
 	settled := func() bool {
-		return len(got) == 3 && !slices.ContainsFunc(got, func(w Wait) bool { return w.Workers < 3 })
+		return len(got) == 3 && !slices.ContainsFunc(got, func(w Wait) bool { return w.Workers < 3 || len(w.ByName) < 3 })
 	}
 	for profiler, began := stacks.NewProfiler(), time.Now(); !settled(); {
 		profile, err := profiler.Since(t.Context(), time.Now(), time.Minute)

@@ -61,6 +61,7 @@ func TestPgxIsWatchedButNotResized(t *testing.T) {
 	}
 	r.metrics(map[string]float64{"max_workers": 2, "accepted_tasks_total": 3, "tasks_total": 1, "waits_total": 2, "queued_tasks": 1})
 	r.ctl("resize it --max 4", cli.ExitFailed)
+	r.recorded()
 	r.replays(full)
 }
 

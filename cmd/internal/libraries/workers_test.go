@@ -126,5 +126,6 @@ func TestAChannelIsWatchedButNotResized(t *testing.T) {
 	r.charts("its length", holdsOne)
 	r.metrics(map[string]float64{"queued_tasks": 1, "queue_capacity_tasks": 8, "max_workers": absent, "workers": absent})
 	r.ctl("resize-queue it 16", cli.ExitFailed)
+	r.recorded()
 	r.replays(holdsOne)
 }
