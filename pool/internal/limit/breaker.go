@@ -13,9 +13,6 @@ const (
 	collapsedShare        = 0.7
 	mostLatest, fewLatest = 20, 4
 
-	// Where chronicShare of the tasks time out as a rule, it takes a limit's worth in a row.
-	chronicShare = 0.2
-
 	// Tasks that share a deadline leave together, so their number is remembered, less this share for each that ends.
 	crowdFade = 0.005
 
@@ -34,11 +31,10 @@ const (
 
 // A breaker watches for time-outs, task by task.
 type breaker struct {
-	latest       uint32 // a bit for each task under the present limit, set if it timed out
-	inTime, late int    // the latest tasks in a row that did not, or did
-	chronic      bool
-	crowd        float64 // tasks lately at work
-	healthy      float64 // tasks at work before the collapse
+	latest  uint32  // a bit for each task under the present limit, set if it timed out
+	inTime  int     // the latest tasks in a row that did not
+	crowd   float64 // tasks lately at work
+	healthy float64 // tasks at work before the collapse
 
 	collapse collapse
 	cutFrom  float64       // home before the cuts, until they are taken back
@@ -51,13 +47,13 @@ type collapse struct {
 	partial bool // the cut was for tasks that hung while others succeeded
 }
 
-func (b *breaker) forget() { b.latest, b.inTime, b.late = 0, 0, 0 }
+func (b *breaker) forget() { b.latest, b.inTime = 0, 0 }
 
 // lateOf returns how many of the n latest tasks timed out.
 func (b *breaker) lateOf(n int) int { return bits.OnesCount32(b.latest & (1<<n - 1)) }
 
 func (b *breaker) noteUsual(usual reading) {
-	if b.chronic = usual.timedOut > chronicShare; !b.chronic && b.collapse.cuts == 0 {
+	if b.collapse.cuts == 0 {
 		b.healthy = usual.atWork
 	}
 }
@@ -73,16 +69,16 @@ func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 		return false
 	}
 	if s.Outcome != TimedOut {
-		b.inTime, b.late = b.inTime+1, 0
+		b.inTime++
 		return b.collapse.cuts > 0 && (b.inTime >= loneTasks || b.inTime >= signsOfLife && !b.collapse.partial) && c.endCollapse()
 	}
-	b.latest, b.inTime, b.late = b.latest|1, 0, b.late+1
+	b.latest, b.inTime = b.latest|1, 0
 	if c.limit == 1 {
 		return b.collapse.cuts > 0 && c.reviewCuts(s)
 	}
 	atWork := min(c.limit, nearest(b.crowd))
 	latest := min(mostLatest, fewLatest+atWork/2)
-	if float64(b.lateOf(latest)) < collapsedShare*float64(latest) || b.chronic && b.late < max(latest, atWork) {
+	if float64(b.lateOf(latest)) < collapsedShare*float64(latest) {
 		return false
 	}
 	polls := !s.Proven || s.Run > longestDoubted && c.hangs.overtakenAt > s.start()-s.Run

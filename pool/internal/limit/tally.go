@@ -24,8 +24,8 @@ const (
 
 // A tally sums up the tasks that ended at one limit.
 type tally struct {
-	tasks, full, failed, timedOut, refused float64 // counts of samples
-	atWork                                 float64 // summed over them
+	tasks, full, failed, refused float64 // counts of samples
+	atWork                       float64 // summed over them
 
 	worth    float64 // of the successes; see [mix]
 	ran      float64 // seconds that the tasks ran
@@ -48,9 +48,6 @@ func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full 
 	if s.Outcome != Succeeded {
 		t.failed++
 	}
-	if s.Outcome == TimedOut {
-		t.timedOut++
-	}
 	if s.Outcome == refused {
 		t.refused++
 		t.refusing += ran
@@ -68,7 +65,7 @@ func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full 
 func (t *tally) merge(more *tally, keep float64) {
 	k := min(1, keep/max(1, t.tasks))
 	*t = tally{
-		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed, k*t.timedOut + more.timedOut,
+		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed,
 		k*t.refused + more.refused, k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
 		k*t.refusing + more.refusing, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
 		k*t.worthSquares + more.worthSquares, cmp.Or(more.meanWorth, t.meanWorth),
@@ -84,12 +81,12 @@ type reading struct {
 	atWork   float64 // the mean number of tasks at work
 	admitted float64 // those of them that were not being refused
 
-	full, failed, timedOut, refused float64 // shares of the tasks
+	full, failed, refused float64 // shares of the tasks
 }
 
 func (t *tally) read() reading {
 	n := t.tasks
-	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, failed: t.failed / n, timedOut: t.timedOut / n, refused: t.refused / n}
+	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, failed: t.failed / n, refused: t.refused / n}
 	r.admitted = max(1, r.atWork-max(r.refused, r.atWork*t.refusing/(t.seated+instant))) // a refusal that takes no time has counted itself
 	spent := t.ran + instant
 	worth := cmp.Or(t.worth, t.meanWorth/2) // with no success, as if one were half done
