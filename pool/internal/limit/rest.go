@@ -59,7 +59,7 @@ func (b *baseline) learn(usual reading, now time.Duration) {
 
 func (b *baseline) isFailing(t reading) bool {
 	bar := min(1, b.background+failingMargin)
-	return t.failed > bar+2*math.Sqrt(bar*(1-bar)/t.tasks)
+	return t.failed > bar+changeDoubts*math.Sqrt(bar*(1-bar)/t.tasks)
 }
 
 // rest takes in a block from home, and begins or plans the next round.

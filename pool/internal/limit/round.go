@@ -231,7 +231,7 @@ func (c *Controller) judgeDown(f finding) {
 		c.endRound(true)
 	default:
 		b.floor, b.floorSeen = f.cost+f.doubt, f.slope < steep
-		b.background += (min(f.failed, r.from.failed) - b.background) / 2 // one trial may not have gone low enough
+		b.background = min(f.failed, r.from.failed)
 		c.turnBack(f, promptStep)
 	}
 }
