@@ -162,3 +162,32 @@ func TestShortQueueGoesBackToOrderOfArrival(t *testing.T) {
 		}
 	}
 }
+
+// serve runs tasks of one length, of which so many want to be at work, and returns the extremes of the limit.
+func (w *world) serve(d, run time.Duration, wanted int) (least, most int) {
+	least, most = w.Limit(), w.Limit()
+	for end := w.now + d; w.now < end; {
+		n := min(wanted, w.Limit())
+		w.now += run / time.Duration(n)
+		w.Observe(limit.Sample{Now: w.now, Run: run, Weight: 1, AtWork: n})
+		least, most = min(least, w.Limit()), max(most, w.Limit())
+	}
+	return least, most
+}
+
+func TestGoesDownFirstWhenTheLoadHasRaisedTheCost(t *testing.T) {
+	w := newWorld(1, 1000)
+	w.serve(5*time.Second, 100*time.Millisecond, 5)
+	if least, most := w.serve(2*time.Second, 450*time.Millisecond, 1000); least >= limit.First || most > limit.First {
+		t.Errorf("it tried from %d to %d", least, most)
+	}
+}
+
+func TestDoesNotRetreatFromACostThatItHasFoundFlat(t *testing.T) {
+	w := newWorld(1, 1000)
+	w.serve(5*time.Second, 100*time.Millisecond, 6)
+	w.serve(10*time.Second, 500*time.Millisecond, 24)
+	if least, _ := w.serve(5*time.Second, 500*time.Millisecond, 50); least < limit.First {
+		t.Errorf("it tried %d", least)
+	}
+}

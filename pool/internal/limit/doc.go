@@ -40,8 +40,8 @@
 //
 // # Rounds (round.go)
 //
-// A round tries a higher limit and then a lower one, or the lower first if tasks fail or wait for
-// processors. If the slope above is flat, the higher limit becomes home and is doubled
+// A round tries a higher limit and then a lower one, or the lower first if failures or the load
+// have raised the cost. If the slope above is flat, the higher limit becomes home and is doubled
 // for as long as it stays flat. If the slope below is steep, the lower one does, and so on down.
 // If neither, the knee is near, and home moves a little towards where the two slopes average just
 // under 1.

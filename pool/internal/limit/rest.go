@@ -28,6 +28,9 @@ const (
 	// inflated is how far above its floor the cost must be for a pool with free seats to try fewer.
 	inflated = 0.6
 
+	// Below briskRate successes a second, a wrong guess that fewer workers will do takes too long to find out.
+	briskRate = 10.0
+
 	// peakFade is how much of the best rate of successes is forgotten in a second.
 	peakFade = 0.005
 )
@@ -62,6 +65,12 @@ func (b *baseline) isFailing(t reading) bool {
 	return t.failed > bar+changeDoubts*math.Sqrt(bar*(1-bar)/t.tasks)
 }
 
+// isCrowded reports whether the cost has risen with the load, rather than the dependency slowing
+// down, which would have lowered the rate of successes.
+func (b *baseline) isCrowded(t reading) bool {
+	return b.floorSeen && t.cost-b.floor > inflated && t.goodput() > max(b.peak-changeFloor/2, math.Log(briskRate*b.usual.meanWorth))
+}
+
 // rest takes in a block from home, and begins or plans the next round.
 func (c *Controller) rest(block tally) {
 	b, t := &c.baseline, &c.timetable
@@ -80,7 +89,7 @@ func (c *Controller) rest(block tally) {
 	c.breaker.noteUsual(usual)
 	b.learn(usual, c.now)
 	switch scarce := b.latest.scarce(); {
-	case b.isFailing(usual):
+	case b.isFailing(usual), scarce && t.due && b.isCrowded(usual):
 		c.beginRound(slot{kind: retreat})
 	case scarce && t.due:
 		c.beginRound(slot{kind: prompt})

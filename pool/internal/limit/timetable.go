@@ -35,7 +35,7 @@ const (
 	prompt  kind = iota // up and down, after a change
 	planned             // up and down, by the timetable
 	scout               // up only
-	retreat             // down first, for failures or tasks that wait for processors
+	retreat             // down first, for failures or a cost that has risen with the load
 	descent             // down only, for a high cost with seats to spare
 )
 
