@@ -44,7 +44,7 @@
 // have raised the cost. If the slope above is flat, the higher limit becomes home and is doubled
 // for as long as it stays flat. If the slope below is steep, the lower one does, and so on down.
 // If neither, the knee is near, and home moves a little towards where the two slopes average just
-// under 1.
+// under 1. While tasks wait for processors, a round begins with about their number.
 //
 // # Refusals (refusals.go)
 //
