@@ -53,8 +53,8 @@ func (b *baseline) forget() { b.usual, b.agreed = tally{}, 0 }
 // learn takes the longer-lasting figures from the usual one.
 func (b *baseline) learn(usual reading, now time.Duration) {
 	b.floorSeen = b.floorSeen || !usual.scarce()
-	if b.floor = min(b.floor, usual.cost+2*usual.doubt); usual.tasks < trustedTasks {
-		return
+	if b.floor = min(b.floor, usual.cost+2*usual.doubt); usual.tasks < trustedTasks || b.isRefusing(usual) {
+		return // refusals make up the number of tasks, but say nothing of the successes
 	}
 	b.background = min(b.background, usual.failed+failingMargin)
 	b.peak, b.peakAt = max(usual.goodput(), b.peak-peakFade*(now-b.peakAt).Seconds()), now
