@@ -150,7 +150,7 @@ func (p *Pool) hasPlaceLocked(e *entry) bool {
 
 // leavesRoomLocked reports whether e has to leave the queue's free places to others.
 func (p *Pool) leavesRoomLocked(e *entry) bool {
-	return p.out.queue.Contested() && p.out.queue.Fair().LeavesRoom(e, p.roomLocked())
+	return p.out.queue.Contested() && p.mayLoseTasksLocked() && p.out.queue.Fair().LeavesRoom(e, p.roomLocked())
 }
 
 // displaceLocked accepts e in the place of a task with less right to it, if the policy

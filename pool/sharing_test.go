@@ -138,6 +138,46 @@ func TestKeyInOrderHasTheWholeQueueUnlessAnotherNeedsIt(t *testing.T) {
 	})
 }
 
+// contestedPool has one task at work and ten queued, all InOrder, and has turned away a High one.
+func contestedPool(t *testing.T) *pool.Pool {
+	t.Helper()
+	p, _ := newPool(t, pool.Fixed(1, 10))
+	for range 11 {
+		equal(t, "error", p.Execute(background, sleeper(time.Second), pool.InOrder("hog")), nil)
+	}
+	expectError(t, p.Execute(background, sleeper(time.Second), pool.AtPriority(pool.High)), pool.ErrRejected, "full")
+	return p
+}
+
+func TestTasksInOrderLeaveNoRoomOnceTheirFloodIsOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := contestedPool(t)
+		pass(500 * time.Millisecond)
+		for i := range 200 { // the queue never empties
+			pass(time.Second)
+			equal(t, "error of a plain task", p.Execute(background, sleeper(time.Second), pool.Key(strconv.Itoa(i))), nil)
+		}
+		pass(2 * time.Second)
+		for range 2 {
+			equal(t, "error of a task in order", p.Execute(background, sleeper(time.Second), pool.InOrder("modest")), nil)
+		}
+		pass(time.Minute)
+	})
+}
+
+func TestTasksInOrderLeaveNoRoomUnderAPolicyThatRefusesNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := contestedPool(t)
+		_, err := p.Update(func(s *pool.Settings) error { s.Rejection = pool.Block; return nil })
+		equal(t, "error of the change", err, nil)
+		pass(1500 * time.Millisecond)
+		began := time.Now()
+		equal(t, "error", p.Execute(background, sleeper(time.Second), pool.InOrder("hog")), nil)
+		equal(t, "wait for a free place", time.Since(began), 0)
+		pass(time.Minute)
+	})
+}
+
 func TestSlowTasksBuyAKeyNoLargerShare(t *testing.T) {
 	for _, workers := range []int{1, 3, 8} {
 		bubble(t, fmt.Sprint(workers, " workers"), func(t *testing.T) {

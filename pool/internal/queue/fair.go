@@ -32,6 +32,7 @@ type Fair struct {
 	gates      []*gate // the open one first
 	names      [math.MaxUint8 + 1]nameState
 	queued     [Priorities]int
+	inOrder    [Priorities]int // of the queued
 	passedOver [Priorities]int
 	draining   bool
 	crowdedOut [Priorities]bool // see CrowdOut
@@ -137,6 +138,11 @@ func (f *Fair) count(n *node, change int) {
 	n.account.queued += change
 	f.names[n.Name].queued += change
 	f.queued[n.Share.Priority.Index()] += change
+	if n.Share.InOrder {
+		if f.inOrder[n.Share.Priority.Index()] += change; f.inOrder == [Priorities]int{} {
+			clear(f.crowdedOut[:])
+		}
+	}
 	if n.Has(Watched) {
 		f.watched += change
 	}
@@ -275,9 +281,7 @@ func (f *Fair) unlink(n *node, e *Entry) {
 	if f.scanned == n {
 		f.scanned = n.arrival.Next()
 	}
-	if f.arrivals.Remove(&n.arrival); f.arrivals.Len() == 0 {
-		clear(f.crowdedOut[:])
-	}
+	f.arrivals.Remove(&n.arrival)
 	f.count(n, -1)
 	if n.line != nil {
 		n.leaveLine()

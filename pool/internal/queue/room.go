@@ -86,9 +86,9 @@ func (f *Fair) queuedOf(key string) int {
 
 // CrowdOut notes that a full queue had no place to give to e. The tasks of a sequence never
 // give up theirs. So if e asked for less than its share, or outranks a queued task, they
-// leave room ahead of need until the queue has emptied; see [Fair.LeavesRoom].
+// leave room ahead of need until none of them is queued; see [Fair.LeavesRoom].
 func (f *Fair) CrowdOut(e *Entry) {
-	if len(f.sequences.rows) == 0 {
+	if f.inOrder == [Priorities]int{} {
 		return
 	}
 	own := e.Share.Priority.Index()
@@ -98,15 +98,15 @@ func (f *Fair) CrowdOut(e *Entry) {
 	}
 }
 
-// Contested reports whether a task has been crowded out since the queue was last empty.
+// Contested reports whether a task has been crowded out since the queue last held no task of a sequence.
 func (h *Head) Contested() bool { return h.fair != nil && h.fair.crowdedOut != [Priorities]bool{} }
 
 // LeavesRoom reports whether e has to leave the free places of a contested queue to others. A task
-// of a sequence does if its key, or its priority below one that was crowded out, holds as many.
+// of a sequence does if its key holds as many, or the sequences of its priority do and a higher one was crowded out.
 func (f *Fair) LeavesRoom(e *Entry, free int64) bool {
 	own, held := e.Share.Priority.Index(), f.queuedOf(e.Share.Key)
 	if slices.Contains(f.crowdedOut[own+1:], true) {
-		held = max(held, f.queued[own])
+		held = max(held, f.inOrder[own])
 	}
 	return e.Share.InOrder && int64(held) >= free
 }
