@@ -36,6 +36,7 @@ type evidence struct {
 	plentifulCPU cpuUse // of the slots in which there was CPU to spare
 	overflows    spells
 	outages      spells
+	outageName   string // that had nearly all the failures of the latest outage, if one did
 	remedies     remedies
 	ignoreCancel map[string]int // of the long tasks, by name
 	opening      int            // of a source's connections

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -74,7 +75,7 @@ func (e *evidence) orderOverflows() bool {
 }
 
 func explainOrder(e *evidence) protocol.Diagnosis {
-	k, w := e.pool.Keys[0], e.long
+	k, w := slices.MaxFunc(e.pool.Keys, func(a, b protocol.Key) int { return a.Queued - b.Queued }), e.long
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("One key has %d tasks queued that must run in order, the oldest for %s, and %s of the pool's tasks find no room.",
 			k.Queued, duration(e.heldFor), human.Percent(min(1, ratio(w.outOfTurn, w.outOfTurn+w.arrivals())))),

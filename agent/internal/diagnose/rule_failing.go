@@ -46,11 +46,10 @@ func outagesRecur(e *evidence) bool {
 }
 
 func explainOutages(e *evidence) protocol.Diagnosis {
-	p, g, what := e.outages.pattern(), e.mostFailing(), "tasks"
-	if g.hasName() && g.recent.failed >= (1-smallShare)*e.all.recent.failed {
+	p, g, what := e.outages.pattern(), &e.all, "tasks"
+	if e.outageName != "" {
+		g = e.group(e.outageName)
 		what = tasksOf(g)
-	} else {
-		g = nil
 	}
 	return protocol.Diagnosis{
 		Culprit: e.culprit(g),
@@ -163,7 +162,7 @@ func (e *evidence) mostFailing() *taskGroup {
 
 func explainFailing(e *evidence) protocol.Diagnosis {
 	if outagesRecur(e) && !failing(e) {
-		return explainOutages(e)
+		return e.withOtherTrouble(explainOutages(e))
 	}
 	// Tell of the whole pool if it fails, unless one name does it all.
 	var names []*taskGroup
@@ -223,10 +222,17 @@ func explainFailing(e *evidence) protocol.Diagnosis {
 		d.Fix.MaxQueueWait = new(freshWaitOf(culprit))
 		d.Advice = fmt.Sprintf("The %s spend their time in the queue behind their limit. Set MaxQueueWait to %s, far more than the others wait, so that those which start can finish.",
 			tasksOf(culprit), human.Duration(*d.Fix.MaxQueueWait))
-	} else if e.failuresAreFew() {
-		d = e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Saturated, protocol.Undersized)
+		return d
 	}
-	return d
+	return e.withOtherTrouble(d)
+}
+
+// withOtherTrouble adds a verdict that the failures would hide, unless they may be its cause.
+func (e *evidence) withOtherTrouble(d protocol.Diagnosis) protocol.Diagnosis {
+	if !e.failuresAreFew() {
+		return d
+	}
+	return e.alsoTell(d, protocol.CPUBound, protocol.SlowTasks, protocol.MaxUnreachable, protocol.Saturated, protocol.Undersized)
 }
 
 // failuresAreFew reports whether the failures are too small a part of the

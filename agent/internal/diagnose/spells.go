@@ -26,7 +26,14 @@ func (e *evidence) learnSpells(slot *window) {
 	}
 
 	t, was := tally{e.brief.succeeded + e.brief.failed, e.brief.failed}, &e.all.failures
-	e.outages.add(e.now, slot.flow, slot.failed > 0 && t.share() >= largeShare && t.surprise(was.expectedShare()) >= beyondLuck, false)
+	isOut := slot.failed > 0 && t.share() >= largeShare && t.surprise(was.expectedShare()) >= beyondLuck
+	if e.outages.add(e.now, slot.flow, isOut, false); !isOut {
+		return
+	}
+	e.outageName = ""
+	if g := e.mostFailing(); g.hasName() && g.recent.failed >= (1-smallShare)*e.all.recent.failed {
+		e.outageName = g.name
+	}
 }
 
 func (o *spells) add(now float64, slot flow, isBad, stalled bool) {

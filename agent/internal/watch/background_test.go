@@ -46,6 +46,37 @@ func TestADependencyThatKeepsRestartingStaysFailing(t *testing.T) {
 	}
 }
 
+// restarts is a step that fails for 3 s of each minute after the first.
+func (s *shop) restarts() step {
+	return failsIf(func(time.Duration) bool {
+		age := time.Since(s.began)
+		return age > time.Minute && age%time.Minute < 3*time.Second
+	})
+}
+
+func TestShortOutagesDoNotHideALackOfWorkers(t *testing.T) {
+	withShop(t, func(s *shop) {
+		pages := s.send(s.pool("web", 8, 50), route{rate: 20, run: 200 * ms, step: s.restarts()})
+		s.wait(190 * time.Second)
+		s.says("web", "a few seconds at a time")
+		pages.times(4)
+		s.follow(curedWithin)
+		s.want(len(s.pressed) > 0 && s.pressed[0].Patch.MaxWorkers != nil, "a raise")
+	})
+}
+
+func TestAStrayErrorIsNotBlamedForShortOutages(t *testing.T) {
+	withShop(t, func(s *shop) {
+		web := s.pool("web", 16, 50)
+		s.send(web, route{name: "pay", rate: 20, run: 50 * ms, step: s.restarts()})
+		s.wait(210 * time.Second)
+		s.batch(web, 1, route{name: "search", step: failsIf(func(time.Duration) bool { return true })})
+		s.wait(5 * time.Second)
+		s.says("web", "a few seconds at a time")
+		s.want(s.diagnosis("web").Culprit == theName("web", "pay"), "the route of the outages named")
+	})
+}
+
 func TestASmallRouteThatFailsInPartOrCrawlsIsNamed(t *testing.T) {
 	for verdict, r := range map[protocol.Verdict]func(*atomic.Bool) route{
 		protocol.Failing: func(broken *atomic.Bool) route {
@@ -112,6 +143,25 @@ func TestAnInOrderKeyThatHangsOrOverflowsIsNotHealthy(t *testing.T) {
 			s.want(!strings.Contains(strings.Join(s.raised(), ""), "part-3"), "no key in an alert")
 		})
 	}
+}
+
+func TestTheKeyThatFillsTheQueueIsNamedAndNotTheBusiest(t *testing.T) {
+	withShop(t, func(s *shop) {
+		events := s.pool("events", 8, 60)
+		for range 5 {
+			s.want(events.Execute(s.Context(), func(ctx context.Context) error { return work(ctx, time.Hour) },
+				pool.Key("busy"), pool.Named("stream"), pool.TiedToContext()) == nil, "a stream")
+		}
+		for range 120 {
+			for _, key := range []string{"part-1", "part-2"} {
+				_ = events.Execute(s.Context(), func(ctx context.Context) error { return work(ctx, time.Second) }, // the pool counts refusals
+					pool.InOrder(key), pool.Named("apply"), pool.TiedToContext())
+			}
+			s.glance()
+		}
+		d := s.diagnosis("events")
+		s.want(d.Verdict == protocol.Hogged && strings.HasPrefix(d.Culprit.Name, "part-"), "a key in order blamed")
+	})
 }
 
 func TestLongTasksAreSizedByMoreThanAFewSeconds(t *testing.T) {
