@@ -36,7 +36,7 @@ const keyringPatience = 30 * time.Second
 
 // gcPercent trades a little CPU for memory, as the window stays open for days
 // and most of its heap is fonts and history that never become garbage.
-const gcPercent = 40
+const gcPercent = 25
 
 const noDisplayAdvice = `Run it on a desktop, or through "ssh -X". In a terminal, "lifeguardctl top" shows the same pools.
 For a screenshot on a server, put "xvfb-run" in front of the command`
