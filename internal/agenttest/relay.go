@@ -78,13 +78,21 @@ func (r *Relay) Hold() (held <-chan struct{}, release func()) {
 	return arrived, sync.OnceFunc(func() { close(released) })
 }
 
+// hasCommand looks past the pings and pongs that one read can bring ahead of a command.
+func hasCommand(frames []byte) bool {
+	const textMessage, maskedHeader, lengthBits = 0x81, 6, 0x7f
+	for len(frames) > 1 && frames[0] != textMessage {
+		frames = frames[min(len(frames), maskedHeader+int(frames[1]&lengthBits)):]
+	}
+	return len(frames) > 0 && frames[0] == textMessage
+}
+
 func (r *Relay) copy(to, from net.Conn, fromViewer bool) {
-	const textMessage = 0x81 // the first byte of one, unlike a ping's or a pong's
 	buffer := make([]byte, 2<<10)
 	lost := false
 	for {
 		n, err := from.Read(buffer)
-		if fromViewer && n > 0 && buffer[0] == textMessage {
+		if fromViewer && hasCommand(buffer[:n]) {
 			if hold := r.hold.Swap(nil); hold != nil {
 				(*hold)()
 			}

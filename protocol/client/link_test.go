@@ -163,7 +163,11 @@ func TestAgentKilledMidCommand(t *testing.T) {
 		_, err := l.Do(t.Context(), setMax(8))
 		outcome <- err
 	}()
-	<-held
+	select {
+	case <-held:
+	case err := <-outcome:
+		t.Fatalf("the command was not held, and ended with %v", err)
+	}
 	_, _ = child.Process.Kill(), child.Wait()
 	release()
 	if err := <-outcome; !errors.Is(err, client.ErrDropped) {
