@@ -93,6 +93,7 @@ func TestPondsBlockedAndRefusedSubmittersShow(t *testing.T) {
 	p := pond.NewPool(1, pond.WithQueueSize(1))
 	r := watch(t, source.Pond("it", p))
 	crowd(t, 3, func(task func()) { _ = p.Go(task) })
+	r.eventually("the pool to be full", func() bool { return p.RunningWorkers() == 1 && p.WaitingTasks() == 1 })
 	r.waitersShow()
 	p.TrySubmit(func() {})
 	r.eventually("each to be in its place", func() bool {
