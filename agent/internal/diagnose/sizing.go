@@ -33,13 +33,16 @@ type load struct {
 // busy is the number of workers that the load keeps busy.
 func (l load) busy() float64 { return l.rate * l.run }
 
+// outlastsItsWindow reports whether tasks run for so long that what came and went in the window says little.
+func (l load) outlastsItsWindow() bool { return l.run > 2*l.window.seconds }
+
 func (e *evidence) load() load {
 	w := e.last(sustained - instant) // without the first second of an overload
 	l := load{rate: w.rate(w.arrivals()), run: e.all.runTime.expected(), throttled: w.blocked > 0, window: w}
 	if done := w.run.succeeded.plus(w.run.failed); done.n >= manyRuns && !w.endsAHang() {
 		l.run = done.mean()
 	}
-	if l.run > 2*w.seconds && e.backlog() < manyRuns { // the few arrivals of these seconds say little of a task's lifetime
+	if l.outlastsItsWindow() && e.backlog() < manyRuns {
 		l.rate = e.arrivals.mean()
 	}
 	return l
@@ -55,7 +58,7 @@ func (e *evidence) workersNeeded(l load) float64 {
 		mostForBacklog     = 3   // times the workers
 	)
 	busy, workers := l.busy(), e.workers()
-	if w := l.window; e.now-e.resized > w.seconds && l.run <= 2*w.seconds && !w.endsAHang() {
+	if w := l.window; e.now-e.resized > w.seconds && !l.outlastsItsWindow() && !w.endsAHang() {
 		// What the workers really get through allows for any that are held up,
 		// and for arrivals that come together, up to twice the estimate.
 		busy = max(busy, min(workers*ratio(w.arrivals(), w.finished), 2*max(workers, busy)))

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -226,8 +225,10 @@ func (e *evidence) occupancy() string {
 		return "It does not tell what is running"
 	case size == 0 || size == protocol.Unbounded:
 		return fmt.Sprintf("%s %s in use", human.Count(p.Active, e.seat()), isOrAre(p.Active))
+	case size == 1:
+		return fmt.Sprintf("%d of 1 %s is in use", p.Active, e.seat())
 	}
-	return fmt.Sprintf("%d of %s %s in use", p.Active, human.Count(size, e.seat()), isOrAre(min(cmp.Or(p.Active, size), size)))
+	return fmt.Sprintf("%d of %s %s in use", p.Active, human.Count(size, e.seat()), isOrAre(p.Active))
 }
 
 // waiters continues a sentence with what is known of the waits and the losses.

@@ -3,6 +3,7 @@ package watch
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -54,15 +55,21 @@ func TestANeighboursLateTroubleIsBlamedOnATrialOnlyIfThatIsCredible(t *testing.T
 	}
 }
 
+// undoForTheNeighbour has a neighbour fail during the advised trial, which is undone for it.
+func (r *rig) undoForTheNeighbour() (trial uint64, api *atomic.Pointer[traffic]) {
+	r.load(1, traffic{rate: 100, run: 200 * ms})
+	api = r.neighbour("api", pool.Fixed(50, 200)).load(2, traffic{rate: 50, run: 20 * ms})
+	pass(15 * time.Second)
+	trial = r.set(r.shown("orders").Diagnosis.Fix, time.Hour)
+	api.Store(&traffic{rate: 50, run: 20 * ms, failing: 1})
+	pass(8 * time.Second)
+	r.wantStatus(trial, protocol.Undone)
+	return trial, api
+}
+
 func TestATrialIsAcquittedIfUndoingItDoesNotCureTheNeighbour(t *testing.T) {
 	withRig(t, pool.Fixed(4, 50), func(r *rig) {
-		r.load(1, traffic{rate: 100, run: 200 * ms})
-		api := r.neighbour("api", pool.Fixed(50, 200)).load(2, traffic{rate: 50, run: 20 * ms})
-		pass(15 * time.Second)
-		trial := r.set(r.shown("orders").Diagnosis.Fix, time.Hour)
-		api.Store(&traffic{rate: 50, run: 20 * ms, failing: 1})
-		pass(8 * time.Second)
-		r.wantStatus(trial, protocol.Undone)
+		r.undoForTheNeighbour()
 		pass(25 * time.Second)
 		for _, e := range r.events(isChange) {
 			if !strings.Contains(e.Change.Note, `did not cure pool "api"`) {
@@ -77,13 +84,7 @@ func TestATrialIsAcquittedIfUndoingItDoesNotCureTheNeighbour(t *testing.T) {
 
 func TestATrialIsNotAcquittedIfUndoingItEasesTheNeighboursTrouble(t *testing.T) {
 	withRig(t, pool.Fixed(4, 50), func(r *rig) {
-		r.load(1, traffic{rate: 100, run: 200 * ms})
-		api := r.neighbour("api", pool.Fixed(50, 200)).load(2, traffic{rate: 50, run: 20 * ms})
-		pass(15 * time.Second)
-		trial := r.set(r.shown("orders").Diagnosis.Fix, time.Hour)
-		api.Store(&traffic{rate: 50, run: 20 * ms, failing: 1})
-		pass(8 * time.Second)
-		r.wantStatus(trial, protocol.Undone)
+		trial, api := r.undoForTheNeighbour()
 		api.Store(&traffic{rate: 50, run: 20 * ms, failing: 0.5})
 		pass(25 * time.Second)
 		if d, note := r.shown("orders").Diagnosis, r.change(trial).Note; !d.Fix.IsZero() || strings.Contains(note, "did not cure") {
