@@ -15,10 +15,10 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// tenants has pools whose queues do not sort as their texts do.
+// tenants has pools whose queues do not sort as their texts do: two read "120k".
 func tenants(t *testing.T) *agenttest.Agent {
-	a := app(t, "shop", agenttest.Pool("tenant-1", 2, 4, 5000), agenttest.Pool("tenant-10", 2, 4, 5000), agenttest.Pool("tenant-2", 2, 4, 5000))
-	a.Step(func(f *protocol.Frame) { f.Pools[0].Queued, f.Pools[1].Queued, f.Pools[2].Queued = 90, 1200, 8 })
+	a := app(t, "shop", agenttest.Pool("tenant-1", 2, 4, 200_000), agenttest.Pool("tenant-10", 2, 4, 200_000), agenttest.Pool("tenant-2", 2, 4, 200_000))
+	a.Step(func(f *protocol.Frame) { f.Pools[0].Queued, f.Pools[1].Queued, f.Pools[2].Queued = 120_100, 120_400, 8 })
 	return a
 }
 

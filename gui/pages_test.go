@@ -2,11 +2,13 @@ package gui
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
@@ -159,6 +161,9 @@ func TestWorkersStacksAndCancel(t *testing.T) {
 	f.tap("Cancel")
 	f.tap("Cancel the task")
 	f.shows("cancel requested")
+	if !slices.ContainsFunc(all[*canvas.Text](f), func(l *canvas.Text) bool { return l.Text == "cancel requested" && l.Color == kit.Color(kit.Warn) }) {
+		t.Error("a task that ignores its cancel is not in the colour of a warning")
+	}
 	f.sent(a, "cancel orders #41")
 
 	f.press(fyne.Key4)

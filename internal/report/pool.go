@@ -71,7 +71,7 @@ func (q *inquiry) names(f *poolFile) []block {
 	t := newTable("Task", "#Worker time", "#Done", "#Failed", "#Never ran", "#Wait p99", "#Run p50", "#Run p99", "#Longest running")
 	for i := range costs[:min(len(costs), mostNames)] {
 		row, times := say.Cost(&costs[i], true), say.Percentiles(&costs[i], true)
-		t.add(row.Name, row.Share, row.Done, row.Failed, row.Lost, times.Wait[2], times.Run[0], times.Run[2], row.Longest)
+		t.add(row.Name, row.Share.Text, row.Done.Text, row.Failed.Text, row.Lost.Text, times.Wait[2].Text, times.Run[0].Text, times.Run[2].Text, row.Longest.Text)
 	}
 	since := "Since the pool was made."
 	if slices.ContainsFunc(q.events, func(e viewer.Event) bool { return e.IsRestart() && slices.Contains(f.Scope, e.Instance) }) {
@@ -86,9 +86,9 @@ func (q *inquiry) errors(f *poolFile) (blocks []block) {
 		t := newTable("Task", "Error", "#Count", "#Share", "#Last at", "Where")
 		for i, row := range rows[:min(len(rows), mostErrors)] {
 			if last := e.Kinds[i].Last; !last.IsZero() {
-				row.Last = q.clock(last) // "ago" does not keep
+				row.Last.Text = q.clock(last) // "ago" does not keep
 			}
-			t.add(row.Task, row.Text, row.Count, row.Share, row.Last, row.Where)
+			t.add(row.Task, row.Text, row.Count.Text, row.Share.Text, row.Last.Text, row.Where)
 		}
 		blocks = append(blocks, block{Heading: "Errors", Table: t.dropEmpty(), Note: sentences(say.ErrorsNote(e), leftOut(len(rows)-mostErrors, "rarer kind"))})
 	}
@@ -175,10 +175,13 @@ func (q *inquiry) overview() section {
 		if len(f.episodes) > 0 {
 			trouble = human.Duration(f.timeInTrouble())
 		}
-		if f.Load().Stale {
-			row = say.LoadRow{Active: human.Unknown, Seats: row.Seats, Queued: human.Unknown, Done: human.Unknown, Failed: human.Unknown, Lost: human.Unknown, Wait: human.Unknown}
+		now := func(c say.Cell) string {
+			if f.Load().Stale {
+				return human.Unknown
+			}
+			return c.Text
 		}
-		pools.add(f.Label, status.Word, trouble, row.Active, row.Seats, row.Queued, row.Done, row.Failed, row.Lost, row.Wait)[1].Level = status.Level
+		pools.add(f.Label, status.Word, trouble, now(row.Active), row.Seats.Text, now(row.Queued), now(row.Done), now(row.Failed), now(row.Lost), now(row.Wait))[1].Level = status.Level
 	}
 	instances := newTable("Instance", "Status", "Host", "#Pid", "Started", "Go")
 	for _, in := range q.instances[:min(len(q.instances), mostListed)] {

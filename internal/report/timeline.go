@@ -177,9 +177,9 @@ func (q *inquiry) changes() section {
 		t.add(q.clock(e.Time), protocol.OneLine(e.Pool), e.Label, row.What, row.Status.Word,
 			fromTo(before, after, func(e protocol.Effect) string { return human.Rate(e.Arrivals) }),
 			fromTo(before, after, func(e protocol.Effect) string { return human.Rate(e.Successes) }),
-			fromTo(before, after, func(e protocol.Effect) string { return say.Duration(e.WaitP99 > 0, e.WaitP99) }),
+			fromTo(before, after, func(e protocol.Effect) string { return say.Duration(e.WaitP99 > 0, e.WaitP99).Text }),
 			fromTo(e.Change.WaitsBefore, e.Change.WaitsAfter, func(w protocol.WaitEffect) string { return human.Rate(w.Rate) }),
-			fromTo(e.Change.WaitsBefore, e.Change.WaitsAfter, func(w protocol.WaitEffect) string { return say.Duration(w.Rate > 0 || w.None, w.Mean) }),
+			fromTo(e.Change.WaitsBefore, e.Change.WaitsAfter, func(w protocol.WaitEffect) string { return say.Duration(w.Rate > 0 || w.None, w.Mean).Text }),
 		)[4].Level = row.Status.Level
 	}
 	if len(t.Rows) == 0 {

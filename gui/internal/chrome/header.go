@@ -127,7 +127,7 @@ func describeChosen(s *scene.Scene) (status kit.Status, detail string) {
 		status, detail = part.Status(say.Link(in)), in.Addr
 	default:
 		status = part.Status(say.Link(in))
-		detail = say.Dotted(hello.Name, hello.Host, fmt.Sprintf("pid %d", hello.PID), hello.GoVersion, "up "+say.Uptime(in))
+		detail = say.Dotted(hello.Name, hello.Host, fmt.Sprintf("pid %d", hello.PID), hello.GoVersion, "up "+say.Uptime(in).Text)
 	}
 	switch {
 	case s.Replay:

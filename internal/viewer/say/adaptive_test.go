@@ -27,7 +27,7 @@ func TestTheLatestMoveOfALimitIsTold(t *testing.T) {
 }
 
 func TestBusyWorkersAreSetAgainstTheLimit(t *testing.T) {
-	want(t, Load(viewer.Load{Sizes: viewer.Sizes{Max: 200, Limit: 8}}).Seats, "8 auto")
-	want(t, Load(viewer.Load{Sizes: viewer.Sizes{Max: 200}}).Seats, "200")
+	want(t, Load(viewer.Load{Sizes: viewer.Sizes{Max: 200, Limit: 8}}).Seats.Text, "8 auto")
+	want(t, Load(viewer.Load{Sizes: viewer.Sizes{Max: 200}}).Seats.Text, "200")
 	want(t, occupancy(&viewer.Pool{Pool: protocol.Pool{Gauges: protocol.Gauges{Active: 8}}, Total: viewer.Sizes{Max: protocol.Unbounded, Limit: 8}}), "8 of 8 busy")
 }

@@ -14,10 +14,10 @@ import (
 // An ErrorRow is one kind of error of one task name.
 type ErrorRow struct {
 	Task, Text string
-	Count      string // since the pool was made; an estimate begins with "~"
-	Share      string // of the pool's failures
-	Rate       string // a second, lately
-	Last       string // "4 s ago"
+	Count      Cell   // since the pool was made; an estimate begins with "~"
+	Share      Cell   // of the pool's failures
+	Rate       Cell   // a second, lately
+	Last       Cell   // "4 s ago"
 	Where      string // in a fleet: "all 3", "shop-2" or "2 of 3"
 }
 
@@ -25,8 +25,8 @@ type ErrorRow struct {
 func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
 	for _, k := range e.Kinds {
 		row := ErrorRow{
-			Task: k.Task, Text: protocol.OneLine(k.Text), Count: Count(k.Total), Share: human.Percent(k.Share),
-			Rate: ifKnown(k.Known && !p.Load().Stale, human.Number(k.Rate)), Last: ifKnown(!k.Last.IsZero(), ago(now.Sub(k.Last))),
+			Task: k.Task, Text: protocol.OneLine(k.Text), Count: Figure(true, k.Total, Count), Share: Figure(true, k.Share, human.Percent),
+			Rate: Figure(k.Known && !p.Load().Stale, k.Rate, human.Number), Last: Figure(!k.Last.IsZero(), now.Sub(k.Last), ago),
 		}
 		switch {
 		case k.Text != "":
@@ -36,7 +36,7 @@ func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
 			row.Text = "(rare errors, and those whose text is withheld)"
 		}
 		if k.Estimated {
-			row.Count = "~" + row.Count
+			row.Count.Text = "~" + row.Count.Text
 		}
 		switch n := len(k.Instances); {
 		case len(p.Members) == 1:
@@ -52,11 +52,9 @@ func Errors(p *viewer.Pool, e viewer.Errors, now time.Time) (rows []ErrorRow) {
 	return rows
 }
 
-const justNow = "just now"
-
 func ago(d time.Duration) string {
 	if d < 2*time.Second { // an error's time is rounded down to the second
-		return justNow
+		return "just now"
 	}
 	return Elapsed(d) + " ago"
 }

@@ -12,8 +12,10 @@ import (
 func TestWhatAnOlderOrLostAgentDoesNotSayOfErrorsIsUnknown(t *testing.T) {
 	p := &viewer.Pool{Stale: true, Members: make([]viewer.Member, 3)}
 	e := viewer.Errors{Panics: 2, Kinds: []viewer.ErrorKind{{Task: "pay", Total: 7, Share: 1, Known: true, Rate: 3, Instances: []string{"a", "b"}}}}
+	unknown := say.Cell{Text: human.Unknown, Unknown: true}
 	want := say.ErrorRow{
-		Task: "pay", Text: "(an older agent does not say why)", Count: "7", Share: "100%", Rate: human.Unknown, Last: human.Unknown, Where: "2 of 3",
+		Task: "pay", Text: "(an older agent does not say why)", Where: "2 of 3",
+		Count: say.Cell{Text: "7", Value: 7}, Share: say.Cell{Text: "100%", Value: 1}, Rate: unknown, Last: unknown,
 	}
 	if got := say.Errors(p, e, time.Time{})[0]; got != want {
 		t.Errorf("row = %+v, want %+v", got, want)

@@ -1,6 +1,8 @@
 package say
 
 import (
+	"cmp"
+
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -8,29 +10,29 @@ import (
 
 // A LoadRow sums up a pool, one instance of it, or a point of its past.
 type LoadRow struct {
-	Active, Workers, Core, Max, Queued, Capacity string
-	Waiting                                      string // empty unless tasks have lent their seats
-	Seats                                        string // Max, or an adaptive pool's limit: "12 auto"
+	Active, Workers, Core, Queued, Capacity Cell
+	Waiting                                 string // empty unless tasks have lent their seats
+	Seats                                   Cell   // the maximum, or an adaptive pool's limit: "12 auto"
 
-	Arrived, Done, Failed, Lost, NotDone string // a second
-	Wait, Run                            string // p99
+	Arrived, Done, Failed, Lost, NotDone Cell // a second
+	Wait, Run                            Cell // p99
 }
 
 // Load puts a load into words.
 func Load(l viewer.Load) LoadRow {
-	gauge := func(f protocol.Figure, n int) string { return ifKnown(l.Reports(f), Count(n)) }
-	rate := func(known bool, perSecond float64) string { return ifKnown(known, human.Number(perSecond)) }
+	gauge := func(f protocol.Figure, n int) Cell { return Figure(l.Reports(f), n, Count) }
+	rate := func(known bool, perSecond float64) Cell { return Figure(known, perSecond, human.Number) }
 	row := LoadRow{
 		Active: gauge(protocol.FigureActive, l.Active), Workers: gauge(protocol.FigureWorkers, l.Workers),
-		Core: gauge(viewer.FigureCore, l.Core), Max: ifKnown(l.Reports(viewer.FigureMax), Capacity(l.Max)),
-		Queued: gauge(protocol.FigureQueued, l.Queued), Capacity: ifKnown(l.Reports(viewer.FigureCapacity), Capacity(l.Capacity)),
+		Core: gauge(viewer.FigureCore, l.Core), Seats: Figure(l.Reports(viewer.FigureMax), l.Max, Capacity),
+		Queued: gauge(protocol.FigureQueued, l.Queued), Capacity: Figure(l.Reports(viewer.FigureCapacity), l.Capacity, Capacity),
 		Arrived: rate(l.Measured(protocol.FigureAccepted), l.Arrived), Done: rate(l.MeasuredAny(protocol.Success), l.Succeeded),
 		Failed: rate(l.MeasuredAny(protocol.Failure), l.Failures), Lost: rate(l.MeasuredAny(protocol.Loss), l.Lost),
 		NotDone: rate(l.MeasuredNotDone(), l.NotDone()),
 		Wait:    P99(l.Wait), Run: P99(l.Run),
 	}
-	if row.Seats = row.Max; l.Limit > 0 {
-		row.Seats = Capacity(l.Limit) + " auto"
+	if l.Limit > 0 {
+		row.Seats = Figure(true, l.Limit, Capacity).With(" auto")
 	}
 	if l.Waiting > 0 {
 		row.Waiting = Count(l.Waiting)
@@ -59,16 +61,15 @@ var Bands = []Band{
 // A CostRow is what one task name takes from a pool. Times are means.
 type CostRow struct {
 	Name  string
-	Part  float64 // of the pool's worker time, from 0 to 1
-	Share string  // the same in words
+	Share Cell // of the pool's worker time, from 0 to 1
 
-	Busy     string // workers, lately; empty in a row of totals
-	DoneRate string // a second, lately; empty in a row of totals
-	Running  string // tasks at this instant
-	Longest  string // of those
+	Busy     Cell // workers, lately; unknown in a row of totals
+	DoneRate Cell // a second, lately; unknown in a row of totals
+	Running  Cell // tasks at this instant
+	Longest  Cell // of those
 
-	Done, Failed, Lost               string
-	Wait, RunDone, RunFailed, RunCut string
+	Done, Failed, Lost               Cell
+	Wait, RunDone, RunFailed, RunCut Cell
 	LastError                        string // empty if there has been none
 }
 
@@ -80,19 +81,17 @@ func Cost(c *viewer.Cost, total bool) CostRow {
 	}
 	// An older agent says nothing of a name's tasks until they end.
 	timed := known && (!c.EndedOnly || part > 0)
-	counted := func(n uint64) string { return ifKnown(known && c.Name != viewer.StillRunning, Count(n)) }
-	mean := func(t protocol.Timing) string { return Duration(t.Count > 0, t.Mean()) }
-	row := CostRow{
-		Name: c.Name, Part: part, Share: ifKnown(timed, human.Percent(part)),
-		Running: ifKnown(!c.EndedOnly, Count(c.Total.Running)), Longest: Duration(c.Total.Running > 0, c.Total.LongestRunning),
+	named := known && c.Name != viewer.StillRunning
+	counted := func(n uint64) Cell { return Figure(named, n, Count) }
+	mean := func(t protocol.Timing) Cell { return Duration(t.Count > 0, t.Mean()) }
+	return CostRow{
+		Name: c.Name, Share: Figure(timed, part, human.Percent),
+		Busy: Figure(timed && !total, c.Workers, human.Number), DoneRate: Figure(named && !total, c.Done, human.Number),
+		Running: Figure(!c.EndedOnly, c.Total.Running, Count), Longest: Duration(c.Total.Running > 0, c.Total.LongestRunning),
 		Done: counted(t.Succeeded), Failed: counted(t.Failures()), Lost: counted(t.Lost()),
 		Wait: mean(t.Wait), RunDone: mean(t.RunSucceeded), RunFailed: mean(t.RunFailed), RunCut: mean(t.RunInterrupted),
 		LastError: protocol.OneLine(c.Total.LastError),
 	}
-	if !total {
-		row.Busy, row.DoneRate = ifKnown(timed, human.Number(c.Workers)), ifKnown(known && c.Name != viewer.StillRunning, human.Number(c.Done))
-	}
-	return row
 }
 
 // NoCosts says why a pool has no costs to show.
@@ -105,14 +104,14 @@ func NoCosts(p *viewer.Pool) string {
 
 // A ProcessRow is a process's use of its machine.
 type ProcessRow struct {
-	CPU         string // cores in use: "0.23"
+	CPU         Cell   // cores in use: "0.23"
 	CPULimit    string // "the host's 2", "a limit of 1.5"
 	Host        string // "1.9 of 2 cores busy on the whole host"
 	Children    string // "0.8 in child processes"; empty if they use none, or that is unknown
-	Memory      string
+	Memory      Cell
 	MemoryLimit string // "the host's 8 GiB"
 	Threads     string
-	Goroutines  string
+	Goroutines  Cell
 }
 
 // Process puts an instance's newest sample into words.
@@ -122,9 +121,9 @@ func Process(in *viewer.Instance) ProcessRow {
 		p = in.Frame.Process
 	}
 	row := ProcessRow{
-		CPU: Optional(p.CPU, human.Number), CPULimit: bound(p.CPULimit > 0, p.CPULimited, human.Number(p.CPULimit)),
-		Memory: Optional(p.Memory, human.Bytes), MemoryLimit: bound(p.MemoryLimit > 0, p.MemoryLimited, human.Bytes(p.MemoryLimit)),
-		Threads: Optional(p.Threads, Count), Goroutines: ifKnown(in.Frame != nil, Count(p.Goroutines)),
+		CPU: optionalFigure(p.CPU, human.Number), CPULimit: bound(p.CPULimit > 0, p.CPULimited, human.Number(p.CPULimit)),
+		Memory: optionalFigure(p.Memory, human.Bytes), MemoryLimit: bound(p.MemoryLimit > 0, p.MemoryLimited, human.Bytes(p.MemoryLimit)),
+		Threads: Optional(p.Threads, Count), Goroutines: Figure(in.Frame != nil, p.Goroutines, Count),
 		Host: "the host's load is not known",
 	}
 	if p.HostCPU != nil && p.HostCores > 0 {
@@ -134,6 +133,10 @@ func Process(in *viewer.Instance) ProcessRow {
 		row.Children = human.Number(*p.ChildCPU) + " in child processes"
 	}
 	return row
+}
+
+func optionalFigure[N uint64 | float64](value *N, format func(N) string) Cell {
+	return Figure(value != nil, *cmp.Or(value, new(N)), format)
 }
 
 func bound(known, limited bool, size string) string {

@@ -70,14 +70,14 @@ func occupancy(p *viewer.Pool) string {
 	var busy, queued string
 	words, terms := Load(p.Load()), TermsOf(p.Kind)
 	switch {
-	case words.Active == human.Unknown:
-	case words.Max == human.Unknown || p.Total.Seats() >= protocol.Unbounded:
-		busy = words.Active + " " + terms.Busy
+	case words.Active.Unknown:
+	case words.Seats.Unknown || p.Total.Seats() >= protocol.Unbounded:
+		busy = words.Active.Text + " " + terms.Busy
 	default:
-		busy = words.Active + " of " + Count(p.Total.Seats()) + " " + terms.Busy
+		busy = words.Active.Text + " of " + Count(p.Total.Seats()) + " " + terms.Busy
 	}
-	if words.Queued != human.Unknown && (p.Queued > 0 || busy == "") {
-		queued = words.Queued + " " + terms.Queued
+	if !words.Queued.Unknown && (p.Queued > 0 || busy == "") {
+		queued = words.Queued.Text + " " + terms.Queued
 	}
 	return joined(", ", busy, queued)
 }
@@ -100,7 +100,7 @@ const heavyShare = 0.25
 func Edge(b viewer.Branch) EdgeRow {
 	p := b.From.Pool
 	wait, known := b.Wait()
-	row := EdgeRow{Rate: Optional(b.Rate, human.Rate), Wait: Duration(known, wait), Waiting: human.Unknown}
+	row := EdgeRow{Rate: Optional(b.Rate, human.Rate), Wait: Duration(known, wait).Text, Waiting: human.Unknown}
 	if b.Workers != nil {
 		workers := *b.Workers
 		if workers >= 10 || b.Sampled {

@@ -33,7 +33,7 @@ func TestDoneIsSuccessesAlone(t *testing.T) {
 	c := viewer.Cost{Known: true, Done: 3, Rate: 5}
 	c.Recent.Outcomes, c.Total.LastError = protocol.Outcomes{Succeeded: 15, Failed: 10, Interrupted: 4, CalledOff: 4}, "no\nrows"
 	row := Cost(&c, false)
-	want(t, [...]string{row.DoneRate, row.Done, row.Failed, row.LastError}, [...]string{"3", "15", "6", "no rows"})
+	want(t, [...]string{row.DoneRate.Text, row.Done.Text, row.Failed.Text, row.LastError}, [...]string{"3", "15", "6", "no rows"})
 }
 
 func TestUnknownFiguresAreNeverZero(t *testing.T) {
@@ -41,14 +41,15 @@ func TestUnknownFiguresAreNeverZero(t *testing.T) {
 	cost := Cost(&viewer.Cost{}, false)
 	older := Cost(&viewer.Cost{Known: true, EndedOnly: true}, false)
 	process := Process(&viewer.Instance{Frame: new(protocol.Frame)})
-	for i, text := range []string{
+	for i, c := range []Cell{
 		load.Arrived, load.Done, load.Failed, load.Lost, load.NotDone, load.Wait, cost.Share, cost.Busy, cost.Done,
-		older.Share, older.Busy, older.Running, process.CPU, process.Memory, process.Threads, Uptime(&viewer.Instance{}),
+		older.Share, older.Busy, older.Running, process.CPU, process.Memory, Uptime(&viewer.Instance{}),
 	} {
-		if text != human.Unknown {
-			t.Errorf("figure %d is %q", i, text)
+		if c.Text != human.Unknown || !c.Unknown {
+			t.Errorf("figure %d is %q", i, c)
 		}
 	}
+	want(t, process.Threads, human.Unknown)
 	want(t, process.MemoryLimit, "an unknown limit")
 	want(t, process.Host, "the host's load is not known")
 }
@@ -79,9 +80,11 @@ func TestStacksComeWithTheirAge(t *testing.T) {
 }
 
 func TestAJobIsToldAsOfItsOwnSample(t *testing.T) {
-	next := func(j protocol.Job, stale bool) string { return Job(viewer.Job{Job: j, Stale: stale, Time: now}).Next }
+	next := func(j protocol.Job, stale bool) string {
+		return Job(viewer.Job{Job: j, Stale: stale, Time: now}).Next.Text
+	}
 	want(t, next(protocol.Job{Next: now.Add(1500 * time.Millisecond)}, false), "in 2 s")
 	want(t, next(protocol.Job{Next: now.Add(time.Second)}, true), human.Unknown)
 	want(t, next(protocol.Job{Running: true, RunningFor: time.Minute}, false), "running for 1 min")
-	want(t, Job(viewer.Job{Job: protocol.Job{Running: true, Lateness: time.Minute}}).Late, "1 min") // its first run hangs
+	want(t, Job(viewer.Job{Job: protocol.Job{Running: true, Lateness: time.Minute}}).Late.Text, "1 min") // its first run hangs
 }

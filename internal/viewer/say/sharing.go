@@ -1,6 +1,7 @@
 package say
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -10,9 +11,9 @@ import (
 
 // A KeyRow is what the tasks of one key hold at this instant.
 type KeyRow struct {
-	Key, Running, Queued string
-	Part                 float64 // of the workers that are busy, from 0 to 1
-	Share                string  // the same in words
+	Key             string
+	Running, Queued Cell
+	Share           Cell // of the workers that are busy, from 0 to 1
 }
 
 // Keys puts a pool's heaviest keys into words. There are none unless some task has a key.
@@ -21,18 +22,16 @@ func Keys(p *viewer.Pool) (rows []KeyRow) {
 		return nil
 	}
 	for _, k := range p.Keys {
-		row := KeyRow{Key: protocol.OneLine(k.Key), Running: Count(k.Running), Queued: Count(k.Queued)}
-		row.Part = float64(max(0, k.Running)) / float64(max(1, k.Running, p.Active))
-		if row.Share = human.Percent(row.Part); k.Key == "" {
-			row.Key = "(no key)"
-		}
-		rows = append(rows, row)
+		share := float64(max(0, k.Running)) / float64(max(1, k.Running, p.Active))
+		rows = append(rows, KeyRow{
+			cmp.Or(protocol.OneLine(k.Key), "(no key)"), Figure(true, k.Running, Count), Figure(true, k.Queued, Count), Figure(true, share, human.Percent),
+		})
 	}
 	return rows
 }
 
 // A PriorityRow is how long the tasks of one priority have lately waited.
-type PriorityRow struct{ Priority, Queued, P50, P95, P99 string }
+type PriorityRow struct{ Priority, Queued, P50, P95, P99 Cell }
 
 // Priorities puts a pool's waits into words. There are none unless some task has had a priority.
 func Priorities(p *viewer.Pool) (rows []PriorityRow) {
@@ -42,24 +41,25 @@ func Priorities(p *viewer.Pool) (rows []PriorityRow) {
 	}
 	for _, w := range waits {
 		rows = append(rows, PriorityRow{
-			protocol.OneLine(w.Priority), Count(w.Queued), Duration(w.Wait.Known, w.Wait.P50), Duration(w.Wait.Known, w.Wait.P95), P99(w.Wait),
+			Cell{Text: protocol.OneLine(w.Priority), Value: float64(viewer.PriorityRank(w.Priority))}, Figure(true, w.Queued, Count),
+			Duration(w.Wait.Known, w.Wait.P50), Duration(w.Wait.Known, w.Wait.P95), P99(w.Wait),
 		})
 	}
 	return rows
 }
 
 // Limit gives the limit of a cost's task name, or is empty if it has none.
-func Limit(p *viewer.Pool, c *viewer.Cost) string {
+func Limit(p *viewer.Pool, c *viewer.Cost) Cell {
 	switch workers, everywhere := p.Limit(c.Total.Name); {
 	case !c.HasName():
-		return ""
+		return Cell{Unknown: true}
 	case !everywhere:
-		return "varies"
+		return Cell{Text: "varies", Unknown: true}
 	case workers == protocol.NoLimit:
-		return ""
+		return Cell{Unknown: true}
 	case len(p.Members) > 1:
-		return Count(workers) + " each"
+		return Figure(true, workers, Count).With(" each")
 	default:
-		return Count(workers)
+		return Figure(true, workers, Count)
 	}
 }

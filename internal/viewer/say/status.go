@@ -128,9 +128,9 @@ func LinkTrouble(in *viewer.Instance) string {
 }
 
 // Uptime says how long an instance had run when it was last heard from.
-func Uptime(in *viewer.Instance) string {
+func Uptime(in *viewer.Instance) Cell {
 	up, known := in.Uptime()
-	return ifKnown(known, Elapsed(up))
+	return Figure(known, up, Elapsed)
 }
 
 // Spread says how many of a pool's instances have its verdict, and how many are

@@ -1,13 +1,13 @@
 package say
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -19,6 +19,9 @@ func Count[N int | uint64](n N) string {
 	}
 	return strconv.Itoa(int(n))
 }
+
+// Digits is for a number that is never rounded, such as an ID.
+func Digits[N int | uint64](n N) string { return fmt.Sprint(n) }
 
 // Capacity is Count for the size of a queue or a pool, which may have no bound.
 func Capacity(n int) string {
@@ -35,15 +38,6 @@ func Cores(n float64) string {
 	}
 	return human.Number(n) + " cores"
 }
-
-// Duration gives d, if it is known.
-func Duration(known bool, d time.Duration) string { return ifKnown(known, human.Duration(d)) }
-
-// P99 gives the 99th percentile, if there is one.
-func P99(p viewer.Percentiles) string { return Duration(p.Known, p.P99) }
-
-// PerSecond adds the unit to a rate from a row.
-func PerSecond(rate string) string { return ifKnown(rate != human.Unknown, rate+"/s") }
 
 // Elapsed is coarse, so that it does not tick in the corner of the eye.
 func Elapsed(d time.Duration) string {
@@ -111,13 +105,6 @@ func Sentence(reason string) string {
 		s += "."
 	}
 	return s
-}
-
-func ifKnown(known bool, text string) string {
-	if !known {
-		return human.Unknown
-	}
-	return text
 }
 
 // Optional gives a value, unless it is nil and so not known.

@@ -8,14 +8,14 @@ import (
 // A PercentileRow has the percentiles of one task name: p50, p95 and p99.
 type PercentileRow struct {
 	Name      string
-	Wait, Run [3]string
+	Wait, Run [3]Cell
 }
 
 // Percentiles puts a cost's percentiles into words: lately or, if total is set, since the pool was made.
 func Percentiles(c *viewer.Cost, total bool) PercentileRow {
 	s := c.Spread(total)
-	three := func(p viewer.Percentiles) [3]string {
-		return [...]string{Duration(p.Known, p.P50), Duration(p.Known, p.P95), P99(p)}
+	three := func(p viewer.Percentiles) [3]Cell {
+		return [...]Cell{Duration(p.Known, p.P50), Duration(p.Known, p.P95), P99(p)}
 	}
 	return PercentileRow{c.Name, three(s.Wait), three(s.Run)}
 }

@@ -11,45 +11,57 @@ import (
 )
 
 // A JobRow is a scheduler's job.
-type JobRow struct{ Name, Schedule, Next, Late, LastError string }
+type JobRow struct {
+	Name, LastError         string
+	Schedule, Late          Cell
+	Next                    Cell // by the time until it starts, which is negative while it runs
+	Runs, Failures, Skipped Cell
+}
 
 // Job puts a job into words, as of its own sample.
 func Job(j viewer.Job) JobRow {
 	row := JobRow{
-		Name: protocol.Task{Name: j.Name}.Label(), Schedule: protocol.OneLine(j.Kind), Next: "due",
-		Late: Duration(j.Runs > 0 || j.Lateness > 0, j.Lateness), LastError: protocol.OneLine(j.LastError),
+		Name: protocol.Task{Name: j.Name}.Label(), LastError: protocol.OneLine(j.LastError),
+		Schedule: Cell{Text: protocol.OneLine(j.Kind), Value: float64(j.Period)}, Late: Duration(j.Runs > 0 || j.Lateness > 0, j.Lateness),
+		Runs: Figure(true, j.Runs, Count), Failures: Figure(true, j.Failures, Count), Skipped: Figure(true, j.Skipped, Count),
 	}
 	switch j.Kind {
 	case "fixed-rate":
-		row.Schedule = "every " + human.Duration(j.Period)
+		row.Schedule.Text = "every " + human.Duration(j.Period)
 	case "fixed-delay":
-		row.Schedule = human.Duration(j.Period) + " after each run"
+		row.Schedule.Text = human.Duration(j.Period) + " after each run"
 	}
-	switch {
-	case j.Stale:
-		row.Next = human.Unknown
-	case j.Running && j.RunningFor >= time.Second:
-		row.Next = "running for " + Elapsed(j.RunningFor)
-	case j.Running || j.Next.IsZero():
-		row.Next = "running"
-	case j.Next.After(j.Time):
-		row.Next = "in " + Elapsed(j.Next.Sub(j.Time)+time.Second-1)
+	running, until := j.Running || j.Next.IsZero(), max(0, j.Next.Sub(j.Time))
+	if running {
+		until = -j.RunningFor
 	}
+	row.Next = Figure(!j.Stale, until, func(until time.Duration) string {
+		switch {
+		case until <= -time.Second:
+			return "running for " + Elapsed(-until)
+		case running:
+			return "running"
+		case until > 0:
+			return "in " + Elapsed(until+time.Second-1)
+		}
+		return "due"
+	})
 	return row
 }
 
 // A WorkerRow is what one worker is doing.
 type WorkerRow struct {
-	Name, Task, ID, Running, Age string
-	Note                         string // what is out of the ordinary, if anything is
-	Idle                         bool
+	Name, Task       string
+	ID, Running, Age Cell
+	Note             string // what is out of the ordinary, if anything is
+	Idle             bool
 }
 
 // Worker puts a worker into words, as of the time of its look.
 func Worker(w protocol.Worker, at time.Time) WorkerRow {
 	row := WorkerRow{
-		Name: protocol.OneLine(w.Name), Task: "(idle)", ID: ifKnown(w.TaskID != 0, fmt.Sprint(w.TaskID)), Idle: w.TaskID == 0,
-		Running: Duration(w.TaskID != 0, w.Running), Age: ifKnown(!w.Born.IsZero(), Elapsed(at.Sub(w.Born))),
+		Name: protocol.OneLine(w.Name), Task: "(idle)", ID: Figure(w.TaskID != 0, w.TaskID, Digits), Idle: w.TaskID == 0,
+		Running: Duration(w.TaskID != 0, w.Running), Age: Figure(!w.Born.IsZero(), at.Sub(w.Born), Elapsed),
 	}
 	if !row.Idle {
 		row.Task = protocol.Task{Name: w.Task}.Label()

@@ -43,7 +43,7 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 	if p.Kind != "" {
 		workers = fmt.Sprintf("%s %s, %s %s", load.Workers, terms.Alive, load.Active, terms.Busy)
 	}
-	queue := load.Queued + " " + terms.Queued
+	queue := load.Queued.Text + " " + terms.Queued
 	var renewal string
 	if p.Kind == "" {
 		workers += fmt.Sprintf(", at most %d so far", p.LargestWorkers)
@@ -51,10 +51,10 @@ func (s *Sheet) Detail(p *viewer.Pool) {
 		renewal = fmt.Sprintf("; %d renewed, %d to renew", p.Renewed, p.RenewalPending)
 	}
 	if p.Kind == "" || p.Reports(protocol.FigureLongestRunning) {
-		workers += "; longest task " + say.Duration(p.Reports(protocol.FigureLongestRunning), p.LongestRunning)
+		workers += "; longest task " + say.Duration(p.Reports(protocol.FigureLongestRunning), p.LongestRunning).Text
 	}
 	entry(terms.Workers, "%s%s", workers, renewal)
-	queue += "; oldest " + say.Duration(p.Reports(protocol.FigureOldestQueued), p.OldestQueued)
+	queue += "; oldest " + say.Duration(p.Reports(protocol.FigureOldestQueued), p.OldestQueued).Text
 	if p.Reports(protocol.FigureBlocked) {
 		queue += "; " + human.Count(p.Blocked, "submitter") + " blocked"
 	}
@@ -108,13 +108,12 @@ func kindOf(p *viewer.Pool) string {
 
 // outcomes lists each part below its whole. One that has never come about is left out.
 func (s *Sheet) outcomes(p *viewer.Pool) {
-	type row struct{ name, total, rate string }
+	type row struct {
+		name        string
+		total, rate say.Cell
+	}
 	rowOf := func(name string, f protocol.Figure, total uint64, rate float64) row {
-		r := row{name, reported(p, f, fmt.Sprint(total)), human.Unknown}
-		if p.Current.Measured(f) {
-			r.rate = human.Number(rate)
-		}
-		return r
+		return row{name, say.Figure(p.Reports(f), total, say.Digits), say.Figure(p.Current.Measured(f), rate, human.Number)}
 	}
 	rows := []row{rowOf("arrived", protocol.FigureAccepted, p.Arrived(), p.Current.Arrived)}
 	indents := map[protocol.Figure]string{}
@@ -129,8 +128,8 @@ func (s *Sheet) outcomes(p *viewer.Pool) {
 	}
 	s.Table(NewTable(rows,
 		text("TASKS", 0, func(r row) string { return r.name }),
-		figure("TOTAL", 0, func(r row) string { return r.total }),
-		figure("A SECOND", 0, func(r row) string { return r.rate }),
+		figure("TOTAL", 0, func(r row) say.Cell { return r.total }),
+		figure("A SECOND", 0, func(r row) say.Cell { return r.rate }),
 	))
 }
 
@@ -145,8 +144,8 @@ func (s *Sheet) percentiles(f viewer.Figures) {
 	}
 	s.Table(NewTable(rows,
 		text("LAST "+strings.ToUpper(human.Duration(viewer.Window)), 0, func(r row) string { return r.name }),
-		figure("P50", 0, func(r row) string { return say.Duration(r.Known, r.P50) }),
-		figure("P95", 0, func(r row) string { return say.Duration(r.Known, r.P95) }),
-		figure("P99", 0, func(r row) string { return say.Duration(r.Known, r.P99) }),
+		figure("P50", 0, func(r row) say.Cell { return say.Duration(r.Known, r.P50) }),
+		figure("P95", 0, func(r row) say.Cell { return say.Duration(r.Known, r.P95) }),
+		figure("P99", 0, func(r row) say.Cell { return say.Duration(r.Known, r.P99) }),
 	))
 }

@@ -35,10 +35,10 @@ func (s *Sheet) errorTable(rows []say.ErrorRow) {
 	type row = say.ErrorRow
 	columns := []Column[row]{
 		prose("TASK", 0, func(r row) string { return r.Task }),
-		figure("COUNT", 0, func(r row) string { return r.Count }),
-		figure("SHARE", 2, func(r row) string { return r.Share }),
-		trouble(figure("NOW/S", 0, func(r row) string { return r.Rate })),
-		figure("LAST", 1, func(r row) string { return r.Last }),
+		figure("COUNT", 0, func(r row) say.Cell { return r.Count }),
+		figure("SHARE", 2, func(r row) say.Cell { return r.Share }),
+		trouble(figure("NOW/S", 0, func(r row) say.Cell { return r.Rate })),
+		figure("LAST", 1, func(r row) say.Cell { return r.Last }),
 	}
 	if rows[0].Where != "" {
 		columns = append(columns, prose("ON", 0, func(r row) string { return r.Where }))
@@ -48,17 +48,17 @@ func (s *Sheet) errorTable(rows []say.ErrorRow) {
 		s.Table(whole)
 		return
 	}
-	const indent = "    "
+	// The order may be that of the texts, which the table then lacks.
+	var sorted []row
+	for _, i := range s.Sorting.order(whole) {
+		sorted = append(sorted, rows[i-1])
+	}
 	figures := Sheet{Width: s.Width, Color: s.Color}
-	figures.Table(NewTable(rows, columns...))
+	figures.Table(NewTable(sorted, columns...))
 	s.Lines = append(s.Lines, figures.Lines[0])
-	for i, r := range rows {
-		below := Sheet{Width: max(1, s.Width-len(indent)), Color: s.Color}
-		below.Text(Strong.Of(r.Text))
+	for i, r := range sorted {
 		s.Lines = append(s.Lines, figures.Lines[i+1])
-		for _, line := range below.Lines {
-			s.Lines = append(s.Lines, indent+line)
-		}
+		s.indented("    ", Strong.Of(r.Text))
 	}
 }
 

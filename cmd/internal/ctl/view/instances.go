@@ -21,7 +21,7 @@ func Instances(instances []viewer.Instance) Table {
 	}
 	return NewTable(viewer.ByApp(instances),
 		prose("APP", 0, reached(func(in viewer.Instance) string { return in.Hello.Name })),
-		figure("PID", 0, reached(func(in viewer.Instance) string { return fmt.Sprint(in.Hello.PID) })),
+		figure("PID", 0, func(in viewer.Instance) say.Cell { return say.Figure(in.Frame != nil, in.Hello.PID, say.Digits) }),
 		prose("HOST", 2, reached(func(in viewer.Instance) string { return in.Hello.Host })),
 		text("ADDRESS", 0, func(in viewer.Instance) string {
 			if in.IP.IsValid() {
@@ -29,7 +29,7 @@ func Instances(instances []viewer.Instance) Table {
 			}
 			return in.Addr
 		}),
-		figure("UP", 1, func(in viewer.Instance) string { return say.Uptime(&in) }),
+		figure("UP", 1, func(in viewer.Instance) say.Cell { return say.Uptime(&in) }),
 		statusColumn(func(in viewer.Instance) say.Status {
 			status := say.Instance(&in)
 			if in.Status != viewer.Live {

@@ -37,8 +37,9 @@ func (s *Sheet) Event(e viewer.Event, now time.Time, fleet bool) {
 }
 
 // Indented adds a paragraph below an entry of the log.
-func (s *Sheet) Indented(parts ...Styled) {
-	const indent = "         "
+func (s *Sheet) Indented(parts ...Styled) { s.indented("         ", parts...) }
+
+func (s *Sheet) indented(indent string, parts ...Styled) {
 	inner := Sheet{Width: max(0, s.Width-len(indent)), Color: s.Color}
 	inner.Text(parts...)
 	for _, line := range inner.Lines {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -17,11 +16,11 @@ func Pools(pools []viewer.Pool, further ...Column[viewer.Pool]) Table {
 		statusColumn(func(p viewer.Pool) say.Status { return say.Pool(&p.Pool, p.Stale) }),
 	}
 	if slices.ContainsFunc(pools, func(p viewer.Pool) bool { return len(p.Members) > 1 }) {
-		columns = append(columns, whole("INSTANCES", 4, func(p viewer.Pool) int { return len(p.Members) }))
+		columns = append(columns, figure("INSTANCES", 4, func(p viewer.Pool) say.Cell { return say.Figure(true, len(p.Members), say.Count) }))
 	}
 	columns = append(columns, loadColumns(func(p viewer.Pool) viewer.Load { return p.Load() })...)
-	columns = append(columns, figure("COMPLETED", 8, func(p viewer.Pool) string {
-		return reported(&p, viewer.FigureSucceeded, fmt.Sprint(p.Completed()))
+	columns = append(columns, figure("COMPLETED", 8, func(p viewer.Pool) say.Cell {
+		return say.Figure(p.Reports(viewer.FigureSucceeded), p.Completed(), say.Digits)
 	}))
 	return NewTable(pools, append(columns, further...)...)
 }
@@ -87,12 +86,4 @@ func (s *Sheet) advice(text string) {
 	if text != "" {
 		s.Text(Strong.Of("Advice: "), Plain.Of(text))
 	}
-}
-
-// reported is text, if p reports the figure that it gives.
-func reported(p *viewer.Pool, f protocol.Figure, text string) string {
-	if !p.Reports(f) {
-		return human.Unknown
-	}
-	return text
 }

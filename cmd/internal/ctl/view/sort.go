@@ -69,11 +69,5 @@ func (s *Sorting) order(t Table) []int {
 		return rows
 	}
 	s.found = true
-	return say.Sorted(rows, func(row int) say.Rank {
-		cell := c.cells[row]
-		if c.right {
-			return say.FigureRank(cell.Text)
-		}
-		return say.Rank{Size: float64(slices.Index([]Tone{Good, Accent, Warning, Bad}, cell.Tone)), Name: cell.Text}
-	}, s.Reverse)
+	return say.Sorted(rows, c.by, s.Reverse)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -20,6 +21,7 @@ const (
 type Column[T any] struct {
 	Title string
 	Cell  func(T) Styled
+	By    func(T) say.Cell // what it sorts by; nil for its text
 	Right bool
 	Cut   bool // its text may be cut short
 	Spare int  // on a narrow sheet the highest is left out first; 0 always stays
@@ -33,7 +35,8 @@ type Table struct {
 }
 
 type column struct {
-	cells        []Styled // the title first
+	cells        []Styled               // the title first
+	by           func(row int) say.Cell // counted from 1
 	width, spare int
 	right, cut   bool
 }
@@ -47,6 +50,12 @@ func NewTable[T any](rows []T, columns ...Column[T]) Table {
 			cell := c.Cell(row)
 			cell.Text = protocol.OneLine(cell.Text)
 			col.cells, col.width = append(col.cells, cell), max(col.width, ansi.StringWidth(cell.Text))
+		}
+		col.by = func(row int) say.Cell {
+			if c.By == nil {
+				return say.Name(col.cells[row].Text)
+			}
+			return c.By(rows[row-1])
 		}
 		t.columns = append(t.columns, col)
 	}

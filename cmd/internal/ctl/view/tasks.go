@@ -20,7 +20,7 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	total = total || idle(costs)
 	type row struct {
 		say.CostRow
-		limit string
+		limit say.Cell
 	}
 	rows := make([]row, len(costs))
 	for i := range costs {
@@ -28,26 +28,26 @@ func (s *Sheet) Costs(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	}
 	columns := []Column[row]{
 		prose("TASK", 0, func(r row) string { return r.Name }),
-		figure("SHARE", 0, func(r row) string { return r.Share }),
+		figure("SHARE", 0, func(r row) say.Cell { return r.Share }),
 	}
-	if slices.ContainsFunc(rows, func(r row) bool { return r.limit != "" }) {
-		columns = append(columns, figure("LIMIT", 0, func(r row) string { return r.limit }))
+	if slices.ContainsFunc(rows, func(r row) bool { return r.limit.Text != "" }) {
+		columns = append(columns, figure("LIMIT", 0, func(r row) say.Cell { return r.limit }))
 	}
 	if !total {
 		columns = append(columns,
-			figure("WORKERS", 0, func(r row) string { return r.Busy }),
-			figure("DONE/S", 6, func(r row) string { return r.DoneRate }))
+			figure("WORKERS", 0, func(r row) say.Cell { return r.Busy }),
+			figure("DONE/S", 6, func(r row) say.Cell { return r.DoneRate }))
 	}
 	s.Table(NewTable(rows, append(columns,
-		figure("OK", 0, func(r row) string { return r.Done }),
-		trouble(figure("FAILED", 0, func(r row) string { return r.Failed })),
-		trouble(figure("SHED", 0, func(r row) string { return r.Lost })),
-		figure("WAIT", 2, func(r row) string { return r.Wait }),
-		figure("RUN OK", 0, func(r row) string { return r.RunDone }),
-		figure("RUN FAILED", 5, func(r row) string { return r.RunFailed }),
-		figure("RUN CUT", 4, func(r row) string { return r.RunCut }),
-		figure("RUNNING", 3, func(r row) string { return r.Running }),
-		figure("LONGEST", 1, func(r row) string { return r.Longest }),
+		figure("OK", 0, func(r row) say.Cell { return r.Done }),
+		trouble(figure("FAILED", 0, func(r row) say.Cell { return r.Failed })),
+		trouble(figure("SHED", 0, func(r row) say.Cell { return r.Lost })),
+		figure("WAIT", 2, func(r row) say.Cell { return r.Wait }),
+		figure("RUN OK", 0, func(r row) say.Cell { return r.RunDone }),
+		figure("RUN FAILED", 5, func(r row) say.Cell { return r.RunFailed }),
+		figure("RUN CUT", 4, func(r row) say.Cell { return r.RunCut }),
+		figure("RUNNING", 3, func(r row) say.Cell { return r.Running }),
+		figure("LONGEST", 1, func(r row) say.Cell { return r.Longest }),
 	)...))
 	s.Text(Faint.Of(period(p, total) + ". Times are means, but for LONGEST: that of the tasks running now. RUN CUT is of tasks whose context ended."))
 	for _, r := range rows {
@@ -77,19 +77,19 @@ func (s *Sheet) sharing(p *viewer.Pool) {
 		s.Gap()
 		s.Table(NewTable(keys,
 			prose("HEAVIEST KEYS", 0, func(r say.KeyRow) string { return r.Key }),
-			figure("SHARE", 0, func(r say.KeyRow) string { return r.Share }),
-			figure("RUNNING", 0, func(r say.KeyRow) string { return r.Running }),
-			figure("QUEUED", 0, func(r say.KeyRow) string { return r.Queued }),
+			figure("SHARE", 0, func(r say.KeyRow) say.Cell { return r.Share }),
+			figure("RUNNING", 0, func(r say.KeyRow) say.Cell { return r.Running }),
+			figure("QUEUED", 0, func(r say.KeyRow) say.Cell { return r.Queued }),
 		))
 	}
 	if priorities := say.Priorities(p); priorities != nil {
 		s.Gap()
 		s.Table(NewTable(priorities,
-			text("PRIORITY", 0, func(r say.PriorityRow) string { return r.Priority }),
-			figure("QUEUED", 0, func(r say.PriorityRow) string { return r.Queued }),
-			figure("WAIT P50", 0, func(r say.PriorityRow) string { return r.P50 }),
-			figure("P95", 0, func(r say.PriorityRow) string { return r.P95 }),
-			figure("P99", 0, func(r say.PriorityRow) string { return r.P99 }),
+			ranked("PRIORITY", 0, func(r say.PriorityRow) say.Cell { return r.Priority }),
+			figure("QUEUED", 0, func(r say.PriorityRow) say.Cell { return r.Queued }),
+			figure("WAIT P50", 0, func(r say.PriorityRow) say.Cell { return r.P50 }),
+			figure("P95", 0, func(r say.PriorityRow) say.Cell { return r.P95 }),
+			figure("P99", 0, func(r say.PriorityRow) say.Cell { return r.P99 }),
 		))
 	}
 }
@@ -110,12 +110,12 @@ func (s *Sheet) Jobs(jobs []viewer.Job) {
 	columns := ifVaried(jobs, prose("INSTANCE", 0, func(j job) string { return j.Instance }), prose("POOL", 0, func(j job) string { return j.Pool }))
 	s.Table(NewTable(jobs, append(columns,
 		prose("JOB", 0, func(j job) string { return say.Job(j).Name }),
-		text("SCHEDULE", 2, func(j job) string { return say.Job(j).Schedule }),
-		figure("NEXT", 0, func(j job) string { return say.Job(j).Next }),
-		figure("LATE", 1, func(j job) string { return say.Job(j).Late }),
-		whole("RUNS", 0, func(j job) uint64 { return j.Runs }),
-		trouble(whole("FAILED", 0, func(j job) uint64 { return j.Failures })),
-		trouble(whole("SKIPPED", 0, func(j job) uint64 { return j.Skipped })),
+		ranked("SCHEDULE", 2, func(j job) say.Cell { return say.Job(j).Schedule }),
+		figure("NEXT", 0, func(j job) say.Cell { return say.Job(j).Next }),
+		figure("LATE", 1, func(j job) say.Cell { return say.Job(j).Late }),
+		figure("RUNS", 0, func(j job) say.Cell { return say.Job(j).Runs }),
+		trouble(figure("FAILED", 0, func(j job) say.Cell { return say.Job(j).Failures })),
+		trouble(figure("SKIPPED", 0, func(j job) say.Cell { return say.Job(j).Skipped })),
 	)...))
 	for i, j := range jobs {
 		if !slices.ContainsFunc(jobs[:i], func(told job) bool { return told.Name == j.Name && told.LastError == j.LastError }) {

@@ -95,12 +95,12 @@ func (s *Sheet) Percentiles(p *viewer.Pool, costs []viewer.Cost, total bool) {
 	s.Gap()
 	s.Table(NewTable(rows,
 		prose("TASK", 0, func(r row) string { return r.Name }),
-		figure("WAIT P50", 0, func(r row) string { return r.Wait[0] }),
-		figure("P95", 1, func(r row) string { return r.Wait[1] }),
-		figure("P99", 0, func(r row) string { return r.Wait[2] }),
-		figure("RUN P50", 0, func(r row) string { return r.Run[0] }),
-		figure("P95", 1, func(r row) string { return r.Run[1] }),
-		figure("P99", 0, func(r row) string { return r.Run[2] }),
+		figure("WAIT P50", 0, func(r row) say.Cell { return r.Wait[0] }),
+		figure("P95", 1, func(r row) say.Cell { return r.Wait[1] }),
+		figure("P99", 0, func(r row) say.Cell { return r.Wait[2] }),
+		figure("RUN P50", 0, func(r row) say.Cell { return r.Run[0] }),
+		figure("P95", 1, func(r row) say.Cell { return r.Run[1] }),
+		figure("P99", 0, func(r row) say.Cell { return r.Run[2] }),
 	))
 	s.Text(Faint.Of(period(p, total) + ". " + say.PercentilesNote(p)))
 }

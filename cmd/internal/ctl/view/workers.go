@@ -32,13 +32,13 @@ func (s *Sheet) Workers(l viewer.Look, now time.Time, limit int) {
 	type row = say.WorkerRow
 	columns := []Column[row]{
 		prose("WORKER", 0, func(w row) string { return w.Name }),
-		figure("AGE", 1, func(w row) string { return w.Age }),
-		figure("TASK ID", 0, func(w row) string { return w.ID }),
-		figure("RUNNING", 0, func(w row) string { return w.Running }),
+		figure("AGE", 1, func(w row) say.Cell { return w.Age }),
+		figure("TASK ID", 0, func(w row) say.Cell { return w.ID }),
+		figure("RUNNING", 0, func(w row) say.Cell { return w.Running }),
 		prose("TASK", 0, func(w row) string { return w.Task }),
 	}
 	if slices.ContainsFunc(shown, func(w row) bool { return w.Note != "" }) {
-		columns = append(columns, trouble(text("NOTE", 0, func(w row) string { return w.Note })))
+		columns = append(columns, Column[row]{Title: "NOTE", Cell: func(w row) Styled { return Warning.Of(w.Note) }})
 	}
 	s.Table(NewTable(shown, columns...))
 	if more := len(w.Workers) - len(shown) + w.Omitted; more > 0 {

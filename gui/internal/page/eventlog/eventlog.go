@@ -19,10 +19,10 @@ import (
 )
 
 var fields = []kit.Field[row]{
-	part.Ranked(kit.Col{Title: "WHEN", Width: 60}, func(r row) say.Rank { return say.Rank{Size: -float64(r.event.Time.UnixMicro())} }),
-	part.Ranked(kit.Col{Title: "POOL", Share: 1}, func(r row) say.Rank { return say.NameRank(say.Dotted(r.event.Pool, r.event.Label)) }),
-	part.Ranked(kit.Col{Title: "WHAT", Share: 5}, func(r row) say.Rank { return say.NameRank(r.words.What) }),
-	part.Ranked(kit.Col{Title: "STATUS", Width: 176}, func(r row) say.Rank { return r.words.Status.Rank() }),
+	part.Ranked(kit.Col{Title: "WHEN", Width: 60}, func(r row) say.Cell { return say.Cell{Value: -float64(r.event.Time.UnixMicro())} }),
+	part.Ranked(kit.Col{Title: "POOL", Share: 1}, func(r row) say.Cell { return say.Name(say.Dotted(r.event.Pool, r.event.Label)) }),
+	part.Ranked(kit.Col{Title: "WHAT", Share: 5}, func(r row) say.Cell { return say.Name(r.words.What) }),
+	part.Ranked(kit.Col{Title: "STATUS", Width: 176}, func(r row) say.Cell { return r.words.Status.Cell() }),
 }
 
 // A Kind is the part of the log that a page lists.

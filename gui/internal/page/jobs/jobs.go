@@ -31,13 +31,12 @@ func New() *Page {
 			}
 			return say.Job(j).Name, j.Instance
 		}),
-		part.Figures(kit.Col{Title: "SCHEDULE", Width: 130, Minor: true}, func(j job) string { return say.Job(j).Schedule }),
-		part.SortedBy(part.Figures(kit.Col{Title: "NEXT RUN", Width: 130}, func(j job) string { return say.Job(j).Next }),
-			func(j job) say.Rank { return say.Rank{Size: float64(j.Next.Unix()), Unknown: j.Stale} }),
-		part.Figures(kit.Col{Title: "LATE BY", Width: 60}, func(j job) string { return say.Job(j).Late }),
-		part.Figures(kit.Col{Title: "RUNS", Width: 48, Minor: true}, func(j job) string { return say.Count(j.Runs) }),
-		part.Alarms(kit.Col{Title: "FAILURES", Width: 60}, func(j job) string { return say.Count(j.Failures) }),
-		part.Alarms(kit.Col{Title: "SKIPPED", Width: 56}, func(j job) string { return say.Count(j.Skipped) }),
+		part.Figures(kit.Col{Title: "SCHEDULE", Width: 130, Minor: true}, func(j job) say.Cell { return say.Job(j).Schedule }),
+		part.Figures(kit.Col{Title: "NEXT RUN", Width: 130}, func(j job) say.Cell { return say.Job(j).Next }),
+		part.Figures(kit.Col{Title: "LATE BY", Width: 60}, func(j job) say.Cell { return say.Job(j).Late }),
+		part.Figures(kit.Col{Title: "RUNS", Width: 48, Minor: true}, func(j job) say.Cell { return say.Job(j).Runs }),
+		part.Alarms(kit.Col{Title: "FAILURES", Width: 60}, func(j job) say.Cell { return say.Job(j).Failures }),
+		part.Alarms(kit.Col{Title: "SKIPPED", Width: 56}, func(j job) say.Cell { return say.Job(j).Skipped }),
 		part.Words(kit.Col{Title: "LAST ERROR", Share: 2.2}, kit.Small, func(j job) string { return j.LastError }),
 	}})
 	p.Content = kit.Column(kit.Gutter, kit.Grow(p.table.Card()), kit.Pad(2, 0, p.note))

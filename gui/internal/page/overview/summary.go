@@ -31,22 +31,22 @@ func (s *summary) show(v *part.View) {
 	sum := viewer.Sum(v.Pools)
 	words, ink := say.Load(sum.Load), part.FigureTone(sum.Stale)
 	s.showHealth(sum)
-	s.done.Set(ink, say.PerSecond(words.Done), "of "+say.PerSecond(words.Arrived)+" arriving")
+	s.done.Set(ink, say.PerSecond(words.Done).Text, "of "+say.PerSecond(words.Arrived).Text+" arriving")
 
 	tone := ink
 	if sum.NotDone() > usualNotDone*sum.Arrived {
 		tone = part.AlarmTone(true, sum.Stale)
 	}
-	s.notDone.Set(tone, say.PerSecond(words.NotDone), say.PerSecond(words.Failed)+" fail, "+say.PerSecond(words.Lost)+" lost")
+	s.notDone.Set(tone, say.PerSecond(words.NotDone).Text, say.PerSecond(words.Failed).Text+" fail, "+say.PerSecond(words.Lost).Text+" lost")
 
 	var oldest string
 	switch {
 	case sum.Oldest > 0:
 		oldest = "the oldest for " + human.Duration(sum.Oldest)
-	case sum.Queued == 0 && words.Queued != human.Unknown:
+	case sum.Queued == 0 && !words.Queued.Unknown:
 		oldest = "nothing waits"
 	}
-	s.queued.Set(ink, words.Queued, oldest)
+	s.queued.Set(ink, words.Queued.Text, oldest)
 
 	if used, of, known := viewer.CoresInUse(v.Chosen); known {
 		s.cpu.Set(ink, human.Percent(used/of), "of "+say.Cores(of))

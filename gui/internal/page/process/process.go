@@ -48,9 +48,9 @@ func (p *Page) Show(v *part.View, lately viewer.Activity) {
 	running := sum.Active + sum.Waiting
 	p.tasks.Set(ink, say.Count(running+sum.Queued), say.Count(running)+" running, "+say.Count(sum.Queued)+" queued")
 	p.workers.Set(ink, say.Count(sum.Workers), say.Count(max(sum.Workers-sum.Active, 0))+" idle, in "+human.Count(sum.Pools, "pool"))
-	p.goroutines.Set(ink, words.Goroutines, say.Count(max(proc.Goroutines-sum.Workers, 0))+" besides workers")
+	p.goroutines.Set(ink, words.Goroutines.Text, say.Count(max(proc.Goroutines-sum.Workers, 0))+" besides workers")
 	p.threads.Set(ink, words.Threads, "up to "+say.Count(proc.MaxProcs)+" run Go code")
-	p.cores.Set(ink, words.CPU, "of "+words.CPULimit)
+	p.cores.Set(ink, words.CPU.Text, "of "+words.CPULimit)
 	if proc.HostCPU != nil && proc.HostCores > 0 {
 		p.host.Set(ink, human.Percent(*proc.HostCPU/float64(proc.HostCores)), "of "+say.Cores(float64(proc.HostCores))+" in use")
 	} else {

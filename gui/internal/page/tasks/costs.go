@@ -20,19 +20,19 @@ const notesHeight = 20
 var costFields = []kit.Field[row]{
 	part.Names(kit.Col{Title: "TASK", Share: 1}, kit.Strong.Name(), func(r row) (string, string) { return r.Name, "" }),
 	part.Gauges(kit.Col{Title: "SHARE OF WORKER TIME", Width: 146}, func(r row) part.Gauge {
-		if r.Busy != "" && r.Busy != human.Unknown {
-			r.Share = say.Dotted(r.Share, r.Busy+" busy")
+		if !r.Busy.Unknown {
+			r.Share.Text = say.Dotted(r.Share.Text, r.Busy.Text+" busy")
 		}
-		return part.Gauge{Text: r.Share, Part: r.Part, Whole: 1}
+		return part.Gauge{Cell: r.Share, Whole: 1}
 	}),
-	part.Figures(kit.Col{Title: "RUNNING", Width: 62}, func(r row) string { return r.Running }),
-	part.Figures(kit.Col{Title: "DONE", Width: 46}, func(r row) string { return r.Done }),
-	part.Alarms(kit.Col{Title: "FAILED", Width: 48}, func(r row) string { return r.Failed }),
-	part.Alarms(kit.Col{Title: "LOST", Width: 44}, func(r row) string { return r.Lost }),
-	part.Figures(kit.Col{Title: "WAIT", Width: 64}, func(r row) string { return r.Wait }),
-	part.Figures(kit.Col{Title: "RUN: DONE", Width: 72}, func(r row) string { return r.RunDone }),
-	part.Figures(kit.Col{Title: "FAILED", Width: 64, Minor: true}, func(r row) string { return r.RunFailed }),
-	part.Figures(kit.Col{Title: "CUT OFF", Width: 64, Minor: true}, func(r row) string { return r.RunCut }),
+	part.Figures(kit.Col{Title: "RUNNING", Width: 62}, func(r row) say.Cell { return r.Running }),
+	part.Figures(kit.Col{Title: "DONE", Width: 46}, func(r row) say.Cell { return r.Done }),
+	part.Alarms(kit.Col{Title: "FAILED", Width: 48}, func(r row) say.Cell { return r.Failed }),
+	part.Alarms(kit.Col{Title: "LOST", Width: 44}, func(r row) say.Cell { return r.Lost }),
+	part.Figures(kit.Col{Title: "WAIT", Width: 64}, func(r row) say.Cell { return r.Wait }),
+	part.Figures(kit.Col{Title: "RUN: DONE", Width: 72}, func(r row) say.Cell { return r.RunDone }),
+	part.Figures(kit.Col{Title: "FAILED", Width: 64, Minor: true}, func(r row) say.Cell { return r.RunFailed }),
+	part.Figures(kit.Col{Title: "CUT OFF", Width: 64, Minor: true}, func(r row) say.Cell { return r.RunCut }),
 }
 
 // costs has what each task name takes from the pool, and how its keys and priorities share it.
@@ -81,7 +81,7 @@ func (p *costs) show(v View, total bool) {
 		case f.Measured(figure):
 			note = "none in the last " + human.Duration(viewer.Window)
 		}
-		p.times[i].Set(part.FigureTone(v.Pool.Load().Stale || !times.Known), say.P99(times), note)
+		p.times[i].Set(part.FigureTone(v.Pool.Load().Stale || !times.Known), say.P99(times).Text, note)
 	}
 	rows := make([]row, len(v.Costs))
 	limits, _ := protocol.SettingNameLimits.Setting()
@@ -89,7 +89,7 @@ func (p *costs) show(v View, total bool) {
 	canCancel := v.Pool.Cannot(protocol.OpCancelTasks) == nil
 	for i := range v.Costs {
 		c := &v.Costs[i]
-		rows[i] = row{say.Cost(c, total), &c.Total, say.Limit(v.Pool, c), canLimit && c.HasName(), canCancel && c.HasName()}
+		rows[i] = row{say.Cost(c, total), &c.Total, say.Limit(v.Pool, c).Text, canLimit && c.HasName(), canCancel && c.HasName()}
 	}
 	p.sharing.show(v.Pool)
 	p.table.Set(rows, say.NoCosts(v.Pool))
@@ -102,7 +102,7 @@ func (r row) notes() string {
 		limit = "Worker limit: " + r.limit
 	}
 	if r.total.LongestRunning >= longRun {
-		longest = "The oldest has run for " + r.Longest
+		longest = "The oldest has run for " + r.Longest.Text
 	}
 	if r.LastError != "" {
 		lastError = "Latest error: " + r.LastError

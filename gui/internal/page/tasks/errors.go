@@ -22,10 +22,10 @@ var errorFields = []kit.Field[errorRow]{
 		return r.Task, "on " + r.Where
 	}),
 	part.Words(kit.Col{Title: "ERROR", Share: 4}, kit.Body, func(r errorRow) string { return r.Text }),
-	part.Figures(kit.Col{Title: "COUNT", Width: 56}, func(r errorRow) string { return r.Count }),
-	part.Figures(kit.Col{Title: "SHARE", Width: 52, Minor: true}, func(r errorRow) string { return r.Share }),
-	part.Alarms(kit.Col{Title: "NOW/S", Width: 52}, func(r errorRow) string { return r.Rate }),
-	part.Figures(kit.Col{Title: "LAST", Width: 100}, func(r errorRow) string { return r.Last }),
+	part.Figures(kit.Col{Title: "COUNT", Width: 56}, func(r errorRow) say.Cell { return r.Count }),
+	part.Figures(kit.Col{Title: "SHARE", Width: 52, Minor: true}, func(r errorRow) say.Cell { return r.Share }),
+	part.Alarms(kit.Col{Title: "NOW/S", Width: 52}, func(r errorRow) say.Cell { return r.Rate }),
+	part.Figures(kit.Col{Title: "LAST", Width: 100}, func(r errorRow) say.Cell { return r.Last }),
 }
 
 // failures has the commonest errors, above the latest panic if there has been one.

@@ -16,17 +16,16 @@ const (
 
 var keyFields = []kit.Field[say.KeyRow]{
 	part.Names(kit.Col{Title: "HEAVIEST KEYS", Share: 1}, kit.Body.Name(), func(r say.KeyRow) (string, string) { return r.Key, "" }),
-	part.Gauges(kit.Col{Title: "SHARE OF BUSY WORKERS", Width: 156, Minor: true}, func(r say.KeyRow) part.Gauge { return part.Gauge{Text: r.Share, Part: r.Part, Whole: 1} }),
-	part.Figures(kit.Col{Title: "RUNNING", Width: 62}, func(r say.KeyRow) string { return r.Running }),
-	part.Figures(kit.Col{Title: "QUEUED", Width: 56}, func(r say.KeyRow) string { return r.Queued }),
+	part.Gauges(kit.Col{Title: "SHARE OF BUSY WORKERS", Width: 156, Minor: true}, func(r say.KeyRow) part.Gauge { return part.Gauge{Cell: r.Share, Whole: 1} }),
+	part.Figures(kit.Col{Title: "RUNNING", Width: 62}, func(r say.KeyRow) say.Cell { return r.Running }),
+	part.Figures(kit.Col{Title: "QUEUED", Width: 56}, func(r say.KeyRow) say.Cell { return r.Queued }),
 }
 
 var priorityFields = []kit.Field[say.PriorityRow]{
-	part.SortedBy(part.Names(kit.Col{Title: "PRIORITY", Share: 1}, kit.Body, func(r say.PriorityRow) (string, string) { return r.Priority, "" }),
-		func(r say.PriorityRow) say.Rank { return say.Rank{Size: -float64(viewer.PriorityRank(r.Priority))} }),
-	part.Figures(kit.Col{Title: "QUEUED", Width: 56}, func(r say.PriorityRow) string { return r.Queued }),
-	part.Figures(kit.Col{Title: "WAIT: P50", Width: 70}, func(r say.PriorityRow) string { return r.P50 }),
-	part.Figures(kit.Col{Title: "P99", Width: 70}, func(r say.PriorityRow) string { return r.P99 }),
+	part.Labels(kit.Col{Title: "PRIORITY", Share: 1}, kit.Body, kit.Muted, func(r say.PriorityRow) (say.Cell, string) { return r.Priority, "" }),
+	part.Figures(kit.Col{Title: "QUEUED", Width: 56}, func(r say.PriorityRow) say.Cell { return r.Queued }),
+	part.Figures(kit.Col{Title: "WAIT: P50", Width: 70}, func(r say.PriorityRow) say.Cell { return r.P50 }),
+	part.Figures(kit.Col{Title: "P99", Width: 70}, func(r say.PriorityRow) say.Cell { return r.P99 }),
 }
 
 // sharing has the heaviest keys and the waits by priority. Each table comes when

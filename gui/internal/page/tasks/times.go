@@ -21,12 +21,12 @@ type timeRow = say.PercentileRow
 
 var timeFields = []kit.Field[timeRow]{
 	part.Names(kit.Col{Title: "TASK", Share: 1}, kit.Strong.Name(), func(r timeRow) (string, string) { return r.Name, "" }),
-	part.Figures(kit.Col{Title: "WAIT: P50", Width: 76}, func(r timeRow) string { return r.Wait[0] }),
-	part.Figures(kit.Col{Title: "P95", Width: 64}, func(r timeRow) string { return r.Wait[1] }),
-	part.Figures(kit.Col{Title: "P99", Width: 64}, func(r timeRow) string { return r.Wait[2] }),
-	part.Figures(kit.Col{Title: "RUN: P50", Width: 96}, func(r timeRow) string { return r.Run[0] }),
-	part.Figures(kit.Col{Title: "P95", Width: 64}, func(r timeRow) string { return r.Run[1] }),
-	part.Figures(kit.Col{Title: "P99", Width: 64}, func(r timeRow) string { return r.Run[2] }),
+	part.Figures(kit.Col{Title: "WAIT: P50", Width: 76}, func(r timeRow) say.Cell { return r.Wait[0] }),
+	part.Figures(kit.Col{Title: "P95", Width: 64}, func(r timeRow) say.Cell { return r.Wait[1] }),
+	part.Figures(kit.Col{Title: "P99", Width: 64}, func(r timeRow) say.Cell { return r.Wait[2] }),
+	part.Figures(kit.Col{Title: "RUN: P50", Width: 96}, func(r timeRow) say.Cell { return r.Run[0] }),
+	part.Figures(kit.Col{Title: "P95", Width: 64}, func(r timeRow) say.Cell { return r.Run[1] }),
+	part.Figures(kit.Col{Title: "P99", Width: 64}, func(r timeRow) say.Cell { return r.Run[2] }),
 }
 
 // times has the pool's heat maps, above the percentiles of each name.

@@ -83,9 +83,8 @@ func New(ask Intents) *Page {
 	p.table = kit.NewTable(kit.TableSpec[row]{
 		Fields: []kit.Field[row]{
 			part.Names(kit.Col{Title: "WORKER", Share: 1, Minor: true}, kit.Body.Name(), func(r row) (string, string) { return r.Name, "" }),
-			part.SortedBy(part.Names(kit.Col{Title: "TASK", Share: 1.3}, kit.Body, func(r row) (string, string) { return r.Task, r.Note }),
-				func(r row) say.Rank { return say.Rank{Name: r.Task, Unknown: r.Idle} }),
-			part.Figures(kit.Col{Title: "RUNNING", Width: 70}, func(r row) string { return r.Running }),
+			part.Labels(kit.Col{Title: "TASK", Share: 1.3}, kit.Body, kit.Warn, func(r row) (say.Cell, string) { return say.Cell{Text: r.Task, Unknown: r.Idle}, r.Note }),
+			part.Figures(kit.Col{Title: "RUNNING", Width: 70}, func(r row) say.Cell { return r.Running }),
 			{Col: kit.Col{Width: 56}, NewCell: p.newCancel},
 		},
 		Height: kit.Even[row](34), Key: func(r row) any { return [...]string{r.look.Run, r.worker.Name} }, Dim: func(r row) bool { return r.Idle },
