@@ -176,6 +176,14 @@ func TestWorkersStacksAndCancel(t *testing.T) {
 	f.shows("db.Lock")
 }
 
+func TestTheProcessHasNoCountOfWorkersThatNoPoolReports(t *testing.T) {
+	p := agenttest.Pool("events", 0, 0, 10)
+	p.Kind, p.Queued, p.Lacks.Figures = "channel", 7, []protocol.Figure{protocol.FigureWorkers, protocol.FigureActive}
+	f := open(t, Options{}, app(t, "shop", p))
+	f.tap("Process")
+	f.shows("– running, 7 queued", "– idle, in 1 pool")
+}
+
 func TestAlertsReachTheDesktopAsPlainText(t *testing.T) {
 	a := shop(t)
 	f := open(t, Options{}, a)

@@ -45,9 +45,12 @@ func (p *Page) Show(v *part.View, lately viewer.Activity) {
 	in := &v.Chosen[0]
 	sum, proc, words := viewer.Workforce(v.Pools), &in.Frame.Process, say.Process(in)
 	ink := part.FigureTone(in.Status != viewer.Live)
-	running := sum.Active + sum.Waiting
-	p.tasks.Set(ink, say.Count(running+sum.Queued), say.Count(running)+" running, "+say.Count(sum.Queued)+" queued")
-	p.workers.Set(ink, say.Count(sum.Workers), say.Count(max(sum.Workers-sum.Active, 0))+" idle, in "+human.Count(sum.Pools, "pool"))
+	load := say.Load(sum.Load)
+	running := say.Figure(!load.Active.Unknown, sum.Active+sum.Waiting, say.Count)
+	tasks := say.Figure(!running.Unknown && !load.Queued.Unknown, sum.Active+sum.Waiting+sum.Queued, say.Count)
+	idle := say.Figure(!running.Unknown && !load.Workers.Unknown, max(sum.Workers-sum.Active, 0), say.Count)
+	p.tasks.Set(ink, tasks.Text, running.Text+" running, "+load.Queued.Text+" queued")
+	p.workers.Set(ink, load.Workers.Text, idle.Text+" idle, in "+human.Count(sum.Pools, "pool"))
 	p.goroutines.Set(ink, words.Goroutines.Text, say.Count(max(proc.Goroutines-sum.Workers, 0))+" besides workers")
 	p.threads.Set(ink, words.Threads, "up to "+say.Count(proc.MaxProcs)+" run Go code")
 	p.cores.Set(ink, words.CPU.Text, "of "+words.CPULimit)
