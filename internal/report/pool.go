@@ -23,7 +23,7 @@ const (
 )
 
 func (q *inquiry) poolSection(ctx context.Context, f *poolFile) section {
-	blocks := []block{{Text: q.settings(f)}}
+	blocks := []block{{Text: sentences(q.settings(f), say.AdaptiveLimit(f.Pool, true))}}
 	if len(f.spells) > 0 && f.spells[0].Diagnosis.Advice != "" {
 		d := f.spells[0].Diagnosis
 		blocks = append(blocks, block{Lead: "The advice at " + q.clock(f.spells[0].Seen) + ":", Text: say.Sentence(d.Advice)})

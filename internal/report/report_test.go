@@ -166,6 +166,22 @@ func TestAPoolThatHasRecoveredIsToldFromTheStart(t *testing.T) {
 	}
 }
 
+func TestALimitsMoveIsDatedAndAnUndoFollowsTheEffectOfItsTrial(t *testing.T) {
+	m := replayed(t, func(s *stage) {
+		s.boot("shop", "a", start, pools("orders")...)
+		s.until(20, overloaded)
+		s.log(protocol.Event{Pool: "orders", Change: &protocol.Change{
+			Op: protocol.OpSet, From: "ops", New: protocol.Settings{MaxWorkers: 16}, Status: protocol.Undone, Note: "undone by dev",
+			Before: &protocol.Effect{Successes: 10}, After: &protocol.Effect{Arrivals: 40, Successes: 40},
+		}})
+		s.until(40, func(p *protocol.Pool) {
+			p.Adaptive = protocol.Adaptive{Limit: 11, Settled: 8, Previous: 20, Reason: "saturated", Age: 5 * time.Second}
+		})
+	})
+	wantInOrder(t, read(t, m, Subject{}), "By ops. Successes went from 10/s to 40/s, with 40/s arriving. Undone by dev.",
+		"Pool orders", "The adaptive limit fell from 20 to 8, at 10:00:35, because fewer workers got as much done.")
+}
+
 func TestTheCauseComesFirstAndABlipDoesNotTakeTheHeadline(t *testing.T) {
 	heldUp := ill("api", protocol.Diagnosis{Verdict: protocol.Downstream, Culprit: protocol.Culprit{Kind: protocol.CulpritPool, Pool: "orders"}})
 	m := replayed(t, func(s *stage) {
@@ -226,7 +242,7 @@ func TestAnIncidentKeepsItsOwnErrorAndItsChangesThroughARestart(t *testing.T) {
 		s.log(resize(protocol.FromStateFile, protocol.Lost))
 		s.until(120, nil)
 	}), Subject{})
-	wantInOrder(t, text, "The commonest error was “bank is down”", "By ops; undone.", "The commonest error was “disk is full”", "restarted", "orders lost change max 4 → 9")
+	wantInOrder(t, text, "The commonest error was “bank is down”", "By ops.", "It was undone.", "The commonest error was “disk is full”", "restarted", "orders lost change max 4 → 9")
 	if _, changes, _ := strings.Cut(text, "Wait p99"); strings.Contains(changes, "lost in a restart") {
 		t.Errorf("a change that was not made has an effect:\n%s", changes)
 	}

@@ -180,7 +180,14 @@ func (q *inquiry) deed(group []viewer.Event) block {
 	} else if len(group) == 1 {
 		effect = sentences(row.Before, row.After)
 	}
-	return block{Lead: lead + ".", Text: sentences("By "+row.By+"; "+row.Status.Word+".", row.Note, say.Sentence(effect))}
+	// What became of it comes last, or the effect would read as that of the undo.
+	by, end := "By "+row.By+"; "+row.Status.Word+".", row.Note
+	if e.Change.Status == protocol.Undone {
+		if by = "By " + row.By + "."; !strings.HasPrefix(end, "Undone") {
+			end = sentences("It was undone.", end)
+		}
+	}
+	return block{Lead: lead + ".", Text: sentences(by, say.Sentence(effect), end)}
 }
 
 // standing says what is left to do, or not known, at the end.

@@ -101,10 +101,20 @@ func TestFarLimitDoesNotFlattenTheSeries(t *testing.T) {
 		series, limitDrawnAt int
 	}{{1000, 10, 100}, {50_000, 100, -1}} {
 		p := plotOf(10, plot.Solid, func(int) float32 { return 100 })
-		p.Axis.Small, p.Series = 50, append(p.Series, plot.Series{Color: blue, Style: plot.Dashed, Values: slices.Repeat([]float32{tt.limit}, 10)})
+		p.Axis.Far, p.Axis.Small, p.Series = 20, 50, append(p.Series, plot.Series{Color: blue, Style: plot.Dashed, Values: slices.Repeat([]float32{tt.limit}, 10)})
 		img := new(Painter).Chart(p, width, height, look(t))
 		if series, limit := top(img, 10, 390, red), top(img, 10, 390, blue); !near(series, tt.series) || !near(limit, tt.limitDrawnAt) {
 			t.Errorf("100 of %v is drawn at %d and the limit at %d, want %d and %d", tt.limit, series, limit, tt.series, tt.limitDrawnAt)
+		}
+	}
+}
+
+func TestAChartWithNoRoomForAxesStillHasItsLine(t *testing.T) {
+	p := plotOf(11, plot.Solid, func(int) float32 { return 100 })
+	p.Cursor, p.Marks = start, []plot.Mark{{Time: start, Color: blue}, {Time: start, Label: "restart"}}
+	for h := range 2 * leastWithAxes {
+		if img := new(Painter).Chart(p, width, h, look(t)); h >= 10 && top(img, 100, 300, red) < 0 {
+			t.Errorf("a chart of height %d is blank", h)
 		}
 	}
 }

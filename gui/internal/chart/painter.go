@@ -19,6 +19,9 @@ const (
 	marginBottom = 20
 )
 
+// A chart that is lower than this gives its margins to its series.
+const leastWithAxes = marginTop + 24 + marginBottom
+
 // A Look is how a chart fits into its window.
 type Look struct {
 	Scale                        float32 // pixels to a unit of the layout
@@ -51,6 +54,10 @@ func (pt *Painter) Chart(p *plot.Plot, w, h int, look Look) *image.RGBA {
 	pt.plot, pt.scale = p, look.Scale
 	pt.surface.reset(w, h, look.Background)
 	pt.area = image.Rectangle{image.Pt(pt.px(marginLeft), pt.px(marginTop)), image.Pt(w-pt.px(marginRight), h-pt.px(marginBottom))}
+	hasAxes := h >= pt.px(leastWithAxes)
+	if !hasAxes {
+		pt.area.Min.Y, pt.area.Max.Y = pt.px(2), h-pt.px(1)
+	}
 	if pt.area.Empty() || !p.To.After(p.From) {
 		return pt.surface.RGBA
 	}
@@ -60,7 +67,9 @@ func (pt *Painter) Chart(p *plot.Plot, w, h int, look Look) *image.RGBA {
 	if pt.ruler = p.Axis.Ruler(lo, hi, min(steps, 6)); heat != nil && heat.Rows() > 0 {
 		pt.ruler = plot.HeatRuler(heat, steps)
 	}
-	pt.axes(look)
+	if hasAxes {
+		pt.axes(look)
+	}
 	pt.gaps(look)
 	if heat != nil {
 		pt.heat(heat, p.Heat.Color)

@@ -129,7 +129,7 @@ func Vitals[R any](load func(R) viewer.Load) []kit.Field[R] {
 	words := func(row R) say.LoadRow { return say.Load(load(row)) }
 	outOf := func(part, whole say.Cell) Gauge { return Gauge{part.With(" / " + whole.Text), whole.Value, true} }
 	return []kit.Field[R]{
-		Gauges(kit.Col{Title: "BUSY / MAX", Width: 80}, func(row R) Gauge { return outOf(words(row).Active, words(row).Seats) }),
+		Gauges(kit.Col{Title: "BUSY / MAX", Width: 92}, func(row R) Gauge { return outOf(words(row).Active, words(row).Seats) }),
 		Gauges(kit.Col{Title: "QUEUED / CAP", Width: 92}, func(row R) Gauge { return outOf(words(row).Queued, words(row).Capacity) }),
 		Figures(kit.Col{Title: "DONE", Width: 54}, func(row R) say.Cell { return say.PerSecond(words(row).Done) }),
 		Alarms(kit.Col{Title: "NOT DONE", Width: 64}, func(row R) say.Cell { return say.PerSecond(words(row).NotDone) }),

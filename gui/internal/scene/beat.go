@@ -43,7 +43,9 @@ func (b *Beat) Due(s *Scene, now time.Time) bool {
 	b.hash.Reset()
 	for i := range s.Pools {
 		p := &s.Pools[i]
-		maphash.WriteComparable(&b.hash, poolFacts{p.Key, p.Settings, p.Total, p.Diagnosis.Verdict, p.RenewalPending, p.Stale, p.Current.Known})
+		total := p.Total
+		total.Limit = 0 // a figure, which in a fleet moves with nearly every sample
+		maphash.WriteComparable(&b.hash, poolFacts{p.Key, p.Settings, total, p.Diagnosis.Verdict, p.RenewalPending, p.Stale, p.Current.Known})
 	}
 	for i := range s.Instances {
 		in := &s.Instances[i]

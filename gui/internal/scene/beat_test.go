@@ -18,6 +18,7 @@ func TestFiguresWaitForTheBeatButSettingsDoNot(t *testing.T) {
 		due  bool
 	}{
 		{"a longer queue", func(p *viewer.Pool) { p.Queued++ }, false},
+		{"another adaptive limit", func(p *viewer.Pool) { p.Total.Limit++ }, false},
 		{"another max", func(p *viewer.Pool) { p.Settings.MaxWorkers++ }, true},
 		{"another verdict", func(p *viewer.Pool) { p.Diagnosis.Verdict = "new" }, true},
 		{"an interval", func(*viewer.Pool) { now = now.Add(BeatInterval) }, true},

@@ -9,9 +9,9 @@ import (
 type Axis struct {
 	Scale  Scale
 	Format func(float64) string
-	// Small, if set, lets a [Dashed] limit go off the scale when it is far above
-	// both Small and the other series.
-	Small float32
+	// A [Dashed] limit goes off the scale, where it would flatten the other series, if it is
+	// more than Far times above both them and Small. With no Far it never does.
+	Far, Small float32
 }
 
 // Scale is the spacing of an axis.

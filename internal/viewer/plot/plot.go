@@ -57,10 +57,6 @@ type Mark struct {
 // Known reports whether v is a value that a chart draws.
 func Known(v float32) bool { return v >= 0 && v <= math.MaxFloat32 }
 
-// farLimit is how many times above the other series a limit may lie before it
-// is left off the scale, where it would flatten them.
-const farLimit = 20
-
 // Extent returns the smallest positive and the largest value to show.
 func (p *Plot) Extent() (lo, hi float64) {
 	least, most, limit := float32(math.MaxFloat32), float32(0), float32(0)
@@ -87,7 +83,7 @@ func (p *Plot) Extent() (lo, hi float64) {
 			}
 		}
 	}
-	if most = max(most, min(limit, p.Axis.Small)); p.Axis.Small == 0 || limit <= most*farLimit {
+	if most = max(most, min(limit, p.Axis.Small)); p.Axis.Far == 0 || limit <= most*p.Axis.Far {
 		most = max(most, limit)
 	}
 	return float64(min(least, most)), float64(most)

@@ -50,7 +50,7 @@ func PoolCharts(p *protocol.Pool) []Spec[viewer.Point] {
 		)},
 	}
 	if p.Settings.Adaptive {
-		specs[0].Axis.Small = 1 // its max is meant to be far off, and its limit is what there is to see
+		specs[0].Axis.Far, specs[0].Axis.Small = farAbove, 1 // its max is meant to be far off, and its limit is what there is to see
 	}
 	if countsWaits && len(specs[2].Lines) == 1 {
 		specs[2].Title = "Waits"

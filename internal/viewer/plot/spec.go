@@ -87,7 +87,7 @@ const (
 
 // The axes.
 var (
-	CountAxis = Axis{Scale: Whole, Small: 50, Format: func(n float64) string {
+	CountAxis = Axis{Scale: Whole, Far: 20, Small: 50, Format: func(n float64) string {
 		if n >= 10_000 { // five digits would not fit
 			return human.Number(n)
 		}

@@ -8,8 +8,9 @@ import (
 )
 
 // AdaptiveLimit says what limit an adaptive pool keeps, and why it last moved. Of several
-// instances it tells the one that moved last. It is empty for other pools.
-func AdaptiveLimit(p *viewer.Pool) string {
+// instances it tells the one that moved last. It is empty for other pools. Words that
+// are to be kept, like those of a stale pool, give the time of day.
+func AdaptiveLimit(p *viewer.Pool, kept bool) string {
 	var latest *viewer.Member
 	for i := range p.Members {
 		m := &p.Members[i]
@@ -24,10 +25,13 @@ func AdaptiveLimit(p *viewer.Pool) string {
 	if len(p.Members) > 1 {
 		whose = "On " + latest.Label + ", the adaptive limit"
 	}
-	if p.Stale {
-		when = ", at " + Clock(latest.Time.Add(-latest.Adaptive.Age))
+	var trying string
+	if a := latest.Adaptive; p.Stale || kept {
+		when = ", at " + Clock(latest.Time.Add(-a.Age))
+	} else if a.Limit != a.Settled {
+		trying = " It is trying " + Count(a.Limit) + "."
 	}
-	return whose + " " + move(latest.Adaptive, when) + "."
+	return whose + " " + move(latest.Adaptive, when) + "." + trying
 }
 
 func move(a protocol.Adaptive, when string) string {

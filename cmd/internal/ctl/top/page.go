@@ -75,7 +75,7 @@ func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 	case "charts":
 		summary := m.sheet()
 		m.summary(summary, p)
-		s.Charts(m.Monitor, p, m.chartsEnd(), chartLengths[m.zoom], room-min(len(summary.Lines), 4))
+		s.Charts(m.Monitor, p, m.chartsEnd(), chartLengths[m.zoom], room-len(summary.Lines))
 		s.Lines = append(s.Lines, summary.Lines...)
 	case "figures":
 		m.summary(s, p)

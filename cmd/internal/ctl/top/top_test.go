@@ -114,6 +114,18 @@ func TestChartsPauseAndScroll(t *testing.T) {
 	wantOnScreen(t, m, "queued tasks 3 ")
 }
 
+func TestChartsLeaveRoomForAllOfTheVerdict(t *testing.T) {
+	p := agenttest.Pool("search", 0, 200, 10)
+	p.Adaptive = protocol.Adaptive{Limit: 8, Settled: 8, Previous: 20, Reason: "saturated"}
+	p.Diagnosis = protocol.Diagnosis{Verdict: protocol.Saturated, Summary: strings.Repeat("It is full. ", 15), Advice: strings.Repeat("Send it less. ", 15)}
+	m := watch(t, agenttest.Start(t, p))
+	m.keyIn("\r")
+	for height := 24; height <= 40; height++ {
+		m.Update(tea.WindowSizeMsg{Width: 80, Height: height})
+		wantOnScreen(t, m, "p99 run time", "fewer workers got as much done.")
+	}
+}
+
 func TestKeysChangeNothingWithoutAYes(t *testing.T) {
 	for _, tt := range []struct{ keys, sent, screen string }{
 		{"ay", "set max 9 0s", "max 4 → 9"},

@@ -63,9 +63,12 @@ func (s *Sheet) Diagnosis(p *viewer.Pool) {
 	if len(p.Members) > 1 {
 		where += " " + say.Spread(p)
 	}
+	if p.Age > 0 && !p.InTrouble() {
+		where += ", as last seen at " + say.Clock(telling.Time.Add(-p.Age))
+	}
 	s.Text(Status(say.Verdict(d.Verdict)), Faint.Of(" ("+where+") "), Plain.Of(say.Finding(p, d.Summary)))
 	s.advice(d.Advice)
-	if limit := say.AdaptiveLimit(p); limit != "" {
+	if limit := say.AdaptiveLimit(p, false); limit != "" {
 		s.Text(Plain.Of(limit))
 	}
 }

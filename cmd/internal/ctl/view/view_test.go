@@ -77,3 +77,13 @@ func TestRowsSortByTheirValuesAndNotAsTheyRead(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHealthOfAPoolThatIsLateToAnswerIsDated(t *testing.T) {
+	now := time.Unix(1_800_000_000, 0)
+	late := protocol.Pool{Age: 3 * time.Second, Diagnosis: protocol.Diagnosis{Verdict: protocol.Healthy}}
+	var s Sheet
+	s.Diagnosis(&viewer.Pool{Pool: late, Label: "db", Members: []viewer.Member{{Pool: late, Time: now}}})
+	if want := "healthy (db, as last seen at " + say.Clock(now.Add(-late.Age)) + ")\n"; s.String() != want {
+		t.Errorf("got %q, want %q", &s, want)
+	}
+}

@@ -12,14 +12,13 @@ import (
 
 // The verdictBanner says what is wrong with the pool, and offers the next step.
 type verdictBanner struct {
-	zone                         *kit.Zone
-	body, limitRow               *fyne.Container
-	box                          *kit.Box
-	glyph                        *kit.Glyph
-	word, aside, summary, advice *kit.Text
-	limit                        *kit.Text
-	buttons                      *part.AdviceButtons
-	told                         protocol.Verdict // the one that summary and advice are about
+	zone                                *kit.Zone
+	body                                *fyne.Container
+	box                                 *kit.Box
+	glyph                               *kit.Glyph
+	word, aside, summary, advice, limit *kit.Text
+	buttons                             *part.AdviceButtons
+	told                                protocol.Verdict // the one that summary and advice are about
 }
 
 func newVerdictBanner(to intent.Navigator, changer intent.Changer) *verdictBanner {
@@ -28,11 +27,10 @@ func newVerdictBanner(to intent.Navigator, changer intent.Changer) *verdictBanne
 		word: kit.NewText("", kit.Heading), aside: kit.NewText("", kit.Small),
 		summary: kit.NewParagraph("", kit.Body, 3), advice: kit.NewParagraph("", kit.Small, 7), buttons: part.NewAdviceButtons(to, changer),
 	}
-	b.limit = kit.NewText("", kit.Small)
-	b.limitRow = kit.Inset(0, 0, 3, 24, b.limit)
-	b.body = kit.Sized(0, 0, kit.Inset(0, 0, 3, 24, kit.Column(1, b.summary, b.advice)))
+	b.limit = kit.NewParagraph("", kit.Small, 3)
+	b.body = kit.Sized(0, 0, kit.Inset(0, 0, 3, 24, kit.Column(1, b.summary, b.advice, b.limit)))
 	b.zone = kit.NewZone(kit.Stack(b.box, kit.Inset(7, 8, 7, 12, kit.Column(3,
-		kit.Fixed(30, kit.Row(8, b.glyph, kit.AtMost(200, b.word), kit.Grow(b.aside), b.buttons.Content)), b.body, b.limitRow))))
+		kit.Fixed(30, kit.Row(8, b.glyph, kit.AtMost(200, b.word), kit.Grow(b.aside), b.buttons.Content)), b.body))))
 	return b
 }
 
@@ -48,22 +46,26 @@ func (b *verdictBanner) show(v *part.View, keepHeight bool) {
 		b.box.SetFill(kit.Surface)
 	}
 
-	limit := say.AdaptiveLimit(p)
-	b.limit.Set(limit)
+	limit := say.AdaptiveLimit(p, false)
 	if keepHeight {
 		kit.Resize(b.body, 0, b.body.Size().Height)
 		if d.Verdict != b.told {
 			b.summary.Set("")
 			b.advice.Set("")
 		}
+		if limit == "" {
+			b.limit.Set("")
+		}
 		return
 	}
 	b.told = d.Verdict
 	kit.Resize(b.body, 0, 0)
-	kit.Show(b.body, p.InTrouble())
-	kit.Show(b.limitRow, limit != "")
+	kit.Show(b.body, p.InTrouble() || limit != "")
 	b.summary.Set(say.Finding(p, d.Summary))
-	b.advice.SetOrHide(d.Advice)
+	b.advice.Set(d.Advice)
+	b.limit.SetOrHide(limit)
+	kit.Show(b.summary, p.InTrouble())
+	kit.Show(b.advice, p.InTrouble() && d.Advice != "")
 }
 
 func aside(v *part.View) string {
