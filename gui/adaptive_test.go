@@ -27,9 +27,10 @@ func TestAnAdaptivePoolShowsItsLimitAndWhyItMoved(t *testing.T) {
 	}
 }
 
-func TestALimitAndItsReasonAreNotCutShort(t *testing.T) {
+func TestALimitAndTheOldestWaitAreNotCutShort(t *testing.T) {
 	p := agenttest.Pool("orders", 0, 200, 10)
 	p.Active, p.Settings.Adaptive, p.Adaptive = 188, true, protocol.Adaptive{Limit: 188, Settled: 140, Previous: 100, Reason: "room", Age: 154 * time.Second}
+	p.Queued, p.OldestQueued = 5, 497*time.Millisecond
 	f := open(t, Options{}, app(t, "shop", p))
 	drawn := func(end string) {
 		t.Helper()
@@ -37,8 +38,9 @@ func TestALimitAndItsReasonAreNotCutShort(t *testing.T) {
 			return slices.ContainsFunc(all[*canvas.Text](f), func(l *canvas.Text) bool { return strings.HasSuffix(l.Text, end) })
 		})
 	}
-	drawn("188 / 188 auto")
-	f.tap("orders")
 	f.win.Resize(fyne.NewSize(leastWidth, leastHeight))
+	drawn("188 / 188 auto")
+	drawn("oldest 497 ms")
+	f.tap("orders")
 	drawn("188.")
 }

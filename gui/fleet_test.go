@@ -40,6 +40,16 @@ func TestFleetChangeWithAPartialFailure(t *testing.T) {
 	f.shows("2 of 3 live")
 }
 
+func TestTheFormCanGiveAFleetItsCommonestSetting(t *testing.T) {
+	odd := app(t, "shop", agenttest.Pool("orders", 1, 4, 10))
+	f := openOrders(t, shop(t), shop(t), odd)
+	f.tap("All settings…")
+	f.reads("varies")
+	f.enter("2")
+	f.tap("Apply to 3 instances")
+	f.sent(odd, "set orders core 2")
+}
+
 func TestEachSickInstanceGetsItsOwnAdviceAndOtherAppsNone(t *testing.T) {
 	billing := func(max int) *agenttest.Agent { return app(t, "billing", agenttest.Pool("orders", 2, max, 10)) }
 	sick, sicker, well, scanner := billing(4), billing(6), billing(4), app(t, "scanner", agenttest.Pool("orders", 2, 32, 10))

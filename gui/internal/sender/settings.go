@@ -35,6 +35,7 @@ type settingsForm struct {
 
 type settingInput struct {
 	setting protocol.Setting
+	shown   string // at first
 	widget  interface {
 		fyne.Focusable
 		fyne.Disableable
@@ -64,7 +65,11 @@ func (s *Sender) EditSettings(p *viewer.Pool, trial time.Duration, preview bool)
 }
 
 func (f *settingsForm) addInput(setting protocol.Setting) fyne.CanvasObject {
-	input, value, help := settingInput{setting: setting}, setting.Format(f.pool.Settings), say.Sentence(setting.Help)
+	value, help := setting.Format(f.pool.Settings), say.Sentence(setting.Help)
+	if _, other := f.pool.Agreement(setting); other > 0 {
+		value = "varies" // so that the commonest value can be given to the rest
+	}
+	input := settingInput{setting: setting, shown: value}
 	var box fyne.CanvasObject
 	if len(setting.Choices) > 0 {
 		choice := kit.NewChoice(setting.Choices, value)
@@ -92,7 +97,7 @@ func settingRow(label string, input fyne.CanvasObject, help string) fyne.CanvasO
 func (f *settingsForm) submit() {
 	edited := map[string]string{}
 	for _, in := range f.inputs {
-		if text := in.widget.String(); text != in.setting.Format(f.pool.Settings) {
+		if text := in.widget.String(); text != in.shown {
 			edited[in.setting.Flag] = text
 		}
 	}

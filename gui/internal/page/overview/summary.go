@@ -42,7 +42,7 @@ func (s *summary) show(v *part.View) {
 	var oldest string
 	switch {
 	case sum.Oldest > 0:
-		oldest = "the oldest for " + human.Duration(sum.Oldest)
+		oldest = "oldest " + human.Duration(sum.Oldest)
 	case sum.Queued == 0 && !words.Queued.Unknown:
 		oldest = "nothing waits"
 	}
