@@ -57,6 +57,16 @@ func TestCutStandsWhileTheSeatsAreInUse(t *testing.T) {
 	}
 }
 
+func TestCutStandsThroughAGapBetweenArrivals(t *testing.T) {
+	w := collapsed(t)
+	w.run(time.Minute, kneeAt(1, 1, 500*time.Millisecond), 0)
+	w.now += 1500 * time.Millisecond
+	w.Observe(limit.Sample{Now: w.now, Run: 500 * time.Millisecond, Weight: 1, AtWork: 1})
+	if move := w.LastMove(); move.To >= limit.First {
+		t.Errorf("it moved %+v", move)
+	}
+}
+
 // expectBack has tasks time out until the cuts are taken back, which is to be between two times.
 func (w *world) expectBack(t *testing.T, to int, soonest, latest time.Duration) {
 	t.Helper()

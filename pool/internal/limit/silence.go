@@ -16,6 +16,9 @@ const (
 	// It may be a wave of slower tasks instead. It is, unless tasks had been succeeding for steadyTime or
 	// for as long as it lasted. So is a task that is still at work resumeRuns after it.
 	steadyTime, resumeRuns = 500 * time.Millisecond, 4
+
+	// A pool that is idle for idleRuns has a light load, and not just a gap between arrivals.
+	idleRuns = 4
 )
 
 // A silence is the time since a task last ended.
@@ -51,7 +54,7 @@ func (c *Controller) endSilence(s *Sample) (paused bool) {
 	q, m := &c.silence, &c.meter
 	idle, busy := s.start()-q.since, min(s.Now-q.since, s.Run)
 	switch uncut := min(c.breaker.cutFrom, First); {
-	case c.home < uncut && idle > m.runs(1) && c.now-c.breaker.cutAt > outageTime:
+	case c.home < uncut && idle > m.runs(idleRuns) && c.now-c.breaker.cutAt > outageTime:
 		c.takeBackCuts(uncut) // the load is too light to raise the limit, which the next burst would find far too low
 	case c.isPause(busy, s):
 		if q.stalls > 0 {
