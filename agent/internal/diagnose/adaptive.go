@@ -80,7 +80,8 @@ func (e *evidence) orAdaptive(d protocol.Diagnosis) protocol.Diagnosis {
 	case e.verdict == protocol.Downstream && e.soundName() == nil && (stillStale(e) || e.crowdEachOther()):
 		d.Advice += " " + offer + "keeps that line short, and sheds the tasks that would be too late."
 	case e.crowdEachOther():
-		d.Advice = fmt.Sprintf("The %.0f tasks at work seem to slow each other until they run out of time. %sfinds how many get the most done, and sheds the rest.",
+		d.Advice = fmt.Sprintf("The %.0f tasks at work run out of time. They may slow each other, or what they wait for may be slow or down however few they are. "+
+			"%sfinds how many get the most done, and sheds the rest.",
 			e.brief.rate(e.brief.active), offer)
 	case e.verdict == protocol.StaleWork && (e.withinRights(d).Fix.IsZero() || e.setbackOf(d.Fix) != nil):
 		d.Advice = offer + "starts the tasks that can still finish in time, and sheds the rest."
@@ -96,7 +97,21 @@ func (e *evidence) mayAdapt() bool {
 	p := &e.pool
 	ofLoad := []protocol.Verdict{protocol.Downstream, protocol.StaleWork, protocol.Failing, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized}
 	return !p.Settings.Adaptive && !p.Ordered && !p.Scheduler && p.Succeeded > 0 && e.canSet(protocol.SettingAdaptive) &&
-		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && !outagesRecur(e) && e.hog == nil && !e.holdup.isBeingTreated()
+		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && !outagesRecur(e) && !e.stopsAndGoes() && e.hog == nil && !e.holdup.isBeingTreated()
+}
+
+// stopsAndGoes reports whether successes have lately stopped altogether, and then come faster than
+// tasks arrive, as those of readers behind a write lock do. A lower limit would only slow the catching up.
+func (e *evidence) stopsAndGoes() bool {
+	all := e.last(maxSlots * slotLength)
+	stopped, arrivals := false, all.rate(all.arrivals())
+	for _, s := range e.slots {
+		if stopped && s.rate(s.succeeded) >= arrivals {
+			return true
+		}
+		stopped = stopped || s.succeeded == 0 && s.active > 0 && arrivals*s.seconds >= fewTasks
+	}
+	return false
 }
 
 // crowdEachOther tells tasks that are late because so many are at work from those

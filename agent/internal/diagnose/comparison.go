@@ -65,12 +65,22 @@ func (c comparison) keepsUp() bool {
 	return noLine && w.finished > 0 && w.done() >= (1-smallShare)*w.wanted() && w.growth <= max(sigmas*math.Sqrt(w.rate(w.active)), smallShare*w.finished)
 }
 
+// breaksTasks reports whether tasks that only had to wait with fewer workers end in errors
+// with more, as they do once a quota is passed. A few more successes do not make up for that.
+func breaksTasks(fewer, more window) bool {
+	unserved := func(w window) float64 { return 1 - ratio(w.done(), w.wanted()) }
+	errors := more.run.failed.n
+	return errors >= 2*fewTasks && fewer.wanted() > 0 && ratio(errors, more.wanted()) >= farAbove*unserved(fewer)+smallShare
+}
+
 // ofMoreWorkers wants successes to grow with the workers that are busy. If the
 // load has eased, no more are busy than before, and nothing is held against them.
 func (c comparison) ofMoreWorkers() outcome {
 	promised := c.was * ratio(c.after.rate(c.after.active), c.before.rate(c.before.active))
 	fallsShort := c.is < min(promised-c.chance, (c.was+promised)/2)
 	switch {
+	case breaksTasks(c.before, c.after):
+		return failed
 	case c.rose(), c.keepsUp() && c.after.covers(2*shortestMeasure):
 		return helped
 	case c.keepsUp():
@@ -89,7 +99,7 @@ func (c comparison) ofAnotherQueue() outcome {
 	switch {
 	case c.rose(), c.after.wanted() == 0, share(c.after) >= min(clearGain*share(c.before)+leastGain, 1-lossShare):
 		return helped
-	case c.hopeless(), (c.final || c.level()) && c.is+c.chance < clearGain*c.was:
+	case c.hopeless(), c.level() && c.is+c.chance < clearGain*c.was:
 		return failed
 	}
 	return inDoubt
@@ -99,7 +109,7 @@ func (c comparison) ofAnotherQueue() outcome {
 func (c comparison) ofGoingBack() outcome {
 	const clearLoss = 0.8
 	switch short := c.after.leastWaiting > 0 || c.after.lost() > lossShare*c.after.wanted(); {
-	case !short, c.is >= clearLoss*c.was:
+	case !short, c.is >= clearLoss*c.was, breaksTasks(c.after, c.before):
 		return helped
 	case c.is < clearLoss*c.was-c.chance:
 		return failed

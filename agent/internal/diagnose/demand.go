@@ -56,7 +56,7 @@ func (d demand) drags() bool {
 func (d demand) hangs() bool { return d.drags() && !d.succeededSlowly() }
 
 func (d demand) succeededSlowly() bool {
-	return d.successTime() >= max(slowSuccess*d.run, d.takes/slowSuccess)
+	return max(d.successTime(), d.slowSuccess) >= max(slowSuccess*d.run, d.takes/slowSuccess)
 }
 
 // timesOut reports whether nearly all run out of time. They were cut short, so

@@ -1,18 +1,19 @@
 package diagnose
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 const (
-	// A verdict stays for shortestHold after its signs are gone. Each relapse
-	// within relapseWindow doubles that, up to longestHold.
+	// A verdict stays for shortestHold after its signs are gone. A relapse within
+	// relapseWindow doubles that, and after the next it stays between its bouts.
 	shortestHold  = 1500 * time.Millisecond
-	longestHold   = 24 * time.Second
-	relapseWindow = 20 * time.Second
+	relapseWindow = time.Minute
 
 	// After a cure, what is left of the trouble gets this long to clear before it
 	// is taken for another. The figures that the rules go by lag that much.
@@ -46,15 +47,48 @@ type Doctor struct {
 	inForce   int // index in rules
 	diagnosis protocol.Diagnosis
 	worded    time.Time // when the diagnosis was last put into words
-	seen      time.Time // when its signs were last there
-	recovered time.Time
+	summary   string    // as it was then
 	treated   time.Time // when a cure that it offered was last overtaken by a change
-	hold      time.Duration
+	courses   []course  // of each rule
+}
+
+// A course is how one verdict has come and gone under the present settings.
+type course struct {
+	bouts       int
+	began, seen time.Time // when the latest bout's signs were first there, and last
+	extraHold   time.Duration
+}
+
+func (c *course) hold() time.Duration { return shortestHold + c.extraHold }
+
+func (c *course) isRecent(at time.Time) bool { return c.bouts > 0 && at.Sub(c.seen) < relapseWindow }
+
+// begin is for a verdict that was not in force.
+func (c *course) begin(at time.Time) {
+	switch c.bouts++; {
+	case !c.isRecent(at) || c.bouts == 1:
+		*c = course{bouts: 1}
+	case c.bouts < burstsKept:
+		c.extraHold = shortestHold
+	default:
+		c.extraHold = max(c.extraHold, fromSeconds(gapsMissed*at.Sub(c.seen).Seconds()))
+	}
+	c.began, c.seen = at, at
+}
+
+// goOn is for one that is. Trouble that has become steady is over when it stops.
+func (c *course) goOn(at time.Time) {
+	if at.Sub(c.seen) >= shortestHold {
+		c.began = at
+	} else if at.Sub(c.began) > relapseWindow {
+		c.bouts, c.extraHold = 1, 0
+	}
+	c.seen = at
 }
 
 // New returns a Doctor that knows nothing of its pool yet.
 func New() *Doctor {
-	return &Doctor{evidence: evidence{verdict: protocol.Healthy}, inForce: len(rules) - 1, hold: shortestHold}
+	return &Doctor{evidence: evidence{verdict: protocol.Healthy}, inForce: len(rules) - 1, courses: make([]course, len(rules))}
 }
 
 // NeedsWorkers reports whether a task of p has run for so long that the doctor
@@ -106,7 +140,9 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		d.diagnosis = protocol.Diagnosis{Verdict: protocol.Healthy, Since: at, Summary: "No sign of trouble so far."}
 	} else if p.Settings != e.pool.Settings || p.Limits != e.pool.Limits || !slices.Equal(p.Locked, e.pool.Locked) {
 		d.WithdrawOffer()
-		d.recovered, d.hold = time.Time{}, shortestHold
+		for i, c := range d.courses {
+			d.courses[i] = course{began: at, seen: c.seen}
+		}
 	}
 	if !e.learn(at, &p, &proc) {
 		return d.diagnosis
@@ -116,23 +152,30 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		d.WithdrawOffer()
 	}
 	next := d.choose(at)
-	since := d.diagnosis.Since
-	switch {
+	since, course := d.diagnosis.Since, &d.courses[next]
+	switch gone := at.Sub(course.seen); {
 	case next != d.inForce:
 		d.change(at, next)
 		since = at
-	case at.Sub(d.seen) >= d.hold:
+	case gone >= course.hold():
 		d.diagnosis = protocol.Diagnosis{Verdict: e.verdict, Since: since, Culprit: d.diagnosis.Culprit,
 			Summary: "The signs of this verdict have gone, but tasks still wait, fail or take long.", Advice: "Wait a few seconds to see what is left."}
 		return d.diagnosis
-	case !d.seen.Equal(at) || at.Sub(d.worded) < rewordEvery:
+	case at.Sub(d.worded) < rewordEvery, gone > 0 && gone < 2*shortestHold:
+		return d.diagnosis
+	case gone > 0:
+		d.diagnosis.Summary = fmt.Sprintf("This comes and goes, and was last seen %s ago. Then: %s", human.Duration(gone.Round(time.Second)), d.summary)
+		d.diagnosis.Cure.Cancel, d.worded = protocol.Overdue{}, at
+		if d.diagnosis.Cure.IsZero() {
+			d.diagnosis.Cure = protocol.Cure{}
+		}
 		return d.diagnosis
 	}
 	d.diagnosis = e.vetAdvice(rules[next].explain(e))
 	if d.isRecovering(at) && !d.diagnosis.Offer("").Patch.IsZero() {
 		d.diagnosis.Advice, d.diagnosis.Fix, d.diagnosis.Cure = justChanged, protocol.Patch{}, protocol.Cure{}
 	}
-	d.diagnosis.Verdict, d.diagnosis.Since, d.worded = e.verdict, since, at
+	d.diagnosis.Verdict, d.diagnosis.Since, d.worded, d.summary = e.verdict, since, at, d.diagnosis.Summary
 	return d.diagnosis
 }
 
@@ -153,9 +196,9 @@ func (d *Doctor) isRecovering(at time.Time) bool { return at.Sub(d.treated) < co
 
 // choose returns the rule that is in force from now on.
 func (d *Doctor) choose(at time.Time) int {
-	e := &d.evidence
+	e, course := &d.evidence, &d.courses[d.inForce]
 	if e.pool.State == protocol.Terminated {
-		d.seen = at
+		course.seen = at
 		return len(rules) - 1
 	}
 	recovering := d.isRecovering(at)
@@ -165,9 +208,10 @@ func (d *Doctor) choose(at time.Time) int {
 		}
 	}
 	if rules[d.inForce].lasts(e) {
-		d.seen = at
+		course.goOn(at)
 	}
-	if at.Sub(d.seen) < d.hold {
+	gone := at.Sub(course.seen)
+	if gone < shortestHold {
 		return d.inForce
 	}
 	// The pool is known to be ill, so the lenient tests are enough. The strict
@@ -176,23 +220,30 @@ func (d *Doctor) choose(at time.Time) int {
 	for !rules[next].lasts(e) {
 		next++
 	}
-	well := rules[next].verdict == protocol.Healthy
-	if e.verdict.Unhealthy() && (recovering && !well || well && e.isUnsettled() && at.Sub(d.seen) < d.hold+convalescence) {
+	stays := course.hold()
+	switch well := rules[next].verdict == protocol.Healthy; {
+	case well && e.isUnsettled():
+		stays += convalescence
+	case well && e.tasksHang: // a hang is plainly over once the tasks are back
+		stays = min(stays, 2*shortestHold)
+	case well:
+	case recovering:
+		return d.inForce
+	case !rules[next].begins(e): // it may be only the last of this trouble, in figures that lag
+		stays += fromSeconds(briefly)
+	case !d.courses[next].isRecent(at): // a lull is not to hide a trouble that is new
+		return next
+	}
+	if gone < stays {
 		return d.inForce
 	}
 	return next
 }
 
 func (d *Doctor) change(at time.Time, next int) {
-	e := &d.evidence
-	switch wasHealthy := e.verdict == protocol.Healthy; {
-	case rules[next].verdict == protocol.Healthy:
-		e.forgetIncident()
-		d.recovered = at
-	case wasHealthy && at.Sub(d.recovered) < relapseWindow:
-		d.hold = min(2*d.hold, longestHold)
-	case wasHealthy:
-		d.hold = shortestHold
+	if rules[next].verdict == protocol.Healthy {
+		d.evidence.forgetIncident()
 	}
-	d.inForce, d.seen, e.verdict = next, at, rules[next].verdict
+	d.courses[next].begin(at)
+	d.inForce, d.evidence.verdict = next, rules[next].verdict
 }

@@ -39,6 +39,7 @@ type evidence struct {
 	outageName   string // that had nearly all the failures of the latest outage, if one did
 	remedies     remedies
 	ignoreCancel map[string]int // of the long tasks, by name
+	ignoredFor   float64        // for how long there have been any
 	opening      int            // of a source's connections
 	tasksHang    bool           // the verdict in force says that they do not come back
 
@@ -82,7 +83,7 @@ func (e *evidence) learn(at time.Time, p *protocol.Pool, proc *protocol.Process)
 	}
 	e.pool, e.proc = *p, *proc
 	if !NeedsWorkers(p) && !untimed(p) {
-		e.longTasks = nil
+		e.longTasks, e.ignoreCancel = nil, nil
 	}
 	closed := e.add(at, p, proc)
 	if first {
@@ -128,6 +129,9 @@ func (e *evidence) learnChange(from, to protocol.Settings) {
 
 func (e *evidence) learnProgress(slot *window) {
 	e.standstill.add(slot)
+	if e.ignoredFor += slot.seconds; len(e.ignoreCancel) == 0 {
+		e.ignoredFor = 0
+	}
 	e.tide.add(e.backlog())
 	e.arrivals = e.arrivals.scale(math.Exp(-2 * slot.seconds / max(e.all.runTime.expected(), sustained))).plus(timing{slot.seconds, slot.arrivals()})
 	e.quiet.seconds += slot.seconds

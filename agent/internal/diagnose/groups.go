@@ -6,6 +6,8 @@ const (
 	recentFade  = 0.8 // what a slot's weight keeps at each later one
 	successFade = 0.5 // likewise, at each later one that had a success
 
+	slowSuccessFade = 0.95 // to half in 7 s
+
 	// manyRuns tasks give a mean run time that can be used by itself.
 	manyRuns = 30
 )
@@ -19,7 +21,8 @@ type taskGroup struct {
 	running int
 
 	longestRunning float64
-	median         int     // the bucket of the last few seconds' run times, or 0 if unknown
+	median         float64 // of the last few seconds' run times, or 0 if unknown
+	usualMedian    timing
 	busy           float64 // worker time in total
 	recentBusy     float64 // weighted as recent is
 	calmTasks      float64 // that finished while the pool had no trouble; see learnCalm
@@ -35,6 +38,7 @@ type taskGroup struct {
 	recent      flow    // weighted to the last few seconds
 	successes   timing  // weighted to the latest, however long ago they were
 	lastSuccess float64 // mean run time in the last slot that had one
+	slowSuccess float64 // the highest of those lately: quick successes may come in between
 
 	runTime  runTimeRecord
 	failures failureRecord
@@ -72,7 +76,8 @@ func (e *evidence) learnGroups(slot flow) {
 		t := &p.Tasks[i]
 		g, totals := e.moveGroup(i, t), flowOfTask(t)
 		own := g.corrected(totals.minus(g.totals))
-		g.totals, g.running, g.median = totals, t.Running, t.Recent.Run.P50
+		g.totals, g.running = totals, t.Running
+		g.learnMedian(t.Recent.Run.P50)
 		g.busy, g.recentBusy = t.BusySeconds, recentFade*g.recentBusy+max(0, t.BusySeconds-g.busy)
 		e.learnGroup(g, own, t.LongestRunning.Seconds(), e.errorOfSlot(t))
 		g.longRuns.add(e.now, min(longestSuccess, own.run.succeeded.sum), t.LongestRunning.Seconds())
@@ -80,6 +85,15 @@ func (e *evidence) learnGroups(slot flow) {
 	e.named, e.errors = e.named[:len(p.Tasks)], p.Errors
 	e.all.running = p.Active
 	e.learnGroup(&e.all, slot, p.LongestRunning.Seconds(), "")
+}
+
+func (g *taskGroup) learnMedian(bucket int) {
+	if g.median = 0; bucket > 0 {
+		g.median = protocol.BucketMiddle(bucket).Seconds()
+	}
+	if g.median > 0 && g.runTime.streak.score == 0 {
+		g.usualMedian = g.usualMedian.scale(1 - 1/usualMemory).plus(timing{1, g.median})
+	}
 }
 
 // errorOfSlot is t's commonest error in the latest slot or, where errors are not counted, its last.
@@ -95,6 +109,7 @@ func (e *evidence) errorOfSlot(t *protocol.Task) string {
 
 func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, errorText string) {
 	g.latest, g.recent, g.longestRunning = slot, slot.combine(g.recent, recentFade), longestRunning
+	g.slowSuccess = max(slowSuccessFade*g.slowSuccess, slot.run.succeeded.mean())
 	if s := slot.run.succeeded; s.n > 0 {
 		if g.successes.n == 0 {
 			g.runTime = runTimeRecord{} // it was learned from failures, for want of better
@@ -108,8 +123,8 @@ func (e *evidence) learnGroup(g *taskGroup, slot flow, longestRunning float64, e
 	g.failures.add(e.now, tally{slot.succeeded + failed, failed}, errorText, e.verdict.Info().Severity == protocol.SeverityCritical)
 
 	// Tasks that hung would spoil the usual run time for minutes. Those that
-	// have none yet may just be long ones.
-	if !e.tasksHang {
+	// have none yet may just be long ones, as are those that keep coming back.
+	if !e.tasksHang || g.longRuns.longest() > 0 {
 		g.runTime.add(e.now, slot, longestRunning)
 	} else if g.runTime.usual.n == 0 && g.hasName() {
 		g.runTime.add(e.now, flow{run: runs{succeeded: slot.run.succeeded}}, longestRunning)

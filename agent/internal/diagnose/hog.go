@@ -175,7 +175,11 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	// The hog keeps all that the victims do not need. If they need nearly all, it
 	// keeps what it would need once it is sound again, up to half.
 	workers := float64(e.pool.Seats())
-	room := max(min(h.capacity-withSwings(h.victims.share), workers-withSwings(h.victims.need)), min(withSwings(h.need()), min(h.capacity, workers)/2))
+	half := min(h.capacity, workers) / 2
+	if e.holdsItsLimit() && line == nil && h.drags() { // its seats are few only for as long as the tasks drag
+		half = float64(e.pool.Settings.MaxWorkers) / 2
+	}
+	room := max(min(h.capacity-withSwings(h.victims.share), workers-withSwings(h.victims.need)), min(withSwings(h.need()), half))
 	if h.getsNowhere() && h.successTime() < overdueRatio*h.run { // more would be of no use to it
 		room = min(room, 2*withSwings(h.need()))
 	}

@@ -173,12 +173,13 @@ func (e *evidence) adviseOnHog() (string, protocol.Cure) {
 	}
 
 	var cancel protocol.Overdue
-	if g.running > limit && e.mayCancel(g, patch.IsZero()) {
+	switch {
+	case g.running <= limit:
+	case e.looksHung(g) && e.isWorthACancel():
 		cancel = protocol.Overdue{Name: g.name, OlderThan: roundWait(max(youngestCancelled, overdueRatio*h.run))}
-		if g.runTime.usual.n < fewestRuns {
-			cancel.OlderThan = roundWait(longRun)
-		}
-		advice += fmt.Sprintf(" Cancel those that have run for over %s, since a limit does not end them.", human.Duration(cancel.OlderThan))
+		advice += fmt.Sprintf(" Cancel those that have run for over %s, since a limit does not end them. %s", human.Duration(cancel.OlderThan), mayOnlyBeLong)
+	case g.totals.succeeded == 0 && g.longestRunning >= longRun:
+		advice += " None has succeeded yet, so they may be meant to take this long. If not, cancel them."
 	}
 	switch {
 	case h.drags() || h.getsNowhere():
@@ -194,16 +195,27 @@ func (e *evidence) adviseOnHog() (string, protocol.Cure) {
 	return advice, e.cureHere(patch, cancel)
 }
 
-// mayCancel reports whether tasks of a name are hung, not just slow, and have not been asked to
-// stop. A cancel cannot be undone, so those of a name that has no usual time,
-// which may just be long, get their chance to end under a limit first.
-func (e *evidence) mayCancel(g *taskGroup, limited bool) bool {
+const mayOnlyBeLong = "Nothing shows whether they would still finish, and a cancel cannot be undone."
+
+// looksHung reports whether tasks of a name are far beyond a time that they are known to
+// take, and have not been asked to stop. Those of a name that has none may just be long.
+func (e *evidence) looksHung(g *taskGroup) bool {
 	ages := e.longTasks[g.name]
-	if len(ages) == 0 || e.ignoreCancel[g.name] >= len(ages) {
+	if len(ages) == 0 || e.ignoreCancel[g.name] >= len(ages) || g.runTime.usual.n < fewestRuns {
 		return false
 	}
 	oldest := slices.Max(ages)
-	return oldest >= max(e.overdueAfter(g, oldest), overdueRatio*g.lastSuccess) && (g.runTime.usual.n >= fewestRuns || limited && oldest >= leakAge)
+	return oldest >= max(e.overdueAfter(g, oldest), overdueRatio*g.lastSuccess)
+}
+
+// isWorthACancel reports whether waiting any longer costs work too. Until it
+// does, tasks that are only long or held up for a while get the time to finish.
+func (e *evidence) isWorthACancel() bool {
+	costs := func(e *evidence) bool {
+		return e.all.recent.harmed() >= harmedShare || e.anyGroup(func(g *taskGroup) bool { return g.recent.lost() >= 1 }) ||
+			max(e.pool.OldestQueued.Seconds(), e.heldFor, e.stalledFor()) >= leakAge
+	}
+	return costs(e) || e.holdup != nil && (e.pool.LongestRunning.Seconds() >= leakAge || slices.ContainsFunc(e.neighbours(), costs))
 }
 
 // adviseOnHung adds what can be done about tasks that do not come back. Where all
@@ -218,9 +230,10 @@ func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 		d.Culprit = e.culprit(leaking)
 		oldest := slices.Max(e.longTasks[leaking.name])
 		cancel := protocol.Overdue{Name: leaking.name, OlderThan: fromSeconds(e.overdueAfter(leaking, oldest)).Round(fromSeconds(1))}
-		if (e.pressed() || e.brief.backlogged > 0 || e.pool.Held > 0 && e.isLimited(leaking) || e.holdup != nil) && d.Fix.IsZero() {
+		inTheWay := e.pressed() || e.brief.backlogged > 0 || e.pool.Held > 0 && e.isLimited(leaking) || e.holdup != nil
+		if inTheWay && (e.overdue().growing() || e.isWorthACancel()) && d.Fix.IsZero() {
 			d.Cure = e.cureHere(protocol.Patch{}, cancel)
-			d.Advice = fmt.Sprintf("Cancel the %s that have run for over %s: later ones have succeeded. %s", tasksOf(leaking), human.Duration(cancel.OlderThan), d.Advice)
+			d.Advice = fmt.Sprintf("Cancel the %s that have run for over %s: later ones have succeeded. %s", tasksOf(leaking), human.Duration(cancel.OlderThan), mayOnlyBeLong)
 		}
 	case e.hog != nil:
 		advice, cure := e.adviseOnHog()
@@ -237,7 +250,7 @@ func (e *evidence) adviseOnHung(d protocol.Diagnosis) protocol.Diagnosis {
 func (e *evidence) leaking() *taskGroup {
 	for _, name := range slices.Sorted(maps.Keys(e.longTasks)) {
 		g := e.group(name)
-		if began := e.now - slices.Max(e.longTasks[name]); e.mayCancel(g, false) && g.succeededAt-began >= briefly+overdueRatio*g.runTime.usual.mean() && e.overdue().culprit == g {
+		if began := e.now - slices.Max(e.longTasks[name]); e.looksHung(g) && g.succeededAt-began >= briefly+overdueRatio*g.runTime.usual.mean() && e.overdue().culprit == g {
 			return g
 		}
 	}

@@ -91,7 +91,7 @@ func (e *evidence) canGrow() bool {
 // isBeingTreated reports whether a change to the pool has yet to show what it does.
 func (e *evidence) isBeingTreated() bool {
 	a := e.remedies.attempt
-	return a != nil && a.remedy != 0 && a.outcome == inDoubt
+	return a != nil && (a.remedy != 0 || e.now-a.madeAt < briefly) && a.outcome == inDoubt
 }
 
 // withTasksOf returns w with the tasks of the callers in the place of its own. A

@@ -1,9 +1,11 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -196,6 +198,9 @@ func (e *evidence) conclude(a *attempt) {
 		r.forget(a.takesBack)
 	case a.outcome == failed:
 		a.failure = "did not help: " + c.String()
+		if breaksTasks(c.before, c.after) {
+			a.failure = fmt.Sprintf("was followed by errors in %s of the tasks, as when a quota is passed", human.Percent(ratio(c.after.failed, c.after.wanted())))
+		}
 		r.record(setback{a.remedy, a.from, a.to, a.failure, max(c.was, c.is)})
 	case c.final:
 		r.attempt = nil

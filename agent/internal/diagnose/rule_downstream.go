@@ -62,6 +62,9 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 		d.Advice, d.Cure = fmt.Sprintf("%s. %s %s", e.hog.words(), advice, d.Advice), cure
 	} else if e.hog != nil && e.hog.of != nil && e.hog.drags() {
 		d.Advice = fmt.Sprintf("%s. %s", e.hog.words(), d.Advice)
+		if size := d.Cure.Patch.MaxWorkers; size != nil && float64(*size) > e.hog.capacity {
+			d.Advice += " Make it a trial: if they are slow because they wait for each other, as on one row, it will gain nothing."
+		}
 	}
 	return d
 }
@@ -125,6 +128,8 @@ func (e *evidence) adviseOnHoldup(root protocol.Culprit) (string, protocol.Cure)
 		return slowToOpen + " " + notHere, protocol.Cure{}
 	case callee == nil && h.IsPool():
 		return "They wait for a connection. Allow more of them, or have the agent watch their pool, so that it can be resized from here. " + notHere, protocol.Cure{}
+	case callee == nil && e.stopsAndGoes():
+		return "They all stop there at times, and then catch up, as readers do behind a writer. Find what holds it for so long. " + notHere, protocol.Cure{}
 	case callee == nil:
 		return "They take turns at something that they share. Hold it for less time, or split it up; the stacks show who holds it. " + notHere, protocol.Cure{}
 	case root.Pool == e.pool.Name && callee.verdict == protocol.Downstream:

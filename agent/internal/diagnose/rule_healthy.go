@@ -63,5 +63,5 @@ func (e *evidence) workload() string {
 func (e *evidence) isUnsettled() bool {
 	run, usual := e.last(instant).run.all(), e.all.runTime.usual.mean()
 	slower := usual > 0 && run.n >= fewTasks && run.mean() >= max(slowRatio*usual, usual+slowBy) && e.all.runTime.streak.score > 0
-	return slower || e.anyGroup(e.turningFailing) || e.overdue().familiar > 1
+	return slower || e.anyGroup(e.turningFailing) || e.anyGroup(e.comeBackLate) || e.overdue().familiar > 1
 }

@@ -47,13 +47,13 @@ func hungWorkers(e *evidence) bool {
 	}
 	o := e.overdue()
 	leak := e.leaks(o, 1) && (o.growing() || o.culprit.hasName() || o.familiar >= manyHung)
-	return (e.holdsLargeShare(o, 1) || leak || e.holdsUpItsKey(o)) && !e.turningStuck()
+	return (e.holdsLargeShare(o, 1) || leak || e.holdsUpItsKey(o) || e.ignoredFor >= leakAge) && !e.turningStuck()
 }
 
 func stillHung(e *evidence) bool {
 	const leniency = 0.7
 	o := e.overdue()
-	return e.hungJob() != nil || e.holdsLargeShare(o, leniency) || e.leaks(o, leniency) || e.holdsUpItsKey(o)
+	return e.hungJob() != nil || e.holdsLargeShare(o, leniency) || e.leaks(o, leniency) || e.holdsUpItsKey(o) || e.ignoredFor >= leakAge
 }
 
 // holdsUpItsKey sees the one task that is enough to stop all those of its InOrder key. Being
@@ -130,6 +130,9 @@ func (e *evidence) overdueAfter(g *taskGroup, oldest float64) float64 {
 		times = overdueRatioUnsure
 	}
 	comeBack := g.longRuns.longest()
+	if g.hasLongTail() && !e.pressed() { // the longest of a few says little of the longest of all
+		comeBack *= overdueRatio
+	}
 	if e.verdict == protocol.Failing { // as they do after their retries
 		comeBack = max(comeBack, g.recent.run.failed.mean(), g.recent.timedOut().mean())
 	}
@@ -178,8 +181,7 @@ func (e *evidence) jobHungAfter(j *protocol.Job) float64 {
 
 func explainHung(e *evidence) protocol.Diagnosis {
 	d := e.alsoTell(e.describeHung(), protocol.Failing)
-	if j := e.hungJob(); j != nil {
-		d.Culprit = e.culprit(e.group(j.Name))
+	if e.hungJob() != nil || e.overdue().count == 0 {
 		return d
 	}
 	return e.adviseOnHung(d)
@@ -196,9 +198,18 @@ func (e *evidence) describeHung() protocol.Diagnosis {
 				job, human.Duration(j.Period), human.Duration(j.RunningFor), usualRunOf(e.group(j.Name))),
 			Advice: "It cannot run again until this run ends. Look at its worker's stack to see what it waits for, " +
 				"then free that or cancel the run, and give each run a deadline.",
+			Culprit: e.culprit(e.group(j.Name)),
 		}
 	}
 	o := e.overdue()
+	if o.count == 0 {
+		g := e.group(slices.Min(slices.Collect(maps.Keys(e.ignoreCancel))))
+		return protocol.Diagnosis{
+			Summary: fmt.Sprintf("The %s that were cancelled have held %s for %s since.", tasksOf(g), human.Count(e.ignoreCancel[g.name], "worker"), duration(e.ignoredFor)),
+			Advice:  "Look at their stack for the call that ignores the ctx. Only its return, or a restart, frees a worker.",
+			Culprit: e.culprit(g),
+		}
+	}
 	by := tasksOf(o.culprit)
 	if o.culpritCount < o.count {
 		by = fmt.Sprintf("%s (%d) and others", by, o.culpritCount)
@@ -210,8 +221,8 @@ func (e *evidence) describeHung() protocol.Diagnosis {
 	return protocol.Diagnosis{
 		Summary: fmt.Sprintf("%d of %s %s held by %s, the oldest for %s; %s%s.", o.count, human.Count(max(e.pool.Seats(), o.count), "worker"),
 			isOrAre(o.count), by, duration(o.oldest), usualRunOf(o.culprit), harm),
-		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for, then free it or cancel them, and give them a deadline. "+
-			"More workers would probably hang in the same place.", tasksOf(o.culprit)) + e.mayBePolls(o.oldest),
+		Advice: fmt.Sprintf("Look at the stack of the %s to see what they wait for: until one ends, tasks that hang cannot be told from very long ones. "+
+			"If they hang, free it or cancel them, and give them a deadline; more workers would hang in the same place.", tasksOf(o.culprit)) + e.mayBePolls(o.oldest),
 	}
 }
 

@@ -7,7 +7,13 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-func init() { register(rule{protocol.SlowTasks, slow, stillSlow, explainSlow}) }
+func init() {
+	begins := func(e *evidence) bool { return slow(e) && !e.slowForFailing() }
+	lasts := func(e *evidence) bool {
+		return stillSlow(e) && (e.verdict == protocol.SlowTasks || !e.slowForFailing())
+	}
+	register(rule{protocol.SlowTasks, begins, lasts, explainSlow})
+}
 
 const (
 	// Run time has risen if it is slowRatio times the usual and slowBy more: a
@@ -24,11 +30,26 @@ const (
 	// A name may vary as it likes until its extra time is this share of the pool's,
 	// or its tasks take a longWait and crawlRatio times their usual time.
 	slowTimeShare, crawlRatio = 0.2, 10
+
+	// A mean of longTail times the median is made by a few long tasks.
+	longTail = 2
+
+	// Tasks that come this many times as often as they did, or as seldom, may not be the same ones.
+	otherTraffic = 5
 )
 
 func slow(e *evidence) bool { return e.slowest(e.slowedDown) != nil && !e.turningStale() }
 
 func stillSlow(e *evidence) bool { return e.slowest(e.staysSlow) != nil }
+
+// slowForFailing sees the start or the end of an outage: the time has gone to tasks
+// that failed, and the latest to succeed were as quick as ever.
+func (e *evidence) slowForFailing() bool {
+	g := e.slowest(e.staysSlow)
+	failures := g.recent.run.failed.plus(g.recent.timedOut())
+	return g.lastSuccess < suspectRatio*g.runTime.usual.mean() && failures.sum > g.recent.run.succeeded.sum &&
+		(e.turningFailing(g) || e.verdict.Unhealthy() && g.latest.failed == 0)
+}
 
 // slowedDown reports whether g's run time has risen for good.
 func (e *evidence) slowedDown(g *taskGroup) bool {
@@ -36,7 +57,7 @@ func (e *evidence) slowedDown(g *taskGroup) bool {
 	// A backlog that was there before the rise is no sign of one. After a jump in
 	// the load the quick tasks finish first, and the mean dips and comes back.
 	newBacklog := e.pressed() && e.verdict != protocol.Undersized && e.verdict != protocol.Saturated
-	if s.last != e.now || g.givenUp || s.recent.mean() < e.mayWaitFor(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) || g.showsARareKind() {
+	if s.last != e.now || g.givenUp || s.recent.mean() < e.mayWaitFor(g) || !risen(r, newBacklog) || !s.lasting() || e.longOnesEndTogether(g) || e.showsItsTail(g) {
 		return false
 	}
 	if r.sigmas() < e.sigmasNeeded(s) {
@@ -104,11 +125,29 @@ func (e *evidence) mixHasShifted() bool {
 	return len(e.named) > 1 && took < headroom*usual
 }
 
-// showsARareKind reports whether most tasks are as quick as they were in the
-// first seconds, which were too few to have had the slow ones in their mean.
-func (g *taskGroup) showsARareKind() bool {
+// showsItsTail reports whether most tasks are as quick as ever, where the mean is not to be
+// trusted: it is from too few seconds to have had the slow ones in it, or a few long ones make it.
+func (e *evidence) showsItsTail(g *taskGroup) bool {
 	r := &g.runTime
-	return r.usual.slots < youngSlots && !r.streak.confirmed && g.median > 0 && protocol.BucketMiddle(g.median).Seconds() < suspectRatio*r.usual.mean()
+	usual, rise := r.usual.mean(), suspectRatio
+	if r.usual.slots >= youngSlots {
+		if usual = g.usualMedian.mean(); e.backlogFor >= briefly || !g.hasLongTail() {
+			return false
+		}
+	}
+	if r.streak.recent.mean() >= 2*longTail*g.median {
+		rise = slowRatio
+	}
+	return !r.streak.confirmed && g.median > 0 && g.median < rise*usual
+}
+
+func (g *taskGroup) hasLongTail() bool {
+	return g.usualMedian.n > 0 && g.runTime.usual.mean() >= longTail*g.usualMedian.mean()
+}
+
+// comeBackLate reports whether tasks that run for long enough to look hung succeed all the same.
+func (e *evidence) comeBackLate(g *taskGroup) bool {
+	return g.longestRunning >= longRun && g.lastSuccess >= max(longRun/2, crawlRatio*g.runTime.usual.mean(), e.mayWaitFor(g))
 }
 
 // longOnesEndTogether sees what follows a jump in the load: the quick tasks end
@@ -143,6 +182,11 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), e.andHarm()),
 		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad) + e.mayBePolls(now),
+	}
+	r := &g.runTime
+	if more := ratio(ratio(r.streak.n, r.streak.slots), ratio(r.usual.n, r.usual.slots)); e.long.backlogged == 0 && max(more, ratio(1, more)) >= otherTraffic {
+		d.Summary += " Their number has changed greatly too, so they may only be another kind of task."
+		d.Advice = "If quick and slow kinds share a name, such as probes and requests, give each its own. Otherwise: " + d.Advice
 	}
 	// A cause that they share adds as much time to both, or as large a part. One may recover a little sooner.
 	other := e.most(func(o *taskGroup) float64 {

@@ -131,7 +131,8 @@ func (e *evidence) confirmSlowdowns() {
 	for i := range e.named {
 		g := &e.named[i]
 		r := &g.runTime
-		if r.streak.confirmed = r.streak.confirmed || e.slowedDown(g); r.streak.current(e.now) && r.streak.slowSlots >= fewestRuns && risen(r, true) {
+		onlyLookedHung := e.verdict.Unhealthy() && r.streak.score > 0 && e.comeBackLate(g) && g.longRuns.longest() > 0 && g.median >= longRun/2
+		if r.streak.confirmed = r.streak.confirmed || onlyLookedHung || e.slowedDown(g); r.streak.current(e.now) && r.streak.slowSlots >= fewestRuns && risen(r, true) {
 			g.wasSlow = slowness{e.now, r.streak.recent.mean() - r.usual.mean(), ratio(r.streak.recent.mean(), r.usual.mean())}
 		}
 	}

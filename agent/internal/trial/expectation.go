@@ -53,7 +53,7 @@ func (j *poolJudge) expect(f, all flow, load float64) expectation {
 // withoutShedding is how many would have succeeded if a pool in which this name
 // did well, and has about the load that it had, turned no more of it away.
 func (j *poolJudge) withoutShedding(f flow, b baseline, load float64) float64 {
-	if !j.meter.settings.Narrows(j.settings) || load >= surge || b.fellBehind() || b.sureShare < tolerance || f.ran == 0 {
+	if !j.meter.settings.Narrows(j.settings) || j.goesBack || load >= surge || b.fellBehind() || b.sureShare < tolerance || f.ran == 0 {
 		return 0
 	}
 	return f.succeeded / f.ran * sheddingTolerance * b.sureShare * f.ended
@@ -66,7 +66,7 @@ func (j *poolJudge) withoutShedding(f flow, b baseline, load float64) float64 {
 // Not so those that an adaptive pool leaves unused: it has tried them.
 func (j *poolJudge) withOldRoom(f, all flow, b baseline) float64 {
 	old := j.settings
-	if old.Adaptive = j.meter.settings.Adaptive; !j.meter.settings.Narrows(old) || f.ran == 0 || all.runs.Seconds == 0 {
+	if old.Adaptive = j.meter.settings.Adaptive; !j.meter.settings.Narrows(old) || j.goesBack || f.ran == 0 || all.runs.Seconds == 0 {
 		return 0
 	}
 	room := float64(j.settings.MaxWorkers) * f.seconds / all.runs.Seconds

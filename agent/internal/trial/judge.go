@@ -30,9 +30,9 @@ func NewJudge(tried *Meter, to protocol.Settings, all []*Meter) *Judge {
 	return j
 }
 
-// ExpectWaits keeps waits in the pool that is tried from counting as harm. They
-// come back with a size that had them, and its callers are still judged.
-func (j *Judge) ExpectWaits() { j.pools[0].waits.hadRoom = false }
+// GoesBack says that the trial takes back a raise that gained nothing. Waits come back
+// with the size that had them, and the workers that it gives up would not have served more.
+func (j *Judge) GoesBack() { j.pools[0].waits.hadRoom, j.pools[0].goesBack = false, true }
 
 // Reset forgets the rounds so far.
 func (j *Judge) Reset() {

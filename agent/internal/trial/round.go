@@ -35,6 +35,7 @@ type poolJudge struct {
 	neighbour bool     // it is not the pool that is tried
 	suspect   *suspect // the one that is, while the trial lasts
 	mayBeFed  bool     // a surge that begins now may be the tried pool's new output
+	goesBack  bool     // see Judge.GoesBack
 
 	settings  protocol.Settings // from before the trial, as are the two below
 	baselines map[string]baseline

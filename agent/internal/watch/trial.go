@@ -22,7 +22,7 @@ func (w *Watch) beginTrialLocked(c *change, to protocol.Settings, length time.Du
 	w.resetJudgesLocked()
 	c.judge, w.trials = trial.NewJudge(c.pool.meter, to, meters), append(w.trials, c)
 	if c.pool.doctor.TakesBackRaise(to) {
-		c.judge.ExpectWaits()
+		c.judge.GoesBack()
 	}
 	c.timer = time.AfterFunc(length, func() {
 		w.locked(func() { w.endTrialLocked(c, "the trial ran its time") })
