@@ -27,7 +27,7 @@ const (
 	LimitRoom      = LimitReason(limit.Room)      // up: tasks waited, and more workers got more done
 	LimitSaturated = LimitReason(limit.Saturated) // down: fewer workers got as much done
 	LimitTimingOut = LimitReason(limit.TimingOut) // down: most tasks ran out of time
-	LimitRecovered = LimitReason(limit.Recovered) // up: a cut was of no further use
+	LimitRecovered = LimitReason(limit.Recovered) // up: a cut for time-outs was of no further use
 	LimitStalled   = LimitReason(limit.Stalled)   // up: tasks waited, and none of those at work ended
 	LimitCapped    = LimitReason(limit.Capped)    // down: MaxWorkers was lowered
 )
@@ -87,7 +87,7 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 	a.lastEnd = max(a.lastEnd, ended)
 	s := limit.Sample{
 		Now: a.epoch + a.lastEnd, Run: w.seatedLocked(ended), Weight: int(weight),
-		AtWork: max(1, p.out.seats.taken), AtStart: w.atStart, Name: uint8(w.entry.Name), Proven: p.tasks[w.entry.Name].Succeeded > 0,
+		AtWork: max(1, p.out.seats.taken), Name: uint8(w.entry.Name), Proven: p.tasks[w.entry.Name].Succeeded > 0,
 	}
 	if ended >= a.lookAt {
 		a.lookAt = never

@@ -206,30 +206,3 @@ func TestAdaptiveBatchKeepsToWhatItsDependencyAdmits(t *testing.T) {
 		expectShare(t, "admitted", &served, 8000, 0.25)
 	})
 }
-
-func TestAdaptiveSparesASmallDependencyThatWorksOnAbandonedCalls(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const service, deadline = 600 * time.Millisecond, 3 * time.Second
-		p, _ := newPool(t, pool.Adaptive(1000, 1000))
-		var mu sync.Mutex
-		var freeAt time.Time // of its one connection
-		query := func(ctx context.Context) error {
-			mu.Lock()
-			if freeAt.Before(time.Now()) {
-				freeAt = time.Now()
-			}
-			freeAt = freeAt.Add(service)
-			wait := time.Until(freeAt)
-			mu.Unlock()
-			return sleeper(wait)(ctx)
-		}
-		arrive(20*time.Second, 2*service, func(int) { doWithin(p, deadline, query) })
-		var served atomic.Int64
-		arrive(30*time.Second, service/2, func(int) {
-			if doWithin(p, deadline, query) {
-				served.Add(1)
-			}
-		})
-		expectShare(t, "served", &served, 50, 0.9)
-	})
-}

@@ -32,7 +32,6 @@ func (w *worker) noteStartLocked(timeRun bool) {
 		return
 	}
 	if a := p.out.adaptive; a != nil {
-		w.atStart = p.out.seats.taken
 		a.noteStartLocked(s.Now)
 	}
 	if w.weight = s.Take(s.Now); w.weight == 1 && s.Skipping() {

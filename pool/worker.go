@@ -32,7 +32,6 @@ type worker struct {
 	tick     uint64        // outbox.ticks when the task started
 	changes  uint64        // outbox.changes when nextLocked last chose a task for it
 	weight   uint8         // how many tasks its run time stands for; 0 if it is not timed
-	atStart  int           // seats taken when the task started, if it is timed and the pool adaptive
 	contexts taskctx.Supply
 
 	ticket    queue.Ticket

@@ -34,7 +34,7 @@ var limitReasons = []limitReasonRow{
 	{"room", "tasks waited, and more workers got more done"},
 	{"saturated", "fewer workers got as much done"},
 	{"timing-out", "most tasks ran out of time"},
-	{"recovered", "a cut was of no further use"},
+	{"recovered", "a cut for time-outs was of no further use"},
 	{"stalled", "tasks waited, and none of those at work ended"},
 	{"capped", "the maximum was lowered"},
 }

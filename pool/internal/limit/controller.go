@@ -14,7 +14,6 @@ type Sample struct {
 	Run     time.Duration
 	Weight  int // how many tasks it stands for
 	AtWork  int // itself included
-	AtStart int // AtWork when it started; 0 if that is not known
 	Name    uint8
 	Outcome Outcome
 	Proven  bool // a task of its name has succeeded before
@@ -57,7 +56,6 @@ type Controller struct {
 	baseline  baseline
 	timetable timetable
 	round     round
-	climb     climb
 	breaker   breaker
 	hangs     hangs
 	silence   silence
@@ -112,9 +110,6 @@ func (c *Controller) Observe(s Sample) {
 		}
 		return
 	}
-	if c.watchClimb(&s) {
-		return
-	}
 	counted := m.add(&s, s.AtWork >= c.limit)
 	switch slot := c.timetable.next; {
 	case m.isFresh(&s) && c.watchTimeOuts(&s), !counted:
@@ -146,7 +141,6 @@ func (c *Controller) setLimit(limit int) {
 	c.limit, c.timetable.next = limit, slot{}
 	c.meter.settle(c.now, float64(limit))
 	c.breaker.forget()
-	c.climb = climb{}
 }
 
 func nearest(x float64) int { return int(min(math.Round(x), math.MaxInt32)) }

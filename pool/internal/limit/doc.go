@@ -46,13 +46,6 @@
 // If neither, the knee is near, and home moves a little towards where the two slopes average just
 // under 1. While tasks wait for processors, a round begins with about their number.
 //
-// # Climbs (climb.go)
-//
-// A load that rises into free seats is a trial that costs nothing: each task starts with more at work than the
-// last. If each also runs longer, in step with that number, the dependency is crowded, and the line through them shows
-// the knee. Home goes there at once, often before the first time-out. Tasks that are all equally
-// slow, as after a slowdown, move nothing. If the first tasks at the lower limit are no quicker, it goes back.
-//
 // # Refusals (refusals.go)
 //
 // A dependency that refuses what is too much shows its size: that is the seats held by the tasks which
