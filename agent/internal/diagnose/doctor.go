@@ -163,12 +163,11 @@ func (d *Doctor) Observe(at time.Time, p protocol.Pool, proc protocol.Process) p
 		return d.diagnosis
 	case at.Sub(d.worded) < rewordEvery, gone > 0 && gone < 2*shortestHold:
 		return d.diagnosis
-	case gone > 0:
-		d.diagnosis.Summary = fmt.Sprintf("This comes and goes, and was last seen %s ago. Then: %s", human.Duration(gone.Round(time.Second)), d.summary)
-		d.diagnosis.Cure.Cancel, d.worded = protocol.Overdue{}, at
-		if d.diagnosis.Cure.IsZero() {
-			d.diagnosis.Cure = protocol.Cure{}
-		}
+	case gone > 0: // nothing is offered, since nothing could show whether it helps
+		d.diagnosis = protocol.Diagnosis{Verdict: e.verdict, Since: since, Culprit: d.diagnosis.Culprit,
+			Summary: fmt.Sprintf("This comes and goes, and was last seen %s ago. Then: %s", human.Duration(gone.Round(time.Second)), d.summary),
+			Advice:  "Look for something that comes as often, such as a job, a cache that expires or a dependency that restarts."}
+		d.worded = at
 		return d.diagnosis
 	}
 	d.diagnosis = e.vetAdvice(rules[next].explain(e))

@@ -187,6 +187,8 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	if more := ratio(ratio(r.streak.n, r.streak.slots), ratio(r.usual.n, r.usual.slots)); e.long.backlogged == 0 && max(more, ratio(1, more)) >= otherTraffic {
 		d.Summary += " Their number has changed greatly too, so they may only be another kind of task."
 		d.Advice = "If quick and slow kinds share a name, such as probes and requests, give each its own. Otherwise: " + d.Advice
+	} else if r.usual.n < manyRuns && e.long.backlogged == 0 {
+		d.Summary += fmt.Sprintf(" That is from only %.0f tasks, which may have been quick by luck.", r.usual.n)
 	}
 	// A cause that they share adds as much time to both, or as large a part. One may recover a little sooner.
 	other := e.most(func(o *taskGroup) float64 {

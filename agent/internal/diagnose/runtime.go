@@ -9,6 +9,8 @@ const (
 	youngSlots   = 20    // a level learned from fewer may have missed a rare slow kind
 	fewestRuns   = 3     // that say anything of a run time
 
+	longestWarmUp = 300.0
+
 	// A streak's score rises with a slow slot and falls with another.
 	slowPoints, quickPoints, mostPoints = 2, 3, 12
 )
@@ -41,6 +43,7 @@ type runTimeRecord struct {
 	born    float64 // when its first slot began
 	settled bool    // usual can be compared with
 	streak  streak
+	warm    level // the latest slots, for as long as all are far quicker than usual
 }
 
 // A streak is a run of slots that were mostly slower than usual. It is kept
@@ -74,7 +77,17 @@ func (r *runTimeRecord) add(now float64, slot flow, longestRunning float64) {
 		r.born = now - slotLength
 	}
 	r.usual.add(t)
+	r.forgetWarmUp(now-r.born, t)
 	r.settle(now-r.born, longestRunning)
+}
+
+// forgetWarmUp keeps the slow first tasks of a new process, with its cold caches, from hiding a later slowdown.
+func (r *runTimeRecord) forgetWarmUp(age float64, t timing) {
+	if r.warm.add(t); age > longestWarmUp || slowRatioPressed*t.mean() > r.usual.mean() {
+		r.warm = level{}
+	} else if r.warm.slots >= 2*youngSlots && r.warm.n >= 2*manyRuns {
+		r.usual, r.warm = r.warm, level{}
+	}
 }
 
 // settle allows for the first tasks to finish being the quick ones: the mean is
@@ -94,6 +107,7 @@ func (r *runTimeRecord) settle(age, longestRunning float64) {
 
 func (r *runTimeRecord) extendStreak(now float64, t timing, slow bool) {
 	s := &r.streak
+	r.warm = level{}
 	s.add(t)
 	s.recent = s.recent.scale(recentFade).plus(t)
 	switch {

@@ -147,8 +147,8 @@ func TestTroubleThatComesAndGoesKeepsItsVerdict(t *testing.T) {
 	for verdict, times := range map[protocol.Verdict]time.Duration{protocol.SlowTasks: 8, protocol.Failing: 1000} {
 		withShop(t, func(s *shop) {
 			k := kiosk{shop: s}
-			s.send(s.pool("web", 100, 100), route{name: "page", rate: 15, run: 40 * ms, deadline: 2 * time.Second, step: k.slower(times)})
-			for range 5 {
+			s.send(s.pool("web", 100, 100), route{name: "page", rate: 10, run: 40 * ms, deadline: 2 * time.Second, step: k.slower(times)})
+			for range 4 {
 				s.wait(20 * time.Second)
 				k.broken.Store(true)
 				s.wait(12 * time.Second)
@@ -157,6 +157,7 @@ func TestTroubleThatComesAndGoesKeepsItsVerdict(t *testing.T) {
 			s.wait(15 * time.Second)
 			s.want(len(s.story) == 5 && s.diagnosis("web").Verdict == verdict, "one verdict, which stays from its third time")
 			s.says("web", "comes and goes")
+			s.want(s.glance().IsZero(), "no offer between its bouts")
 			s.wait(curedWithin)
 			s.want(s.diagnosis("web").Verdict == protocol.Healthy, "health once it stays away")
 		})
@@ -216,5 +217,18 @@ func TestTasksNearlyAsSlowAsTheirDeadlineGetConnectionsThoughSomeAreQuick(t *tes
 		s.follow(curedWithin)
 		s.never("Limit the")
 		s.want(db.size() > 8, "a raise")
+	})
+}
+
+func TestASlowWarmUpDoesNotHideALaterSlowdown(t *testing.T) {
+	withShop(t, func(s *shop) {
+		k := kiosk{shop: s}
+		s.send(s.pool("web", 64, 200), route{name: "page", rate: 15, run: 30 * ms, step: func(ctx context.Context, run time.Duration) error {
+			cold := 1 + 30*math.Exp(-time.Since(s.began).Seconds()/8)
+			return k.slower(5)(ctx, time.Duration(cold*float64(run)))
+		}})
+		s.want(s.staysHealthy(80*time.Second), "no verdict on the warm-up")
+		k.broken.Store(true)
+		s.want(s.names("web", theName("web", "page"), protocol.SlowTasks), "the slowdown seen")
 	})
 }
