@@ -72,3 +72,33 @@ func TestAlertsAreWorkedThroughFiringFirstWithAFilterAndAMute(t *testing.T) {
 	f.shows("Waits are back.")
 	f.lacks("Nothing finishes.")
 }
+
+func TestUnmuteGoesOnlyToTheInstancesThatItStandsBeside(t *testing.T) {
+	stalled, quiet, unmuted := shop(t), shop(t), shop(t)
+	stalled.Emit(protocol.Event{Pool: "orders", Alert: &protocol.Alert{Kind: protocol.AlertStall, Summary: "Nothing finishes."}})
+	mute := func(a *agenttest.Agent, until time.Time) { edit(a, func(p *protocol.Pool) { p.MutedUntil = until }) }
+	later := stalled.Frame().Time.Add(time.Hour)
+	mute(stalled, later)
+	mute(quiet, later)
+	f := open(t, Options{}, stalled, quiet, unmuted)
+	f.press(fyne.Key4)
+	f.shows("firing, muted", "Muted: orders on 2 of 3 instances")
+
+	labels := f.screen()
+	slices.Reverse(labels) // the alert's row is below the bar
+	inRow, _ := labels.Find("Unmute")
+	f.click(inRow.At)
+	f.shows("orders: ") // the answer, which comes once all that was sent has arrived
+	f.sent(stalled, "unmute orders")
+	f.sent(quiet, "")
+	f.sent(unmuted, "")
+
+	f.key(fyne.KeyEscape)
+	mute(stalled, time.Time{})
+	f.shows("Muted: orders on 1 of 3 instances")
+	f.tap("Unmute")
+	f.shows("orders: ")
+	f.sent(stalled, "unmute orders")
+	f.sent(quiet, "unmute orders")
+	f.sent(unmuted, "")
+}

@@ -20,11 +20,12 @@ func FiringFirst(events []Event) []Event {
 	return slices.SortedStableFunc(slices.Values(events), func(a, b Event) int { return rank(a) - rank(b) })
 }
 
-// Mutes returns when the last of p's mutes ends, and on how many instances it has one.
-func (p *Pool) Mutes() (until time.Time, instances int) {
+// Mutes returns when the last of p's mutes ends, and the instances on which it has one.
+func (p *Pool) Mutes() (until time.Time, instances []ID) {
 	for i := range p.Members {
 		if m := &p.Members[i]; !m.Stale && !m.MutedUntil.IsZero() {
-			if instances++; m.MutedUntil.After(until) {
+			instances = append(instances, m.Instance)
+			if m.MutedUntil.After(until) {
 				until = m.MutedUntil
 			}
 		}

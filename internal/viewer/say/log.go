@@ -153,12 +153,12 @@ func Mutes(pools []viewer.Pool) string {
 	var muted []string
 	for i := range pools {
 		p := &pools[i]
-		switch until, n := p.Mutes(); n {
+		switch until, instances := p.Mutes(); len(instances) {
 		case 0:
 		case len(p.Members):
 			muted = append(muted, fmt.Sprintf("%s until %s", p.Label, Clock(until)))
 		default:
-			muted = append(muted, fmt.Sprintf("%s on %d of %d instances until %s", p.Label, n, len(p.Members), Clock(until)))
+			muted = append(muted, fmt.Sprintf("%s on %d of %d instances until %s", p.Label, len(instances), len(p.Members), Clock(until)))
 		}
 	}
 	if muted == nil {

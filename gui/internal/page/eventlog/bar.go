@@ -34,7 +34,8 @@ func (p *Page) newBar() *bar {
 	b.mute = kit.NewLink("Mute…", func() { p.changer.MuteAlerts(p.view.Pool) })
 	b.unmute = kit.NewLink("Unmute", func() {
 		for _, of := range b.muted {
-			p.unmute(of)
+			_, instances := of.Mutes()
+			p.unmute(of, instances...)
 		}
 	})
 	b.content = kit.Row(8, kit.Grow(kit.Row(4, kit.AtMost(900, b.note), b.drift, b.unmute)), b.mute, kit.Fixed(190, b.filter))
@@ -52,7 +53,7 @@ func (b *bar) show(kind Kind, pools []viewer.Pool) {
 	b.note.SetOrHide(strings.TrimSpace(drifted + " " + mutes))
 	b.muted = nil
 	for i := range pools {
-		if _, instances := pools[i].Mutes(); mutes != "" && instances > 0 && canMute(&pools[i]) {
+		if _, instances := pools[i].Mutes(); mutes != "" && instances != nil && canMute(&pools[i]) {
 			b.muted = append(b.muted, &pools[i])
 		}
 	}
@@ -71,8 +72,8 @@ func (p *Page) pools() []viewer.Pool {
 
 func canMute(p *viewer.Pool) bool { return p != nil && p.Cannot(protocol.OpMute) == nil }
 
-func (p *Page) unmute(of *viewer.Pool) {
-	p.changer.Change(intent.Change{Plan: change.Mute(of, 0)})
+func (p *Page) unmute(of *viewer.Pool, instances ...viewer.ID) {
+	p.changer.Change(intent.Change{Plan: change.Mute(of, 0).Only(instances...)})
 }
 
 // poolOf returns the pool that an event is about, or nil if it is gone.

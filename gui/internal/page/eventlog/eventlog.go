@@ -132,7 +132,8 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 	}
 	again := kit.NewLink("Apply again", func() { p.changer.Change(intent.Change{Plan: change.Again(e)}) })
 	var pool *viewer.Pool // of a firing alert
-	mute, unmute := kit.NewLink("Mute…", func() { p.changer.MuteAlerts(pool) }), kit.NewLink("Unmute", func() { p.unmute(pool) })
+	mute := kit.NewLink("Mute…", func() { p.changer.MuteAlerts(pool) })
+	unmute := kit.NewLink("Unmute", func() { p.unmute(pool, e.Instance) })
 	keep := kit.NewLink("Keep", func() { p.changer.Change(intent.Change{Plan: change.Keep(e)}) })
 	undo := kit.NewLink("Undo", func() { p.changer.Change(intent.Change{Plan: change.Undo(e)}) })
 	stacks := kit.NewLink("Show stacks", open)
@@ -164,7 +165,7 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 			pool = p.poolOf(&e)
 		}
 		kit.Show(mute, canMute(pool) && e.MutedUntil.IsZero())
-		kit.Show(unmute, canMute(pool) && !e.MutedUntil.IsZero())
+		kit.Show(unmute, canMute(pool) && e.Controllable && !e.MutedUntil.IsZero())
 		kit.Show(stacks, e.Stacks != nil)
 	}
 }
