@@ -81,9 +81,6 @@ func (op Op) Info() OpInfo {
 	return OpInfo{Op: op, Changes: true, NoteInWords: true}
 }
 
-// HasPreview reports whether an agent can answer a [Command] with Preview set.
-func (op Op) HasPreview() bool { return op.Info().Preview }
-
 // Check refuses a command that does not exist, and an option that the command
 // would ignore: its sender counts on that option to hold it back. An error is a
 // [*Refusal].

@@ -118,9 +118,6 @@ func (o Outcomes) Failures() uint64 { return o.sum(Failure) }
 // Completed is the number of tasks that a worker ran to an end.
 func (o Outcomes) Completed() uint64 { return o.Succeeded + o.Failed }
 
-// Dropped is the part of [Outcomes.Lost] that the pool had accepted.
-func (o Outcomes) Dropped() uint64 { return o.Lost() - o.Rejected }
-
 func (o Outcomes) combine(p Outcomes, op func(a, b uint64) uint64) Outcomes {
 	counts := o.counts()
 	for i, n := range p.counts() {

@@ -192,8 +192,8 @@ func TestWhatACallerCalledOffIsNeitherLostNorAFailure(t *testing.T) {
 	for _, row := range AllOutcomes() {
 		once += row.Own(o)
 	}
-	if got, want := [...]uint64{o.Lost(), o.Dropped(), o.Failures(), once}, [...]uint64{2321, 2320, 40, 1_112_591}; got != want {
-		t.Errorf("lost, dropped, failures and all: %v, want %v", got, want)
+	if got, want := [...]uint64{o.Lost(), o.Failures(), once}, [...]uint64{2321, 40, 1_112_591}; got != want {
+		t.Errorf("lost, failures and all: %v, want %v", got, want)
 	}
 	if odd := (Outcomes{Withdrawn: 5, CalledOff: 5}); odd.Lost() != 0 || odd.Failures() != 0 {
 		t.Errorf("parts above their wholes give %d lost and %d failures", odd.Lost(), odd.Failures())

@@ -18,12 +18,7 @@ type Drift struct {
 
 // Drifted reports whether p is known to differ from its code on any instance.
 func (p *Pool) Drifted() bool {
-	for i := range p.Members {
-		if m := &p.Members[i]; m.Coded != nil && !m.Ended {
-			return true
-		}
-	}
-	return false
+	return p.membersThat(func(m *Member) bool { return m.Coded != nil && !m.Ended }) != nil
 }
 
 // Drifts returns the ways in which p differs from its code, given events that

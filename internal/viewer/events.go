@@ -38,7 +38,7 @@ func (in *instance) event(e protocol.Event) Event {
 	event := Event{
 		Event: e, Instance: in.id, Label: in.label, App: in.app(),
 		Past: e.Run != in.hello.Run || in.ended(), Stale: in.status != Live,
-		Controllable: uncontrollable(in.link == nil, in.status, &in.hello) == nil,
+		Controllable: in.uncontrollable() == nil,
 	}
 	if e.Run != in.hello.Run {
 		event.Label += ", before a restart" // it may hold the process ID of the present run

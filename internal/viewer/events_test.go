@@ -144,7 +144,7 @@ func TestAFrameThatComesWithinALongTimeoutShowsNoWrongClock(t *testing.T) {
 	t.Parallel()
 	a, m := agenttest.Start(t, orders()), newMonitor(t)
 	a.Pose("shop", -time.Minute)
-	if in, _ := m.Instance(follow(t, m, a.Target())[0]); in.Skew != 0 {
-		t.Errorf("the skew is %v", in.Skew)
+	if in, _ := m.Instance(follow(t, m, a.Target())[0]); !in.Frame.Time.Equal(a.Frame().Time) {
+		t.Errorf("the frame's time was moved by %v", in.Frame.Time.Sub(a.Frame().Time))
 	}
 }

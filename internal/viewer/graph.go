@@ -143,11 +143,7 @@ func (n *Node) markAiling() {
 
 func edgesOf(p *Pool) map[NodeKey]*Edge {
 	edges := map[NodeKey]*Edge{}
-	for i := range p.Members {
-		m := &p.Members[i]
-		if m.Stale != p.Stale {
-			continue
-		}
+	for _, m := range p.Counted() {
 		for _, d := range m.WaitsFor {
 			if d.Pool == "" && !m.isHeldUpIn(d) {
 				continue

@@ -46,10 +46,7 @@ type Instance struct {
 	Since      time.Time
 	Synced     bool // its history has arrived
 
-	// Skew is how far its clock is ahead of this machine's, if by much. The
-	// times in its hello, frames and events have been put right.
-	Skew time.Duration
-
+	// The times in these are by this machine's clock, if the agent's is far off.
 	Hello   protocol.Hello
 	Frame   *protocol.Frame  // the newest; nil until one comes
 	Verdict protocol.Verdict // the worst of its pools'; empty if none has one
@@ -112,7 +109,7 @@ func (in *instance) view() Instance {
 	v := Instance{
 		ID: in.id, Label: in.label, App: in.app(), Ended: in.ended(), Addr: in.target.Addr, Local: in.target.Entry() != nil, Recorded: in.link == nil,
 		Status: in.status, Err: in.err, NeedsToken: errors.Is(in.err, client.ErrToken), Since: in.since,
-		Synced: in.synced, Skew: in.clock.ahead(), Hello: in.hello, Frame: in.latest,
+		Synced: in.synced, Hello: in.hello, Frame: in.latest,
 	}
 	if v.Origin = in.id; in.seat != nil {
 		v.Origin, v.IP = in.seat.of.id, in.seat.pin.Addr()
@@ -126,6 +123,10 @@ func (in *instance) view() Instance {
 		}
 	}
 	return v
+}
+
+func (in *instance) uncontrollable() error {
+	return uncontrollable(in.link == nil, in.status, &in.hello)
 }
 
 // histories counts those of its pools, and its process's.

@@ -133,8 +133,8 @@ func (m *Monitor) ConnectAll(targets ...client.Target) ([]ID, error) {
 		case err != nil:
 		case t.Name() != "":
 			err = m.followNameLocked(id, t, fleet)
-		case m.findLocked(id) != nil:
-			m.retargetLocked(m.findLocked(id), t)
+		case m.byID[id] != nil:
+			m.retargetLocked(m.byID[id], t)
 		default:
 			err = m.addLocked(&instance{id: id, target: t}, fleet)
 		}
@@ -231,7 +231,7 @@ func (m *Monitor) poolsLocked() (n int) {
 // agent's next frame. Changes go through package change.
 func (m *Monitor) Do(ctx context.Context, id ID, cmd protocol.Command) (protocol.Reply, error) {
 	m.mu.Lock()
-	in := m.findLocked(id)
+	in := m.byID[id]
 	m.mu.Unlock()
 	switch {
 	case in == nil:
@@ -247,7 +247,7 @@ func (m *Monitor) Do(ctx context.Context, id ID, cmd protocol.Command) (protocol
 func (m *Monitor) Retry(id ID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if in := m.findLocked(id); in != nil {
+	if in := m.byID[id]; in != nil {
 		m.retargetLocked(in, in.target)
 	}
 }
@@ -257,7 +257,7 @@ func (m *Monitor) Retry(id ID) {
 func (m *Monitor) Remove(id ID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch in := m.findLocked(id); {
+	switch in := m.byID[id]; {
 	case in != nil && in.seat != nil:
 		m.dropNameLocked(in.seat.of)
 	case m.names[id] != nil:

@@ -40,7 +40,7 @@ func offerOf(f *protocol.Frame, p *protocol.Pool) Offer {
 }
 
 // Advised returns the live members whose own advice has not been followed yet.
-func (p *Pool) Advised() []Member {
+func (p *Pool) Advised() []*Member {
 	return p.membersThat(func(m *Member) bool { return !m.Stale && !m.Offer.IsZero() })
 }
 

@@ -51,7 +51,7 @@ func formatNanos(ns float64) string { return human.Duration(time.Duration(ns)) }
 func markOutliers(members []*Member) {
 	// Of verdicts that are equally common, the best is the usual one.
 	bestFirst := slices.SortedFunc(slices.Values(members), byVerdict)
-	usual, _ := commonest(bestFirst, func(m *Member) protocol.Verdict { return m.Diagnosis.Verdict })
+	usual := commonest(bestFirst, func(m *Member) protocol.Verdict { return m.Diagnosis.Verdict })
 	for _, m := range members {
 		if v := m.Diagnosis.Verdict; v.Unhealthy() && v.Rank() > usual.Rank() && usual != "" {
 			m.Outlier = protocol.OneLine(fmt.Sprintf("%s, against %s elsewhere", v, usual))

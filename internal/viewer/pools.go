@@ -157,30 +157,24 @@ func (m *Member) Load() Load {
 // InTrouble reports whether the pool is known to be unhealthy now.
 func (p *Pool) InTrouble() bool { return !p.Stale && p.Diagnosis.Verdict.Unhealthy() }
 
-// Afflicted returns the members that have the pool's verdict. There is always one.
-func (p *Pool) Afflicted() []Member { return p.membersThat(p.afflicts) }
+// Counted returns the members that the pool's figures are of: the live ones, or all if none is.
+func (p *Pool) Counted() []*Member {
+	return p.membersThat(func(m *Member) bool { return m.Stale == p.Stale })
+}
 
-func (p *Pool) afflicts(m *Member) bool {
-	return m.Stale == p.Stale && m.Diagnosis.Verdict == p.Diagnosis.Verdict
+// Afflicted returns the members that have the pool's verdict. There is always one.
+func (p *Pool) Afflicted() []*Member {
+	return slices.DeleteFunc(p.Counted(), func(m *Member) bool { return m.Diagnosis.Verdict != p.Diagnosis.Verdict })
 }
 
 // Telling returns the member whose workers say most about the pool's verdict.
-func (p *Pool) Telling() *Member { return p.memberThat(p.afflicts) }
+func (p *Pool) Telling() *Member { return p.Afflicted()[0] }
 
-// memberThat returns the first that matches, or nil. Members are too large to copy for a question.
-func (p *Pool) memberThat(match func(*Member) bool) *Member {
-	for i := range p.Members {
-		if match(&p.Members[i]) {
-			return &p.Members[i]
-		}
-	}
-	return nil
-}
-
-func (p *Pool) membersThat(match func(*Member) bool) (members []Member) {
-	for i := range p.Members {
-		if match(&p.Members[i]) {
-			members = append(members, p.Members[i])
+// membersThat returns pointers, since members are too large to copy for a question.
+func (p *Pool) membersThat(match func(*Member) bool) (members []*Member) {
+	for m := range pointers(p.Members) {
+		if match(m) {
+			members = append(members, m)
 		}
 	}
 	return members
@@ -231,7 +225,7 @@ func tooOld(what string) error {
 
 // CanSet reports whether a viewer may change a setting on any member.
 func (p *Pool) CanSet(s protocol.Setting) bool {
-	return p.memberThat(func(m *Member) bool { return m.Stale == p.Stale && m.CanSet(s) }) != nil
+	return slices.ContainsFunc(p.Counted(), func(m *Member) bool { return m.CanSet(s) })
 }
 
 // ParsePatch is [protocol.ParsePatch] with the limits that apply.

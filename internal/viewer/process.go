@@ -18,9 +18,7 @@ type ProcessPoint struct {
 	ChildCPU, HostCPU, HostCores float64 // cores; the first two are means
 	Memory, MemoryLimit, Heap    uint64  // bytes
 	Goroutines, Threads          int
-	Workers, Active, Queued      int     // of all its pools
-	GCRate                       float64 // cycles a second
-	GCPause                      float64 // the share of the time spent in pauses
+	Workers, Active              int // of all its pools
 	// SchedLatency is from runnable to running, in the worst sample.
 	SchedLatency Percentiles
 
@@ -38,7 +36,7 @@ type processSample struct {
 	latency                   [3]float32
 	memory, memoryLimit, heap int64
 	goroutines, threads       int32
-	workers, active, queued   int32
+	workers, active           int32
 }
 
 // mostCores is above any real machine's.
@@ -89,7 +87,7 @@ func sampleProcess(prev, f *protocol.Frame) processSample {
 			total = addGauges(total, p.Gauges)
 		}
 	}
-	s.workers, s.active, s.queued = gauge(total.Workers), gauge(total.Active), gauge(total.Queued)
+	s.workers, s.active = gauge(total.Workers), gauge(total.Active)
 	return s
 }
 
@@ -116,7 +114,7 @@ func mergeProcess(intervals []interval[processSample]) processSample {
 		}
 		m.memory, m.heap = max(m.memory, s.memory), max(m.heap, s.heap)
 		m.goroutines, m.threads = max(m.goroutines, s.goroutines), max(m.threads, s.threads)
-		m.workers, m.active, m.queued = max(m.workers, s.workers), max(m.active, s.active), max(m.queued, s.queued)
+		m.workers, m.active = max(m.workers, s.workers), max(m.active, s.active)
 	}
 	return m
 }
@@ -125,19 +123,18 @@ func mergeProcess(intervals []interval[processSample]) processSample {
 func (m *Monitor) ProcessSeries(id ID, r Range) []ProcessPoint {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	in := m.findLocked(id)
+	in := m.byID[id]
 	if in == nil {
 		return nil
 	}
-	return plot(&in.process, r, func(intervals []interval[processSample], gap bool, seconds float64) ProcessPoint {
+	return plot(&in.process, r, func(intervals []interval[processSample], gap bool, _ float64) ProcessPoint {
 		s := mergeProcess(intervals)
 		p := ProcessPoint{
 			Time: time.Unix(0, intervals[len(intervals)-1].to), Gap: gap,
 			CPULimit: float64(s.cpuLimit), HostCores: float64(s.hostCores),
 			Memory: uint64(max(s.memory, 0)), MemoryLimit: uint64(s.memoryLimit), Heap: uint64(s.heap),
 			Goroutines: int(s.goroutines), Threads: int(max(s.threads, 0)),
-			Workers: int(s.workers), Active: int(s.active), Queued: int(s.queued),
-			GCRate: float64(s.gcCycles) / seconds, GCPause: float64(s.gcPause) / seconds,
+			Workers: int(s.workers), Active: int(s.active),
 			SchedLatency: s.schedLatency(),
 			MemoryKnown:  s.memory >= 0, ThreadsKnown: s.threads >= 0,
 		}
@@ -150,16 +147,17 @@ func (m *Monitor) ProcessSeries(id ID, r Range) []ProcessPoint {
 
 // Activity is how a process's runtime has done lately.
 type Activity struct {
-	Known           bool
-	GCRate, GCPause float64     // as in a [ProcessPoint]
-	SchedLatency    Percentiles // in the worst sample
+	Known        bool
+	GCRate       float64     // cycles a second
+	GCPause      float64     // the share of the time spent in pauses
+	SchedLatency Percentiles // in the worst sample
 }
 
 // Activity covers an instance's last minute, or as much of it as is known.
 func (m *Monitor) Activity(id ID) Activity {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	in := m.findLocked(id)
+	in := m.byID[id]
 	if in == nil {
 		return Activity{}
 	}

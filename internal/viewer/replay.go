@@ -91,7 +91,7 @@ func (p *Replay) Recall() (*Monitor, error) {
 	reading := p.another(Retention)
 	reading.step = SkimStep
 	defer reading.Monitor.Close()
-	return reading.Monitor, reading.Seek(p.Position())
+	return reading.Monitor, reading.Seek(p.Now())
 }
 
 // another returns a second replay of the same file. Only its monitor is to be closed.
@@ -103,9 +103,6 @@ func (p *Replay) another(history time.Duration) *Replay {
 
 // Span returns the times of the recording's first frame and its last.
 func (p *Replay) Span() (from, to time.Time) { return p.reader.Span() }
-
-// Position is the time that the replay shows.
-func (p *Replay) Position() time.Time { return p.Now() }
 
 // Notice says what is wrong with the recording, if anything is.
 func (p *Replay) Notice() string {
@@ -158,7 +155,7 @@ func (p *Replay) followScrubber() {
 		case <-rested:
 			p.moving.Lock()
 			if p.glance {
-				_ = p.moveLocked(p.Position(), false, func() bool { return len(p.wanted) > 0 })
+				_ = p.moveLocked(p.Now(), false, func() bool { return len(p.wanted) > 0 })
 			}
 			p.moving.Unlock()
 		case <-p.ctx.Done():
@@ -185,7 +182,7 @@ func (p *Replay) moveLocked(t time.Time, glance bool, overtaken func() bool) err
 		t = to
 	}
 	var err error
-	if step := t.Sub(p.Position()); p.cursors != nil && step >= 0 && step <= playStep && (glance || !p.glance) {
+	if step := t.Sub(p.Now()); p.cursors != nil && step >= 0 && step <= playStep && (glance || !p.glance) {
 		err = p.readOn(t)
 	} else {
 		err = p.load(t, glance, overtaken)

@@ -94,7 +94,8 @@ func TestLiveAndReplayedViewsShowTheSameFigures(t *testing.T) {
 			for i, a := range agents {
 				// No agent that lags may slip a frame in before the moment on show.
 				in, _ := m.Instance(ids[i])
-				a.Step(func(f *protocol.Frame) { f.Time = times[round].Add(in.Skew + agenttest.Interval) })
+				ahead := a.Frame().Time.Sub(in.Frame.Time)
+				a.Step(func(f *protocol.Frame) { f.Time = times[round].Add(ahead + agenttest.Interval) })
 				for range 40 {
 					a.Step(load)
 				}
@@ -182,8 +183,8 @@ func TestRecordingGoesOnThroughRestartsAndSaysWhenItIsCut(t *testing.T) {
 		seek, position time.Time
 		stale          bool
 	}{{from.Add(-time.Hour), from, false}, {died.Add(2500 * time.Millisecond), died.Add(2500 * time.Millisecond), true}, {to.Add(time.Hour), to, false}} {
-		if err := p.Seek(tt.seek); err != nil || !p.Position().Equal(tt.position) || poolOf(t, p.Monitor).Stale != tt.stale {
-			t.Errorf("at %v: %v, position %v, stale %v", tt.seek, err, p.Position(), !tt.stale)
+		if err := p.Seek(tt.seek); err != nil || !p.Now().Equal(tt.position) || poolOf(t, p.Monitor).Stale != tt.stale {
+			t.Errorf("at %v: %v, position %v, stale %v", tt.seek, err, p.Now(), !tt.stale)
 		}
 	}
 }
@@ -215,8 +216,8 @@ func TestWholeSeriesHasEverySampleOfALongRecording(t *testing.T) {
 		t.Errorf("%d points of one instance and %d of both, from %d frames", len(one), len(both), frames)
 	}
 	part := must(p.WholeSeries(t.Context(), "orders", Range{From: at(100), To: at(200)}, p.Instances()[0].ID))
-	if _, end := p.Span(); len(part) != 401 || !part[0].Time.Equal(at(100)) || !p.Position().Equal(end) {
-		t.Errorf("%d points of 100 s; position %v", len(part), p.Position())
+	if _, end := p.Span(); len(part) != 401 || !part[0].Time.Equal(at(100)) || !p.Now().Equal(end) {
+		t.Errorf("%d points of 100 s; position %v", len(part), p.Now())
 	}
 }
 

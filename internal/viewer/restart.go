@@ -133,7 +133,7 @@ func markLost(events []Event, heir *instance) {
 			}
 		}
 		if !missing.IsZero() {
-			e.Loss = &Loss{missing, heir.hello.Started, heir.id, heir.label, heir.hello.Run, uncontrollable(heir.link == nil, heir.status, &heir.hello) == nil}
+			e.Loss = &Loss{missing, heir.hello.Started, heir.id, heir.label, heir.hello.Run, heir.uncontrollable() == nil}
 		}
 	}
 }

@@ -18,7 +18,7 @@ func (m *Monitor) Instances() []Instance {
 func (m *Monitor) Instance(id ID) (Instance, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if in := m.findLocked(id); in != nil {
+	if in := m.byID[id]; in != nil {
 		return in.view(), true
 	}
 	return Instance{}, false
@@ -55,8 +55,6 @@ func (m *Monitor) Oldest(ids ...ID) (oldest time.Time) {
 	return oldest
 }
 
-func (m *Monitor) findLocked(id ID) *instance { return m.byID[id] }
-
 // scopeLocked returns the instances that ids name. An agent that is reached by
 // two addresses counts once, by the better link.
 func (m *Monitor) scopeLocked(ids []ID) []*instance {
@@ -64,7 +62,7 @@ func (m *Monitor) scopeLocked(ids []ID) []*instance {
 	if len(ids) > 0 {
 		named = make([]*instance, 0, len(ids))
 		for _, id := range ids {
-			if in := m.findLocked(id); in != nil {
+			if in := m.byID[id]; in != nil {
 				named = append(named, in)
 			}
 		}

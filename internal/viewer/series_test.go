@@ -146,8 +146,11 @@ func TestProcessSeries(t *testing.T) {
 	if len(points) != 2 || points[0].CPUKnown || points[0].ThreadsKnown || points[0].SchedLatency.Known {
 		t.Fatalf("points = %+v", points)
 	}
-	if p := points[1]; p.CPU != 0.5 || p.Threads != 9 || p.MemoryKnown || p.Workers != 5 || p.GCRate != 4 || !near(p.GCPause, 0.1) || !about(p.SchedLatency.P99, time.Millisecond) {
+	if p := points[1]; p.CPU != 0.5 || p.Threads != 9 || p.MemoryKnown || p.Workers != 5 || !about(p.SchedLatency.P99, time.Millisecond) {
 		t.Errorf("point = %+v", p)
+	}
+	if lately := m.Activity("a"); lately.GCRate != 2 || !near(lately.GCPause, 0.05) {
+		t.Errorf("activity = %+v", lately)
 	}
 }
 

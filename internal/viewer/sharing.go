@@ -20,10 +20,8 @@ type PriorityWait struct {
 // PriorityWaits returns the priorities that are in use, the highest first.
 func (p *Pool) PriorityWaits() (waits []PriorityWait) {
 	var recent []protocol.Priority
-	for i := range p.Members {
-		if m := &p.Members[i]; m.Stale == p.Stale {
-			recent = addPriorities(recent, m.recentWaits)
-		}
+	for _, m := range p.Counted() {
+		recent = addPriorities(recent, m.recentWaits)
 	}
 	for _, at := range recent {
 		waits = append(waits, PriorityWait{at.Priority, at.Queued, percentiles(at.Wait)})
@@ -96,14 +94,14 @@ func (p *Pool) TaskNames() (names []string) {
 // AnyPaused reports whether the pool is paused on some instance. What a viewer
 // then offers is to resume it.
 func (p *Pool) AnyPaused() bool {
-	return p.memberThat(func(m *Member) bool { return m.Stale == p.Stale && m.Settings.Paused }) != nil
+	return slices.ContainsFunc(p.Counted(), func(m *Member) bool { return m.Settings.Paused })
 }
 
 // Limit returns a task name's limit, and whether every instance has that one.
 func (p *Pool) Limit(name string) (workers int, everywhere bool) {
 	workers = p.Settings.NameLimits.Of(name)
 	differs := func(m *Member) bool {
-		return m.Stale == p.Stale && m.Settings.NameLimits != p.Settings.NameLimits && m.Settings.NameLimits.Of(name) != workers
+		return m.Settings.NameLimits != p.Settings.NameLimits && m.Settings.NameLimits.Of(name) != workers
 	}
-	return workers, p.memberThat(differs) == nil
+	return workers, !slices.ContainsFunc(p.Counted(), differs)
 }

@@ -19,7 +19,7 @@ func (in *instance) member(i int, t *tally) Member {
 	p := &in.latest.Pools[i]
 	member := Member{
 		Instance: in.id, Label: in.label, RunID: in.latest.Run, Time: in.latest.Time, Stale: in.status != Live, Ended: in.ended(), Pool: *p,
-		uncontrollable: uncontrollable(in.link == nil, in.status, &in.hello), Offer: offerOf(in.latest, p), curedOn: in.curedOn[p.Name],
+		uncontrollable: in.uncontrollable(), Offer: offerOf(in.latest, p), curedOn: in.curedOn[p.Name],
 	}
 	member.Gauges = addGauges(protocol.Gauges{}, p.Gauges)
 	member.Current.unreported = unreportedBy(p)
@@ -44,15 +44,10 @@ func (in *instance) member(i int, t *tally) Member {
 func byVerdict(a, b *Member) int { return a.Diagnosis.Verdict.Rank() - b.Diagnosis.Verdict.Rank() }
 
 func combine(members []Member, t *tally) Pool {
-	counted := make([]*Member, 0, len(members))
-	stale := !slices.ContainsFunc(members, func(m Member) bool { return !m.Stale })
-	for i := range members {
-		if stale || !members[i].Stale {
-			counted = append(counted, &members[i])
-		}
-	}
+	p := Pool{Members: members, Stale: !slices.ContainsFunc(members, func(m Member) bool { return !m.Stale })}
+	counted := p.Counted()
 	worst := slices.MaxFunc(counted, byVerdict)
-	p := Pool{Pool: worst.Pool, Stale: stale, Current: worst.Current, Members: members}
+	p.Pool, p.Current = worst.Pool, worst.Current
 	for _, m := range counted {
 		p.Total = p.Total.add(m.Load().Sizes)
 		p.Renewal = Renewal{p.Renewal.Pending + m.Renewal.Pending, p.Renewal.Total + m.Renewal.Total}
@@ -99,18 +94,16 @@ func (p *Pool) addUp(members []*Member, t *tally) {
 	}
 	slices.Sort(p.Lacks.Figures)
 	p.Lacks.Figures = slices.Compact(p.Lacks.Figures)
-	p.Settings, _ = commonest(members, func(m *Member) protocol.Settings { return m.Settings })
+	p.Settings = commonest(members, func(m *Member) protocol.Settings { return m.Settings })
 }
 
 // Agreement counts the members in p's sum that have some settings as p gives
 // them, and the others.
 func (p *Pool) Agreement(settings ...protocol.Setting) (alike, other int) {
-	for i := range p.Members {
-		switch m := &p.Members[i]; {
-		case m.Stale != p.Stale:
-		case slices.ContainsFunc(settings, func(s protocol.Setting) bool { return s.In(m.Differs) }):
+	for _, m := range p.Counted() {
+		if slices.ContainsFunc(settings, func(s protocol.Setting) bool { return s.In(m.Differs) }) {
 			other++
-		default:
+		} else {
 			alike++
 		}
 	}
@@ -203,15 +196,15 @@ func addGauges(a, b protocol.Gauges) protocol.Gauges {
 	return a
 }
 
-// commonest returns the value that most members have, and how many have it. Of
-// several, it is the first to reach that number.
-func commonest[T comparable](members []*Member, value func(*Member) T) (best T, count int) {
-	uses := map[T]int{}
+// commonest returns the value that most members have. Of several, it is the first
+// to reach that number.
+func commonest[T comparable](members []*Member, value func(*Member) T) (best T) {
+	uses, most := map[T]int{}, 0
 	for _, m := range members {
 		v := value(m)
-		if uses[v]++; uses[v] > count {
-			best, count = v, uses[v]
+		if uses[v]++; uses[v] > most {
+			best, most = v, uses[v]
 		}
 	}
-	return best, count
+	return best
 }

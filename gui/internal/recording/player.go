@@ -71,7 +71,7 @@ func (p *Player) Load(r *viewer.Replay) {
 	p.Close()
 	p.replay = r
 	if kit.Show(p.Content, r != nil); r != nil {
-		p.at = r.Position()
+		p.at = r.Now()
 		p.scrubber.SetNotches(p.notches())
 	}
 }

@@ -12,9 +12,8 @@ import (
 // are to be kept, like those of a stale pool, give the time of day.
 func AdaptiveLimit(p *viewer.Pool, kept bool) string {
 	var latest *viewer.Member
-	for i := range p.Members {
-		m := &p.Members[i]
-		if m.Stale == p.Stale && m.Adaptive.Limit > 0 && (latest == nil || m.Adaptive.Age < latest.Adaptive.Age) {
+	for _, m := range p.Counted() {
+		if m.Adaptive.Limit > 0 && (latest == nil || m.Adaptive.Age < latest.Adaptive.Age) {
 			latest = m
 		}
 	}
