@@ -124,7 +124,7 @@ func (w *Window) build(o Options) {
 	w.dialogs = kit.NewDialogs(w.win)
 	w.sender = &sender.Sender{Monitor: w.live, Dialogs: w.dialogs, Toast: w.toast, Work: w.work}
 	w.links = &connections.Connections{
-		Monitor: w.live, OpenSaved: o.OpenSaved, Window: w.win, Dialogs: w.dialogs, Toast: w.toast, Work: w.work, Connected: w.showLive,
+		Monitor: w.live, OpenSaved: o.OpenSaved, Dialogs: w.dialogs, Toast: w.toast, Work: w.work, Connected: w.showLive,
 	}
 	w.notifier = &notifier{app: w.app, monitor: w.live, work: w.work}
 	w.pages = w.newPages()

@@ -54,11 +54,11 @@ remote ones. FILE is a recording to replay.`,
 			if len(args) > 0 {
 				r.file = args[0]
 			}
-			if !r.demo && len(args) == 0 && !cmd.Flags().Changed("addr") && strings.TrimSpace(os.Getenv("LIFEGUARD_ADDR")) != "" {
-				addrs = strings.Split(os.Getenv("LIFEGUARD_ADDR"), ",")
+			if !r.demo && len(args) == 0 && !cmd.Flags().Changed("addr") {
+				addrs = cli.EnvAddrs()
 			}
 			for _, addr := range addrs {
-				r.targets = append(r.targets, client.Target{Addr: addr, Token: cmp.Or(token, os.Getenv("LIFEGUARD_TOKEN")), CAFile: ca})
+				r.targets = append(r.targets, client.Target{Addr: addr, Token: cmp.Or(token, os.Getenv(cli.TokenEnv)), CAFile: ca})
 			}
 			if len(addrs) == 0 && (cmd.Flags().Changed("addr") || token != "" || ca != "") {
 				return cli.Usagef("say which agent is meant with --addr or LIFEGUARD_ADDR")

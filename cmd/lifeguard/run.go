@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image/png"
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
@@ -45,11 +44,7 @@ func run(ctx context.Context, r request) (err error) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	by := "lifeguard"
-	if u, err := user.Current(); err == nil {
-		by = u.Username + " (lifeguard)"
-	}
-	options := gui.Options{Monitor: viewer.New(viewer.Options{By: by}), Pool: r.pool, Theme: r.theme, OpenSaved: openSaved}
+	options := gui.Options{Monitor: viewer.New(viewer.Options{By: cli.ViewerName("lifeguard")}), Pool: r.pool, Theme: r.theme, OpenSaved: openSaved}
 	defer options.Monitor.Close()
 	if options.Targets, err = complete(ctx, r.targets); err != nil {
 		return err

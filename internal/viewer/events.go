@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -53,6 +54,9 @@ func (e Event) String() string {
 	}
 	return e.Event.String()
 }
+
+// Key tells e from all other events, and stays the same as its status changes.
+func (e Event) Key() string { return e.Run + "#" + strconv.FormatUint(e.ID, 10) }
 
 // IsRestart reports whether e marks the start of a new run.
 func (e Event) IsRestart() bool { return e.Restart != nil }

@@ -9,10 +9,29 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol/record"
 )
 
-// WholeSeries returns a pool's points in full detail from anywhere in the
-// recording, where [Monitor.Series] has only what is on show. It reads through
-// the range, and leaves the position as it is. r.Points does not count.
-func (p *Replay) WholeSeries(ctx context.Context, pool string, r Range, ids ...ID) ([]Point, error) {
+// Recall returns a monitor with all the past that one can hold, up to [Monitor.Now].
+// That is m itself, unless it is a replay's, which loads less.
+func (m *Monitor) Recall() (*Monitor, error) {
+	if m.replay == nil {
+		return m, nil
+	}
+	reading := m.replay.another(Retention)
+	reading.step = SkimStep
+	defer reading.Monitor.Close()
+	return reading.Monitor, reading.Seek(m.Now())
+}
+
+// WholeSeries is [Monitor.Series] for an export. Of a recording it has every sample
+// in the range, where a replay holds only what is on show. r.Points is to be 0.
+func (m *Monitor) WholeSeries(ctx context.Context, pool string, r Range, ids ...ID) ([]Point, error) {
+	if m.replay == nil {
+		return m.Series(pool, r, ids...), nil
+	}
+	return m.replay.readThrough(ctx, pool, r, ids)
+}
+
+// readThrough leaves the position as it is.
+func (p *Replay) readThrough(ctx context.Context, pool string, r Range, ids []ID) ([]Point, error) {
 	// Points are taken before they are old enough to be thinned, but only once
 	// every instance has had time to reach them.
 	const stride, settling = 4 * time.Second, 2 * time.Second
@@ -51,4 +70,11 @@ func (p *Replay) WholeSeries(ctx context.Context, pool string, r Range, ids ...I
 			at = next.Add(-stride)
 		}
 	}
+}
+
+// another returns a second replay of the same file. Only its monitor is to be closed.
+func (p *Replay) another(history time.Duration) *Replay {
+	reading := &Replay{Monitor: New(Options{}), reader: p.reader, history: history}
+	reading.replay = reading
+	return reading
 }

@@ -36,7 +36,7 @@ type finder struct {
 func (m *Monitor) FollowLocal(names ...string) error {
 	m.mu.Lock()
 	m.finder.names = slices.Clone(names)
-	if !m.finder.started && !m.replay && m.ctx.Err() == nil {
+	if !m.finder.started && m.replay == nil && m.ctx.Err() == nil {
 		m.finder.started = true
 		m.running.Go(m.searchOn)
 	}

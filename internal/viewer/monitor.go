@@ -62,7 +62,7 @@ type Monitor struct {
 	finder    finder
 	names     map[ID]*name
 	oneApp    bool
-	replay    bool
+	replay    *Replay   // that feeds it; nil for live agents
 	position  time.Time // of a replay
 	rewound   bool      // the position is before the end
 	tally     tally     // scratch space
@@ -149,7 +149,7 @@ func (m *Monitor) ConnectAll(targets ...client.Target) ([]ID, error) {
 // addLocked starts to follow in, which will be one of so many.
 func (m *Monitor) addLocked(in *instance, fleet int) error {
 	switch {
-	case m.replay:
+	case m.replay != nil:
 		return ErrReplay
 	case m.ctx.Err() != nil:
 		return errClosed
@@ -268,7 +268,7 @@ func (m *Monitor) Remove(id ID) {
 }
 
 func (m *Monitor) removeLocked(in *instance) {
-	if m.replay || m.ctx.Err() != nil {
+	if m.replay != nil || m.ctx.Err() != nil {
 		return
 	}
 	m.instances = slices.DeleteFunc(m.instances, func(other *instance) bool { return other == in })

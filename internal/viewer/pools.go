@@ -144,6 +144,11 @@ func FindPool(typed string, pools []Pool) ([]Pool, error) {
 	return nil, err
 }
 
+// Matches reports whether the pool's label has what a person has typed to find it, in any letter case.
+func (p *Pool) Matches(filter string) bool {
+	return strings.Contains(strings.ToLower(p.Label), strings.ToLower(strings.TrimSpace(filter)))
+}
+
 // Load returns the pool's present figures.
 func (p *Pool) Load() Load {
 	return Load{p.Workers, p.Active, p.Queued, p.Waiting, p.Total, p.Current, p.Stale || p.Age > 0}

@@ -38,7 +38,7 @@ func (m *Monitor) Record(path string, ids ...ID) (*Recorder, error) {
 	defer m.mu.Unlock()
 	scope := m.scopeLocked(ids)
 	switch {
-	case m.replay:
+	case m.replay != nil:
 		return nil, errors.New("this is a recording already")
 	case m.ctx.Err() != nil:
 		return nil, errClosed

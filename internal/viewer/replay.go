@@ -70,7 +70,7 @@ func newReplay(path string, history, step time.Duration) (*Replay, error) {
 		return nil, err
 	}
 	p := &Replay{Monitor: New(Options{}), reader: reader, history: min(max(history, glanceHistory), Retention), step: step, wanted: make(chan time.Time, 1)}
-	p.replay = true
+	p.replay = p
 	if n := reader.Instances(); n > MaxInstances {
 		err = fmt.Errorf("it has %d instances, and a replay shows at most %d", n, MaxInstances)
 	} else {
@@ -83,22 +83,6 @@ func newReplay(path string, history, step time.Duration) (*Replay, error) {
 	}
 	p.running.Go(p.followScrubber)
 	return p, nil
-}
-
-// Recall returns a monitor that shows the present position with all the past
-// that one can hold, which is more than a replay loads.
-func (p *Replay) Recall() (*Monitor, error) {
-	reading := p.another(Retention)
-	reading.step = SkimStep
-	defer reading.Monitor.Close()
-	return reading.Monitor, reading.Seek(p.Now())
-}
-
-// another returns a second replay of the same file. Only its monitor is to be closed.
-func (p *Replay) another(history time.Duration) *Replay {
-	reading := &Replay{Monitor: New(Options{}), reader: p.reader, history: history}
-	reading.replay = true
-	return reading
 }
 
 // Span returns the times of the recording's first frame and its last.

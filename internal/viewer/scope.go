@@ -29,7 +29,7 @@ func (m *Monitor) Instance(id ID) (Instance, bool) {
 func (m *Monitor) Now(ids ...ID) time.Time {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.replay {
+	if m.replay != nil {
 		return m.position
 	}
 	var newest int64

@@ -1,3 +1,3 @@
-// Package cli is what the three commands share: their version, how a signal
-// stops them, and how an error becomes a message and an exit status.
+// Package cli is what the three commands share: their version and environment,
+// how a signal stops them, and how an error becomes a message and an exit status.
 package cli

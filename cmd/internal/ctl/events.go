@@ -151,20 +151,15 @@ func (s *session) event(sheet *view.Sheet, e viewer.Event) {
 
 // follow prints each event once, until ctx ends.
 func (s *session) follow(ctx context.Context, list func() []viewer.Event) error {
-	type key struct {
-		run string
-		id  uint64
-	}
-	var seen map[key]bool
+	var seen map[string]bool
 	return s.watch(ctx, func() error {
 		events, before := list(), seen
-		seen = make(map[key]bool, len(events))
+		seen = make(map[string]bool, len(events))
 		for _, e := range slices.Backward(events) {
-			k := key{e.Run, e.ID}
-			seen[k] = true
+			seen[e.Key()] = true
 			var err error
 			switch {
-			case before[k]:
+			case before[e.Key()]:
 			case s.json:
 				err = printJSON(s.out, eventToJSON(e), false)
 			default:

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/keyring"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
@@ -53,8 +54,8 @@ another or several. One app's pools of the same name add up.`,
 	}
 	flags := root.PersistentFlags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&o.addrs, "addr", nil, "an agent's `address`, with TLS unless it is local or ws://; repeat for a fleet ($"+addrEnv+")")
-	flags.StringArrayVar(&o.tokens, "token", nil, "the `token`, or one for each --addr ($"+tokenEnv+")")
+	flags.StringSliceVar(&o.addrs, "addr", nil, "an agent's `address`, with TLS unless it is local or ws://; repeat for a fleet ($"+cli.AddrEnv+")")
+	flags.StringArrayVar(&o.tokens, "token", nil, "the `token`, or one for each --addr ($"+cli.TokenEnv+")")
 	flags.StringVar(&o.ca, "ca", "", "use TLS, and trust the CA in this PEM `file`")
 	flags.Func("only", "of a DNS name's addresses, only this `IP`; repeat for more", func(text string) error {
 		ip, err := netip.ParseAddr(strings.TrimSpace(text))
@@ -69,8 +70,8 @@ another or several. One app's pools of the same name add up.`,
 	flags.BoolVar(&o.oneApp, "one-app", false, "take the agents for instances of one app, whatever their names")
 	flags.Var((*durationFlag)(&o.timeout), "timeout", "how long to wait for an agent")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
-	must(root.RegisterFlagCompletionFunc("app", completeApp))
-	must(root.RegisterFlagCompletionFunc("addr", o.completeAddr))
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("app", completeApp))
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("addr", o.completeAddr))
 	root.SetFlagErrorFunc(explainFlagError)
 
 	group := func(title string, commands ...*cobra.Command) {
@@ -86,12 +87,6 @@ another or several. One app's pools of the same name add up.`,
 	group("Change:", o.resize(), o.resizeQueue(), o.set(), o.limit(), o.pause(), o.resume(), o.renew(), o.cancel(), o.changes(), o.drift(), o.keep(), o.undo())
 	group("Save:", o.report(), o.record(), o.export(), o.connections())
 	return root
-}
-
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
 
 // explainFlagError names the flag whose value is wrong, and then the cause.

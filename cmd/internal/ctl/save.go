@@ -91,11 +91,9 @@ func (o *options) export() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		points := s.Series(p.Name, s.lastly(since), p.Scope...)
-		if s.recording != nil {
-			if points, err = s.recording.WholeSeries(ctx, p.Name, s.lastly(since), p.Scope...); err != nil {
-				return err
-			}
+		points, err := s.WholeSeries(ctx, p.Name, s.lastly(since), p.Scope...)
+		if err != nil {
+			return err
 		}
 		if len(args) == 1 || args[1] == standardOutput {
 			return viewer.WriteCSV(s.out, p.Name, points)

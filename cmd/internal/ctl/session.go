@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/user"
 	"slices"
 	"strings"
 	"time"
@@ -130,7 +129,7 @@ func (s *session) dial(ctx context.Context, targets []target, n needs, focus str
 	if s.only != nil && (len(targets) == 0 || slices.ContainsFunc(targets, func(t target) bool { return t.Name() == "" })) {
 		return cli.Usagef("--only chooses among the addresses of a DNS name, so every agent has to be given by one")
 	}
-	options := viewer.Options{History: n.history, Pool: focus, NoTasks: n.brief && focus == "", By: viewerName(), Timeout: s.timeout, Only: s.only}
+	options := viewer.Options{History: n.history, Pool: focus, NoTasks: n.brief && focus == "", By: cli.ViewerName("lifeguardctl"), Timeout: s.timeout, Only: s.only}
 	if n.skims {
 		const instancesPerStep, longestStep = 4, 16 * time.Second // as a fleet grows, each says less
 		options.Step = min(2*viewer.SkimStep*time.Duration(1+len(targets)/instancesPerStep), longestStep)
@@ -250,17 +249,9 @@ func (s *session) tokenHint() string {
 	case s.tokens != nil:
 		return "Check --token."
 	case given:
-		return "The token came from " + tokenEnv + ". An agent on this machine needs none once that is unset."
+		return "The token came from " + cli.TokenEnv + ". An agent on this machine needs none once that is unset."
 	}
-	return "Give it with --token or " + tokenEnv + ". An agent on this machine needs none: leave out --addr, or use --app."
-}
-
-// viewerName is who the change log says made a change.
-func viewerName() string {
-	if u, err := user.Current(); err == nil {
-		return u.Username + " (lifeguardctl)"
-	}
-	return "lifeguardctl"
+	return "Give it with --token or " + cli.TokenEnv + ". An agent on this machine needs none: leave out --addr, or use --app."
 }
 
 func (s *session) fleet() bool { return len(s.Instances()) > 1 }

@@ -52,7 +52,7 @@ func (o *options) setting(cmd *cobra.Command, settings []protocol.Setting) *cobr
 			typed[s.Flag] = text
 			return nil
 		})
-		must(cmd.RegisterFlagCompletionFunc(s.Flag, cobra.FixedCompletions(s.Choices, cobra.ShellCompDirectiveNoFileComp)))
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(s.Flag, cobra.FixedCompletions(s.Choices, cobra.ShellCompDirectiveNoFileComp)))
 	}
 	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), o.completePool
 	cmd.PreRunE = func(*cobra.Command, []string) error {

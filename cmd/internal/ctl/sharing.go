@@ -120,7 +120,7 @@ stay, and a task that never looks at its context runs on.`,
 	}
 	cmd.Flags().StringVar(&name, "name", "", "cancel the running tasks with this `name`")
 	cmd.Flags().StringVar(&age, "older-than", "", "only those that have run for this `time`")
-	must(cmd.RegisterFlagCompletionFunc("name", o.completeTask))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("name", o.completeTask))
 	return o.changing(cmd)
 }
 

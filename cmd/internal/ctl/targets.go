@@ -19,11 +19,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
-const (
-	addrEnv  = "LIFEGUARD_ADDR"
-	tokenEnv = "LIFEGUARD_TOKEN"
-)
-
 var errNoAgent = errors.New("no agent is running on this machine as this user; start an application that embeds one, such as lifeguard-demo, or give --addr and --token")
 
 // A target is an agent that the command line chose.
@@ -70,8 +65,8 @@ func (s *session) suggestOn(id viewer.ID, command, pool string) string {
 // targets returns the chosen agents. With no choice, that is the one local
 // agent, or with anyLocal set however many there are.
 func (o *options) targets(ctx context.Context, c *console, anyLocal bool) ([]target, error) {
-	if env := os.Getenv(addrEnv); !o.chosen() && strings.TrimSpace(env) != "" {
-		o.addrs = strings.Split(env, ",")
+	if !o.chosen() {
+		o.addrs = cli.EnvAddrs()
 	}
 	if len(o.tokens) > 1 && len(o.tokens) != len(o.addrs) {
 		return nil, cli.Usagef("there are %d of --token and %d of --addr; give one token for all, or one for each", len(o.tokens), len(o.addrs))
@@ -98,7 +93,7 @@ func (o *options) token() (text string, given bool) {
 	if len(o.tokens) == 1 {
 		return token.Clean(o.tokens[0]), true
 	}
-	text = token.Clean(os.Getenv(tokenEnv))
+	text = token.Clean(os.Getenv(cli.TokenEnv))
 	return text, text != ""
 }
 

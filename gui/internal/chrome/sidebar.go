@@ -42,7 +42,7 @@ type Sidebar struct {
 
 // A choice is an app or a pool in the sidebar.
 type choice struct {
-	key     any
+	key     kit.RowKey
 	name    string
 	status  kit.Status
 	note    string // beside the name
@@ -81,7 +81,7 @@ func (r *navRow) set(name string, current bool, noteTone kit.Tone, note string) 
 
 func newChoices(lit kit.Tone) *kit.Table[choice] {
 	return kit.NewTable(kit.TableSpec[choice]{
-		Height: kit.Even[choice](navRowHeight), Key: func(c choice) any { return c.key },
+		Height: kit.Even[choice](navRowHeight), Key: func(c choice) kit.RowKey { return c.key },
 		NewRow: func() (fyne.CanvasObject, func(choice)) {
 			var open func()
 			row := newNavRow(kit.Ring, lit, func() { open() })
@@ -142,7 +142,7 @@ func (b *Sidebar) Show(s *scene.Scene) {
 	for i := range pools {
 		p := &s.Pools[i]
 		status := say.Pool(&p.Pool, p.Stale)
-		pools[i] = choice{key: p.Key, name: p.Label, status: part.Status(status), note: unlessGood(status), current: p == s.Pool, open: func() { b.to.OpenPool(p.Key) }}
+		pools[i] = choice{key: kit.RowKey{p.Key.App, p.Name}, name: p.Label, status: part.Status(status), note: unlessGood(status), current: p == s.Pool, open: func() { b.to.OpenPool(p.Key) }}
 	}
 	b.poolsTitle.Set(strings.ToUpper(human.Count(len(pools), "pool")))
 	b.pools.Set(pools, "")
@@ -162,7 +162,7 @@ func (b *Sidebar) appChoices(s *scene.Scene) (choices []choice) {
 		headed, whole := len(apps) > 1 && len(app.Instances) > 1 && app.Name != "", s.At.All && s.At.App == app.Name
 		if headed {
 			choices = append(choices, choice{
-				key: app.Name, name: app.Name, status: part.Status(say.App(app)), note: "×" + say.Count(len(app.Instances)),
+				key: kit.RowKey{"app", app.Name}, name: app.Name, status: part.Status(say.App(app)), note: "×" + say.Count(len(app.Instances)),
 				current: whole, open: func() { b.to.OpenApp(app.Name) },
 			})
 		}
@@ -172,7 +172,7 @@ func (b *Sidebar) appChoices(s *scene.Scene) (choices []choice) {
 			status := say.Instance(in)
 			if !folded || status.Level != say.Good {
 				choices = append(choices, choice{
-					key: in.ID, name: in.Label, status: part.Status(status), note: unlessGood(status), below: headed,
+					key: kit.RowKey{"instance", string(in.ID)}, name: in.Label, status: part.Status(status), note: unlessGood(status), below: headed,
 					current: !s.Fleet() && in.ID == s.At.Instance, open: func() { b.to.OpenInstance(in.ID) },
 				})
 			}

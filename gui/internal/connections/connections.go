@@ -8,8 +8,6 @@ import (
 	"errors"
 	"slices"
 
-	"fyne.io/fyne/v2"
-
 	"github.com/lifeguard-pools/lifeguard/gui/internal/background"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
@@ -23,7 +21,6 @@ type Connections struct {
 	Monitor *viewer.Monitor
 	// OpenSaved reads the remembered connections. With nil, none are kept.
 	OpenSaved func() (*saved.Connections, error)
-	Window    fyne.Window
 	Dialogs   *kit.Dialogs
 	Toast     *kit.Notice
 	Work      *background.Group

@@ -48,7 +48,7 @@ func (c *Connections) showForm() *form {
 	f.token.Password = true
 	kit.Show(f.remember, c.OpenSaved != nil)
 	browse := kit.NewButton("Browse…", nil, func() {
-		kit.OpenFile(c.Window, func(path string, err error) {
+		c.Dialogs.Browse("", func(path string, err error) {
 			if err != nil {
 				f.fail(err)
 			} else {

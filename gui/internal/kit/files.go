@@ -18,19 +18,17 @@ import (
 	"fyne.io/fyne/v2/storage"
 )
 
-// OpenFile browses for a file to read. It gives chosen the path, or why the file
-// cannot be read.
-func OpenFile(w fyne.Window, chosen func(path string, err error)) { browse(fileBrowser(w, chosen), "") }
-
-func fileBrowser(w fyne.Window, chosen func(path string, err error)) *dialog.FileDialog {
-	return dialog.NewFileOpen(func(f fyne.URIReadCloser, err error) {
+// Browse lets the user pick a file to read, starting in a folder if one is given. It
+// gives chosen the path, or why the file cannot be read.
+func (all *Dialogs) Browse(folder string, chosen func(path string, err error)) {
+	browse(dialog.NewFileOpen(func(f fyne.URIReadCloser, err error) {
 		switch {
 		case err != nil: // f is not nil, but holds no file
 			chosen("", err)
 		case f != nil:
 			chosen(f.URI().Path(), f.Close())
 		}
-	}, w)
+	}, all.window), folder)
 }
 
 func browse(d *dialog.FileDialog, folder string) {
@@ -112,7 +110,7 @@ func (all *Dialogs) OpenFile(title string, chosen func(path string)) {
 		}
 		finish(f, path, err)
 	}, func(f *pathForm) {
-		browse(fileBrowser(all.window, func(path string, err error) { finish(f, path, err) }), f.folder)
+		all.Browse(f.folder, func(path string, err error) { finish(f, path, err) })
 	})
 }
 

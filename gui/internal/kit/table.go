@@ -48,10 +48,13 @@ type TableSpec[R any] struct {
 	// row is the fields' cells.
 	NewRow func() (row fyne.CanvasObject, fill func(R))
 	Height func(R) float32
-	// Key tells rows apart by a comparable value. With it, rows keep their places
-	// and heights while the user points at the table.
-	Key func(R) any
+	// Key tells rows apart. With it, rows keep their places and heights
+	// while the user points at the table.
+	Key func(R) RowKey
 }
+
+// A RowKey is the one or two names that tell a row from the others.
+type RowKey [2]string
 
 type tableLine[R any] struct {
 	row    R
@@ -154,7 +157,7 @@ func (t *Table[R]) arrange(holdStill bool) {
 
 // inPresentPlaces puts each line where its row is now, and new ones at the end.
 func (t *Table[R]) inPresentPlaces(lines []tableLine[R]) []tableLine[R] {
-	placed, places := t.lines, make(map[any]int, len(t.lines))
+	placed, places := t.lines, make(map[RowKey]int, len(t.lines))
 	for i := range placed {
 		placed[i].gone, places[t.spec.Key(placed[i].row)] = true, i
 	}

@@ -24,7 +24,7 @@ type wordTable struct {
 func newWordTable(t *testing.T) *wordTable {
 	test.NewTempApp(t).Settings().SetTheme(Light)
 	w := new(wordTable)
-	w.Table = NewTable(TableSpec[string]{Height: Even[string](20), Key: func(word string) any { return word }, NewRow: func() (fyne.CanvasObject, func(string)) {
+	w.Table = NewTable(TableSpec[string]{Height: Even[string](20), Key: func(word string) RowKey { return RowKey{word} }, NewRow: func() (fyne.CanvasObject, func(string)) {
 		w.built++
 		text := NewText("", Body)
 		return text, text.Set

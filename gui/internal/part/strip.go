@@ -81,7 +81,7 @@ func (s *ChangeStrip) Show(v *View, changes []viewer.Event) {
 
 // asTheyAreNow returns the latest form of r's events.
 func asTheyAreNow(r viewer.Rollout, events []viewer.Event) viewer.Rollout {
-	return slices.DeleteFunc(slices.Clone(events), func(e viewer.Event) bool {
-		return !slices.ContainsFunc(r, func(old viewer.Event) bool { return old.Run == e.Run && old.ID == e.ID })
+	return viewer.Only(events, func(e viewer.Event) bool {
+		return slices.ContainsFunc(r, func(old viewer.Event) bool { return old.Run == e.Run && old.ID == e.ID })
 	})
 }

@@ -11,18 +11,12 @@ import (
 )
 
 // ExportCSV asks for a file, and saves all the history that there is of the
-// scene's open pool. replay is nil for live agents.
-func ExportCSV(d Desk, s *scene.Scene, replay *viewer.Replay) {
+// scene's open pool.
+func ExportCSV(d Desk, s *scene.Scene) {
 	p := s.Pool
-	history := func(ctx context.Context) ([]viewer.Point, error) {
-		if replay != nil {
-			return replay.WholeSeries(ctx, p.Name, viewer.Range{}, p.Scope...)
-		}
-		return s.Monitor.Series(p.Name, viewer.Range{}, p.Scope...), nil
-	}
 	d.Dialogs.NewFile("Export "+p.Label+" as CSV", p.Label, ".csv", func(f io.WriteCloser, path string) {
 		d.Work.Go(func(ctx context.Context) func() {
-			points, err := history(ctx)
+			points, err := s.Monitor.WholeSeries(ctx, p.Name, viewer.Range{}, p.Scope...)
 			err = errors.Join(err, viewer.WriteCSV(f, p.Name, points), f.Close())
 			return func() { d.tell("Saved "+human.Count(len(points), "row")+" to "+path, err) }
 		})

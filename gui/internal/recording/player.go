@@ -1,5 +1,5 @@
 // Package recording has the window's controls for what goes to a file and comes
-// from one: the recorder, the player and the CSV export.
+// from one: the recorder, the player, the report and the CSV export.
 package recording
 
 import (

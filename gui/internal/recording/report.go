@@ -13,8 +13,8 @@ import (
 )
 
 // SaveReport asks for a file, and writes up the scene's open pool or else its
-// chosen instances. replay is nil for live agents.
-func SaveReport(d Desk, s *scene.Scene, replay *viewer.Replay) {
+// chosen instances.
+func SaveReport(d Desk, s *scene.Scene) {
 	const longestName = 24
 	subject, name := report.Subject{Instances: s.IDs}, cmp.Or(s.Chosen[0].App, s.Chosen[0].Label)
 	switch {
@@ -23,12 +23,10 @@ func SaveReport(d Desk, s *scene.Scene, replay *viewer.Replay) {
 	case s.Fleet():
 		name = "fleet"
 	}
-	write := func(ctx context.Context, to io.Writer, format report.Format) (err error) {
-		m := s.Monitor
-		if replay != nil {
-			if m, err = replay.Recall(); err != nil {
-				return err
-			}
+	write := func(ctx context.Context, to io.Writer, format report.Format) error {
+		m, err := s.Monitor.Recall()
+		if err != nil {
+			return err
 		}
 		r, err := report.Gather(ctx, m, subject)
 		if err != nil {

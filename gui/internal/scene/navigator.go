@@ -106,7 +106,7 @@ func (n *Navigator) OpenEvent(e viewer.Event) {
 	in, _ := n.scene.Monitor.Instance(e.Instance)
 	n.move(func(to *Location) {
 		to.Section, to.Pool, to.Tab = intent.Pool, viewer.PoolKey{App: in.App, Name: e.Pool}, intent.Charts
-		if e.Stacks != nil {
+		if e.IsCapture() {
 			to.Tab, to.Capture = intent.Workers, &e
 		}
 	})

@@ -24,13 +24,11 @@ const (
 // A settingsForm changes any of a pool's settings in one step. It sends only
 // those that the user has edited.
 type settingsForm struct {
-	sender  *Sender
+	form
 	pool    *viewer.Pool // as it was when the form opened
 	preview bool
 	inputs  []settingInput
 	trial   part.TrialChoice
-	answer  *kit.Notice
-	dialog  *kit.Dialog
 }
 
 type settingInput struct {
@@ -45,7 +43,7 @@ type settingInput struct {
 
 // EditSettings implements [intent.Changer].
 func (s *Sender) EditSettings(p *viewer.Pool, trial time.Duration, preview bool) {
-	f := &settingsForm{sender: s, pool: p, preview: preview, trial: part.NewTrialChoice(), answer: kit.NewNotice()}
+	f := &settingsForm{form: s.newForm(), pool: p, preview: preview, trial: part.NewTrialChoice()}
 	f.trial.SetLength(trial)
 	var rows []fyne.CanvasObject
 	for _, setting := range protocol.AllSettings() {
@@ -90,10 +88,6 @@ func (f *settingsForm) addInput(setting protocol.Setting) fyne.CanvasObject {
 	return settingRow(setting.Label, box, help)
 }
 
-func settingRow(label string, input fyne.CanvasObject, help string) fyne.CanvasObject {
-	return kit.Fixed(settingHeight, kit.Row(12, kit.Fixed(112, kit.NewText(label, kit.Body)), kit.Fixed(140, input), kit.Grow(kit.NewParagraph(help, kit.Tiny, 2))))
-}
-
 func (f *settingsForm) submit() {
 	edited := map[string]string{}
 	for _, in := range f.inputs {
@@ -101,26 +95,10 @@ func (f *settingsForm) submit() {
 			edited[in.setting.Flag] = text
 		}
 	}
-	switch patch, err := f.pool.ParsePatch(edited); {
-	case len(edited) == 0:
+	if len(edited) == 0 {
 		f.dialog.Close()
-	case err != nil:
-		f.answer.Fail("Not changed: " + err.Error())
-		f.dialog.Settle()
-	default:
-		f.sender.Change(intent.Change{
-			Plan: change.Set(f.pool, patch).For(f.trial.Length()), Preview: f.preview, Done: f.dialog.Close,
-			Answer: whileOpen(f.dialog, f.answer),
-		})
+		return
 	}
-}
-
-// whileOpen is the Answer of a change that comes from a form.
-func whileOpen(d *kit.Dialog, answer *kit.Notice) func() *kit.Notice {
-	return func() *kit.Notice {
-		if d.IsOpen() {
-			return answer
-		}
-		return nil
-	}
+	patch, err := f.pool.ParsePatch(edited)
+	f.send(intent.Change{Plan: change.Set(f.pool, patch).For(f.trial.Length()), Preview: f.preview}, err)
 }

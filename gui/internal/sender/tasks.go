@@ -3,8 +3,6 @@ package sender
 import (
 	"fmt"
 
-	"fyne.io/fyne/v2"
-
 	"github.com/lifeguard-pools/lifeguard/gui/internal/intent"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/kit"
 	"github.com/lifeguard-pools/lifeguard/gui/internal/part"
@@ -13,40 +11,8 @@ import (
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
-// A valueForm asks for the one value that a change needs.
-type valueForm struct {
-	sender *Sender
-	entry  *kit.Entry
-	answer *kit.Notice
-	dialog *kit.Dialog
-	plan   func(typed string) (intent.Change, error)
-}
-
-func (s *Sender) newValueForm(value string, plan func(typed string) (intent.Change, error)) *valueForm {
-	f := &valueForm{sender: s, answer: kit.NewNotice(), plan: plan}
-	f.entry = kit.NewEntry("", f.submit)
-	f.entry.SetText(value)
-	return f
-}
-
 func tasksTitle(verb string, p *viewer.Pool, name string) string {
 	return fmt.Sprintf("%s %q tasks in %s", verb, protocol.Task{Name: name}.Label(), p.Label)
-}
-
-func (f *valueForm) show(title, action string, rows ...fyne.CanvasObject) {
-	f.dialog = f.sender.Dialogs.Show(title, 620, kit.Column(10, kit.Column(0, rows...), f.answer.Content), kit.NewPrimary(action, f.submit))
-	f.dialog.Focus(f.entry)
-}
-
-func (f *valueForm) submit() {
-	c, err := f.plan(f.entry.Text)
-	if err != nil {
-		f.answer.Fail("Not changed: " + err.Error())
-		f.dialog.Settle()
-		return
-	}
-	c.Done, c.Answer = f.dialog.Close, whileOpen(f.dialog, f.answer)
-	f.sender.Change(c)
 }
 
 // LimitTasks implements [intent.Changer].

@@ -25,8 +25,7 @@ func PoolCharts(p *protocol.Pool) []Spec[viewer.Point] {
 		}
 		return where(p.Reports(f) && !slices.Contains(p.Lacks.Settings, protocol.SettingKey(f)), l)
 	}
-	// A source may count its waits, and have no more to say of its tasks.
-	countsWaits := p.Reports(protocol.FigureWaits) && !p.Reports(protocol.FigureWait)
+	countsWaits := OnlyCountsWaits(p)
 	specs := []Spec[viewer.Point]{
 		{Title: terms.Workers, Axis: CountAxis, Lines: slices.Concat(
 			gauge(line{Name: terms.Busy, Tone: Blue, Style: Area}, protocol.FigureActive, func(p *viewer.Point) int { return p.Active }),
@@ -41,11 +40,11 @@ func PoolCharts(p *protocol.Pool) []Spec[viewer.Point] {
 		)},
 		{Title: "Throughput", Note: terms.Tasks + " a second", Axis: RateAxis, Lines: slices.Concat(
 			where(p.CountsTasks() || p.Reports(protocol.FigureAccepted), throughput()...),
-			where(countsWaits, line{Name: "had to wait", Tone: Amber, Style: Solid, Value: func(p *viewer.Point) (float64, bool) { return p.Waits, p.Known }}),
+			where(countsWaits, line{Name: "had to wait", Tone: Amber, Style: Solid, Value: Waits}),
 		)},
 		{Title: "Wait and run time", Note: "log scale", Axis: DurationAxis, Lines: slices.Concat(
 			where(p.Reports(protocol.FigureWait), percentiles("wait ", Amber, func(p *viewer.Point) viewer.Percentiles { return p.Wait })...),
-			where(countsWaits, line{Name: "mean wait", Tone: Amber, Style: Solid, Value: func(p *viewer.Point) (float64, bool) { return p.MeanWait.Seconds(), p.Waits > 0 }}),
+			where(countsWaits, line{Name: "mean wait", Tone: Amber, Style: Solid, Value: MeanWait}),
 			where(p.Reports(protocol.FigureRun), percentiles("run ", Blue, func(p *viewer.Point) viewer.Percentiles { return p.Run })...),
 		)},
 	}

@@ -3,7 +3,6 @@ package say
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -119,10 +118,5 @@ func OmittedCalls(p *viewer.Panic) string {
 
 // PanicText lays out a panic as Go does, to be pasted elsewhere.
 func PanicText(p *viewer.Panic) string {
-	var b strings.Builder
-	b.WriteString(PanicValue(p) + "\n\n")
-	for _, c := range p.Calls {
-		fmt.Fprintf(&b, "%s\n\t%s:%d\n", protocol.OneLine(c.Func), protocol.OneLine(c.File), c.Line)
-	}
-	return b.String() + OmittedCalls(p)
+	return PanicValue(p) + "\n\n" + traceback(p.Calls) + OmittedCalls(p)
 }

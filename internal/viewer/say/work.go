@@ -124,10 +124,15 @@ func StacksText(stacks []protocol.Stack) string {
 	for i := range stacks {
 		s := &stacks[i]
 		fmt.Fprintln(&b, joined(": ", Sharers(s), protocol.OneLine(strings.Join(s.Workers, ", "))))
-		for _, c := range s.Calls {
-			fmt.Fprintf(&b, "%s\n\t%s:%d\n", protocol.OneLine(c.Func), protocol.OneLine(c.File), c.Line)
-		}
-		b.WriteByte('\n')
+		fmt.Fprintln(&b, traceback(s.Calls))
+	}
+	return b.String()
+}
+
+func traceback(calls []protocol.Call) string {
+	var b strings.Builder
+	for _, c := range calls {
+		fmt.Fprintf(&b, "%s\n\t%s:%d\n", protocol.OneLine(c.Func), protocol.OneLine(c.File), c.Line)
 	}
 	return b.String()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -138,11 +137,10 @@ var orders = []struct {
 }
 
 func (m *model) refresh() {
-	filter := strings.ToLower(strings.TrimSpace(m.filter))
-	m.pools = slices.DeleteFunc(m.Monitor.Pools(), func(p viewer.Pool) bool { return !strings.Contains(strings.ToLower(p.Label), filter) })
+	m.pools = slices.DeleteFunc(m.Monitor.Pools(), func(p viewer.Pool) bool { return !p.Matches(m.filter) })
 	slices.SortStableFunc(m.pools, func(a, b viewer.Pool) int { return orders[m.order].compare(&a, &b) })
 	if p := m.pool(); !m.open && len(m.pools) > 0 {
-		worst := slices.MinFunc(m.pools, func(a, b viewer.Pool) int { return viewer.WorstFirst(&a, &b) })
+		worst := viewer.ByHarm(m.pools)[0]
 		if !m.touched && worst.InTrouble() && (p == nil || !p.InTrouble() || p.Echoes()) {
 			m.selected = worst.Key
 		} else if p == nil {

@@ -60,15 +60,10 @@ func (r *row) story() [5]string {
 	return [...]string{r.words.What, by, r.words.Note, r.words.Before, r.words.After}
 }
 
-type eventKey struct {
-	run string
-	id  uint64
-}
-
 // New returns an empty page.
 func New(kind Kind, to intent.Navigator, changer intent.Changer) *Page {
 	p := &Page{kind: kind, to: to, changer: changer}
-	p.table = kit.NewTable(kit.TableSpec[row]{Fields: fields, NewRow: p.newRow, Height: p.height, Key: func(r row) any { return eventKey{r.event.Run, r.event.ID} }})
+	p.table = kit.NewTable(kit.TableSpec[row]{Fields: fields, NewRow: p.newRow, Height: p.height, Key: func(r row) kit.RowKey { return kit.RowKey{r.event.Key()} }})
 	p.bar = p.newBar()
 	p.Content = kit.Column(8, p.bar.content, kit.Grow(p.table.Card()))
 	return p
@@ -166,6 +161,6 @@ func (p *Page) newRow() (fyne.CanvasObject, func(row)) {
 		}
 		kit.Show(mute, canMute(pool) && e.MutedUntil.IsZero())
 		kit.Show(unmute, canMute(pool) && e.Controllable && !e.MutedUntil.IsZero())
-		kit.Show(stacks, e.Stacks != nil)
+		kit.Show(stacks, e.IsCapture())
 	}
 }

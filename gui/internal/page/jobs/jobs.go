@@ -37,7 +37,7 @@ func New() *Page {
 		part.Figures(kit.Col{Title: "RUNS", Width: 48, Minor: true}, func(j job) say.Cell { return say.Job(j).Runs }),
 		part.Alarms(kit.Col{Title: "FAILURES", Width: 60}, func(j job) say.Cell { return say.Job(j).Failures }),
 		part.Alarms(kit.Col{Title: "SKIPPED", Width: 56}, func(j job) say.Cell { return say.Job(j).Skipped }),
-		part.Words(kit.Col{Title: "LAST ERROR", Share: 2.2}, kit.Small, func(j job) string { return j.LastError }),
+		part.Words(kit.Col{Title: "LAST ERROR", Share: 2.2}, kit.Small, func(j job) string { return say.Job(j).LastError }),
 	}})
 	p.Content = kit.Column(kit.Gutter, kit.Grow(p.table.Card()), kit.Pad(2, 0, p.note))
 	return p

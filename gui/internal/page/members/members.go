@@ -21,7 +21,7 @@ func New(to intent.Navigator) *kit.Table[*viewer.Member] {
 				func(m row) (string, string) { return m.Label, "" }, func(m row) say.Status { return say.Pool(&m.Pool, m.Stale) }),
 			part.Vitals(row.Load),
 			[]kit.Field[row]{part.Words(kit.Col{Title: "STANDS OUT", Share: 2}, kit.Small.In(kit.Warn), say.Difference)}),
-		Height: kit.Even[row](part.RowHeight), Key: func(m row) any { return m.Instance },
+		Height: kit.Even[row](part.RowHeight), Key: func(m row) kit.RowKey { return kit.RowKey{string(m.Instance)} },
 		Dim: func(m row) bool { return m.Load().Stale }, Open: func(m row) { to.OpenInstance(m.Instance) },
 	})
 }

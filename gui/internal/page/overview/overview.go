@@ -51,7 +51,7 @@ func New(to intent.Navigator, changer intent.Changer) *Page {
 				func(r row) (string, string) { return r.Label, say.HeldUpBy(r) }, func(r row) say.Status { return say.Pool(&r.Pool, r.Stale) }),
 			part.Vitals(row.Load),
 			[]kit.Field[row]{{Col: kit.Col{Title: "LAST MINUTE", Share: 1, Minor: true}, NewCell: p.newSparkline}}),
-		NewRow: p.newRow, Height: p.height, Key: func(r row) any { return r.Key }, Dim: func(r row) bool { return r.Load().Stale },
+		NewRow: p.newRow, Height: p.height, Key: func(r row) kit.RowKey { return kit.RowKey{r.Key.App, r.Name} }, Dim: func(r row) bool { return r.Load().Stale },
 	})
 	p.Filter = kit.NewEntry("Find a pool", func() {
 		if first, ok := p.table.First(); ok {
@@ -77,8 +77,8 @@ func (p *Page) Show(v *part.View, sparkline func(pool string, points int, ids ..
 }
 
 func (p *Page) list() {
-	wanted := strings.ToLower(strings.TrimSpace(p.Filter.Text))
-	rows := slices.DeleteFunc(viewer.ByHarm(p.view.Pools), func(row *viewer.Pool) bool { return !strings.Contains(strings.ToLower(row.Label), wanted) })
+	wanted := strings.TrimSpace(p.Filter.Text)
+	rows := slices.DeleteFunc(viewer.ByHarm(p.view.Pools), func(row *viewer.Pool) bool { return !row.Matches(wanted) })
 	ifEmpty := "This app has registered no pools. Pass them to agent.Start, or to the agent's Register."
 	if len(p.view.Pools) > 0 {
 		ifEmpty = "No pool has “" + wanted + "” in its name."

@@ -31,7 +31,7 @@ func NewList(to intent.Navigator) *kit.Table[viewer.Instance] {
 			part.Figures(kit.Col{Title: "GOROUTINES", Width: 80, Minor: true}, func(in row) say.Cell { return say.Process(&in).Goroutines }),
 			part.Figures(kit.Col{Title: "UP", Width: 84}, func(in row) say.Cell { return say.Uptime(&in) }),
 			part.Words(kit.Col{Title: "WHERE", Share: 1.7}, kit.Small, where)),
-		Height: kit.Even[row](38), Key: func(in row) any { return in.ID },
+		Height: kit.Even[row](38), Key: func(in row) kit.RowKey { return kit.RowKey{string(in.ID)} },
 		Dim: func(in row) bool { return in.Status != viewer.Live }, Open: func(in row) { to.OpenInstance(in.ID) },
 	})
 }

@@ -59,7 +59,7 @@ func newCosts(changer intent.Changer) *costs {
 	p := &costs{times: [...]*kit.Tile{kit.NewTile("P99 WAIT"), kit.NewTile("P99 RUN, DONE"), kit.NewTile("P99 RUN, FAILED"), kit.NewTile("P99 RUN, CUT OFF")}}
 	p.changer, p.sharing = changer, newSharing()
 	p.table = kit.NewTable(kit.TableSpec[row]{
-		Fields: costFields, NewRow: p.newRow, Height: kit.Even[row](part.RowHeight + notesHeight), Key: func(r row) any { return r.Name },
+		Fields: costFields, NewRow: p.newRow, Height: kit.Even[row](part.RowHeight + notesHeight), Key: func(r row) kit.RowKey { return kit.RowKey{r.Name} },
 		Dim: func(row) bool { return p.view.Pool.Load().Stale },
 	})
 	p.content = kit.Column(kit.Gutter, kit.Tiles(p.times[:]...), kit.Grow(p.table.Card()), p.sharing.content)

@@ -42,7 +42,7 @@ func newFailures(copyPanic func(*viewer.Panic)) *failures {
 	f := &failures{heading: kit.NewText("", kit.Strong), value: kit.NewText("", kit.Code.In(kit.Red))}
 	f.table = kit.NewTable(kit.TableSpec[errorRow]{
 		Fields: errorFields, Height: kit.Even[errorRow](part.RowHeight), Dim: func(errorRow) bool { return f.view.Pool.Load().Stale },
-		Key: func(r errorRow) any { return [...]string{r.Task, r.Text} },
+		Key: func(r errorRow) kit.RowKey { return kit.RowKey{r.Task, r.Text} },
 	})
 	f.calls = kit.NewTable(kit.TableSpec[protocol.Call]{NewRow: part.NewCallRow, Height: kit.Even[protocol.Call](part.CallHeight)})
 	f.copy = kit.NewButton("Copy stack", nil, func() { copyPanic(f.view.Errors.Panic) })

@@ -40,7 +40,7 @@ type times struct {
 func newTimes(r intent.Range) *times {
 	t := &times{maps: chartgrid.New(plot.HeatCharts[:], r)}
 	t.table = kit.NewTable(kit.TableSpec[timeRow]{
-		Fields: timeFields, Dim: func(timeRow) bool { return t.stale }, Height: kit.Even[timeRow](smallRowHeight), Key: func(r timeRow) any { return r.Name },
+		Fields: timeFields, Dim: func(timeRow) bool { return t.stale }, Height: kit.Even[timeRow](smallRowHeight), Key: func(r timeRow) kit.RowKey { return kit.RowKey{r.Name} },
 	})
 	t.content = kit.Column(kit.Gutter, kit.Share(3, t.maps.Content), kit.Share(2, t.table.Card()))
 	return t

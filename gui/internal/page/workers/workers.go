@@ -87,7 +87,7 @@ func New(ask Intents) *Page {
 			part.Figures(kit.Col{Title: "RUNNING", Width: 70}, func(r row) say.Cell { return r.Running }),
 			{Col: kit.Col{Width: 56}, NewCell: p.newCancel},
 		},
-		Height: kit.Even[row](34), Key: func(r row) any { return [...]string{r.look.Run, r.worker.Name} }, Dim: func(r row) bool { return r.Idle },
+		Height: kit.Even[row](34), Key: func(r row) kit.RowKey { return kit.RowKey{r.look.Run, r.worker.Name} }, Dim: func(r row) bool { return r.Idle },
 	})
 	p.Content = kit.Column(kit.Gutter,
 		kit.Row(12, p.moments.Container, kit.Grow(p.about), kit.Row(6, kit.Fixed(80, p.pause), p.copy)),
@@ -168,12 +168,8 @@ func (p *Page) lookIfDue() {
 // listCaptures fills in the tabs, and returns the capture to show, if any.
 func (p *Page) listCaptures() *viewer.Event {
 	v := p.view
-	p.captures = nil
-	for _, e := range v.Events() {
-		if e.Stacks != nil && len(p.captures) < mostCaptures {
-			p.captures = append(p.captures, e)
-		}
-	}
+	p.captures = viewer.Only(v.Events(), viewer.Event.IsCapture)
+	p.captures = p.captures[:min(len(p.captures), mostCaptures)]
 	now, chosen := "Now", p.chosen
 	if v.Replay {
 		// The scrubber may have gone back to before the chosen one.
@@ -193,7 +189,7 @@ func (p *Page) listCaptures() *viewer.Event {
 		label := ""
 		if i < len(p.captures) {
 			e := &p.captures[i]
-			if label = "Captured " + say.Clock(e.Time); chosen != nil && e.ID == chosen.ID && e.Run == chosen.Run {
+			if label = "Captured " + say.Clock(e.Time); chosen != nil && e.Key() == chosen.Key() {
 				current = 1 + i
 			}
 		}
