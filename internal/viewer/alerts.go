@@ -3,6 +3,8 @@ package viewer
 import (
 	"slices"
 	"time"
+
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 // FiringFirst puts the alerts that are firing before other events, and among them
@@ -31,4 +33,35 @@ func (p *Pool) Mutes() (until time.Time, instances []ID) {
 		}
 	}
 	return until, instances
+}
+
+// markFiringLocked takes events newest first.
+func (m *Monitor) markFiringLocked(events []Event) {
+	type condition struct {
+		run, pool string
+		kind      protocol.AlertKind
+	}
+	seen := map[condition]bool{}
+	for i := range events {
+		if e := &events[i]; e.IsAlert() && !e.Past {
+			c := condition{e.Run, e.Pool, e.Alert.Kind}
+			e.Firing, seen[c] = !seen[c] && !e.Alert.Recovered, true
+		}
+		if e := &events[i]; e.Firing {
+			if p := poolIn(m.byID[e.Instance].latest, e.Pool, 0); p != nil {
+				e.MutedUntil = p.MutedUntil
+			}
+		}
+	}
+}
+
+// TakeAlerts returns the alerts that were raised since the last call, oldest
+// first. Those from before the monitor connected are only in [Monitor.Events],
+// as are muted ones.
+func (m *Monitor) TakeAlerts() []Event {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	alerts := m.alerts
+	m.alerts = nil
+	return alerts
 }

@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -75,15 +74,4 @@ func (p *Pool) Ranked() []*Member {
 	return slices.SortedStableFunc(pointers(p.Members), func(a, b *Member) int {
 		return cmp.Or(trueFirst(a.Sick(), b.Sick()), trueFirst(a.standsOut(), b.standsOut()))
 	})
-}
-
-// pointers lets pools, members and instances be sorted, which are too large to copy for each comparison.
-func pointers[T any](items []T) iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		for i := range items {
-			if !yield(&items[i]) {
-				return
-			}
-		}
-	}
 }

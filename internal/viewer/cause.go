@@ -65,16 +65,6 @@ func findCauses(pools []Pool) {
 	}
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}
-
 // Leads reports whether the pool is the first to tell of a [Cause].
 func (p *Pool) Leads() bool { return p.Cause != nil && p.Cause.lead == p.Key }
 

@@ -45,15 +45,6 @@ func Sides(key PoolKey, chosen ID, pools []Pool) []Side {
 	return sides
 }
 
-// toFront moves the item at an index before the others, unless the index is negative.
-func toFront[T any](items []T, index int) {
-	if index > 0 {
-		item := items[index]
-		copy(items[1:], items[:index])
-		items[0] = item
-	}
-}
-
 // A Pair is two sides at one moment.
 type Pair struct {
 	Time  time.Time

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -41,4 +42,34 @@ func leadingDigits(s string) (n int) {
 
 func (k PoolKey) compare(other PoolKey) int {
 	return cmp.Or(CompareNames(k.Name, other.Name), CompareNames(k.App, other.App))
+}
+
+// pointers lets pools, members and instances be sorted, which are too large to copy for each comparison.
+func pointers[T any](items []T) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for i := range items {
+			if !yield(&items[i]) {
+				return
+			}
+		}
+	}
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// toFront moves the item at an index before the others, unless the index is negative.
+func toFront[T any](items []T, index int) {
+	if index > 0 {
+		item := items[index]
+		copy(items[1:], items[:index])
+		items[0] = item
+	}
 }

@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -94,11 +93,6 @@ func sampleProcess(prev, f *protocol.Frame) processSample {
 // lends reports whether a kind of pool hands out connections or permits. They
 // are no goroutines, and the tasks that hold them are another pool's.
 func lends(k protocol.Kind) bool { return k == "sql" || k == "pgxpool" || k == "semaphore" }
-
-// Workforce adds up those of a process's pools whose workers are goroutines.
-func Workforce(pools []Pool) Totals {
-	return Sum(slices.DeleteFunc(slices.Clone(pools), func(p Pool) bool { return lends(p.Kind) }))
-}
 
 func size(n uint64) int64 { return int64(min(n, math.MaxInt64)) }
 

@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -26,37 +25,6 @@ type Point struct {
 	Load
 
 	settings protocol.Settings // of one of its instances
-}
-
-// Sizes are a pool's limits, or those of several instances added up.
-type Sizes struct {
-	Core     int `json:"core"`
-	Max      int `json:"max"`
-	Capacity int `json:"capacity"` // [protocol.Unbounded] if any queue is
-
-	// Limit is how many may be at work. It is 0 unless a pool is adaptive.
-	Limit int `json:"limit,omitempty"`
-}
-
-// Seats is the size that busy workers are set against.
-func (s Sizes) Seats() int { return cmp.Or(s.Limit, s.Max) }
-
-func sizesOf(s *protocol.Settings) Sizes {
-	return Sizes{Core: int(gauge(s.CoreWorkers)), Max: int(gauge(s.MaxWorkers)), Capacity: int(gauge(s.QueueCapacity))}
-}
-
-func (s Sizes) withLimit(limit int) Sizes {
-	s.Limit = int(gauge(limit))
-	return s
-}
-
-func (s Sizes) add(t Sizes) Sizes {
-	sum := func(a, b int) int { return int(min(int64(a)+int64(b), protocol.Unbounded)) }
-	all := Sizes{Core: sum(s.Core, t.Core), Max: sum(s.Max, t.Max), Capacity: sum(s.Capacity, t.Capacity)}
-	if s.Limit > 0 || t.Limit > 0 {
-		all.Limit = sum(s.Seats(), t.Seats())
-	}
-	return all
 }
 
 // Stamp places the point on a chart.

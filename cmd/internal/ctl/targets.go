@@ -15,7 +15,6 @@ import (
 	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/saved"
 	"github.com/lifeguard-pools/lifeguard/internal/token"
-	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/protocol/client"
 )
 
@@ -30,37 +29,6 @@ type target struct {
 
 // chosen reports whether the flags name agents.
 func (o *options) chosen() bool { return o.addrs != nil || o.apps != nil || o.all || o.saved }
-
-// suggest returns a command about a pool that reaches the same agents. It has no token.
-func (o *options) suggest(command, pool string) string {
-	words := []string{"lifeguardctl", command, pool}
-	for _, addr := range o.addrs {
-		words = append(words, "--addr", addr)
-	}
-	for _, app := range o.apps {
-		words = append(words, "--app", app)
-	}
-	for _, ip := range o.only {
-		words = append(words, "--only", ip.String())
-	}
-	if o.ca != "" {
-		words = append(words, "--ca", o.ca)
-	}
-	for i, given := range []bool{o.all, o.saved, o.oneApp} {
-		if given {
-			words = append(words, []string{"--all", "--saved", "--one-app"}[i])
-		}
-	}
-	return strings.Join(each(words, quoted), " ")
-}
-
-// suggestOn is suggest for one instance, so that the rest of a fleet is left as it is.
-func (s *session) suggestOn(id viewer.ID, command, pool string) string {
-	if !s.fleet() {
-		return s.suggest(command, pool)
-	}
-	return (&options{ca: s.ca}).suggest(command, pool) + " " + s.flagsFor([]viewer.ID{id})
-}
 
 // targets returns the chosen agents. With no choice, that is the one local
 // agent, or with anyLocal set however many there are.

@@ -1,12 +1,10 @@
 package change
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -60,62 +58,4 @@ func Advised(p *viewer.Pool) (Plan, error) {
 // user is shown how many first.
 func (p Plan) Cancels() bool {
 	return slices.ContainsFunc(p.steps, func(s step) bool { return s.command.Op == protocol.OpCancelTasks || s.thenCancel.OlderThan > 0 })
-}
-
-func (p Plan) cancelling() string {
-	if p.Cancels() {
-		return ", and cancel the overdue tasks"
-	}
-	return ""
-}
-
-// Deed says in full what a piece of advice does: "set max 20 on db".
-func (p Plan) Deed() string {
-	var where string
-	if p.named {
-		where = " on " + p.label
-	}
-	name, workers := p.soleLimit()
-	switch {
-	case p.Op == protocol.OpCancelTasks:
-		return "cancel the overdue tasks" + where
-	case name != "":
-		return fmt.Sprintf("limit %q to %s%s%s", name, human.Count(workers, "worker"), where, p.cancelling())
-	}
-	return "set " + cmp.Or(p.Settings(), "what each instance is advised") + where + p.cancelling()
-}
-
-// Button is [Plan.Deed] in few enough words for a button.
-func (p Plan) Button() string {
-	const longestSettings, longestName = 36, 20
-	label, preposition, settings := "Apply the advice", " to ", p.Settings()
-	switch name, workers := p.soleLimit(); {
-	case p.Op == protocol.OpCancelTasks:
-		label, preposition = "Cancel overdue tasks", " in "
-	case name != "":
-		label, preposition = fmt.Sprintf("Limit %q to %d", say.Shortened(name, longestName), workers), " in "
-	case settings != "" && len(settings) <= longestSettings:
-		label = "Apply " + settings
-	}
-	if p.named {
-		label += preposition + say.Shortened(p.label, longestName)
-	}
-	if p.Op == protocol.OpSet && p.Cancels() {
-		label += ", cancel overdue"
-	}
-	return label
-}
-
-// soleLimit returns the task name that p limits, if it makes no other setting.
-func (p Plan) soleLimit() (name string, workers int) {
-	if p.Settings() == "" {
-		return "", 0
-	}
-	patch := p.steps[0].command.Patch
-	for name, workers := range patch.Limits() {
-		if len(patch.Limits()) == 1 && len(patch.Settings()) == 1 && workers >= 0 {
-			return protocol.Task{Name: name}.Label(), workers
-		}
-	}
-	return "", 0
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -233,55 +232,4 @@ func (p Plan) withCommands(edit func(*protocol.Command)) Plan {
 func (p Plan) Only(ids ...viewer.ID) Plan {
 	p.steps = slices.DeleteFunc(slices.Clone(p.steps), func(s step) bool { return !slices.Contains(ids, s.instance) })
 	return p
-}
-
-// Settings lists those that p makes, or is empty unless all instances get the same.
-func (p Plan) Settings() string {
-	for _, s := range p.steps {
-		if s.where != "" || s.command.Patch.String() != p.steps[0].command.Patch.String() {
-			return ""
-		}
-	}
-	if p.Empty() {
-		return ""
-	}
-	return p.steps[0].command.Patch.String()
-}
-
-// Title says what p does: "Change orders: max 16, on trial for 5 min".
-func (p Plan) Title() string {
-	switch {
-	case p.Empty():
-		return "Nothing to change"
-	case p.Op == protocol.OpRenew:
-		return "Renew the workers of " + p.label
-	case p.Op == protocol.OpCancelTasks:
-		return "Cancel running tasks of " + p.label
-	case p.Op == protocol.OpMute:
-		return fmt.Sprintf("Mute the alerts of %s for %s", p.label, protocol.FormatSetting(p.steps[0].command.Length))
-	case p.Op == protocol.OpUnmute:
-		return "Unmute the alerts of " + p.label
-	case p.Op != protocol.OpSet:
-		subject := "the change"
-		if p.Len() == 1 {
-			subject = p.steps[0].subject
-		}
-		return fmt.Sprintf("%s%s %s in %s", strings.ToUpper(string(p.Op[:1])), p.Op[1:], subject, p.label)
-	}
-	return "Change " + p.label + ": " + cmp.Or(p.Settings(), p.variety()) + trialWords(p.steps[0].command) + p.cancelling()
-}
-
-// variety stands for settings that differ from one instance to the next.
-func (p Plan) variety() string {
-	if p.steps[0].advisedAt == nil && p.steps[0].command.Op == protocol.OpSet {
-		return "what each instance has lost"
-	}
-	return "each instance as it is advised"
-}
-
-func trialWords(c protocol.Command) string {
-	if c.For == 0 {
-		return ""
-	}
-	return ", on trial for " + human.Duration(c.For)
 }

@@ -61,11 +61,3 @@ func (s *Sheet) errorTable(rows []say.ErrorRow) {
 		s.indented("    ", Strong.Of(r.Text))
 	}
 }
-
-func (t Table) width() int {
-	total := -columnGap
-	for _, c := range t.columns {
-		total += c.width + columnGap
-	}
-	return total
-}

@@ -130,3 +130,11 @@ func fit(all []column, width int) []column {
 	}
 	return columns
 }
+
+func (t Table) width() int {
+	total := -columnGap
+	for _, c := range t.columns {
+		total += c.width + columnGap
+	}
+	return total
+}
