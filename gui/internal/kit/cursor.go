@@ -122,7 +122,7 @@ func (t *Table[R]) cursorMoved() {
 func (t *Table[R]) repaintCursor() {
 	t.fill()
 	Settle(t.sheet)
-	t.sheet.Move(t.sheet.Position()) // asks for a repaint, and no more
+	repaint(t.sheet)
 }
 
 // FocusGained implements [fyne.Focusable].

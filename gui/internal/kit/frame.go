@@ -18,6 +18,10 @@ const (
 	tipLasts = 20 * time.Second
 )
 
+// resizeEcho is how long a frame is painted again after a resize. Mesa's software driver
+// draws the first picture at the old size, and a page that stands still would get no other.
+const resizeEcho = 3 * time.Second
+
 // A Frame is all of a window or a dialog. It shows the whole of a text that is
 // cut, while the pointer is on it.
 type Frame struct {
@@ -27,6 +31,7 @@ type Frame struct {
 	tip     *fyne.Container
 	tipText *Text
 	layers  *fyne.Container
+	resized time.Time
 }
 
 // NewFrame returns a frame round content.
@@ -55,6 +60,9 @@ func (f *Frame) Settle() {
 	Settle(f)
 	Settle(f)
 	f.showTip()
+	if time.Since(f.resized) < resizeEcho {
+		repaint(f.layers)
+	}
 	if ancestry(f) == nil {
 		return // a dialog has the keyboard
 	}
@@ -72,6 +80,7 @@ func (f *Frame) Settle() {
 // Resize implements [fyne.CanvasObject].
 func (f *Frame) Resize(size fyne.Size) {
 	if size != f.Size() && f.OnResized != nil {
+		f.resized = time.Now()
 		f.OnResized()
 	}
 	f.Zone.Resize(size)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/software"
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
 )
@@ -70,6 +71,18 @@ func TestTextStaysInItsBox(t *testing.T) {
 	}
 }
 
+func TestALineDoesNotEndBetweenANumberAndItsUnit(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(Light)
+	for text, want := range map[string]string{
+		"tasks take 104 ms, at most": "tasks take",
+		"tasks take 104 seats":       "tasks take 104",
+	} {
+		if got := Body.wrap(text, Body.width("tasks take 104")+4, 3); got[0] != want {
+			t.Errorf("%q is broken as %q, want a first line of %q", text, got, want)
+		}
+	}
+}
+
 func TestMinorColumnsGiveWayFromTheRight(t *testing.T) {
 	cols := Cols{{Share: 1}, {Width: 100, Minor: true}, {Width: 100}, {Width: 100, Minor: true}}
 	for row, want := range map[float32][]float32{600: {230, 100, 100, 100}, 400: {144, 100, 100, 0}, 300: {158, 0, 100, 0}, 135: {48, 0, 50, 0}} {
@@ -95,5 +108,21 @@ func TestCaretRestsWhileUnusedAndStopsWithItsDialog(t *testing.T) {
 	d.Settle()
 	if d.Close(); entry.ring.on {
 		t.Error("the entry was not told that it has lost the keyboard")
+	}
+}
+
+func TestCodeShowsItsUnderscores(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(Light)
+	for _, scale := range []float32{1, 1.5, 2} {
+		c := software.NewCanvas()
+		c.SetScale(scale)
+		c.SetContent(NewText("____", Code))
+		picture, darkest := c.Capture(), 1.0
+		for y := range picture.Bounds().Dy() {
+			darkest = min(darkest, luminance(picture.At(picture.Bounds().Dx()/2, y)))
+		}
+		if darkest > luminance(Color(Ground))*2/3 {
+			t.Errorf("at scale %v the darkest pixel has a luminance of %.2f", scale, darkest)
+		}
 	}
 }

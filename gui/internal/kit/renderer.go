@@ -33,6 +33,9 @@ func place(o fyne.CanvasObject, x, y, w, h float32) {
 	}
 }
 
+// repaint asks for one, where Refresh would also redraw all that c holds.
+func repaint(c *fyne.Container) { c.Move(c.Position()) }
+
 // Show shows or hides o.
 func Show(o fyne.CanvasObject, on bool) {
 	switch {
@@ -40,7 +43,7 @@ func Show(o fyne.CanvasObject, on bool) {
 	case on:
 		o.Show()
 		if c, ok := o.(*fyne.Container); ok {
-			c.Move(c.Position()) // Container.Show alone asks for no repaint
+			repaint(c) // Container.Show alone asks for none
 		}
 	default:
 		o.Hide()

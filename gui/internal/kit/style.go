@@ -2,8 +2,10 @@ package kit
 
 import (
 	"math"
+	"regexp"
 	"sort"
 	"strings"
+	"unicode"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -31,7 +33,8 @@ var (
 	Small   = Style{Size: 12, Tone: Muted}
 	Tiny    = Style{Size: 11, Tone: Muted}
 	Caption = Style{Size: 11, Font: fyne.TextStyle{Bold: true}, Tone: Faint}
-	Code    = Style{Size: 12, Tone: Ink, source: theme.DefaultTextMonospaceFont()}
+	// At 12, Fyne leaves so little room below this font's baseline that underscores vanish.
+	Code = Style{Size: 12.5, Tone: Ink, source: theme.DefaultTextMonospaceFont()}
 )
 
 // In returns s in another tone.
@@ -74,9 +77,26 @@ func (s Style) fit(text string, width float32) string {
 	return cut(n)
 }
 
+// unit matches a word that belongs on the line of the number before it.
+var unit = regexp.MustCompile(`^([nµm]?s|min|h|[KMGT]iB)\b`)
+
+// splitWords splits text where a line may end.
+func splitWords(text string) (words []string) {
+	for word := range strings.FieldsSeq(text) {
+		if last := len(words) - 1; last >= 0 && endsInDigit(words[last]) && unit.MatchString(word) {
+			words[last] += " " + word
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+func endsInDigit(word string) bool { return unicode.IsDigit(rune(word[len(word)-1])) }
+
 // wrap breaks text into at most limit lines.
 func (s Style) wrap(text string, width float32, limit int) (lines []string) {
-	words := strings.Fields(text)
+	words := splitWords(text)
 	space := s.width("x x") - s.width("xx")
 	for len(words) > 0 {
 		// Words are measured singly, because Fyne remembers each measurement
