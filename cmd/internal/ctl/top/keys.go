@@ -21,11 +21,10 @@ var keyHelp = [][2]string{
 	{"l  P", "limit the workers of a task name; pause or resume the pool"},
 	{"X", "cancel the running tasks of a name"},
 	{"n", "renew the workers"},
-	{"u  K", "undo the change on show, or else the newest; keep the trial on show"},
+	{"u  K", "undo the change on show, or else the newest; keep the trial"},
 	{"A", "make the changes again that a restart has undone"},
 	{"M", "mute the pool's alerts for a time, or unmute them"},
 	{"x  Space", "on the workers tab: cancel a task; look again"},
-	{"q", "quit"},
 }
 
 // A prompt takes a line of text.

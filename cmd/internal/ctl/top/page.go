@@ -9,6 +9,7 @@ import (
 	"github.com/lifeguard-pools/lifeguard/cmd/internal/ctl/view"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer"
 	"github.com/lifeguard-pools/lifeguard/internal/viewer/say"
+	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
 var tabs = []string{"charts", "figures", "tasks", workersTab, "jobs", "log", "instances", "map"}
@@ -92,7 +93,7 @@ func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 		}
 		s.Percentiles(p, costs, false)
 	case workersTab:
-		m.workers(s, now)
+		m.workers(s, p, now)
 	case "jobs":
 		s.Jobs(p.AllJobs())
 	case "log":
@@ -111,8 +112,12 @@ func (m *model) fill(s *view.Sheet, p *viewer.Pool, room int) {
 	}
 }
 
-func (m *model) workers(s *view.Sheet, now time.Time) {
+func (m *model) workers(s *view.Sheet, p *viewer.Pool, now time.Time) {
 	const most = 10 // so that the stacks are near
+	if !p.Supports(protocol.OpWorkers) {
+		s.Text(view.Plain.Of("A pool of this kind does not report its workers."))
+		return
+	}
 	if m.Replay == nil {
 		s.Line(view.Faint.Of("Space looks again, x cancels a task"))
 	}

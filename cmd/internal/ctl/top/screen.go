@@ -101,7 +101,8 @@ func (m *model) keys() []string {
 		s.Line(view.Accent.Of(fmt.Sprintf("%-15s", k[0])), view.Plain.Of(k[1]))
 	}
 	s.Line()
-	s.Text(view.Faint.Of("Every change is shown first, and made only on a yes. Rates and percentiles cover the last 5 s. SHED/S is the tasks that were wanted and never ran. In ACTIVE, +N is tasks that have lent their seat."))
+	s.Text(view.Faint.Of("A change is shown first, and made only on a yes. Figures cover the last 5 s."))
+	s.Text(view.Faint.Of("SHED/S is tasks that were wanted and never ran. +N in ACTIVE have lent a seat."))
 	return s.Lines
 }
 

@@ -91,6 +91,23 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 	}
 }
 
+func TestAllOfTheHelpShowsAt80By24(t *testing.T) {
+	m := watch(t, busy(t, 3))
+	m.keyIn("?")
+	for _, k := range keyHelp {
+		wantOnScreen(t, m, k[1])
+	}
+	wantOnScreen(t, m, "have lent a seat.")
+}
+
+func TestTheWorkersTabOfASourceOffersNoKeys(t *testing.T) {
+	db := agenttest.Pool("db", 2, 4, 10)
+	db.Kind, db.Lacks.Ops = "sql", []protocol.Op{protocol.OpWorkers}
+	m := watch(t, agenttest.Start(t, db))
+	m.keyIn("\r4")
+	wantOnScreen(t, m, "8 map A pool of this kind does not report its workers.")
+}
+
 func TestTheListStartsAtTroubleAndScrolls(t *testing.T) {
 	m := watch(t, busy(t, 40))
 	wantOnScreen(t, m, "undersized (pool-002) Too few.", "of 40 pools")
