@@ -65,7 +65,7 @@ func (q *inquiry) frame(episodes []episode, events []viewer.Event) frame {
 		if e.IsRestart() {
 			marks = &f.Restarts
 		}
-		if x := math.Round(f.x(e.Time)); isDeed(e) && !e.Time.Before(f.from) && !slices.Contains(*marks, x) {
+		if x := math.Round(f.x(e.Time)); e.IsDeed() && !e.Time.Before(f.from) && !slices.Contains(*marks, x) {
 			*marks = append(*marks, x)
 		}
 	}

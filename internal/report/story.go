@@ -60,9 +60,9 @@ func (q *inquiry) story() section {
 		}
 	}
 	// Those of the main incident are told first, if not all can be.
-	deeds := q.alike(viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && e.Time.After(since) }))
+	deeds := q.alike(viewer.Only(q.events, func(e viewer.Event) bool { return e.IsDeed() && e.Time.After(since) }))
 	unanswered := len(episodes) > 0 && len(deeds) == 0
-	deeds = append(deeds, q.alike(viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && !e.Time.After(since) }))...)
+	deeds = append(deeds, q.alike(viewer.Only(q.events, func(e viewer.Event) bool { return e.IsDeed() && !e.Time.After(since) }))...)
 	for _, group := range deeds[:min(len(deeds), mostDeeds)] {
 		passages = append(passages, passage{group[0].Time, q.deed(group)})
 	}

@@ -20,11 +20,6 @@ const (
 	mostRows = 200
 )
 
-// isDeed reports whether e may have changed how a pool does, as a mute does not.
-func isDeed(e viewer.Event) bool {
-	return e.IsRestart() || e.IsChange() && e.Change.Op != protocol.OpMute && e.Change.Op != protocol.OpUnmute
-}
-
 // words are those of the log, with no countdown, which would not keep.
 func (q *inquiry) words(e viewer.Event) say.EventRow {
 	row := say.Event(e, q.to)
@@ -168,7 +163,7 @@ func abridged(t *table) block {
 // changes has a row for each change on each instance, since each has its own effect.
 func (q *inquiry) changes() section {
 	t := newTable("Time", "Pool", "Instance", "Change", "Status", "#Arriving", "#Succeeding", "#Wait p99", "#Waits", "#Mean wait")
-	for _, e := range viewer.Only(q.events, func(e viewer.Event) bool { return isDeed(e) && e.IsMarked() && !e.IsRestart() }) {
+	for _, e := range viewer.Only(q.events, func(e viewer.Event) bool { return e.IsMarked() && !e.IsRestart() }) {
 		before, after := q.effects(e)
 		row := q.words(e)
 		if !q.fleet() {

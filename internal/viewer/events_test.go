@@ -148,3 +148,15 @@ func TestAFrameThatComesWithinALongTimeoutShowsNoWrongClock(t *testing.T) {
 		t.Errorf("the frame's time was moved by %v", in.Frame.Time.Sub(a.Frame().Time))
 	}
 }
+
+func TestChartsMarkAChangeButNotAMute(t *testing.T) {
+	t.Parallel()
+	a, m := agenttest.Start(t, orders()), newMonitor(t)
+	for _, op := range []protocol.Op{protocol.OpMute, protocol.OpRenew, protocol.OpUnmute} {
+		a.Emit(protocol.Event{Pool: "orders", Change: &protocol.Change{Op: op}})
+	}
+	follow(t, m, a.Target())
+	if marks := m.Marks(new(poolOf(t, m))); len(marks) != 1 || marks[0].Change.Op != protocol.OpRenew {
+		t.Errorf("marks = %v", marks)
+	}
+}

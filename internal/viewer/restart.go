@@ -161,14 +161,3 @@ func overrides(later, e *protocol.Event) bool {
 	}
 	return c != nil && c.Op == protocol.OpSet && c.From != protocol.FromApplication
 }
-
-// IsMarked reports whether charts point e out. What the state file has given a pool, or
-// could not, is a part of its restart.
-func (e Event) IsMarked() bool {
-	return e.IsRestart() || e.IsChange() && e.Change.From != protocol.FromStateFile
-}
-
-// Marks returns what a pool's charts point out: its [Monitor.Changes] and the restarts.
-func (m *Monitor) Marks(p *Pool) []Event {
-	return Only(m.Events("", p.Scope...), func(e Event) bool { return e.IsMarked() && (e.IsRestart() || p.isChangedBy(&e)) })
-}

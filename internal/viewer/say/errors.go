@@ -3,6 +3,8 @@ package say
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/internal/human"
@@ -66,11 +68,12 @@ func ErrorsNote(e viewer.Errors) string {
 	} else if e.EndedRuns > 1 {
 		note += fmt.Sprintf(", and add %d runs that have ended", e.EndedRuns)
 	}
-	note += ". … stands for what differs between errors."
-	for _, k := range e.Kinds {
-		if k.Estimated {
-			return note + " ~ is an estimate from a sample."
-		}
+	note += "."
+	if slices.ContainsFunc(e.Kinds, func(k viewer.ErrorKind) bool { return strings.Contains(k.Text, "…") }) {
+		note += " “…” stands for what differs between errors."
+	}
+	if slices.ContainsFunc(e.Kinds, func(k viewer.ErrorKind) bool { return k.Estimated }) {
+		note += " “~” is an estimate from a sample."
 	}
 	return note
 }
