@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lifeguard-pools/lifeguard/protocol"
@@ -51,6 +52,15 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// List joins one or more items as a sentence does: "a, b and c".
+func List(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last == 0 {
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
 
 // Effect gives a pool's figures next to a change: "100/s arrive, 45/s succeed,

@@ -91,11 +91,7 @@ func listNames(names []string) string {
 	if len(names) > most {
 		quoted = append(quoted, fmt.Sprintf("%d more", len(names)-most))
 	}
-	last := len(quoted) - 1
-	if last == 0 {
-		return quoted[0]
-	}
-	return strings.Join(quoted[:last], ", ") + " or " + quoted[last]
+	return List(quoted, "or")
 }
 
 // Tasks counts the running tasks of a name and an age: `3 "export" tasks older than 10 s`.

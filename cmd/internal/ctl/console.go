@@ -78,20 +78,7 @@ func (c *console) askSecret(ctx context.Context, prompt string) (string, error) 
 	})
 }
 
-// ask returns when ctx ends. Nothing can stop read, but the process is then about to exit.
 func (c *console) ask(ctx context.Context, prompt string, read func() (string, error)) (string, error) {
 	fmt.Fprint(c.log, protocol.OneLine(prompt))
-	var answer string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		answer, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
+	return cli.Await(ctx, read)
 }

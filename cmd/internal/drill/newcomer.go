@@ -59,11 +59,7 @@ func connect(ctx context.Context, s *shop) (*viewer.Monitor, error) {
 
 func (n *newcomer) watch(ctx context.Context) {
 	for sleep(ctx, glanceEvery) {
-		var overview []*viewer.Pool
-		for _, p := range n.monitor.Pools() {
-			overview = append(overview, &p)
-		}
-		slices.SortStableFunc(overview, viewer.WorstFirst)
+		overview := viewer.ByHarm(n.monitor.Pools())
 		if len(overview) > 0 && overview[0].InTrouble() {
 			n.sightings = append(n.sightings, sighting{time.Since(n.onset), overview[0].Name, overview[0].Diagnosis})
 		}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/zalando/go-keyring"
+
+	"github.com/lifeguard-pools/lifeguard/cmd/internal/cli"
 )
 
 func TestTokensStayUnderTheirServiceAndAddress(t *testing.T) {
@@ -33,7 +35,7 @@ func TestALockedKeyringDoesNotOutlastTheContext(t *testing.T) {
 		unlocked := make(chan struct{})
 		defer close(unlocked)
 		began := time.Now()
-		_, err := until(ctx, func() (string, error) { <-unlocked; return "late", nil })
+		_, err := cli.Await(ctx, func() (string, error) { <-unlocked; return "late", nil })
 		if !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != time.Second {
 			t.Errorf("%v after %v", err, time.Since(began))
 		}

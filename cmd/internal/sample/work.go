@@ -38,10 +38,8 @@ func luckOf(ctx context.Context) luck {
 func (l luck) below(n int) int { return int(l.bits % uint64(n)) }
 
 func sleep(ctx context.Context, d time.Duration) error {
-	t := time.NewTimer(d)
-	defer t.Stop()
 	select {
-	case <-t.C:
+	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

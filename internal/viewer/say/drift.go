@@ -34,7 +34,7 @@ func Drifts(pools []viewer.Pool, events []viewer.Event) (blocks []DriftBlock) {
 	}
 	switch {
 	case len(silent) > 0:
-		return append(blocks, DriftBlock{Title: "Unknown for " + listed(slices.Sorted(maps.Keys(silent)), "and") + ", whose agent is too old to say what the code gave."})
+		return append(blocks, DriftBlock{Title: "Unknown for " + All(slices.Sorted(maps.Keys(silent))) + ", whose agent is too old to say what the code gave."})
 	case blocks == nil:
 		return []DriftBlock{{Title: "Every setting is as the code gave it."}}
 	}
@@ -52,7 +52,7 @@ func Drifted(pools []viewer.Pool) string {
 	if labels == nil {
 		return ""
 	}
-	return "Different from the code: " + listed(labels, "and") + "."
+	return "Different from the code: " + All(labels) + "."
 }
 
 func driftRows(d viewer.Drift) (rows []DriftRow) {
@@ -77,7 +77,7 @@ func driftTitle(p *viewer.Pool, d viewer.Drift) string {
 	switch n := len(d.Instances); {
 	case len(p.Members) == 1:
 	case n <= mostNamed:
-		title += " on " + listed(d.Instances, "and")
+		title += " on " + All(d.Instances)
 	default:
 		title += fmt.Sprintf(" on %d of %d instances", n, len(p.Members))
 	}

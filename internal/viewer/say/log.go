@@ -164,5 +164,5 @@ func Mutes(pools []viewer.Pool) string {
 	if muted == nil {
 		return ""
 	}
-	return "Muted: " + listed(muted, "and") + "."
+	return "Muted: " + All(muted) + "."
 }

@@ -62,7 +62,7 @@ func lostRollout(r viewer.Rollout, now time.Time) EventRow {
 	for _, patch := range patches {
 		forms[patch.String()] = true
 	}
-	row := EventRow{What: listed(slices.Sorted(maps.Keys(forms)), "or"), Status: eventStatus(r[0], now), Note: strings.Join(slices.Sorted(maps.Keys(notes)), " ")}
+	row := EventRow{What: human.List(slices.Sorted(maps.Keys(forms)), "or"), Status: eventStatus(r[0], now), Note: strings.Join(slices.Sorted(maps.Keys(notes)), " ")}
 	if len(patches) > 1 {
 		row.What += " on " + human.Count(len(patches), "instance")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lifeguard-pools/lifeguard/internal/human"
 	"github.com/lifeguard-pools/lifeguard/protocol"
 )
 
@@ -58,7 +59,7 @@ func Lacking(p *protocol.Pool) string {
 	if lacks == nil {
 		return ""
 	}
-	return sourceName(p.Kind) + " has no " + listed(lacks, "or") + "."
+	return sourceName(p.Kind) + " has no " + human.List(lacks, "or") + "."
 }
 
 func sourceName(kind protocol.Kind) string {

@@ -66,7 +66,7 @@ func Shortened(name string, most int) string {
 func Dotted(parts ...string) string { return joined(" · ", parts...) }
 
 // All joins one or more items as a sentence does.
-func All(items []string) string { return listed(items, "and") }
+func All(items []string) string { return human.List(items, "and") }
 
 // Some is [All] for names, of which there may be many: "a, b and 7 more pools".
 func Some(names []string, noun string) string {
@@ -79,12 +79,6 @@ func Some(names []string, noun string) string {
 		named[mostNamed-1] = human.Count(len(names)-mostNamed+1, "more "+noun)
 	}
 	return All(named)
-}
-
-// listed joins one or more items as a sentence does: "a, b and c".
-func listed(items []string, conjunction string) string {
-	last := len(items) - 1
-	return joined(" "+conjunction+" ", strings.Join(items[:last], ", "), items[last])
 }
 
 func joined(separator string, parts ...string) string {
