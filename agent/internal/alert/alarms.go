@@ -109,6 +109,11 @@ func (a *Alarms) Observe(at time.Time, p *protocol.Pool) (alerts []protocol.Aler
 	alerts = a.queueWait.observe(alerts, &a.rules, at, a.waitSign(p).unless(covered))
 	alerts = a.rejections.observe(alerts, &a.rules, at, a.rejectionSign(now).unless(covered))
 	alerts = a.stall.observe(alerts, &a.rules, at, a.stallSign(now, p).unless(covered))
+	for i := range alerts {
+		if alerts[i].Recovered && p.Diagnosis.Verdict.Unhealthy() {
+			alerts[i].Summary += " The pool's verdict is " + string(p.Diagnosis.Verdict) + "."
+		}
+	}
 	alerts = a.verdict.observe(alerts, &a.rules, at, a.verdictSign(p.Diagnosis).unless(verdictCovered))
 	a.last, a.completed, a.wait, a.waits = now, p.Completed(), p.Wait, p.Waits
 	return alerts

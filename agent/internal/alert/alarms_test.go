@@ -88,6 +88,14 @@ func TestAVerdictsAlertLeavesItsAdviceOut(t *testing.T) {
 	}
 }
 
+func TestARecoveryTellsOfAVerdictThatRemains(t *testing.T) {
+	for script, want := range map[string]string{"rrrrFFFF": "after 3 s. The pool's verdict is failing.", "rrrr....": "after 3 s."} {
+		if alerts, _ := play(rules, script); !strings.HasSuffix(alerts[len(alerts)-1].Summary, want) {
+			t.Errorf("%s: got %v, want it to end in %q", script, alerts, want)
+		}
+	}
+}
+
 func TestAMutedVerdictIsNotCalledHealthy(t *testing.T) {
 	alerts, _ := play(rules, "FMMMMM")
 	if len(alerts) != 2 || !strings.HasPrefix(alerts[1].Summary, "The verdict has turned to slow-tasks") {
