@@ -46,6 +46,11 @@ func (e *evidence) keepsToTheSizeOf(d *Dependency, part float64) bool {
 	return (d.Sampled || d.Share >= part*mostShare) && there.rate(there.active) >= noneToSpare*float64(callee.pool.Seats())
 }
 
+// isAdapting reports whether Adaptive has just been turned on, so that the run times are still those of the crowd.
+func (e *evidence) isAdapting() bool {
+	return e.isBeingTreated() && e.remedies.attempt.remedy&selfSizing != 0
+}
+
 func (e *evidence) keepsItselfTo() string {
 	return "The pool keeps itself to " + human.Count(e.pool.Adaptive.Settled, "worker")
 }
@@ -97,7 +102,7 @@ func (e *evidence) mayAdapt() bool {
 	p := &e.pool
 	ofLoad := []protocol.Verdict{protocol.Downstream, protocol.StaleWork, protocol.Failing, protocol.CPUBound, protocol.SlowTasks, protocol.Undersized}
 	return !p.Settings.Adaptive && !p.Ordered && !p.Scheduler && p.Succeeded > 0 && e.canSet(protocol.SettingAdaptive) &&
-		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && !outagesRecur(e) && !e.stopsAndGoes() && e.hog == nil && !e.holdup.isBeingTreated()
+		slices.Contains(ofLoad, e.verdict) && !e.tasksHang && !outagesRecur(e) && !e.stopsAndGoes() && e.hog == nil && !e.holdup.isBeingTreated() && !e.holdup.hangs()
 }
 
 // stopsAndGoes reports whether successes have lately stopped altogether, and then come faster than

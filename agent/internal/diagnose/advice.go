@@ -66,7 +66,7 @@ func (e *evidence) adviseGoingBack(a *attempt, d protocol.Diagnosis) protocol.Di
 	return e.withinRights(d)
 }
 
-const sharedBottleneck = "The tasks probably wait for something that they share, such as connections or a lock; the workers' stacks show what."
+const sharedBottleneck = "The tasks probably wait for something that they share, such as connections, a lock or a server at its limit; the workers' stacks show what."
 
 func (s *setback) advice() string {
 	advice := fmt.Sprintf("No setting is advised, since an earlier change (%s) %s.", describe(s.from, s.to), s.failure)

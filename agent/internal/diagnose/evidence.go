@@ -125,6 +125,7 @@ func (e *evidence) learnChange(from, to protocol.Settings) {
 		e.learnAttempt(from, to)
 	}
 	e.learnLimits(from.NameLimits, to.NameLimits)
+	e.remedies.undoing = false
 }
 
 func (e *evidence) learnProgress(slot *window) {

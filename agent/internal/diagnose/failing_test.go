@@ -173,6 +173,19 @@ func TestFailingEndsWithItsTasks(t *testing.T) {
 	})
 }
 
+func TestAReleaseThatFailsFromItsStartIsToldOf(t *testing.T) {
+	for share, want := range map[float64]protocol.Verdict{0.2: protocol.Healthy, 0.42: protocol.Failing} {
+		scenario(t, fmt.Sprint(share), pool.Fixed(8, 100), func(r *rig) {
+			r.fail("item", share)
+			r.feed(traffic{name: "item", rate: 35, run: 20 * ms})
+			r.feed(traffic{name: "page", rate: 15, run: 20 * ms})
+			r.pass(2 * promised)
+			r.stays(want, time.Minute)
+			r.says(`"item"`)
+		})
+	}
+}
+
 func TestASteadyShareOfErrorsIsHealthy(t *testing.T) {
 	for _, rate := range []float64{0.2, 3, 60} {
 		for _, share := range []float64{0.02, 0.1, 0.25} {

@@ -13,9 +13,10 @@ const (
 	unusualSlots  = 48     // the most that are held apart from the usual
 	errorsKept    = 8
 
-	// A share of failures is high if it is mostTasks, or else both farAbove
-	// times the usual and more than a smallShare.
+	// A share of failures is high if it is mostTasks, or neverUsual among many,
+	// or else both farAbove times the usual and more than a smallShare.
 	mostTasks  = 0.5
+	neverUsual = 0.35
 	farAbove   = 3
 	smallShare = 0.1
 )
@@ -74,8 +75,8 @@ type errorCount struct {
 
 func (r *failureRecord) add(now float64, t tally, errorText string, inIncident bool) {
 	const (
-		unusualFrom = 0.6  // of a high share
-		learnAtMost = 0.45 // a share that has been steady from the start
+		unusualFrom = 0.6 // of a high share
+		learnAtMost = 0.3 // a share that has been steady from the start
 	)
 	if t.tasks == 0 {
 		return
@@ -132,9 +133,13 @@ func (r *failureRecord) expectedShare() float64 {
 	return max(least, (r.usual.failed+2*math.Sqrt(r.usual.failed)+1)/(r.usual.tasks+1/smallShare))
 }
 
-// highShare is the share from which failures are far above the usual, or most.
+// highShare is the share from which failures are far above the usual, or too many whatever that is.
 func (r *failureRecord) highShare() float64 {
-	return min(max(farAbove*r.usualAtMost(), smallShare), mostTasks)
+	high := max(farAbove*r.usualAtMost(), smallShare)
+	if high > neverUsual && total(r.unusual).tasks >= 3*manyRuns {
+		return neverUsual
+	}
+	return min(high, mostTasks)
 }
 
 // latest returns the last of the unusual slots: enough to cover the given

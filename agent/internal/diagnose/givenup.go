@@ -9,7 +9,7 @@ import (
 
 // A task that its caller cancels at once is no failure: another may have answered
 // first, or failed. But a caller with a short time-out looks the same. It shows
-// in that next to nothing beside its tasks succeeds or fails.
+// in that next to nothing beside its tasks succeeds or fails, or in that successes are missing.
 //
 // The other way round, a task that is cancelled late looks like a time-out. That
 // it only lost a race shows in that the task which called it went on, and that it
@@ -30,6 +30,8 @@ func (n *ends) add(f flow) {
 }
 
 func (n ends) allCancelled() bool { return n.own < nextToNothing*n.cancelled }
+
+func (n ends) someCancelled() bool { return n.cancelled > nextToNothing*n.own }
 
 // asGivenUp counts f's cancelled tasks as having run out of time.
 func (f flow) asGivenUp() flow {
@@ -63,6 +65,14 @@ func (g *taskGroup) isCancelledBeforeDue(slot flow) bool {
 	return w.succeeded >= smallShare*w.finished && w.run.interrupted.mean() < due && w.run.succeeded.mean() < due
 }
 
+// losesToCancels reports whether cancels have taken the place of the successes of a name that seldom had any.
+// Hedges and further callers that do not wait leave the successes as they were.
+func (e *evidence) losesToCancels(g *taskGroup) bool {
+	cancelled, missing := g.recent.run.interrupted.n, ratio(g.calmSuccesses, e.calmSeconds)*e.recentSeconds-g.recent.succeeded
+	return g.calmSuccesses >= max(manyRuns, (1-smallShare)*g.calmTasks) &&
+		(e.verdict == protocol.Failing && missing > 0 || cancelled >= largeShare*g.recent.finished && missing >= cancelled/2) && !e.hasStandIn(g)
+}
+
 // callersGoOn reports whether the tasks come from other pools' tasks, of which
 // far fewer are interrupted than of these.
 func (e *evidence) callersGoOn() bool {
@@ -93,10 +103,11 @@ func (e *evidence) learnGivenUp(slot *window) {
 		if g.ends.allCancelled() && e.hasStandIn(g) {
 			g.calmSuccesses /= 2 // it is not missed, and soon the stand-in will be the usual
 		}
-		usedToSucceed := g.calmSuccesses >= max(fewTasks, largeShare*g.calmTasks)
-		g.outrun = (callersGoOn && e.all.recent.succeeded >= largeShare*e.all.recent.finished || !e.pressed() && g.isCancelledBeforeDue(own)) &&
+		loses := e.losesToCancels(g)
+		missed := g.ends.allCancelled() && g.calmSuccesses >= max(fewTasks, largeShare*g.calmTasks) || loses && g.ends.someCancelled()
+		g.outrun = (callersGoOn && e.all.recent.succeeded >= largeShare*e.all.recent.finished || !e.pressed() && !loses && g.isCancelledBeforeDue(own)) &&
 			strings.Contains(t.LastError, context.Canceled.Error())
-		if g.givenUp = e.all.givenUp || g.ends.allCancelled() && usedToSucceed && !g.outrun; !e.all.givenUp && (g.givenUp || g.outrun) {
+		if g.givenUp = e.all.givenUp || missed && !g.outrun; !e.all.givenUp && (g.givenUp || g.outrun) {
 			slot.flow = slot.minus(own).plus(g.corrected(own))
 		}
 	}
@@ -112,7 +123,8 @@ func (e *evidence) hasStandIn(g *taskGroup) bool {
 	return e.most(func(other *taskGroup) float64 {
 		usual := ratio(other.calmSuccesses, e.calmSeconds) * e.recentSeconds
 		hedges := other.recent.succeeded >= max(2*usual, usual+cancelled/2)
-		if other == g || other.givenUp || !hedges && other.recent.failed <= smallShare*cancelled {
+		fails := other.recent.failed > smallShare*cancelled && !other.ends.someCancelled() || other.recent.run.failed.n > smallShare*cancelled
+		if other == g || other.givenUp || !hedges && !fails {
 			return 0
 		}
 		return 1

@@ -23,6 +23,7 @@ type window struct {
 	seconds     float64
 	growth      float64 // change in the number of tasks that wait or run
 	unscheduled float64 // tasks that a scheduler had no room to hold until they are due
+	shed        float64 // of the expired tasks, those that an adaptive pool dropped
 	outOfTurn   float64 // tasks that found the queue full of those that wait for their turn
 
 	// Integrals over the samples.
@@ -47,6 +48,7 @@ func (w window) join(o window) window {
 		seconds:      w.seconds + o.seconds,
 		growth:       w.growth + o.growth,
 		unscheduled:  w.unscheduled + o.unscheduled,
+		shed:         w.shed + o.shed,
 		outOfTurn:    w.outOfTurn + o.outOfTurn,
 		backlogged:   w.backlogged + o.backlogged,
 		waiting:      w.waiting + o.waiting,
@@ -125,6 +127,9 @@ func (h *history) add(at time.Time, p *protocol.Pool, proc *protocol.Process) bo
 		if p.Settings.MaxQueueWait == 0 {
 			slot.expired = 0
 		}
+	}
+	if p.Settings.Adaptive {
+		slot.shed = slot.expired
 	}
 
 	h.keep(maxSlots - 1)

@@ -140,7 +140,8 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 		return nil
 	}
 	h := hog{demand: guilty[next], of: line, capacity: e.capacityOf(line, demands), luck: luckOf(guilty, demands), isBatch: e.worksOffBatch()}
-	h.isCrowd = h.drags() && e.knowsItsMix() && e.floods(h.demand, demands)
+	wasCrowd := e.hog != nil && e.hog.name == h.name && e.hog.isCrowd // the line that it makes hides its number
+	h.isCrowd = h.drags() && (wasCrowd || e.knowsItsMix() && e.floods(h.demand, demands))
 	h.isAlone = h.longestRunning >= briefly && h.recent.timedOut().n < 1 &&
 		!slices.ContainsFunc(demands, func(d demand) bool { return d.taskGroup != h.taskGroup && !d.bystander && d.held >= mostShare })
 	if len(e.remedies.limits.setbacks) > 0 { // a limit has shown that those who were kept out hang too
@@ -154,9 +155,13 @@ func (e *evidence) hogAmong(guilty, demands []demand, line *Dependency, part flo
 	for _, d := range guilty {
 		held, rate, calmRate = held+d.held, rate+d.rate, calmRate+d.calmRate
 	}
-	// Several names that all hang but for a health check have an outage. If they are only slow, workers come first.
-	if len(guilty) > 1 && h.drags() && (h.hangs() && h.victims.calm.n < smallShare*calmRate || !h.hangs() && line == nil && e.canGrow()) {
-		return nil
+	switch several, slow := len(guilty) > 1, h.drags() && !h.hangs() && line == nil; {
+	case several && h.hangs() && h.victims.calm.n < smallShare*calmRate:
+		return nil // all but a health check hang, which is an outage
+	case slow && several && e.canGrow():
+		return nil // workers come first
+	case slow && !h.isCrowd && calmRate > h.victims.rate && (e.canGrow() || h.victims.harmed() < part*mostShare):
+		return nil // a limit on most of the tasks would cost more of them than it saves
 	}
 	share := hogShare
 	if h.drags() && h.victims.share <= restFits*h.capacity {

@@ -84,7 +84,8 @@ func keptForGood(e *evidence) bool {
 }
 
 func stillKeptForGood(e *evidence) bool {
-	return e.isDrainingAway() || stillKeepsWaiting(e) && (e.kept(longRun, staying*mostShare) != nil || e.isOpening() || e.holder() == nil && e.isHeldInVain())
+	return e.isDrainingAway() || e.kept(longRun, noneToSpare) != nil || // its callers may have been kept away
+		stillKeepsWaiting(e) && (e.kept(longRun, staying*mostShare) != nil || e.isOpening() || e.holder() == nil && e.isHeldInVain())
 }
 
 const slowToOpen = "New connections are slow to open, so allowing more would not help. Check the server, the network and DNS, " +

@@ -182,15 +182,15 @@ func (e *evidence) adviseOnHog() (string, protocol.Cure) {
 		advice += " None has succeeded yet, so they may be meant to take this long. If not, cancel them."
 	}
 	switch {
-	case h.drags() || h.getsNowhere():
+	case h.hangs() || h.isCrowd || h.getsNowhere():
 		advice += " Then find what they wait for, such as a lock. More workers or connections would be held in the same way."
 		if s := e.suspect(h.illFor); s != nil {
 			advice += " " + s.words()
 		}
-	case h.isBatch:
+	case h.isBatch && !h.drags():
 		advice += " The batch will take longer."
 	case h.recent.finished >= 1:
-		advice += fmt.Sprintf(" If all of them are wanted, they need about %.0f workers of their own.", withSwings(h.need()))
+		advice += fmt.Sprintf(" If all of them are wanted, they need about %.0f workers of their own.", withSwings(h.rate*max(h.run, h.takes)))
 	}
 	return advice, e.cureHere(patch, cancel)
 }

@@ -19,13 +19,13 @@ const largestRelief = 5
 // adviseForCallers sizes the pool for the pools that it holds up.
 func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 	size := float64(e.pool.Settings.MaxWorkers)
-	var arrivals, users, served, need, inLine float64
+	var arrivals, users, served, need, inLine, holds, usual float64
 	for _, c := range e.heldCallers() {
 		w := c.last(2 * briefly)
 		arrivals, served, inLine = arrivals+w.rate(w.arrivals()), served+w.rate(w.finished-w.timedOut().n), inLine+c.holdup.Workers
 		for _, name := range c.demands(c.line()) {
 			if need += name.rate * max(name.run, name.takes); !name.bystander {
-				users += name.rate
+				users, holds, usual = users+name.rate, holds+name.rate*name.takes, usual+name.need()
 			}
 		}
 	}
@@ -42,9 +42,14 @@ func (e *evidence) adviseForCallers() (d protocol.Diagnosis) {
 	wanted = math.Ceil(min(wanted, largestRelief*size))
 	if e.pool.Kind == "" {
 		d.Advice, d.Fix = e.adviseRaise(wanted, ", for the pools that wait for it")
-	} else {
-		d.Advice, d.Fix = e.adviseSeats(wanted, fmt.Sprintf(", for the %s tasks a second that need one", human.Number(users)))
+		return d
 	}
+	purpose := fmt.Sprintf(", for the %s tasks a second that need one", human.Number(users))
+	if usual > 0 && holds >= slowSuccess*usual {
+		purpose = fmt.Sprintf(" only as a trial, and look for what has slowed its tasks: apart from their wait for one, they take %s instead of %s. "+
+			"If that is a lock or a server at its limit, more will not help", duration(holds/users), duration(usual/users))
+	}
+	d.Advice, d.Fix = e.adviseSeats(wanted, purpose)
 	return d
 }
 

@@ -60,6 +60,7 @@ func remedyOf(from, to protocol.Settings) (r remedy) {
 type remedies struct {
 	attempt    *attempt // being measured, or found to have failed and still in force
 	setbacks   []setback
+	undoing    bool // the next change undoes one that did harm, and is no attempt
 	limits     limitRecord
 	healthyFor float64
 }
@@ -94,7 +95,7 @@ func (r *remedies) forget(kind remedy) {
 }
 
 func (r *remedies) harmed(from, to protocol.Settings, why string) {
-	r.attempt = nil
+	r.attempt, r.undoing = nil, true
 	for _, name := range to.NameLimits.Tightened(from.NameLimits) {
 		r.limits.fail(name, "had to be undone: "+why)
 	}
@@ -123,7 +124,7 @@ func (e *evidence) learnAttempt(from, to protocol.Settings) {
 	case earlier != nil && earlier.remedy != 0 && earlier.outcome == failed:
 		next.remedy, next.takesBack, next.callers = 0, earlier.remedy, earlier.callers
 		next.before = e.last(shortestMeasure).withTasksOf(next.callers)
-	case next.remedy == 0 || !treatable:
+	case next.remedy == 0 || !treatable || r.undoing:
 		next = nil
 	}
 	r.attempt = next

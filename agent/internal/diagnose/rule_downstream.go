@@ -62,9 +62,6 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 		d.Advice, d.Cure = fmt.Sprintf("%s. %s %s", e.hog.words(), advice, d.Advice), cure
 	} else if e.hog != nil && e.hog.of != nil && e.hog.drags() {
 		d.Advice = fmt.Sprintf("%s. %s", e.hog.words(), d.Advice)
-		if size := d.Cure.Patch.MaxWorkers; size != nil && float64(*size) > e.hog.capacity {
-			d.Advice += " Make it a trial: if they are slow because they wait for each other, as on one row, it will gain nothing."
-		}
 	}
 	return d
 }
@@ -72,6 +69,8 @@ func explainDownstream(e *evidence) protocol.Diagnosis {
 func (d *Dependency) isBeingTreated() bool {
 	return d != nil && d.callee() != nil && d.callee().isBeingTreated()
 }
+
+func (d *Dependency) hangs() bool { return d != nil && d.callee() != nil && d.callee().tasksHang }
 
 func waitOrWaits(n int) string {
 	if n == 1 {

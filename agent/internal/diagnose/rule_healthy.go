@@ -24,8 +24,11 @@ func explainHealthy(e *evidence) protocol.Diagnosis {
 	summary, w := e.workload(), e.long
 	if share := ratio(w.failed, w.finished); share >= mentionShare {
 		summary += fmt.Sprintf("; %s of the last %s failed", human.Percent(share), human.Number(w.finished))
+		if g := e.mostFailing(); g.hasName() && g.failures.usual.share() >= smallShare {
+			summary += fmt.Sprintf(" (that is usual for %s, but a fault that was there from the start would look the same)", quoted(g.name))
+		}
 	}
-	if share := ratio(w.calledOff, w.finished); share >= mostTasks {
+	if share := ratio(w.calledOff, w.finished); share >= harmedShare {
 		summary += fmt.Sprintf("; %s are called off by their callers", human.Percent(share))
 	}
 	if longest := e.pool.LongestRunning.Seconds(); longest >= max(longRun, overdueRatio*e.all.runTime.usual.mean()) {

@@ -8,9 +8,9 @@ import (
 )
 
 func init() {
-	begins := func(e *evidence) bool { return slow(e) && !e.slowForFailing() }
+	begins := func(e *evidence) bool { return slow(e) && !e.slowForFailing() && !e.isAdapting() }
 	lasts := func(e *evidence) bool {
-		return stillSlow(e) && (e.verdict == protocol.SlowTasks || !e.slowForFailing())
+		return stillSlow(e) && (e.verdict == protocol.SlowTasks || !e.slowForFailing() && !e.isAdapting())
 	}
 	register(rule{protocol.SlowTasks, begins, lasts, explainSlow})
 }
@@ -179,7 +179,7 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	}
 	now, usual := g.runTime.streak.recent.mean(), g.runTime.usual.mean()
 	d := protocol.Diagnosis{
-		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), e.andHarm()),
+		Summary: fmt.Sprintf("%s take %s, %s times their earlier %s%s.", subject, duration(now), human.Number(ratio(now, usual)), duration(usual), e.andHarm()+e.heldWords()),
 		Culprit: e.culprit(g),
 		Advice:  fmt.Sprintf("Check what %s on. %s", what, mayAddLoad) + e.mayBePolls(now),
 	}
@@ -204,7 +204,9 @@ func explainSlow(e *evidence) protocol.Diagnosis {
 	}
 	// Tasks that are slow but succeed gain from more workers, unless they slow each other. A trial tells which.
 	if w := e.long; (e.overloaded() || e.stillOverloaded()) && e.pressed() && !e.holdsItsLimit() && w.succeeded >= soundShare*w.finished {
-		advice, fix := e.adviseWorkers(e.load())
+		// They may slow down further, and would soon use up a small raise.
+		l := e.load()
+		advice, fix := e.adviseRaise(max(e.workersNeeded(l), blindRaise*e.workers()), fmt.Sprintf(": the load keeps %s busy, and may come to need more", human.Number(l.busy())))
 		d.Advice, d.Fix = d.Advice+" "+advice, fix
 	}
 	return d

@@ -63,7 +63,7 @@ func (e *evidence) missed(w window) float64 {
 	n := e.cutShort(w).n
 	// What MaxQueueWait or an adaptive pool drops is the cure at work.
 	if limit := e.pool.Settings.MaxQueueWait.Seconds(); (limit == 0 || w.wait.mean() < limit/2) && !e.pool.Settings.Adaptive {
-		n += w.expired
+		n += max(0, w.expired-w.shed)
 	}
 	return n
 }

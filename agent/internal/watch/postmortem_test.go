@@ -89,21 +89,25 @@ func TestATrialThatWasTakenBackIsNotBlamedForWhatFollows(t *testing.T) {
 	})
 }
 
+// oneRow is work that takes turns.
+func oneRow() step {
+	row := make(chan struct{}, 1)
+	return func(ctx context.Context, run time.Duration) error {
+		select { // no stack shows this as a lock
+		case row <- struct{}{}:
+			defer func() { <-row }()
+			return work(ctx, run)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
 func TestAFloodOnOneRowGetsALimitAndNoConnections(t *testing.T) {
 	withShop(t, func(s *shop) {
 		web, db := s.pool("web", 24, 200), s.database("db", 10)
 		pages := s.send(web, route{name: "page", rate: 12, run: 30 * ms, deadline: 4 * time.Second, step: db.do(work)})
-		row := make(chan struct{}, 1)
-		update := func(ctx context.Context, run time.Duration) error {
-			select { // no stack shows this as a lock
-			case row <- struct{}{}:
-				defer func() { <-row }()
-				return work(ctx, run)
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		orders := s.send(web, route{name: "order", rate: 3, run: 100 * ms, deadline: 4 * time.Second, step: db.do(update)})
+		orders := s.send(web, route{name: "order", rate: 3, run: 100 * ms, deadline: 4 * time.Second, step: db.do(oneRow())})
 		s.wait(2 * calmTime)
 		orders.times(7)
 		s.want(s.cures(time.Now(), pages) && s.pressed[0].Patch.Limits()["order"] > 0 && db.size() == 10, "a limit, and no raise")
