@@ -10,7 +10,7 @@ import (
 
 // AdaptiveStats describes the limit that an [Adaptive] pool keeps. It is zero for other pools.
 type AdaptiveStats struct {
-	Limit int // tasks that may be at work now; it leaves Settled for moments, to try another size
+	Limit int // tasks that may be at work now; it leaves Settled for moments, to try another size or while tasks time out
 
 	// The latest lasting move was from Previous to Settled.
 	Settled, Previous int
@@ -101,7 +101,7 @@ func (a *adaptive) noteRunLocked(w *worker, ended time.Duration, how ending, wei
 	case w.cancelRequested() || !a.noteEndedLocked(w.ctx, &w.entry, ended):
 		return // it says nothing of the load
 	default:
-		s.Outcome = limit.TimedOut
+		s.Outcome, s.Awaited = limit.TimedOut, p.out.queue.Len()+p.out.blocked.len > 0
 	}
 	before := a.Limit()
 	if a.Observe(s); a.Limit() != before {

@@ -13,6 +13,9 @@ const (
 	collapsedShare        = 0.7
 	mostLatest, fewLatest = 20, 4
 
+	// chanceTimeOuts in a row keep their seats open, as a tight deadline alone gives that many.
+	chanceTimeOuts = 2
+
 	// Tasks that share a deadline leave together, so their number is remembered, less this share for each that ends.
 	crowdFade = 0.005
 
@@ -36,6 +39,8 @@ type breaker struct {
 	crowd   float64 // tasks lately at work
 	healthy float64 // tasks at work before the collapse
 
+	inARow int // time-outs for whose seats others were waiting
+
 	collapse collapse
 	cutFrom  float64       // home before the cuts, until they are taken back
 	cutAt    time.Duration // the first of the latest collapse
@@ -47,7 +52,20 @@ type collapse struct {
 	partial bool // the cut was for tasks that hung while others succeeded
 }
 
-func (b *breaker) forget() { b.latest, b.inTime = 0, 0 }
+func (b *breaker) forget() { b.latest, b.inTime, b.inARow = 0, 0, 0 }
+
+// withheld is the number of seats that time-outs have left empty.
+func (b *breaker) withheld() int { return max(0, b.inARow-chanceTimeOuts) }
+
+// noteRow counts a time-out, or ends the row of them. A task that was cut short does neither, while others wait.
+func (b *breaker) noteRow(s *Sample, hung bool) {
+	switch {
+	case hung || !s.Awaited || s.Outcome != TimedOut && s.Outcome != cutShort:
+		b.inARow = 0
+	case s.Outcome == TimedOut:
+		b.inARow++
+	}
+}
 
 // lateOf returns how many of the n latest tasks timed out.
 func (b *breaker) lateOf(n int) int { return bits.OnesCount32(b.latest & (1<<n - 1)) }
@@ -78,6 +96,9 @@ func (c *Controller) watchTimeOuts(s *Sample) (changed bool) {
 	}
 	atWork := min(c.limit, nearest(b.crowd))
 	latest := min(mostLatest, fewLatest+atWork/2)
+	if b.collapse.cuts > 0 && c.Limit() == 1 { // they come one at a time now
+		latest = fewLatest
+	}
 	if float64(b.lateOf(latest)) < collapsedShare*float64(latest) {
 		return false
 	}

@@ -36,6 +36,40 @@ func collapsed(t *testing.T) *world {
 	return w
 }
 
+// timeOutAwaited ends tasks for whose seats others wait.
+func (w *world) timeOutAwaited(times int, run time.Duration) {
+	for range times {
+		w.now += time.Second
+		w.Observe(limit.Sample{Now: w.now, Run: run, Weight: 1, AtWork: w.Limit(), Name: database, Outcome: limit.TimedOut, Proven: true, Awaited: true})
+	}
+}
+
+func TestTimeOutsInARowLeaveTheirSeatsEmptyUntilAnAnswerComesOrNoneWaits(t *testing.T) {
+	for _, last := range []limit.Outcome{limit.Succeeded, limit.Failed, limit.TimedOut} {
+		w := newWorld(1, 1000)
+		w.end(time.Second, 600*time.Millisecond, database, limit.Succeeded)
+		w.timeOutAwaited(5, time.Second)
+		w.timeOutAwaited(1, 100*time.Millisecond) // its caller left early, which says nothing
+		if w.Limit() != limit.First-3 {
+			t.Fatalf("the limit is %d, want %d", w.Limit(), limit.First-3)
+		}
+		if w.end(time.Second, time.Second, database, last); w.Limit() != limit.First {
+			t.Errorf("after outcome %d the limit is %d, want %d", last, w.Limit(), limit.First)
+		}
+		w.expectHome(t, limit.First)
+	}
+}
+
+func TestSecondCutNeedsFewerTimeOutsOnceTheyComeOneAtATime(t *testing.T) {
+	w := newWorld(1, 1000)
+	w.end(time.Second, 600*time.Millisecond, database, limit.Succeeded)
+	w.timeOutAwaited(10, time.Second)
+	w.expectHome(t, 5)
+	w.timeOutAwaited(6, 8*time.Second) // the rest of those that began before the cut
+	w.timeOutAwaited(3, time.Second)
+	w.expectHome(t, 1)
+}
+
 func TestCutIsTakenBackAfterAnIdleOrQuietSpell(t *testing.T) {
 	for _, gap := range []time.Duration{time.Hour, time.Second} {
 		w := collapsed(t)

@@ -17,6 +17,7 @@ type Sample struct {
 	Name    uint8
 	Outcome Outcome
 	Proven  bool // a task of its name has succeeded before
+	Awaited bool // it timed out, and others wait for its seat
 }
 
 func (s *Sample) start() time.Duration { return s.Now - s.Run }
@@ -78,9 +79,9 @@ func New(first, most int, now time.Duration) *Controller {
 }
 
 // Limit returns the number of tasks that may be at work now.
-func (c *Controller) Limit() int { return c.limit }
+func (c *Controller) Limit() int { return max(1, c.limit-c.breaker.withheld()) }
 
-// LastMove returns the latest lasting change. Limit differs from its To during a trial.
+// LastMove returns the latest lasting change. Limit differs from its To during a trial, and while tasks time out.
 func (c *Controller) LastMove() Move { return c.move }
 
 // SetMost changes the number that the limit never passes.
@@ -100,17 +101,18 @@ func (c *Controller) Observe(s Sample) {
 	if c.now = s.Now; c.endSilence(&s) {
 		return
 	}
-	name := m.mix.of(s.Name)
+	name, full := m.mix.of(s.Name), s.AtWork >= c.Limit()
 	if s.Outcome = name.outcome(&s); s.Outcome == refused && name.isDown(&s) && m.mix.all.samples > name.samples {
 		return // its dependency is gone, and its errors would drown the other names
 	}
-	if c.hangs.note(&s) {
+	hung := c.hangs.note(&s)
+	if c.breaker.noteRow(&s, hung); hung {
 		if m.isFresh(&s) {
 			c.answerHang(&s)
 		}
 		return
 	}
-	counted := m.add(&s, s.AtWork >= c.limit)
+	counted := m.add(&s, full)
 	switch slot := c.timetable.next; {
 	case m.isFresh(&s) && c.watchTimeOuts(&s), !counted:
 	case slot.from <= s.Now && s.Now < slot.until:

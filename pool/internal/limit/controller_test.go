@@ -183,6 +183,20 @@ func TestGoesDownFirstWhenTheLoadHasRaisedTheCost(t *testing.T) {
 	}
 }
 
+func TestOneSeatTooManyDoesNotPassForUnrelatedErrors(t *testing.T) {
+	const admitted, run = 5, 100 * time.Millisecond
+	w := newWorld(1, 1000)
+	w.serve(5*time.Second, run, 3)
+	for range 1000 {
+		w.now += run / admitted
+		w.Observe(limit.Sample{Now: w.now, Run: run, Weight: 1, AtWork: w.Limit()})
+		for i := 0; i < 6 && w.Limit() > admitted; i++ {
+			w.Observe(limit.Sample{Now: w.now, Run: run / 30, Weight: 1, AtWork: min(w.Limit(), admitted+2), Outcome: limit.Failed})
+		}
+	}
+	w.expectNear(t, admitted)
+}
+
 func TestDoesNotRetreatFromACostThatItHasFoundFlat(t *testing.T) {
 	w := newWorld(1, 1000)
 	w.serve(5*time.Second, 100*time.Millisecond, 6)

@@ -50,7 +50,8 @@
 //
 // A dependency that refuses what is too much shows its size: that is the seats held by the tasks which
 // it admits. So if clearly more are refused at the higher of two limits, home goes there and the round
-// ends. Refusals that a lower limit does not cure are background, and call for no further round.
+// ends. A single seat too many can be refused most of the time, so a lower limit at which that goes on gets
+// one lower still. Refusals that this does not cure are background, and call for no further round.
 //
 // # The timetable (timetable.go)
 //
@@ -61,6 +62,10 @@
 // While successes are far below their peak, scouts look up between rounds, for capacity that has come back.
 //
 // # Time-outs (breaker.go)
+//
+// A dependency may go on with a call that was abandoned, and a new one would only stand behind it. So
+// from the third in a row, each time-out leaves its seat empty. They all open again when a task gets an
+// answer, or times out with none waiting, or the limit moves.
 //
 // If most tasks time out there is nothing to measure, so the limit is cut at once, and half
 // restored when they stop. A cut is a guess, and one that gains no successes is not kept: tasks that

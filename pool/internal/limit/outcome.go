@@ -38,7 +38,7 @@ func (u *usual) outcome(s *Sample) Outcome {
 		return refused
 	case s.Outcome == Failed && down && ran > u.lately: // a time limit of the task's own, or of its dependency's
 		return TimedOut
-	case u.samples > 0 && !down && ran < fairRuns*min(u.lately, u.mean()):
+	case s.Outcome == TimedOut && u.samples > 0 && !down && ran < fairRuns*min(u.lately, u.mean()):
 		return cutShort
 	}
 	return s.Outcome

@@ -23,6 +23,9 @@ func (c *Controller) judgeRefusals(trial reading) (decided bool) {
 	case !rising && from.refusesMore(trial):
 		c.moveHome(min(max(from.admitted, limit), c.home), Saturated)
 		c.endRound(true)
+	case !rising && c.baseline.isRefusing(from) && trial.refused > mostlyRefused && !c.round.deepened && c.limit > 1:
+		c.round.from, c.round.deepened = trial, true // one seat too many is refused again and again, so look lower still
+		c.try(down, c.stepToKnee())
 	case !rising && c.baseline.isRefusing(from) && trial.tasks >= trustedTasks && trial.atWork < smallStep*trial.admitted:
 		c.baseline.background, c.timetable.due = from.failed, true // they have nothing to do with the load
 		c.endRound(false)

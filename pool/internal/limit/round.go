@@ -65,6 +65,8 @@ type round struct {
 	slopes float64
 	pays   bool // the higher limit got more done
 
+	deepened bool // a lower limit was still refused, and from is its reading
+
 	direction direction // of the trial under way
 	step      float64   // ln of its limit over home's, or the inverse
 	turn      time.Duration
