@@ -159,6 +159,33 @@ func TestAdaptiveLearnsFromSpikesWithIdleSpellsBetween(t *testing.T) {
 	})
 }
 
+func TestAdaptiveGrowsForBurstsWhoseExcessNeverGetsASeat(t *testing.T) {
+	for name, tt := range map[string]struct{ queue, spread int }{
+		"rejected":             {0, 100},
+		"too late to start":    {1000, 100},
+		"cut short by waiting": {1000, 700},
+	} {
+		bubble(t, name, func(t *testing.T) {
+			p, _ := newPool(t, pool.Adaptive(1000, tt.queue))
+			for burst := range 15 {
+				var served atomic.Int64
+				arrive(time.Millisecond, 10*time.Microsecond, func(i int) {
+					run := time.Duration(600-tt.spread/2+(i+burst)*137%tt.spread) * time.Millisecond
+					if doWithin(p, time.Second, sleeper(run)) {
+						served.Add(1)
+					}
+				})
+				least := 0.2 // the first limit
+				if burst >= 10 {
+					least = 0.95
+				}
+				expectShare(t, fmt.Sprint("burst ", burst), &served, 100, least)
+				pass(time.Minute)
+			}
+		})
+	}
+}
+
 func TestAdaptiveCutsItsLimitForTimeOutsOfTheTasksOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Adaptive(1000, 1000))

@@ -183,6 +183,17 @@ func TestGoesDownFirstWhenTheLoadHasRaisedTheCost(t *testing.T) {
 	}
 }
 
+func TestTasksThatWaitedTooLongToFinishDoNotCallForFewerWorkers(t *testing.T) {
+	w := newWorld(1, 1000)
+	for w.Limit() == limit.First {
+		w.end(30*time.Millisecond, 600*time.Millisecond, database, limit.Succeeded)
+		w.end(20*time.Millisecond, 400*time.Millisecond, database, limit.TimedOut)
+	}
+	if w.Limit() < limit.First {
+		t.Errorf("the first trial is of %d", w.Limit())
+	}
+}
+
 func TestOneSeatTooManyDoesNotPassForUnrelatedErrors(t *testing.T) {
 	const admitted, run = 5, 100 * time.Millisecond
 	w := newWorld(1, 1000)

@@ -25,6 +25,7 @@ type meter struct {
 	mix     mix
 	run     float64 // seconds that tasks have lately run, leaning to the long ones, which hold the seats
 	lastEnd time.Duration
+	fullAt  time.Duration // when a task last ended with no seat free
 
 	changedAt time.Duration
 	unsettled float64 // run times that tasks which start after changedAt have yet to finish
@@ -43,8 +44,12 @@ func (m *meter) settle(since time.Duration, tasks float64) {
 // isFresh reports whether the task started under the present limit.
 func (m *meter) isFresh(s *Sample) bool { return s.start() >= m.changedAt }
 
-// add reports whether s has gone into the block. It is full if no seat was free.
-func (m *meter) add(s *Sample, full bool) (counted bool) {
+// wasFull reports whether no seat was free at some time in the task's run. Its end alone would
+// not show that of a burst, whose other tasks have been turned away or dropped by then.
+func (m *meter) wasFull(s *Sample) bool { return s.Now == m.fullAt || s.start() < m.fullAt }
+
+// add reports whether s has gone into the block.
+func (m *meter) add(s *Sample) (counted bool) {
 	gap, ran, worth := min(max(0, s.Now-m.lastEnd), s.Run), s.Run.Seconds(), 0.0 // the rest of the gap was idle
 	if s.Outcome == Succeeded {
 		worth = m.mix.add(s)
@@ -55,7 +60,7 @@ func (m *meter) add(s *Sample, full bool) (counted bool) {
 	runs := min(longRun, (ran+instant)/(m.run+instant))
 	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
 	if m.unsettled <= 0 {
-		m.block.add(s, worth, gap, full)
+		m.block.add(s, worth, gap, m.wasFull(s))
 		m.block.meanWorth = m.mix.meanWorth()
 		return true
 	}

@@ -17,7 +17,7 @@ const (
 	changeDoubts = 3.0
 	loadChange   = 0.25
 
-	// Seats are scarce if more than scarceShare of the tasks end with none free. A pool in which
+	// Seats are scarce if more than scarceShare of the tasks ran while none was free. A pool in which
 	// fewer than slackShare did had room to spare.
 	scarceShare = 0.25
 	slackShare  = 0.6

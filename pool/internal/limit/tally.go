@@ -45,7 +45,7 @@ func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full 
 	if full {
 		t.full++
 	}
-	if s.Outcome != Succeeded {
+	if s.Outcome != Succeeded && s.Outcome != cutShort {
 		t.failed++
 	}
 	if s.Outcome == refused {
