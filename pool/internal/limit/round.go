@@ -219,8 +219,11 @@ func (c *Controller) judgeDown(f finding) {
 	r, b := &c.round, &c.baseline
 	switch {
 	case f.slope > r.bar() && f.rose() && f.scarce():
-		c.moveHome(float64(c.limit), Saturated)
-		atKnee := b.floorSeen && math.Abs(f.cost-b.floor) < nearFloor
+		home, atKnee := float64(c.limit), b.floorSeen && math.Abs(f.cost-b.floor) < nearFloor
+		if atKnee { // or below it, where the cost is the same
+			home = min(home*math.Sqrt(aboveKnee), c.home)
+		}
+		c.moveHome(home, Saturated)
 		r.kept++
 		r.from, b.floor = f.reading, min(b.floor, f.cost+f.doubt)
 		if atKnee || !c.try(down, c.stepToKnee()) {
