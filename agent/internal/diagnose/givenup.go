@@ -69,8 +69,9 @@ func (g *taskGroup) isCancelledBeforeDue(slot flow) bool {
 // Hedges and further callers that do not wait leave the successes as they were.
 func (e *evidence) losesToCancels(g *taskGroup) bool {
 	cancelled, missing := g.recent.run.interrupted.n, ratio(g.calmSuccesses, e.calmSeconds)*e.recentSeconds-g.recent.succeeded
-	return g.calmSuccesses >= max(manyRuns, (1-smallShare)*g.calmTasks) &&
-		(e.verdict == protocol.Failing && missing > 0 || cancelled >= largeShare*g.recent.finished && missing >= cancelled/2) && !e.hasStandIn(g)
+	begins := cancelled >= largeShare*g.recent.finished && missing >= cancelled/2
+	lasts := e.verdict == protocol.Failing && cancelled >= smallShare*g.recent.finished && missing >= cancelled/4
+	return g.calmSuccesses >= max(manyRuns, (1-smallShare)*g.calmTasks) && (begins || lasts) && !e.hasStandIn(g)
 }
 
 // callersGoOn reports whether the tasks come from other pools' tasks, of which

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -164,6 +165,32 @@ func TestCallersWhoBeginToHangUpAreFailuresUnlessAsManyAreServed(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestFewerCallersDoNotKeepAPoolFailingOnceFewHangUp(t *testing.T) {
+	withShop(t, func(s *shop) {
+		var calls, hangUpEvery atomic.Int64
+		web := s.pool("web", 60, 100)
+		s.send(web, route{name: "page", rate: 5, run: tick})
+		hangUpEvery.Store(20)
+		searches := s.send(s.pool("proxy", 100, 0), route{rate: 40, run: 60 * ms, step: func(_ context.Context, takes time.Duration) error {
+			ctx, cancel := context.WithCancel(s.Context())
+			defer cancel()
+			if calls.Add(1)%hangUpEvery.Load() == 0 {
+				defer time.AfterFunc(takes/2, cancel).Stop()
+			}
+			_ = web.Do(ctx, func(ctx context.Context) error { return work(ctx, takes) }, pool.Named("search")) // the pool counts how it ends
+			return nil
+		}})
+		s.wait(3 * calmTime)
+		hangUpEvery.Store(2)
+		s.wait(2 * namedWithin)
+		s.want(s.diagnosis("web").Verdict == protocol.Failing, "failing")
+		hangUpEvery.Store(12)
+		searches.times(0.5)
+		s.wait(3 * namedWithin)
+		s.want(s.diagnosis("web").Verdict == protocol.Healthy, "healthy")
+	})
 }
 
 func TestWhatAdaptiveReplacedOrShedGetsNoVerdictOfItsOwn(t *testing.T) {
