@@ -186,6 +186,28 @@ func TestAdaptiveGrowsForBurstsWhoseExcessNeverGetsASeat(t *testing.T) {
 	}
 }
 
+func TestAdaptiveSeldomTriesMoreOnBurstsThatMoreWouldSink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Adaptive(1000, 0))
+		var atOnce, served atomic.Int64
+		for range 200 {
+			arrive(time.Millisecond, 20*time.Microsecond, func(i int) {
+				if doWithin(p, time.Second, func(ctx context.Context) error {
+					atOnce.Add(1)
+					defer atOnce.Add(-1)
+					time.Sleep(10 * time.Millisecond)
+					crowd := time.Duration(atOnce.Load())
+					return sleeper(crowd*crowd*2*time.Millisecond + time.Duration(i)*time.Millisecond)(ctx)
+				}) {
+					served.Add(1)
+				}
+			})
+			pass(time.Minute)
+		}
+		expectShare(t, "served", &served, 200*20, 0.9)
+	})
+}
+
 func TestAdaptiveCutsItsLimitForTimeOutsOfTheTasksOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Adaptive(1000, 1000))

@@ -101,10 +101,7 @@ func (c *Controller) Observe(s Sample) {
 	if c.now = s.Now; c.endSilence(&s) {
 		return
 	}
-	if s.AtWork >= c.Limit() {
-		m.fullAt = s.Now
-	}
-	name := m.mix.of(s.Name)
+	name, full := m.mix.of(s.Name), s.AtWork >= c.Limit()
 	if s.Outcome = name.outcome(&s); s.Outcome == refused && name.isDown(&s) && m.mix.all.samples > name.samples {
 		return // its dependency is gone, and its errors would drown the other names
 	}
@@ -115,7 +112,7 @@ func (c *Controller) Observe(s Sample) {
 		}
 		return
 	}
-	counted := m.add(&s)
+	counted := m.add(&s, full)
 	switch slot := c.timetable.next; {
 	case m.isFresh(&s) && c.watchTimeOuts(&s), !counted:
 	case slot.from <= s.Now && s.Now < slot.until:

@@ -60,6 +60,7 @@
 // share a dependency. One that tried a higher limit alone would gain by taking the others' share,
 // and all would climb until the dependency collapsed. Trying together, they measure its true slope.
 // While successes are far below their peak, scouts look up between rounds, for capacity that has come back.
+// They also go out, ever less often, for bursts that take every seat but leave no queue.
 //
 // # Time-outs (breaker.go)
 //

@@ -44,12 +44,11 @@ func (m *meter) settle(since time.Duration, tasks float64) {
 // isFresh reports whether the task started under the present limit.
 func (m *meter) isFresh(s *Sample) bool { return s.start() >= m.changedAt }
 
-// wasFull reports whether no seat was free at some time in the task's run. Its end alone would
-// not show that of a burst, whose other tasks have been turned away or dropped by then.
-func (m *meter) wasFull(s *Sample) bool { return s.Now == m.fullAt || s.start() < m.fullAt }
-
-// add reports whether s has gone into the block.
-func (m *meter) add(s *Sample) (counted bool) {
+// add reports whether s has gone into the block. It is full if no seat was free.
+func (m *meter) add(s *Sample, full bool) (counted bool) {
+	if full {
+		m.fullAt = s.Now
+	}
 	gap, ran, worth := min(max(0, s.Now-m.lastEnd), s.Run), s.Run.Seconds(), 0.0 // the rest of the gap was idle
 	if s.Outcome == Succeeded {
 		worth = m.mix.add(s)
@@ -60,7 +59,7 @@ func (m *meter) add(s *Sample) (counted bool) {
 	runs := min(longRun, (ran+instant)/(m.run+instant))
 	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
 	if m.unsettled <= 0 {
-		m.block.add(s, worth, gap, m.wasFull(s))
+		m.block.add(s, worth, gap, full, s.start() < m.fullAt)
 		m.block.meanWorth = m.mix.meanWorth()
 		return true
 	}

@@ -17,7 +17,7 @@ const (
 	changeDoubts = 3.0
 	loadChange   = 0.25
 
-	// Seats are scarce if more than scarceShare of the tasks ran while none was free. A pool in which
+	// Seats are scarce if more than scarceShare of the tasks end with none free. A pool in which
 	// fewer than slackShare did had room to spare.
 	scarceShare = 0.25
 	slackShare  = 0.6
@@ -78,7 +78,7 @@ func (c *Controller) rest(block tally) {
 		c.noticeChange()
 	}
 	b.usual.merge(&block, memory)
-	t.next = slot{}
+	t.next, t.scoutIn = slot{}, t.scoutIn-block.tasks
 	if b.agreed++; b.agreed < 2 {
 		return
 	}
@@ -98,6 +98,9 @@ func (c *Controller) rest(block tally) {
 	default:
 		if t.due = true; usual.tasks >= trustedTasks && usual.cost-b.floor > inflated+changeDoubts*usual.doubt {
 			c.beginRound(slot{kind: descent})
+		} else if usual.brims() && t.scoutIn <= 0 {
+			t.scouted(c.home)
+			c.beginRound(slot{kind: scout})
 		}
 	}
 }

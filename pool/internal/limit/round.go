@@ -193,10 +193,10 @@ func (c *Controller) judgeUp(f finding) {
 	switch {
 	case f.slope < flat || f.hasLongTail() && f.slope < balance:
 		c.moveHome(float64(c.limit), Room)
-		r.kept++
+		r.kept, t.scoutIn, t.vainScouts = r.kept+1, 0, 0
 		r.from.atWork = f.atWork // the cost stays, so that small rises cannot add up
 		c.baseline.floor, c.baseline.floorSeen = r.from.cost, true
-		if !f.scarce() || !c.try(up, leap) {
+		if !f.brims() || !c.try(up, leap) {
 			c.endRound(true)
 		}
 	case r.kept == 0 && r.kind == scout:

@@ -24,8 +24,8 @@ const (
 
 // A tally sums up the tasks that ended at one limit.
 type tally struct {
-	tasks, full, failed, refused float64 // counts of samples
-	atWork                       float64 // summed over them
+	tasks, full, brimmed, failed, refused float64 // counts of samples
+	atWork                                float64 // summed over them
 
 	worth    float64 // of the successes; see [mix]
 	ran      float64 // seconds that the tasks ran
@@ -37,13 +37,16 @@ type tally struct {
 	meanWorth float64 // of a success, as of the latest task
 }
 
-func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full bool) {
+func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full, brimmed bool) {
 	weight := float64(s.Weight)
 	ran := s.Run.Seconds() * weight
 	worth *= weight
 	t.tasks++
 	if full {
 		t.full++
+	}
+	if brimmed {
+		t.brimmed++
 	}
 	if s.Outcome != Succeeded && s.Outcome != cutShort {
 		t.failed++
@@ -65,7 +68,7 @@ func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full 
 func (t *tally) merge(more *tally, keep float64) {
 	k := min(1, keep/max(1, t.tasks))
 	*t = tally{
-		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed,
+		k*t.tasks + more.tasks, k*t.full + more.full, k*t.brimmed + more.brimmed, k*t.failed + more.failed,
 		k*t.refused + more.refused, k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
 		k*t.refusing + more.refusing, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
 		k*t.worthSquares + more.worthSquares, cmp.Or(more.meanWorth, t.meanWorth),
@@ -82,11 +85,12 @@ type reading struct {
 	admitted float64 // those of them that were not being refused
 
 	full, failed, refused float64 // shares of the tasks
+	brimmed               float64 // the share that ran while no seat was free, though one may have been by their end
 }
 
 func (t *tally) read() reading {
 	n := t.tasks
-	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, failed: t.failed / n, refused: t.refused / n}
+	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, brimmed: t.brimmed / n, failed: t.failed / n, refused: t.refused / n}
 	r.admitted = max(1, r.atWork-max(r.refused, r.atWork*t.refusing/(t.seated+instant))) // a refusal that takes no time has counted itself
 	spent := t.ran + instant
 	worth := cmp.Or(t.worth, t.meanWorth/2) // with no success, as if one were half done
@@ -106,6 +110,9 @@ func (t *tally) read() reading {
 
 // scarce reports whether tasks were held back by the limit.
 func (r reading) scarce() bool { return r.full > scarceShare }
+
+// brims reports whether the limit was often reached, if only at the top of a burst whose other tasks are gone by now.
+func (r reading) brims() bool { return max(r.full, r.brimmed) > scarceShare }
 
 // goodput is ln of the successes a second, by their worth. With seats to spare, a task that ends finds the mean
 // number of others at work, so it must not count itself.

@@ -22,6 +22,10 @@ const (
 	// Scouts go out in the slots between while the rate of successes is below eagerShare of its peak.
 	eagerShare = 0.6
 
+	// A scout for bursts that is not kept may have cost a whole burst. So firstScoutRest limits' worth of
+	// tasks must end before the next. That doubles with each in a row, up to mostScoutRests times.
+	firstScoutRest, mostScoutRests = 4, 4
+
 	// After a prompt round it takes wariness more of a change to start another, and each
 	// planned one multiplies that by warinessFade. Otherwise replicas would set each other off.
 	wariness     = 0.6
@@ -50,6 +54,14 @@ type timetable struct {
 	next     slot
 	due      bool // a round begins as soon as seats are scarce
 	wariness float64
+
+	scoutIn    float64 // tasks to end before a scout goes out for bursts
+	vainScouts int     // such scouts since a higher limit was last kept
+}
+
+func (t *timetable) scouted(home float64) {
+	t.scoutIn = math.Ldexp(firstScoutRest*home, min(t.vainScouts, mostScoutRests))
+	t.vainScouts++
 }
 
 func (c *Controller) slotLength() time.Duration {
