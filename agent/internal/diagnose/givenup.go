@@ -65,10 +65,15 @@ func (g *taskGroup) isCancelledBeforeDue(slot flow) bool {
 	return w.succeeded >= smallShare*w.finished && w.run.interrupted.mean() < due && w.run.succeeded.mean() < due
 }
 
+// usualSuccesses is what g's recent successes would be at its calm rate.
+func (e *evidence) usualSuccesses(g *taskGroup) float64 {
+	return ratio(g.calmSuccesses, e.calmSeconds) * e.recentSeconds
+}
+
 // losesToCancels reports whether cancels have taken the place of the successes of a name that seldom had any.
 // Hedges and further callers that do not wait leave the successes as they were.
 func (e *evidence) losesToCancels(g *taskGroup) bool {
-	cancelled, missing := g.recent.run.interrupted.n, ratio(g.calmSuccesses, e.calmSeconds)*e.recentSeconds-g.recent.succeeded
+	cancelled, missing := g.recent.run.interrupted.n, e.usualSuccesses(g)-g.recent.succeeded
 	begins := cancelled >= largeShare*g.recent.finished && missing >= cancelled/2
 	lasts := e.verdict == protocol.Failing && cancelled >= smallShare*g.recent.finished && missing >= cancelled/4
 	return g.calmSuccesses >= max(manyRuns, (1-smallShare)*g.calmTasks) && (begins || lasts) && !e.hasStandIn(g)
@@ -122,7 +127,7 @@ func (e *evidence) learnGivenUp(slot *window) {
 func (e *evidence) hasStandIn(g *taskGroup) bool {
 	cancelled := g.recent.calledOff + g.recent.withdrawn + g.recent.failed
 	return e.most(func(other *taskGroup) float64 {
-		usual := ratio(other.calmSuccesses, e.calmSeconds) * e.recentSeconds
+		usual := e.usualSuccesses(other)
 		hedges := other.recent.succeeded >= max(2*usual, usual+cancelled/2)
 		fails := other.recent.failed > smallShare*cancelled && !other.ends.someCancelled() || other.recent.run.failed.n > smallShare*cancelled
 		if other == g || other.givenUp || !hedges && !fails {

@@ -123,6 +123,16 @@ func TestAdaptiveIsNotOfferedForLeakedConnections(t *testing.T) {
 	})
 }
 
+// call runs a task as a proxy does, which tells no deadline and may hang up after a time.
+func (s *shop) call(p *pool.Pool, name string, takes time.Duration, hangsUp bool, after time.Duration) {
+	ctx, cancel := context.WithCancel(s.Context())
+	defer cancel()
+	if hangsUp {
+		defer time.AfterFunc(after, cancel).Stop()
+	}
+	_ = p.Do(ctx, func(ctx context.Context) error { return work(ctx, takes) }, pool.Named(name)) // the pool counts how it ends
+}
+
 func TestCallersWhoBeginToHangUpAreFailuresUnlessAsManyAreServed(t *testing.T) {
 	for _, run := range []time.Duration{60 * ms, 600 * ms} {
 		for name, tt := range map[string]struct {
@@ -141,12 +151,7 @@ func TestCallersWhoBeginToHangUpAreFailuresUnlessAsManyAreServed(t *testing.T) {
 					proxy := s.pool("proxy", 100, 0)
 					through := func(name string) *stream {
 						return s.send(proxy, route{rate: 7, run: run, step: func(_ context.Context, takes time.Duration) error {
-							ctx, cancel := context.WithCancel(s.Context())
-							defer cancel()
-							if k.broken.Load() {
-								defer time.AfterFunc(run, cancel).Stop()
-							}
-							_ = web.Do(ctx, func(ctx context.Context) error { return work(ctx, takes) }, pool.Named(name)) // the pool counts how it ends
+							s.call(web, name, takes, k.broken.Load(), run)
 							return nil
 						}})
 					}
@@ -174,12 +179,7 @@ func TestFewerCallersDoNotKeepAPoolFailingOnceFewHangUp(t *testing.T) {
 		s.send(web, route{name: "page", rate: 5, run: tick})
 		hangUpEvery.Store(20)
 		searches := s.send(s.pool("proxy", 100, 0), route{rate: 40, run: 60 * ms, step: func(_ context.Context, takes time.Duration) error {
-			ctx, cancel := context.WithCancel(s.Context())
-			defer cancel()
-			if calls.Add(1)%hangUpEvery.Load() == 0 {
-				defer time.AfterFunc(takes/2, cancel).Stop()
-			}
-			_ = web.Do(ctx, func(ctx context.Context) error { return work(ctx, takes) }, pool.Named("search")) // the pool counts how it ends
+			s.call(web, "search", takes, calls.Add(1)%hangUpEvery.Load() == 0, takes/2)
 			return nil
 		}})
 		s.wait(3 * calmTime)

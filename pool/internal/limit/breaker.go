@@ -60,7 +60,7 @@ func (b *breaker) withheld() int { return max(0, b.inARow-chanceTimeOuts) }
 // noteRow counts a time-out, or ends the row of them. A task that was cut short does neither, while others wait.
 func (b *breaker) noteRow(s *Sample, hung bool) {
 	switch {
-	case hung || !s.Awaited || s.Outcome != TimedOut && s.Outcome != cutShort:
+	case hung || !s.Awaited:
 		b.inARow = 0
 	case s.Outcome == TimedOut:
 		b.inARow++
