@@ -75,7 +75,7 @@ func (e *evidence) usualSuccesses(g *taskGroup) float64 {
 func (e *evidence) losesToCancels(g *taskGroup) bool {
 	cancelled, missing := g.recent.run.interrupted.n, e.usualSuccesses(g)-g.recent.succeeded
 	begins := cancelled >= largeShare*g.recent.finished && missing >= cancelled/2
-	lasts := e.verdict == protocol.Failing && cancelled >= smallShare*g.recent.finished && missing >= cancelled/4
+	lasts := e.verdict == protocol.Failing && cancelled >= smallShare*g.recent.finished && missing > 0
 	return g.calmSuccesses >= max(manyRuns, (1-smallShare)*g.calmTasks) && (begins || lasts) && !e.hasStandIn(g)
 }
 

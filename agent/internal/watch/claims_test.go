@@ -172,25 +172,39 @@ func TestCallersWhoBeginToHangUpAreFailuresUnlessAsManyAreServed(t *testing.T) {
 	}
 }
 
-func TestFewerCallersDoNotKeepAPoolFailingOnceFewHangUp(t *testing.T) {
-	withShop(t, func(s *shop) {
-		var calls, hangUpEvery atomic.Int64
-		web := s.pool("web", 60, 100)
-		s.send(web, route{name: "page", rate: 5, run: tick})
-		hangUpEvery.Store(20)
-		searches := s.send(s.pool("proxy", 100, 0), route{rate: 40, run: 60 * ms, step: func(_ context.Context, takes time.Duration) error {
-			s.call(web, "search", takes, calls.Add(1)%hangUpEvery.Load() == 0, takes/2)
-			return nil
-		}})
-		s.wait(3 * calmTime)
-		hangUpEvery.Store(2)
-		s.wait(2 * namedWithin)
-		s.want(s.diagnosis("web").Verdict == protocol.Failing, "failing")
-		hangUpEvery.Store(12)
-		searches.times(0.5)
-		s.wait(3 * namedWithin)
-		s.want(s.diagnosis("web").Verdict == protocol.Healthy, "healthy")
-	})
+func TestAPoolIsFailingForAsLongAsManyCallersHangUp(t *testing.T) {
+	for name, tt := range map[string]struct {
+		hangUpEvery int64
+		traffic     float64
+		want        protocol.Verdict
+	}{
+		"few of fewer callers":    {12, 0.5, protocol.Healthy},
+		"half of more callers":    {2, 1.4, protocol.Failing},
+		"a third of more callers": {3, 1.15, protocol.Failing},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withShop(t, func(s *shop) {
+				var calls, hangUpEvery atomic.Int64
+				web := s.pool("web", 60, 100)
+				s.send(web, route{name: "page", rate: 5, run: tick})
+				hangUpEvery.Store(20)
+				searches := s.send(s.pool("proxy", 100, 0), route{rate: 40, run: 60 * ms, step: func(_ context.Context, takes time.Duration) error {
+					s.call(web, "search", takes, calls.Add(1)%hangUpEvery.Load() == 0, takes/2)
+					return nil
+				}})
+				s.wait(3 * calmTime)
+				hangUpEvery.Store(2)
+				s.wait(2 * namedWithin)
+				s.want(s.diagnosis("web").Verdict == protocol.Failing, "failing")
+				hangUpEvery.Store(tt.hangUpEvery)
+				searches.times(tt.traffic)
+				s.wait(3 * namedWithin)
+				s.want(s.diagnosis("web").Verdict == tt.want, string(tt.want))
+				s.wait(time.Minute)
+				s.want(s.diagnosis("web").Verdict == tt.want, "still "+string(tt.want))
+			})
+		})
+	}
 }
 
 func TestWhatAdaptiveReplacedOrShedGetsNoVerdictOfItsOwn(t *testing.T) {
