@@ -186,6 +186,41 @@ func TestAdaptiveGrowsForBurstsWhoseExcessNeverGetsASeat(t *testing.T) {
 	}
 }
 
+// bursts sends n bursts of size tasks, a minute apart, and returns how many of the last were served.
+func bursts(p *pool.Pool, n, size int, run time.Duration) *atomic.Int64 {
+	var served atomic.Int64
+	for burst := range n {
+		served.Store(0)
+		arrive(time.Duration(size)*time.Microsecond, time.Microsecond, func(i int) {
+			if doWithin(p, time.Second, sleeper(run+time.Duration((i+burst)*137%100)*time.Millisecond)) {
+				served.Add(1)
+			}
+		})
+		pass(time.Minute)
+	}
+	return &served
+}
+
+func TestAdaptiveSoonUsesARaisedMaxForBursts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Adaptive(20, 0))
+		bursts(p, 130, 100, 550*time.Millisecond)
+		must(t, p.ResizePool(0, 1000))
+		expectShare(t, "served", bursts(p, 10, 100, 550*time.Millisecond), 100, 0.95)
+	})
+}
+
+func TestAdaptiveForgetsTheRunTimeOfTasksThatHungForHours(t *testing.T) {
+	for hung := 1; hung <= 6; hung++ {
+		bubble(t, fmt.Sprint(hung, " bursts hang"), func(t *testing.T) {
+			p, _ := newPool(t, pool.Adaptive(1000, 1000))
+			bursts(p, 20, 100, 550*time.Millisecond)
+			bursts(p, hung, 100, time.Hour)
+			expectShare(t, "served", bursts(p, 10, 100, 550*time.Millisecond), 100, 0.95)
+		})
+	}
+}
+
 func TestAdaptiveSeldomTriesMoreOnBurstsThatMoreWouldSink(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Adaptive(1000, 0))
@@ -205,6 +240,13 @@ func TestAdaptiveSeldomTriesMoreOnBurstsThatMoreWouldSink(t *testing.T) {
 			pass(time.Minute)
 		}
 		expectShare(t, "served", &served, 200*20, 0.9)
+
+		// Once a higher limit has paid, it is eager again.
+		for i := 0; i < 80 && p.Stats().Adaptive.Limit <= 30; i++ {
+			bursts(p, 1, 26, 550*time.Millisecond)
+		}
+		bursts(p, 3, 26, 550*time.Millisecond)
+		expectShare(t, "served with room", bursts(p, 10, 100, 550*time.Millisecond), 100, 0.95)
 	})
 }
 

@@ -183,6 +183,19 @@ func TestGoesDownFirstWhenTheLoadHasRaisedTheCost(t *testing.T) {
 	}
 }
 
+func TestSettlesAboveALowerLimitThatMayBeUnderTheKnee(t *testing.T) {
+	w, crowded := newWorld(1, 1000), kneeAt(10, 1, 100*time.Millisecond)
+	w.serve(5*time.Second, crowded(5), 5)
+	var tried int
+	for i := 0; i < 10_000 && w.LastMove().Reason == limit.Started; i++ {
+		tried = w.Limit()
+		w.serve(1, crowded(float64(tried)), tried)
+	}
+	if move := w.LastMove(); move.To <= tried || move.To >= limit.First {
+		t.Errorf("after a trial of %d it moved %+v", tried, move)
+	}
+}
+
 func TestTasksThatWaitedTooLongToFinishDoNotCallForFewerWorkers(t *testing.T) {
 	w := newWorld(1, 1000)
 	for w.Limit() == limit.First {

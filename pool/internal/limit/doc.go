@@ -35,8 +35,8 @@
 //
 // A trial is a short spell at another limit. Between trials the limit is at its home, and blocks add
 // up to the usual cost there. A block that is far from it means that the world has changed. The
-// controller tries nothing unless tasks wait for seats, more of them fail than usual, or the cost
-// is far above its floor, which is the cost below the knee.
+// controller tries nothing unless tasks wait for seats, bursts take every seat, more tasks fail than
+// usual, or the cost is far above its floor, which is the cost below the knee.
 //
 // # Rounds (round.go)
 //

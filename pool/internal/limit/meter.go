@@ -18,12 +18,16 @@ const (
 
 	// longRun is the most run times that one task counts as, in settling and in the run time itself.
 	longRun = 2.0
+
+	// The run time is out of date if trustedTasks in a row took under briefRun of it, and no long one is still at work.
+	briefRun = 0.01
 )
 
 // A meter sums tasks into blocks, leaving out those that end too soon after a change.
 type meter struct {
 	mix     mix
 	run     float64 // seconds that tasks have lately run, leaning to the long ones, which hold the seats
+	brief   int     // tasks in a row that ran far less
 	lastEnd time.Duration
 	fullAt  time.Duration // when a task last ended with no seat free
 
@@ -44,20 +48,31 @@ func (m *meter) settle(since time.Duration, tasks float64) {
 // isFresh reports whether the task started under the present limit.
 func (m *meter) isFresh(s *Sample) bool { return s.start() >= m.changedAt }
 
+// learnRun moves the run time towards that of s, and returns how many run times s counts as.
+func (m *meter) learnRun(s *Sample) (runs float64) {
+	ran := s.Run.Seconds()
+	if m.brief++; ran >= briefRun*m.run || s.Outcome != Succeeded {
+		m.brief = 0
+	}
+	if m.run == 0 || m.brief >= trustedTasks && s.AtWork == 1 {
+		m.run = ran
+	}
+	runs = min(longRun, (ran+instant)/(m.run+instant))
+	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
+	return runs
+}
+
 // add reports whether s has gone into the block. It is full if no seat was free.
 func (m *meter) add(s *Sample, full bool) (counted bool) {
 	if full {
 		m.fullAt = s.Now
 	}
-	gap, ran, worth := min(max(0, s.Now-m.lastEnd), s.Run), s.Run.Seconds(), 0.0 // the rest of the gap was idle
+	gap, worth := min(max(0, s.Now-m.lastEnd), s.Run), 0.0 // the rest of the gap was idle
 	if s.Outcome == Succeeded {
 		worth = m.mix.add(s)
 	}
-	if m.lastEnd = s.Now; m.run == 0 {
-		m.run = ran
-	}
-	runs := min(longRun, (ran+instant)/(m.run+instant))
-	m.run += (ran - m.run) * math.Sqrt(runs) / min(paceMemory, fewBlockTasks+float64(s.AtWork))
+	m.lastEnd = s.Now
+	runs := m.learnRun(s)
 	if m.unsettled <= 0 {
 		m.block.add(s, worth, gap, full, s.start() < m.fullAt)
 		m.block.meanWorth = m.mix.meanWorth()

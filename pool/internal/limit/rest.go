@@ -98,7 +98,7 @@ func (c *Controller) rest(block tally) {
 	default:
 		if t.due = true; usual.tasks >= trustedTasks && usual.cost-b.floor > inflated+changeDoubts*usual.doubt {
 			c.beginRound(slot{kind: descent})
-		} else if usual.brims() && t.scoutIn <= 0 {
+		} else if usual.brims() && t.scoutIn <= 0 && c.move.To < c.most {
 			t.scouted(c.home)
 			c.beginRound(slot{kind: scout})
 		}
