@@ -221,6 +221,18 @@ func TestAdaptiveForgetsTheRunTimeOfTasksThatHungForHours(t *testing.T) {
 	}
 }
 
+func TestQuickTasksBetweenBurstsDoNotSlowAdaptivesGrowth(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newPool(t, pool.Adaptive(1000, 1000))
+		var served atomic.Int64
+		for range 15 {
+			served.Add(bursts(p, 1, 100, 550*time.Millisecond).Load())
+			arrive(time.Minute, 500*time.Millisecond, func(int) { doWithin(p, time.Second, sleeper(time.Millisecond), pool.Named("ping")) })
+		}
+		expectShare(t, "served", &served, 15*100, 0.8)
+	})
+}
+
 func TestAdaptiveSeldomTriesMoreOnBurstsThatMoreWouldSink(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Adaptive(1000, 0))

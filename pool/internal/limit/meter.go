@@ -19,8 +19,9 @@ const (
 	// longRun is the most run times that one task counts as, in settling and in the run time itself.
 	longRun = 2.0
 
-	// The run time is out of date if trustedTasks in a row took under briefRun of it, and no long one is still at work.
-	briefRun = 0.01
+	// A run time over staleRun is forgotten if trustedTasks in a row took under briefRun of it, and no long
+	// one is still at work. A shorter one holds no trial open for long, and the next burst may need it.
+	staleRun, briefRun = time.Minute, 0.01
 )
 
 // A meter sums tasks into blocks, leaving out those that end too soon after a change.
@@ -54,7 +55,7 @@ func (m *meter) learnRun(s *Sample) (runs float64) {
 	if m.brief++; ran >= briefRun*m.run || s.Outcome != Succeeded {
 		m.brief = 0
 	}
-	if m.run == 0 || m.brief >= trustedTasks && s.AtWork == 1 {
+	if m.run == 0 || m.run > staleRun.Seconds() && m.brief >= trustedTasks && s.AtWork == 1 {
 		m.run = ran
 	}
 	runs = min(longRun, (ran+instant)/(m.run+instant))

@@ -24,11 +24,12 @@ const (
 
 // A tally sums up the tasks that ended at one limit.
 type tally struct {
-	tasks, full, brimmed, failed, refused float64 // counts of samples
-	atWork                                float64 // summed over them
+	tasks, full, failed, refused float64 // counts of samples
+	atWork                       float64 // summed over them
 
 	worth    float64 // of the successes; see [mix]
 	ran      float64 // seconds that the tasks ran
+	brimmed  float64 // those of the tasks in whose run every seat was taken
 	seated   float64 // seconds for which seats were taken meanwhile, by these tasks or others
 	refusing float64 // seconds that the refused ones ran
 
@@ -46,7 +47,7 @@ func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full,
 		t.full++
 	}
 	if brimmed {
-		t.brimmed++
+		t.brimmed += ran
 	}
 	if s.Outcome != Succeeded && s.Outcome != cutShort {
 		t.failed++
@@ -68,9 +69,9 @@ func (t *tally) add(s *Sample, worth float64, sincePrevious time.Duration, full,
 func (t *tally) merge(more *tally, keep float64) {
 	k := min(1, keep/max(1, t.tasks))
 	*t = tally{
-		k*t.tasks + more.tasks, k*t.full + more.full, k*t.brimmed + more.brimmed, k*t.failed + more.failed,
-		k*t.refused + more.refused, k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.seated + more.seated,
-		k*t.refusing + more.refusing, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
+		k*t.tasks + more.tasks, k*t.full + more.full, k*t.failed + more.failed,
+		k*t.refused + more.refused, k*t.atWork + more.atWork, k*t.worth + more.worth, k*t.ran + more.ran, k*t.brimmed + more.brimmed,
+		k*t.seated + more.seated, k*t.refusing + more.refusing, k*t.ranSquares + more.ranSquares, k*t.products + more.products,
 		k*t.worthSquares + more.worthSquares, cmp.Or(more.meanWorth, t.meanWorth),
 	}
 }
@@ -85,12 +86,12 @@ type reading struct {
 	admitted float64 // those of them that were not being refused
 
 	full, failed, refused float64 // shares of the tasks
-	brimmed               float64 // the share that ran while no seat was free, though one may have been by their end
+	brimmed               float64 // the share of run time in tasks that saw every seat taken, if not at their end
 }
 
 func (t *tally) read() reading {
 	n := t.tasks
-	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, brimmed: t.brimmed / n, failed: t.failed / n, refused: t.refused / n}
+	r := reading{tasks: n, atWork: t.atWork / n, full: t.full / n, brimmed: t.brimmed / (t.ran + instant), failed: t.failed / n, refused: t.refused / n}
 	r.admitted = max(1, r.atWork-max(r.refused, r.atWork*t.refusing/(t.seated+instant))) // a refusal that takes no time has counted itself
 	spent := t.ran + instant
 	worth := cmp.Or(t.worth, t.meanWorth/2) // with no success, as if one were half done
