@@ -159,6 +159,28 @@ func TestAdaptiveLearnsFromSpikesWithIdleSpellsBetween(t *testing.T) {
 	})
 }
 
+// burst sends size tasks with a deadline of a second, rests for a minute, and returns how many were served.
+func burst(p *pool.Pool, size int, gap time.Duration, task func(i int) pool.Task) *atomic.Int64 {
+	var served atomic.Int64
+	arrive(time.Duration(size)*gap, gap, func(i int) {
+		if doWithin(p, time.Second, task(i)) {
+			served.Add(1)
+		}
+	})
+	pass(time.Minute)
+	return &served
+}
+
+// bursts sends n bursts of tasks that take a little over run, and returns how many of the last were served.
+func bursts(p *pool.Pool, n, size int, run time.Duration) (served *atomic.Int64) {
+	for nth := range n {
+		served = burst(p, size, time.Microsecond, func(i int) pool.Task {
+			return sleeper(run + time.Duration((i+nth)*137%100)*time.Millisecond)
+		})
+	}
+	return served
+}
+
 func TestAdaptiveGrowsForBurstsWhoseExcessNeverGetsASeat(t *testing.T) {
 	for name, tt := range map[string]struct{ queue, spread int }{
 		"rejected":             {0, 100},
@@ -167,38 +189,18 @@ func TestAdaptiveGrowsForBurstsWhoseExcessNeverGetsASeat(t *testing.T) {
 	} {
 		bubble(t, name, func(t *testing.T) {
 			p, _ := newPool(t, pool.Adaptive(1000, tt.queue))
-			for burst := range 15 {
-				var served atomic.Int64
-				arrive(time.Millisecond, 10*time.Microsecond, func(i int) {
-					run := time.Duration(600-tt.spread/2+(i+burst)*137%tt.spread) * time.Millisecond
-					if doWithin(p, time.Second, sleeper(run)) {
-						served.Add(1)
-					}
+			for nth := range 15 {
+				served := burst(p, 100, 10*time.Microsecond, func(i int) pool.Task {
+					return sleeper(time.Duration(600-tt.spread/2+(i+nth)*137%tt.spread) * time.Millisecond)
 				})
 				least := 0.2 // the first limit
-				if burst >= 10 {
+				if nth >= 10 {
 					least = 0.95
 				}
-				expectShare(t, fmt.Sprint("burst ", burst), &served, 100, least)
-				pass(time.Minute)
+				expectShare(t, fmt.Sprint("burst ", nth), served, 100, least)
 			}
 		})
 	}
-}
-
-// bursts sends n bursts of size tasks, a minute apart, and returns how many of the last were served.
-func bursts(p *pool.Pool, n, size int, run time.Duration) *atomic.Int64 {
-	var served atomic.Int64
-	for burst := range n {
-		served.Store(0)
-		arrive(time.Duration(size)*time.Microsecond, time.Microsecond, func(i int) {
-			if doWithin(p, time.Second, sleeper(run+time.Duration((i+burst)*137%100)*time.Millisecond)) {
-				served.Add(1)
-			}
-		})
-		pass(time.Minute)
-	}
-	return &served
 }
 
 func TestAdaptiveSoonUsesARaisedMaxForBursts(t *testing.T) {
@@ -237,19 +239,17 @@ func TestAdaptiveSeldomTriesMoreOnBurstsThatMoreWouldSink(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newPool(t, pool.Adaptive(1000, 0))
 		var atOnce, served atomic.Int64
+		crowded := func(i int) pool.Task {
+			return func(ctx context.Context) error {
+				atOnce.Add(1)
+				defer atOnce.Add(-1)
+				time.Sleep(10 * time.Millisecond)
+				crowd := time.Duration(atOnce.Load())
+				return sleeper(crowd*crowd*2*time.Millisecond + time.Duration(i)*time.Millisecond)(ctx)
+			}
+		}
 		for range 200 {
-			arrive(time.Millisecond, 20*time.Microsecond, func(i int) {
-				if doWithin(p, time.Second, func(ctx context.Context) error {
-					atOnce.Add(1)
-					defer atOnce.Add(-1)
-					time.Sleep(10 * time.Millisecond)
-					crowd := time.Duration(atOnce.Load())
-					return sleeper(crowd*crowd*2*time.Millisecond + time.Duration(i)*time.Millisecond)(ctx)
-				}) {
-					served.Add(1)
-				}
-			})
-			pass(time.Minute)
+			served.Add(burst(p, 50, 20*time.Microsecond, crowded).Load())
 		}
 		expectShare(t, "served", &served, 200*20, 0.9)
 
